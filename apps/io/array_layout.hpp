@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+namespace scfree::io {
+
+/// How a file stores one number.
+struct ElementType {
+  enum class Kind { floating, signed_integer, unsigned_integer, boolean };
+
+  Kind kind = Kind::floating;
+  int bytes = 0;
+  bool swapped = false;  ///< The byte order is not this machine's.
+
+  bool operator==(const ElementType&) const = default;
+};
+
+/// How this machine stores a `T`.
+template <class T>
+constexpr ElementType element_type_of() {
+  using Kind = ElementType::Kind;
+  if (std::is_floating_point_v<T>) return {Kind::floating, sizeof(T)};
+  return {std::is_signed_v<T> ? Kind::signed_integer : Kind::unsigned_integer, sizeof(T)};
+}
+
+/// Where and how a binary file holds a dense array.
+struct ArrayLayout {
+  ElementType type;
+  std::vector<std::int64_t> shape;
+  bool fortran_order = false;  ///< The first index runs fastest.
+  std::int64_t offset = 0;     ///< Of the first element, in bytes.
+};
+
+/// Converts the elements in `bytes` to `values`, one for one. A value beyond the range of `T`
+/// becomes infinite. `T` is `float` or `double`.
+template <class T>
+void convert_elements(ElementType type, std::span<const std::byte> bytes, std::span<T> values);
+
+}  // namespace scfree::io

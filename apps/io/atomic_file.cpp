@@ -1,0 +1,104 @@
+#include "io/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <scfree/error.hpp>
+
+namespace scfree::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+/// Where a write to `path` lands, whether or not a file is there yet.
+fs::path follow_links(fs::path path) {
+  constexpr int most_links = 40;
+  for (int link = 0; link < most_links; ++link) {
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+}  // namespace
+
+void AtomicFile::check_writable(const fs::path& path) {
+  const auto refuse = [&](std::string_view cause) {
+    throw InputError(fmt::format("{}: {}", path.string(), cause));
+  };
+  const fs::path target = follow_links(path);
+  const std::string folder = folder_of(target).string();
+  std::error_code error;
+  if (!fs::is_directory(folder, error)) {
+    refuse(fmt::format("there is no folder {}; create it first", folder));
+  }
+  if (::access(folder.c_str(), W_OK | X_OK) != 0) {
+    refuse(fmt::format("cannot write in the folder {}: {}", folder, last_error()));
+  }
+
+  const fs::file_status status = fs::status(target, error);
+  if (status.type() == fs::file_type::not_found) return;
+  if (error) refuse("cannot write it: " + error.message());
+  if (fs::is_directory(status)) refuse("this is a folder; name a file");
+  if (!fs::is_regular_file(status)) refuse("this is a pipe or a device; name a file");
+  if (::access(target.c_str(), W_OK) != 0) refuse("cannot replace it: " + last_error());
+}
+
+AtomicFile::AtomicFile(const fs::path& path) : path_(path), target_(follow_links(path)) {
+  check_writable(path);
+  // Not mkstemp: its files ignore the umask and are private to their owner.
+  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    temporary_ = folder_of(target_) / fmt::format(".scfree-{}-{}.tmp", ::getpid(), attempt);
+    descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0 && errno != EEXIST) fail();
+  }
+  // A file system without permissions refuses this, and has none to keep.
+  struct stat old {};
+  if (::stat(target_.c_str(), &old) == 0) ::fchmod(descriptor_, old.st_mode & 0777);
+}
+
+AtomicFile::~AtomicFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void AtomicFile::write(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail();
+    bytes = bytes.subspan(count);
+  }
+}
+
+void AtomicFile::commit() {
+  // Some file systems report a full disk only here, and a crash must not leave a hollow file.
+  if (::fdatasync(descriptor_) != 0) fail();
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail();
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+void AtomicFile::fail() const {
+  const std::string cause = last_error();
+  throw Error(fmt::format("{}: cannot write it: {}", path_.string(), cause));
+}
+
+}  // namespace scfree::io

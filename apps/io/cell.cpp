@@ -1,0 +1,157 @@
+#include "io/cell.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <string>
+
+namespace scfree::io {
+namespace {
+
+constexpr std::string_view typographic_minus = "\u2212";
+
+bool is_digit(char character) { return character >= '0' && character <= '9'; }
+
+bool skip(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::size_t skip_digits(std::string_view& text) {
+  std::size_t count = 0;
+  while (count < text.size() && is_digit(text[count])) ++count;
+  text.remove_prefix(count);
+  return count;
+}
+
+/// Returns whether the sign, if any, is a minus.
+bool skip_sign(std::string_view& text) {
+  return !skip(text, "+") && (skip(text, "-") || skip(text, typographic_minus));
+}
+
+bool is_exponent_letter(char letter) {
+  return letter == 'e' || letter == 'E' || letter == 'd' || letter == 'D';
+}
+
+/// The kind of a plain number; `word` for everything else.
+CellKind classify_number(std::string_view cell) {
+  std::string_view rest = cell;
+  skip_sign(rest);
+  const std::size_t whole_digits = skip_digits(rest);
+  const CellKind kind = skip(rest, ".")   ? CellKind::decimal_point
+                        : skip(rest, ",") ? CellKind::decimal_comma
+                                          : CellKind::whole;
+  const std::size_t fraction_digits = skip_digits(rest);
+  if (whole_digits + fraction_digits == 0) return CellKind::word;
+  // "1," is a number and a separator, not a decimal comma.
+  if (kind == CellKind::decimal_comma && fraction_digits == 0) return CellKind::word;
+
+  std::size_t exponent_digits = 0;
+  if (!rest.empty() && is_exponent_letter(rest.front())) {
+    rest.remove_prefix(1);
+    skip_sign(rest);
+    exponent_digits = skip_digits(rest);
+    if (exponent_digits == 0) return CellKind::word;
+  }
+  if (!rest.empty()) return CellKind::word;
+
+  const bool may_overflow = exponent_digits > 2 || whole_digits > 200;
+  return may_overflow && std::isinf(parse_number<double>(cell)) ? CellKind::missing : kind;
+}
+
+bool is_missing_marker(std::string_view cell) {
+  // "Na" is sodium, so NA alone is matched by case.
+  if (cell == "NA" || cell == "na" || cell == "?" || cell == "-" || cell == ".") return true;
+  constexpr std::string_view markers[] = {"nan",  "inf",  "infinity", "n/a",      "#n/a",
+                                          "<na>", "null", "none",     "nan(ind)", "\u221e"};
+  skip_sign(cell);
+  const auto same_letter = [](char letter, char lower) {
+    return letter == lower || (letter >= 'A' && letter <= 'Z' && letter + ('a' - 'A') == lower);
+  };
+  return std::any_of(std::begin(markers), std::end(markers), [&](std::string_view marker) {
+    return std::equal(cell.begin(), cell.end(), marker.begin(), marker.end(), same_letter);
+  });
+}
+
+/// Whether `text` is groups of three digits joined by `separator`, with an optional fraction.
+bool is_grouped(std::string_view text, std::string_view separator) {
+  skip_sign(text);
+  const bool leading_zero = text.starts_with('0');
+  const std::size_t leading = skip_digits(text);
+  if (leading_zero || leading < 1 || leading > 3 || !text.starts_with(separator)) return false;
+  while (skip(text, separator)) {
+    if (skip_digits(text) != 3) return false;
+  }
+  if (skip(text, ".") || skip(text, ",")) skip_digits(text);
+  return text.empty();
+}
+
+bool is_formatted(std::string_view cell) {
+  if (cell.starts_with('(') && cell.ends_with(')')) {
+    return is_number(classify_number(cell.substr(1, cell.size() - 2)));
+  }
+  if (cell.ends_with('-')) return is_number(classify_number(cell.substr(0, cell.size() - 1)));
+  constexpr std::string_view separators[] = {",", ".", "'", " ", "\xa0", "\u00a0", "\u202f"};
+  return std::any_of(std::begin(separators), std::end(separators),
+                     [&](std::string_view separator) { return is_grouped(cell, separator); });
+}
+
+/// Parses a number as C writes it, also where `T` cannot hold it.
+template <class T>
+T parse_plain(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  T value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (stop != end || error == std::errc::invalid_argument) {
+    return std::numeric_limits<T>::quiet_NaN();
+  }
+  if (error == std::errc()) return value;
+
+  // from_chars reports overflow and underflow alike.
+  long double wide = 0;
+  if (std::from_chars(text.data(), end, wide).ec == std::errc()) return static_cast<T>(wide);
+  const bool tiny = text.find('-', 1) != text.npos;
+  const T magnitude = tiny ? 0 : std::numeric_limits<T>::infinity();
+  return text.starts_with('-') ? -magnitude : magnitude;
+}
+
+/// Writes `cell` to `plain` as C would, and returns the text, which is never longer.
+std::string_view respell(std::string_view cell, char* plain) {
+  char* end = plain;
+  while (!cell.empty()) {
+    if (skip_sign(cell)) *end++ = '-';
+    if (cell.empty()) break;
+    const char character = cell.front();
+    *end++ = character == ',' ? '.' : is_exponent_letter(character) ? 'e' : character;
+    cell.remove_prefix(1);
+  }
+  return {plain, end};
+}
+
+}  // namespace
+
+CellKind classify(std::string_view cell) {
+  if (cell.empty()) return CellKind::empty;
+  if (const CellKind kind = classify_number(cell); kind != CellKind::word) return kind;
+  if (is_missing_marker(cell)) return CellKind::missing;
+  return is_formatted(cell) ? CellKind::formatted : CellKind::word;
+}
+
+bool could_be_thousands(std::string_view cell) { return is_grouped(cell, ","); }
+
+template <class T>
+T parse_number(std::string_view cell) {
+  if (const T value = parse_plain<T>(cell); !std::isnan(value)) return value;
+  std::array<char, 64> buffer;
+  if (cell.size() <= buffer.size()) return parse_plain<T>(respell(cell, buffer.data()));
+  std::string long_buffer(cell.size(), '\0');
+  return parse_plain<T>(respell(cell, long_buffer.data()));
+}
+
+template float parse_number(std::string_view);
+template double parse_number(std::string_view);
+
+}  // namespace scfree::io

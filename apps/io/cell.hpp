@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string_view>
+
+namespace scfree::io {
+
+/// What a cell of a text table holds.
+enum class CellKind {
+  empty,
+  missing,        ///< NA, NaN, inf and their like, or a number beyond the range of `double`.
+  word,           ///< Anything else that is not a number.
+  formatted,      ///< A number dressed for people: 1,234.5 or (12) or 12-.
+  whole,          ///< A finite number with no decimal mark.
+  decimal_point,  ///< A finite number such as 1.5.
+  decimal_comma,  ///< A finite number such as 1,5.
+};
+
+constexpr bool is_number(CellKind kind) { return kind >= CellKind::whole; }
+constexpr bool is_absent(CellKind kind) { return kind <= CellKind::missing; }
+/// Whether the cell speaks for its column being one of numbers.
+constexpr bool looks_numeric(CellKind kind) { return kind >= CellKind::formatted; }
+
+/// Classifies a trimmed cell; much faster than converting it.
+CellKind classify(std::string_view cell);
+
+/// Whether the comma of a `decimal_comma` cell could as well mark thousands, as in 1,234.
+bool could_be_thousands(std::string_view cell);
+
+/// The nearest `T` to a cell that `is_number`: infinite if it overflows, 0 if it underflows.
+/// NaN for a cell that is no number. `T` is `float` or `double`.
+template <class T>
+T parse_number(std::string_view cell);
+
+}  // namespace scfree::io

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/input_file.hpp"
+
+namespace scfree::io {
+
+/// The start of a line in a text file.
+struct TextPosition {
+  std::int64_t offset = 0;
+  std::int64_t line = 1;
+};
+
+/// Splits delimited text into records through a small buffer. A record is a line, or several
+/// where a quoted cell holds line ends. Lines end in LF, CRLF or CR. Comments, rules such as
+/// `-----`, and records whose cells are all empty are passed over.
+class RecordReader {
+ public:
+  /// A `separator` of ' ' stands for any run of spaces and tabs.
+  RecordReader(const InputFile& file, char separator, TextPosition start);
+  RecordReader(const RecordReader&) = delete;
+  RecordReader& operator=(const RecordReader&) = delete;
+
+  /// Moves to the next record, if there is one. Throws `InputError` for an unclosed quote.
+  bool next();
+
+  /// Without padding or enclosing quotes; a doubled quote stays doubled. Valid until `next`.
+  std::span<const std::string_view> cells() const { return cells_; }
+  /// The record as the file has it, without its line end. Valid until `next`.
+  std::string_view text() const { return text_; }
+  TextPosition position() const { return position_; }
+  /// Whether an empty line or row lies between this record and the one before.
+  bool follows_gap() const { return follows_gap_; }
+  /// The comment lines passed over so far.
+  std::int64_t comments() const { return comments_; }
+
+ private:
+  enum class LineKind { cells, comment, rule };
+
+  LineKind kind_of_line(const char* at) const;
+  const char* skip_padding(const char* at) const;
+  const char* find_cell_end(const char* at) const;
+  const char* split_quoted_cell(const char* open);
+  const char* split_cells(const char* at);
+  void refill();
+
+  const InputFile& file_;
+  char separator_;
+
+  /// Holds a line feed at `end_`, so that scans need no other bound.
+  std::string buffer_;
+  const char* begin_;  ///< The first byte not yet split, which is at `next_` in the file.
+  const char* end_;
+  TextPosition next_;
+  bool holds_end_of_file_ = false;
+
+  std::vector<std::string_view> cells_;
+  std::string_view text_;
+  TextPosition position_;
+  std::int64_t quoted_line_ends_ = 0;
+  bool follows_gap_ = false;
+  std::int64_t comments_ = 0;
+};
+
+}  // namespace scfree::io

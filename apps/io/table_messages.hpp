@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include <scfree/error.hpp>
+
+// What the text and the binary reader both say, so that they say it alike.
+
+namespace scfree::io {
+
+inline constexpr std::string_view missing_advice = "fill it in, or pass --missing drop";
+inline constexpr std::string_view overflow_advice =
+    "which is too large for f32; pass --precision f64";
+inline constexpr std::string_view all_rows_dropped =
+    "every row has an empty or non-finite cell; pick complete columns with --columns";
+
+/// "1 row", "2 rows".
+inline std::string count_of(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+inline std::string dropped_rows_note(std::int64_t kept, std::int64_t all) {
+  return fmt::format("dropped {} of {} with an empty or non-finite cell", all - kept,
+                     count_of(all, "row"));
+}
+
+/// Throws `Error` unless a caller's `size` values are exactly the table.
+inline void check_destination(std::size_t size, std::int64_t rows, std::size_t columns) {
+  if (size == static_cast<std::size_t>(rows) * columns) return;
+  throw Error(fmt::format("a table of {} x {} cannot be read into {} values", rows, columns, size));
+}
+
+}  // namespace scfree::io

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/input_file.hpp"
+#include "io/text_layout.hpp"
+
+namespace scfree::io {
+
+/// How many cells of one kind a column has, and the first of them.
+struct Sighting {
+  std::int64_t count = 0;
+  std::int64_t line = 0;
+  std::string text;
+};
+
+/// What one column holds, by `CellKind`.
+struct ColumnCensus {
+  Sighting empty, missing, word, formatted, whole, decimal_point, decimal_comma;
+  bool has_certain_decimal_comma = false;  ///< One that cannot be marking thousands.
+
+  std::int64_t numbers() const {
+    return formatted.count + whole.count + decimal_point.count + decimal_comma.count;
+  }
+  /// A column is text only if words outnumber numbers, so a stray word cannot make it text.
+  bool is_text() const { return word.count > numbers(); }
+  bool is_empty() const { return numbers() + word.count + missing.count == 0; }
+  bool is_complete() const { return empty.count + missing.count == 0; }
+};
+
+/// Consecutive rows that a thread can read without the rest of the file.
+struct TextBlock {
+  TextPosition start;
+  std::int64_t rows = 0;
+};
+
+/// What one pass over every row finds.
+struct TextCensus {
+  std::vector<ColumnCensus> columns;
+  std::vector<TextBlock> blocks;
+  std::int64_t rows = 0;
+  std::vector<std::string> notes;
+};
+
+/// Classifies every cell without converting it. Throws `InputError` for a ragged row.
+TextCensus take_census(const InputFile& file, const TextLayout& layout);
+
+/// Throws `InputError` for the first cell of the `picked` columns that is not one certain, finite
+/// number. Empty and non-finite cells pass if `drop_missing`.
+void check_cells(const InputFile& file, const TextLayout& layout, const TextCensus& census,
+                 std::span<const std::size_t> picked, bool drop_missing);
+
+}  // namespace scfree::io

@@ -1,0 +1,267 @@
+#include "io/text_layout.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <scfree/error.hpp>
+
+#include "io/table_messages.hpp"
+#include "io/text_sample.hpp"
+
+namespace scfree::io {
+namespace {
+
+std::string header_name(std::string_view cell) {
+  std::string name = to_utf8(cell);
+  for (std::size_t at = name.find("\"\""); at != name.npos; at = name.find("\"\"", at + 1)) {
+    name.erase(at, 1);
+  }
+  return name;
+}
+
+/// The width that the most records with a number fit; on a tie, the one seen first.
+std::size_t usual_width(const std::vector<SampledRecord>& records) {
+  std::map<std::size_t, int> fitting;
+  for (const SampledRecord& record : records) fitting[record.filled] = 0;
+  for (auto& [width, count] : fitting) {
+    for (const SampledRecord& record : records) {
+      if (record.numbers > 0 && record.fits(width)) ++count;
+    }
+  }
+  std::size_t usual = 0;
+  for (const SampledRecord& record : records) {
+    if (record.numbers > 0 && fitting[record.filled] > fitting[usual]) usual = record.filled;
+  }
+  return usual;
+}
+
+/// Works upwards from the first sound row. Records are named by their index in the sample.
+class LayoutDetector {
+ public:
+  explicit LayoutDetector(const TextFile& text)
+      : file_(text.file), sample_(sample_text(text)), width_(usual_width(sample_.records)) {
+    if (width_ == 0) fail_without_numbers();
+    find_numeric_columns();
+  }
+
+  TextLayout detect() const {
+    const std::size_t sound = first_sound_row();
+    std::optional<std::size_t> header = find_header(sound);
+    const std::size_t top = header ? *header + 1 : top_of_rows(sound);
+    if (!header && top > 0 && is_misfit_header(top - 1)) header = top - 1;
+    if (!header && is_pandas_numbering(top)) header = top;
+    const std::size_t first_row = header ? *header + 1 : top;
+
+    TextLayout layout;
+    layout.separator = sample_.separator;
+    layout.columns.count = width_;
+    layout.model_line = line(header.value_or(sound));
+    layout.first_row = record(first_row).position;
+    if (const std::size_t titles = header.value_or(top); titles > 0) {
+      layout.notes.push_back(
+          file_.message("skipped " + count_of(titles, "title line") + " above the table"));
+    }
+    if (header) {
+      read_header(*header, layout);
+    } else {
+      check_headerless(first_row, layout);
+    }
+    return layout;
+  }
+
+ private:
+  const SampledRecord& record(std::size_t index) const { return sample_.records[index]; }
+  std::size_t records() const { return sample_.records.size(); }
+  std::int64_t line(std::size_t index) const { return record(index).position.line; }
+  bool splits_on_spaces() const { return sample_.separator == ' '; }
+
+  std::vector<std::string> cells(std::size_t index) const {
+    RecordReader reader(file_, sample_.separator, record(index).position);
+    reader.next();
+    return {reader.cells().begin(), reader.cells().end()};
+  }
+
+  std::string text(std::size_t index) const {
+    RecordReader reader(file_, sample_.separator, record(index).position);
+    reader.next();
+    return std::string(reader.text());
+  }
+
+  [[noreturn]] void fail_without_numbers() const {
+    if (!sample_.error.empty()) throw InputError(sample_.error);
+    if (records() == 0) file_.fail("the file has only blank lines and comments");
+    if (records() == 1) {
+      file_.fail(line(0), fmt::format("no rows follow the header {}", quote(text(0))));
+    }
+    file_.fail(fmt::format(
+        "no column holds numbers (line {} is {}); separate them with commas, semicolons, tabs or "
+        "spaces",
+        line(1), quote(text(1))));
+  }
+
+  /// Only records with a number vote, which leaves out the header and most titles.
+  void find_numeric_columns() {
+    std::vector<int> lead(width_);
+    numeric_.resize(width_);
+    for (const SampledRecord& row : sample_.records) {
+      if (row.numbers == 0 || !row.fits(width_)) continue;
+      for (std::size_t column = 0; column < width_; ++column) {
+        const CellKind kind = row.kinds[column];
+        if (looks_numeric(kind)) numeric_[column] = true;
+        if (!is_absent(kind)) lead[column] += looks_numeric(kind) ? 1 : -1;
+      }
+    }
+    for (std::size_t column = 0; column < width_; ++column) {
+      if (lead[column] < 0) numeric_[column] = false;
+    }
+  }
+
+  bool has_word_among_numbers(const SampledRecord& row) const {
+    for (std::size_t column = 0; column < std::min(width_, row.filled); ++column) {
+      if (numeric_[column] && row.kinds[column] == CellKind::word) return true;
+    }
+    return false;
+  }
+
+  /// The first record with a number and nothing amiss; failing that, the first with a number.
+  std::size_t first_sound_row() const {
+    std::size_t first = records();
+    for (std::size_t index = 0; index < records(); ++index) {
+      if (record(index).numbers == 0 || !record(index).fits(width_)) continue;
+      if (!has_word_among_numbers(record(index))) return index;
+      first = std::min(first, index);
+    }
+    return first;
+  }
+
+  bool could_be_row(const SampledRecord& row) const {
+    if (row.words == 0 || row.numbers > row.words) return true;
+    if (row.numbers == 0) return row.fits(width_) && row.filled > 1;
+    return row.fits(width_) || (row.numbers > 1 && !splits_on_spaces());
+  }
+
+  /// A spreadsheet pads a title with separators, so one cell is a header only for one column.
+  bool could_be_header(const SampledRecord& row, const SampledRecord& sound) const {
+    return row.numbers == 0 && has_word_among_numbers(row) && row.kinds.size() >= width_ &&
+           row.filled <= sound.kinds.size() && (row.filled > 1 || width_ == 1);
+  }
+
+  /// The nearest header above `sound`, looking no further than one paragraph of titles.
+  std::optional<std::size_t> find_header(std::size_t sound) const {
+    for (std::size_t index = sound; index-- > 0;) {
+      if (could_be_header(record(index), record(sound))) return top_header(index, record(sound));
+      if (record(index).follows_gap && !could_be_row(record(index))) break;
+    }
+    return std::nullopt;
+  }
+
+  /// Of adjacent lines that could be the header, the upper is, and the lower is a row of words
+  /// to report. A line with fewer names, or one that reads as a phrase, is a title.
+  std::size_t top_header(std::size_t header, const SampledRecord& sound) const {
+    for (; header > 0 && !record(header).follows_gap; --header) {
+      const SampledRecord& above = record(header - 1);
+      const bool phrase =
+          (splits_on_spaces() || width_ == 1) && text(header - 1).find(' ') != std::string::npos;
+      if (phrase || !could_be_header(above, sound) || above.words < record(header).words) break;
+    }
+    return header;
+  }
+
+  std::size_t top_of_rows(std::size_t row) const {
+    while (row > 0 && could_be_row(record(row - 1))) --row;
+    return row;
+  }
+
+  /// R writes quoted names with none for its first column, the quoted row names.
+  bool is_r_header(std::size_t index) const {
+    const std::string row = text(index + 1);
+    const std::size_t quotes = std::count(row.begin(), row.end(), '"');
+    return record(index).kinds.size() + 1 == width_ && text(index).starts_with('"') &&
+           row.starts_with('"') && quotes < 2 * width_;
+  }
+
+  /// Whether this is a header with more or fewer cells than the rows right below it.
+  bool is_misfit_header(std::size_t index) const {
+    if (record(index).numbers > 0 || record(index + 1).follows_gap) return false;
+    return is_r_header(index) || (record(index).filled > 1 && !splits_on_spaces());
+  }
+
+  /// Whether the numeric cells from column `from` on are whole numbers that count upwards by 1.
+  bool counts_upwards(std::size_t index, std::size_t from) const {
+    if (!record(index).fits(width_)) return false;
+    const std::vector<std::string> names = cells(index);
+    std::optional<double> previous;
+    for (std::size_t column = from; column < width_; ++column) {
+      if (!numeric_[column]) continue;
+      if (record(index).kinds[column] != CellKind::whole) return false;
+      const auto value = parse_number<double>(names[column]);
+      if (previous && value != *previous + 1) return false;
+      previous = value;
+    }
+    return true;
+  }
+
+  /// pandas heads unnamed columns ",0,1,2", and numbers the rows from 0.
+  bool is_pandas_numbering(std::size_t index) const {
+    if (index + 1 == records() || width_ < 2 || !counts_upwards(index, 1)) return false;
+    const std::vector<std::string> names = cells(index);
+    return names[0].empty() && names[1] == "0" && cells(index + 1)[0] == "0";
+  }
+
+  void read_header(std::size_t header, TextLayout& layout) const {
+    std::vector<std::string>& names = layout.columns.header;
+    if (is_r_header(header)) names.emplace_back();
+    for (const std::string& cell : cells(header)) names.push_back(header_name(cell));
+    while (names.size() > width_ && names.back().empty()) names.pop_back();
+    layout.columns.count = names.size();
+    layout.has_index = names.size() > 1 && (names[0].empty() || names[0] == "Unnamed: 0");
+  }
+
+  /// Whether every row is digits after a comma, as one column of decimal commas would be.
+  bool could_be_one_column(std::size_t first_row) const {
+    if (sample_.separator != ',' || width_ > 2) return false;
+    bool has_comma = false;
+    for (std::size_t index = first_row; index < records(); ++index) {
+      const CellKind kind = classify(text(index));
+      if (kind != CellKind::decimal_comma && kind != CellKind::whole) return false;
+      has_comma = has_comma || kind == CellKind::decimal_comma;
+    }
+    return has_comma;
+  }
+
+  /// Speaks up where a table that seems to have no header may have one after all.
+  void check_headerless(std::size_t first_row, TextLayout& layout) const {
+    const bool below_one_name = first_row > 0 && !record(first_row).follows_gap &&
+                                record(first_row - 1).kinds.size() == 1 &&
+                                text(first_row - 1).find(' ') == std::string::npos;
+    if (below_one_name && could_be_one_column(first_row)) {
+      file_.fail(line(first_row),
+                 fmt::format("{} is two numbers, or one with a decimal comma; name both columns "
+                             "in the header, or write decimal points",
+                             quote(text(first_row))));
+    }
+    if (std::count(numeric_.begin(), numeric_.end(), true) < 2 || first_row + 1 == records())
+      return;
+    const std::vector<CellKind>& below = record(first_row + 1).kinds;
+    if (counts_upwards(first_row, 0) &&
+        std::find(below.begin(), below.end(), CellKind::decimal_point) != below.end()) {
+      layout.notes.push_back(file_.message(
+          line(first_row), "read this line as a row; if it is a header, start it with #"));
+    }
+  }
+
+  const InputFile& file_;
+  TextSample sample_;
+  std::size_t width_;
+  std::vector<bool> numeric_;
+};
+
+}  // namespace
+
+TextLayout detect_layout(const TextFile& text) { return LayoutDetector(text).detect(); }
+
+}  // namespace scfree::io

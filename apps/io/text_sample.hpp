@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "io/cell.hpp"
+#include "io/record_reader.hpp"
+#include "io/text_encoding.hpp"
+
+namespace scfree::io {
+
+/// A record near the top of a file, reduced to what shows its role in the table.
+struct SampledRecord {
+  TextPosition position;
+  bool follows_gap = false;
+  std::vector<CellKind> kinds;
+  std::size_t filled = 0;   ///< The cells up to the last that is not empty.
+  std::size_t numbers = 0;  ///< The cells that look numeric.
+  std::size_t words = 0;
+
+  /// Whether this could be a row of `width` cells, with or without trailing separators.
+  bool fits(std::size_t width) const { return filled <= width && width <= kinds.size(); }
+};
+
+/// The top of a file, split by one separator.
+struct TextSample {
+  char separator = ',';
+  std::vector<SampledRecord> records;
+  std::string error;  ///< Why splitting stopped early, if it did.
+};
+
+/// Samples `text` with the separator that yields the most rows of numbers.
+TextSample sample_text(const TextFile& text);
+
+}  // namespace scfree::io
