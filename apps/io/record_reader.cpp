@@ -95,9 +95,13 @@ RecordReader::LineKind RecordReader::kind_of_line(const char* at) const {
     return names_a_column || starts_with_spreadsheet_error(rest) ? LineKind::cells
                                                                  : LineKind::comment;
   }
-  if (rest.starts_with("---") || rest.starts_with("===") || rest.starts_with("```")) {
+  // Markdown's code fence, and the line with which Excel is told the separator.
+  if (rest.starts_with("```") || (next_.line == 1 && rest.starts_with("sep="))) {
+    return LineKind::decoration;
+  }
+  if (rest.starts_with("---") || rest.starts_with("===")) {
     const std::string_view line(at, find_line_end(at));
-    if (line.find_first_not_of("-=` \t") == line.npos) return LineKind::rule;
+    if (line.find_first_not_of("-= \t") == line.npos) return LineKind::decoration;
   }
   return LineKind::cells;
 }

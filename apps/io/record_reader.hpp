@@ -40,7 +40,7 @@ class RecordReader {
   std::int64_t comments() const { return comments_; }
 
  private:
-  enum class LineKind { cells, comment, rule };
+  enum class LineKind { cells, comment, decoration };
 
   LineKind kind_of_line(const char* at) const;
   const char* skip_padding(const char* at) const;

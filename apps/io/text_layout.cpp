@@ -23,18 +23,21 @@ std::string header_name(std::string_view cell) {
   return name;
 }
 
-/// The width that the most records with a number fit; on a tie, the one seen first.
+/// The width that the most records with a number fit; 0 if there is none. A tie goes to the
+/// width that more of the other records fit, as a header would, and then to the one seen first.
 std::size_t usual_width(const std::vector<SampledRecord>& records) {
-  std::map<std::size_t, int> fitting;
-  for (const SampledRecord& record : records) fitting[record.filled] = 0;
-  for (auto& [width, count] : fitting) {
+  std::map<std::size_t, std::pair<int, int>> votes;
+  for (const SampledRecord& record : records) {
+    if (record.numbers > 0) votes[record.filled] = {};
+  }
+  for (auto& [width, count] : votes) {
     for (const SampledRecord& record : records) {
-      if (record.numbers > 0 && record.fits(width)) ++count;
+      if (record.fits(width)) ++(record.numbers > 0 ? count.first : count.second);
     }
   }
   std::size_t usual = 0;
   for (const SampledRecord& record : records) {
-    if (record.numbers > 0 && fitting[record.filled] > fitting[usual]) usual = record.filled;
+    if (record.numbers > 0 && votes[record.filled] > votes[usual]) usual = record.filled;
   }
   return usual;
 }
@@ -120,11 +123,12 @@ class LayoutDetector {
     }
   }
 
-  bool has_word_among_numbers(const SampledRecord& row) const {
+  std::size_t words_among_numbers(const SampledRecord& row) const {
+    std::size_t count = 0;
     for (std::size_t column = 0; column < std::min(width_, row.filled); ++column) {
-      if (numeric_[column] && row.kinds[column] == CellKind::word) return true;
+      if (numeric_[column] && row.kinds[column] == CellKind::word) ++count;
     }
-    return false;
+    return count;
   }
 
   /// The first record with a number and nothing amiss; failing that, the first with a number.
@@ -132,7 +136,7 @@ class LayoutDetector {
     std::size_t first = records();
     for (std::size_t index = 0; index < records(); ++index) {
       if (record(index).numbers == 0 || !record(index).fits(width_)) continue;
-      if (!has_word_among_numbers(record(index))) return index;
+      if (words_among_numbers(record(index)) == 0) return index;
       first = std::min(first, index);
     }
     return first;
@@ -144,9 +148,10 @@ class LayoutDetector {
     return row.fits(width_) || (row.numbers > 1 && !splits_on_spaces());
   }
 
-  /// A spreadsheet pads a title with separators, so one cell is a header only for one column.
+  /// Some names may be numbers, such as years. A spreadsheet pads a title with separators, so one
+  /// cell is a header only for one column.
   bool could_be_header(const SampledRecord& row, const SampledRecord& sound) const {
-    return row.numbers == 0 && has_word_among_numbers(row) && row.kinds.size() >= width_ &&
+    return words_among_numbers(row) > row.numbers && row.kinds.size() >= width_ &&
            row.filled <= sound.kinds.size() && (row.filled > 1 || width_ == 1);
   }
 
@@ -166,7 +171,9 @@ class LayoutDetector {
       const SampledRecord& above = record(header - 1);
       const bool phrase =
           (splits_on_spaces() || width_ == 1) && text(header - 1).find(' ') != std::string::npos;
-      if (phrase || !could_be_header(above, sound) || above.words < record(header).words) break;
+      const bool title =
+          (phrase && record(header).numbers == 0) || above.words < record(header).words;
+      if (title || !could_be_header(above, sound)) break;
     }
     return header;
   }

@@ -65,8 +65,7 @@ class TextTable final : public TableReader {
       const std::string label =
           columns.is_named(column) ? quote(columns.name(column)) : std::to_string(column + 1);
       if (census.columns[column].is_empty()) {
-        // An empty column with no name is only a spare separator.
-        if (columns.is_named(column)) empty.push_back(label);
+        empty.push_back(label);
       } else if (column == 0 && layout_.has_index) {
         notes_.push_back(file_.message("left out column 1, an unnamed index of the rows"));
       } else if (census.columns[column].is_text()) {
@@ -75,7 +74,7 @@ class TextTable final : public TableReader {
         picked_.push_back(column);
       }
     }
-    if (picked_.empty()) file_.fail("no column holds numbers, other than an index or among text");
+    if (picked_.empty()) file_.fail("no column holds numbers: each is text, empty or an index");
     note_left_out("text", text);
     note_left_out("empty", empty);
   }
