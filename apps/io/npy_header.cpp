@@ -160,10 +160,9 @@ ArrayLayout read_npy_header(const InputFile& file) {
   if (version < 1 || version > 3) {
     file.fail(fmt::format("this is .npy version {}; versions 1 to 3 can be read", version));
   }
-  const std::string length_bytes = next(version == 1 ? 2 : 4);
   std::int64_t length = 0;
-  for (auto byte = length_bytes.rbegin(); byte != length_bytes.rend(); ++byte) {
-    length = length * 256 + static_cast<unsigned char>(*byte);
+  for (int byte = 0; byte < (version == 1 ? 2 : 4); ++byte) {
+    length |= std::int64_t{static_cast<unsigned char>(next(1)[0])} << (8 * byte);
   }
   if (length > longest_header) {
     file.fail(fmt::format("the .npy header is damaged: it claims to be {} bytes long", length));
