@@ -164,15 +164,22 @@ class LayoutDetector {
     return std::nullopt;
   }
 
+  /// Whether a line has spaces as prose does, judged beside the line below it.
+  bool reads_as_phrase(std::size_t index) const {
+    const auto has = [&](std::size_t which, std::string_view part) {
+      return text(which).find(part) != std::string::npos;
+    };
+    if (splits_on_spaces() || width_ == 1) return has(index, " ");
+    return has(index, ", ") && !has(index + 1, ", ");
+  }
+
   /// Of adjacent lines that could be the header, the upper is, and the lower is a row of words
   /// to report. A line with fewer names, or one that reads as a phrase, is a title.
   std::size_t top_header(std::size_t header, const SampledRecord& sound) const {
     for (; header > 0 && !record(header).follows_gap; --header) {
       const SampledRecord& above = record(header - 1);
-      const bool phrase =
-          (splits_on_spaces() || width_ == 1) && text(header - 1).find(' ') != std::string::npos;
-      const bool title =
-          (phrase && record(header).numbers == 0) || above.words < record(header).words;
+      const bool title = above.words < record(header).words ||
+                         (record(header).numbers == 0 && reads_as_phrase(header - 1));
       if (title || !could_be_header(above, sound)) break;
     }
     return header;

@@ -47,6 +47,7 @@ TEST_CASE("text: the ways of saving one table give one result") {
            "\n\nx,y\n\n1.5,-2\n   \n3,400\n\n",
            "# one, \"two\nx,y\n1.5,-2\n# 7,8\n3,400\n",
            "Results of run 7\nx,y\n1.5,-2\n3,400\n",
+           "Results, final\nx,y\n1.5,-2\n3,400\n",
            "Results,\nx,y\n1.5,-2\n3,400\n",
            "Source,lab\nRows,2\n\nx,y\n1.5,-2\n3,400\n",
            "Two words\nx y\n--- ---\n1.5 -2\n3 400\n",
