@@ -1,0 +1,26 @@
+#pragma once
+
+#include "schedule/policy.hpp"
+
+namespace scfree::detail {
+
+/// Aims for all workers to end together. Each claims a part of what it can finish by then, at its
+/// measured rate, so that claims and tasks shrink toward the end and errors in the rates wash out.
+class AdaptivePolicy final : public Policy {
+ public:
+  explicit AdaptivePolicy(Index grain) : grain_(grain) {}
+
+  Index unit() const override { return grain_; }
+  Index claim(const Situation& situation, std::size_t worker) const override;
+  Index task(const Situation& situation, std::size_t worker) const override;
+
+ private:
+  Index probe(const Situation& situation, std::size_t worker) const;
+  Index smallest_task(const Outlook& outlook) const;
+  double time_for_one_task(const Outlook& outlook, Index unclaimed) const;
+  bool would_end_last(const Situation& situation, std::size_t worker) const;
+
+  Index grain_;
+};
+
+}  // namespace scfree::detail

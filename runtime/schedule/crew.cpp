@@ -1,0 +1,239 @@
+#include "schedule/crew.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "schedule/clock.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// A slot retires after about this much work, far below any display watchdog.
+constexpr double launch_seconds = 0.1;
+/// How far back a slot's rate remembers.
+constexpr double rate_memory = 2e-3;
+/// How often a running launch is asked whether it has died.
+constexpr double health_interval = 5e-3;
+/// Claims on their way at once: enough to keep copies running while others land.
+constexpr std::size_t staging_depth = 3;
+
+}  // namespace
+
+Crew::Crew(Worker& worker, Speed& speed, Tally& tally)
+    : worker_(&worker),
+      traits_(&worker.traits()),
+      speed_(&speed),
+      tally_(&tally),
+      claims_(worker) {}
+
+int Crew::slot_limit() const {
+  return std::min(static_cast<int>(worker_->mailboxes().size()), speed_->resident_slots);
+}
+
+/// Enough tasks to last while the master is away. More would only spoil the balance at the end.
+std::uint32_t Crew::lookahead(Index task_size) const {
+  if (!traits_->live) return inbox_depth;
+  const double tasks = traits_->unattended * speed_->slot.rate() / static_cast<double>(task_size);
+  return static_cast<std::uint32_t>(std::clamp<double>(std::ceil(tasks), 1, inbox_depth));
+}
+
+bool Crew::runs_short() const {
+  if (phase_ == Phase::stopping || claims_.has_ready() || claims_.has_waiting()) return false;
+  if (claims_.claims_in_transit() >= (traits_->stages_while_running ? staging_depth : 1))
+    return false;
+  return phase_ == Phase::idle || room_ > 0;
+}
+
+Outlook Crew::outlook(bool next_rows_resident) const {
+  Outlook outlook{.traits = traits_,
+                  .slots = slot_limit(),
+                  .slot_rate = speed_->slot.rate(),
+                  .queued = claims_.size(),
+                  .running = running_};
+  outlook.room = launched() ? room_ : outlook.slots * Index{traits_->live ? 1 : inbox_depth};
+  if (outlook.slot_rate == 0) return outlook;
+
+  const double rate = outlook.slot_rate * outlook.slots;
+  const double staging_rate = worker_->staging_rate();
+  const double computing = static_cast<double>(outlook.queued + running_) / rate;
+  const double staging = static_cast<double>(claims_.elements_in_transit()) / staging_rate;
+  outlook.delay =
+      traits_->stages_while_running ? std::max(computing, staging) : computing + staging;
+  if (phase_ != Phase::running) outlook.delay += traits_->launch_overhead;
+  if (!next_rows_resident) {
+    outlook.staging_rate =
+        traits_->stages_while_running ? staging_rate : 1 / (1 / staging_rate + 1 / rate);
+  }
+  return outlook;
+}
+
+bool Crew::observe(double time) {
+  if (!launched()) return false;
+  const bool progressed = traits_->live && collect(time);
+  if (phase_ == Phase::running && time - last_polled_ < health_interval) return progressed;
+  last_polled_ = time;
+  if (!worker_->launch_ended()) return progressed;
+  wind_up(time);
+  return true;
+}
+
+bool Crew::collect(double time) {
+  if (running_ > 0) tally_->add_busy_time(last_collected_, time);
+  last_collected_ = time;
+
+  Mailbox::Progress total;
+  double slot_seconds = 0;
+  int checked_in = 0;
+  bool any_retired = false;
+  room_ = working_ = 0;
+  for (std::size_t i = 0; i < mailboxes_.size(); ++i) {
+    Mailbox& mailbox = mailboxes_[i];
+    Slot& slot = slots_[i];
+    if (!slot.checked_in && !(slot.checked_in = mailbox.checked_in())) {
+      slot.busy_since = time;  // The wait for a turn on the device is not the task's time.
+      continue;
+    }
+    ++checked_in;
+    any_retired |= mailbox.retired();
+    if (const Mailbox::Progress progress = mailbox.collect(); progress.tasks > 0) {
+      total.tasks += progress.tasks;
+      total.elements += progress.elements;
+      const double seconds = time - std::exchange(slot.busy_since, time);
+      slot_seconds +=
+          traits_->live ? seconds : std::max(seconds - traits_->launch_overhead, seconds / 4);
+    }
+    working_ += mailbox.idle() ? 0 : 1;
+    room_ += lookahead_ - std::min(lookahead_, mailbox.waiting());
+  }
+
+  if (phase_ == Phase::running && any_retired) stop(Stop::when_drained);
+  count_check_ins(checked_in, time);
+  if (total.tasks == 0) return false;
+  running_ -= total.elements;
+  tally_->tasks += total.tasks;
+  tally_->elements += total.elements;
+  speed_->slot.add(static_cast<double>(total.elements), slot_seconds, rate_memory * slot_limit());
+  return true;
+}
+
+/// Until a slot retires, those that have checked in are all running together.
+void Crew::count_check_ins(int checked_in, double time) {
+  if (checked_in_ == 0) first_check_in_ = time;
+  checked_in_ = checked_in;
+  if (phase_ != Phase::running) return;
+  tally_->slots = std::max(tally_->slots, checked_in);
+  if (time - first_check_in_ > traits_->check_in_time) speed_->resident_slots = checked_in;
+}
+
+void Crew::wind_up(double time) {
+  phase_ = Phase::stopping;
+  collect(time);
+  for (const Mailbox& mailbox : mailboxes_) {
+    for (const Range task : mailbox.take_back()) claims_.put_back(task);
+  }
+  tally_->slots = std::max(tally_->slots, std::min(checked_in_, slot_limit()));
+  running_ = 0;
+  phase_ = Phase::idle;
+  worker_->finish_launch(claims_.drain_posted());
+}
+
+bool Crew::feed(Index task_size, bool more_may_come, double time) {
+  if (phase_ == Phase::stopping) return false;
+  if (claims_.has_ready()) lookahead_ = lookahead(task_size);
+  if (phase_ == Phase::idle) {
+    const bool copying = claims_.claims_in_transit() > 0 && !traits_->stages_while_running;
+    if (!claims_.has_ready() || copying) return false;
+    launch(task_size, more_may_come, time);
+    return true;
+  }
+  const bool posted = refill(task_size, time);
+  if (out_of_work(more_may_come)) stop(Stop::when_drained);
+  return posted;
+}
+
+/// Inboxes are filled first, so that a launch makes progress even if the master then loses its
+/// core.
+void Crew::launch(Index task_size, bool more_may_come, double time) {
+  const auto limit = static_cast<std::size_t>(slot_limit());
+  mailboxes_ = worker_->mailboxes().first(limit);
+  slots_.assign(limit, {});
+  std::size_t filled = 0;
+  for (; filled < limit && claims_.has_ready(); ++filled) {
+    mailboxes_[filled].reset();
+    post(filled, task_size, time);
+  }
+  for (std::size_t i = limit; i < lookahead_ * limit && claims_.has_ready(); ++i) {
+    post(i % limit, task_size, time);
+  }
+
+  checked_in_ = working_ = 0;
+  room_ = 0;
+  phase_ = Phase::running;
+  if (!traits_->live || out_of_work(more_may_come)) {
+    mailboxes_ = mailboxes_.first(filled);
+    stop(Stop::when_drained);
+  }
+  for (Mailbox& mailbox : mailboxes_.subspan(filled)) mailbox.reset();
+  next_slot_ = filled % mailboxes_.size();
+  last_collected_ = last_polled_ = time;
+
+  const auto budget =
+      static_cast<Index>(std::min<double>(launch_seconds * speed_->slot.rate(), unlimited));
+  try {
+    worker_->launch(static_cast<int>(mailboxes_.size()), std::max(budget, inbox_depth * task_size));
+  } catch (...) {
+    phase_ = Phase::idle;
+    throw;
+  }
+  ++tally_->launches;
+}
+
+/// Goes round the slots from where it last left off, so that scarce work spreads evenly.
+bool Crew::refill(Index task_size, double time) {
+  const Index running_before = running_;
+  for (std::uint32_t level = 1; level <= lookahead_ && room_ > 0; ++level) {
+    for (std::size_t n = mailboxes_.size(); n > 0 && claims_.has_ready(); --n) {
+      const std::size_t slot = next_slot_;
+      if (++next_slot_ == mailboxes_.size()) next_slot_ = 0;
+      if (!slots_[slot].checked_in || mailboxes_[slot].waiting() >= level) continue;
+      post(slot, task_size, time);
+      --room_;
+      ++working_;
+    }
+  }
+  return running_ > running_before;
+}
+
+void Crew::post(std::size_t slot, Index task_size, double time) {
+  if (mailboxes_[slot].idle()) slots_[slot].busy_since = time;
+  const Range task = claims_.cut(task_size);
+  mailboxes_[slot].post(task);
+  running_ += task.size();
+}
+
+bool Crew::out_of_work(bool more_may_come) const {
+  if (claims_.has_ready() || claims_.claims_in_transit() > 0) return false;
+  // What is waiting needs another launch. Slots that sit idle were refused what is left.
+  return claims_.has_waiting() || !more_may_come || (checked_in_ > 0 && working_ == 0);
+}
+
+void Crew::stop(Stop when) {
+  for (Mailbox& mailbox : mailboxes_) mailbox.stop(when);
+  phase_ = Phase::stopping;
+}
+
+void Crew::abandon() noexcept {
+  if (!launched()) return;
+  // Inboxes that are not live may be in the middle of their copy to the device.
+  if (traits_->live) stop(Stop::now);
+  phase_ = Phase::idle;
+  try {
+    for (Backoff backoff(0); !worker_->launch_ended(); backoff.wait()) worker_->borrow_master();
+    worker_->finish_launch({});
+  } catch (...) {
+    // The pass is already failing, and its first error is the one to report.
+  }
+}
+
+}  // namespace scfree::detail

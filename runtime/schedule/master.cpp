@@ -1,0 +1,57 @@
+#include "schedule/master.hpp"
+
+#include <algorithm>
+
+namespace scfree::detail {
+
+Master::~Master() {
+  for (Crew& crew : crews_) crew.abandon();
+}
+
+void Master::add(Worker& worker, Speed& speed, Tally& tally, const Holdings& holdings) {
+  Crew& crew = crews_.emplace_back(worker, speed, tally);
+  outlooks_.emplace_back();
+  for (const Range rows : backlog_.withdraw(holdings.bound).ranges()) crew.claims().push(rows);
+  backlog_.add_worker(holdings.resident, worker.traits().holds_results);
+}
+
+bool Master::done() const { return backlog_.empty() && std::ranges::all_of(crews_, &Crew::done); }
+
+void Master::update_outlook(std::size_t worker) {
+  outlooks_[worker] = crews_[worker].outlook(backlog_.has_resident(worker));
+}
+
+bool Master::sweep(double time) {
+  bool progressed = false;
+  for (std::size_t i = 0; i < crews_.size(); ++i) {
+    progressed |= crews_[i].observe(time);
+    update_outlook(i);
+  }
+  for (std::size_t i = 0; i < crews_.size(); ++i) {
+    Crew& crew = crews_[i];
+    if (!backlog_.empty() && crew.runs_short()) claim(i);
+    crew.claims().advance(!crew.launched());
+    const Index task_size =
+        crew.claims().has_ready() ? policy_->task({outlooks_, backlog_.size()}, i) : 0;
+    progressed |= crew.feed(task_size, !backlog_.empty(), time);
+  }
+  for (Crew& crew : crews_) progressed |= crew.lend_master();
+  return progressed;
+}
+
+void Master::claim(std::size_t worker) {
+  Index wanted = policy_->claim({outlooks_, backlog_.size()}, worker);
+  if (wanted == 0) return;
+  const Outlook& outlook = outlooks_[worker];
+  const bool resident = backlog_.has_resident(worker);
+  if (!resident) wanted = std::min(wanted, outlook.traits->staging_claim);
+  // The claim was sized for rows of one kind, resident or not, and ends where they do.
+  while (wanted > 0 && !backlog_.empty() && backlog_.has_resident(worker) == resident) {
+    const Range rows = backlog_.take(worker, round_up(wanted, policy_->unit()));
+    crews_[worker].claims().push(rows);
+    wanted -= rows.size();
+  }
+  update_outlook(worker);
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <scfree/range.hpp>
+
+#include "schedule/worker.hpp"
+
+namespace scfree::detail {
+
+/// One worker at one moment, as a policy sees it. Rates are in elements a second.
+struct Outlook {
+  const WorkerTraits* traits = nullptr;
+  int slots = 1;
+  double slot_rate = 0;            ///< Of one slot; 0 until it is measured.
+  double staging_rate = infinite;  ///< Infinite while the rows it would claim next are on it.
+  double delay = 0;                ///< Seconds until it could start on more work.
+  Index queued = 0;                ///< Elements that it has claimed and that are not yet posted.
+  Index running = 0;               ///< Elements posted and not yet finished.
+  Index room = 0;                  ///< Tasks that its inboxes take now.
+};
+
+/// A pass at one moment.
+struct Situation {
+  std::span<const Outlook> workers;
+  Index unclaimed = 0;
+};
+
+/// Decides who runs how much. A worker *claims* a stretch of the loop, has it staged, and the
+/// master cuts it into tasks for that worker's slots. Policies keep no state.
+class Policy {
+ public:
+  virtual ~Policy() = default;
+
+  /// Claims and tasks begin on multiples of this.
+  virtual Index unit() const = 0;
+  /// How many elements `worker` claims now that it runs short: a multiple of `unit`. While no
+  /// worker has work in hand, at least one gets some.
+  virtual Index claim(const Situation& situation, std::size_t worker) const = 0;
+  /// The size of that worker's next tasks: a positive multiple of `unit`.
+  virtual Index task(const Situation& situation, std::size_t worker) const = 0;
+};
+
+/// The spacing of task borders in a loop of `count` elements. It depends on nothing else.
+Index grain_of(Index count);
+
+}  // namespace scfree::detail

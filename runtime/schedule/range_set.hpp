@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include <scfree/range.hpp>
+
+namespace scfree::detail {
+
+constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+constexpr Index round_up(Index value, Index unit) { return ceil_div(value, unit) * unit; }
+constexpr Index round_down(Index value, Index unit) { return value / unit * unit; }
+
+constexpr Range intersect(Range a, Range b) {
+  const Index begin = std::max(a.begin, b.begin);
+  return {begin, std::max(begin, std::min(a.end, b.end))};
+}
+
+constexpr bool contains(Range range, Index index) {
+  return range.begin <= index && index < range.end;
+}
+
+/// A set of indices, held as ranges that neither overlap nor touch.
+class RangeSet {
+ public:
+  RangeSet() = default;
+  explicit RangeSet(Range range) { add(range); }
+
+  bool empty() const { return size_ == 0; }
+  Index size() const { return size_; }
+  /// The first and the last range; the set must not be empty.
+  Range front() const { return {ends_.begin()->first, ends_.begin()->second}; }
+  Range back() const { return {ends_.rbegin()->first, ends_.rbegin()->second}; }
+  /// The ranges, ascending.
+  std::vector<Range> ranges() const;
+
+  void add(Range range);
+  void add(const RangeSet& other);
+  void remove(Range range);
+  void remove(const RangeSet& other);
+
+  /// The indices of `range` that are in the set.
+  RangeSet within(Range range) const;
+  RangeSet within(const RangeSet& other) const;
+  /// The indices of `range` that are not.
+  RangeSet gaps(Range range) const;
+
+ private:
+  using Ends = std::map<Index, Index>;
+
+  /// The first range that ends after `index`.
+  Ends::const_iterator first_after(Index index) const;
+
+  Ends ends_;  // Each range's end, by its beginning.
+  Index size_ = 0;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,54 @@
+// What the master learns about a worker.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include <scfree/range.hpp>
+
+namespace scfree::detail {
+
+/// A rate from recent measurements: older ones fade as new ones arrive.
+class RateMeter {
+ public:
+  /// Adds `amount`, done in `seconds`. What came before weighs at most `memory` seconds.
+  void add(double amount, double seconds, double memory) {
+    const double weight = seconds_ > memory ? memory / seconds_ : 1;
+    amount_ = amount_ * weight + amount;
+    seconds_ = seconds_ * weight + seconds;
+  }
+
+  /// 0 until something is measured.
+  double rate() const { return seconds_ > 0 ? amount_ / seconds_ : 0; }
+
+ private:
+  double amount_ = 0;
+  double seconds_ = 0;
+};
+
+/// How a worker runs one function; kept from pass to pass.
+struct Speed {
+  RateMeter slot;                                        ///< Elements a second on one slot.
+  int resident_slots = std::numeric_limits<int>::max();  ///< The slots that were seen together.
+
+  /// Elements a second on as many of `slots` as run together.
+  double rate(int slots) const { return slot.rate() * std::min(slots, resident_slots); }
+};
+
+/// What a worker has done.
+struct Tally {
+  int slots = 0;
+  Index tasks = 0;
+  Index elements = 0;
+  Index launches = 0;
+  double busy_seconds = 0;
+  double counted_until = 0;
+
+  /// Counts the time from `begin` to `end` as busy, once, however many workers share the tally.
+  void add_busy_time(double begin, double end) {
+    busy_seconds += end - std::max(begin, counted_until);
+    counted_until = end;
+  }
+};
+
+}  // namespace scfree::detail
