@@ -1,0 +1,84 @@
+// totals[key] = totals[key] op total, atomically. The host includes this file for local and for
+// global memory, with the definitions of operation.cl and:
+//   SPACE, IN_SPACE(name)   the address space, and an OWN name that carries it
+//   ATOMIC_ADD_F64          that primitive for the space
+//   GROUP_OFFSET            spreads the locks of different groups' local totals; 0 for global
+//   METHOD                  one of the SCFREE_BY_ constants
+
+#if METHOD == SCFREE_BY_FLOAT_PAIR
+// Returns the old value.
+SCFREE_INLINE float IN_SPACE(atomic_add)(volatile SPACE uint* total, float value) {
+  for (uint old = *total;;) {
+    const uint seen = atomic_cmpxchg(total, old, as_uint(as_float(old) + value));
+    if (seen == old) return as_float(old);
+    old = seen;
+  }
+}
+#endif
+
+SCFREE_INLINE void IN_SPACE(atomic_combine)(SPACE TOTAL* totals, long key, TOTAL total, __global ScfreeWorkspace* workspace) {
+  volatile SPACE uint* words = (volatile SPACE uint*)(totals + key);
+
+#if METHOD == SCFREE_BY_CARRY
+  const uint low = (uint)total;
+  const uint carry = atomic_add(words, low) > ~low;
+  const uint high = (uint)((ulong)total >> 32) + carry;
+  if (high != 0) atomic_add(words + 1, high);
+
+#elif METHOD == SCFREE_BY_FLOAT_PAIR
+  // What the high float's addition loses goes to the low float. Before that grows enough to lose
+  // much itself, it is taken out and added again from the top.
+  const float largest_low = 0x1p-20f;
+  for (;;) {
+    const float2 high = scfree_two_sum(IN_SPACE(atomic_add)(words, total.x), total.x);
+    const float lost = high.y + total.y;
+    if (lost == 0.0f) return;
+    const float low = IN_SPACE(atomic_add)(words + 1, lost) + lost;
+    if (!(fabs(low) > fabs(high.x) * largest_low)) return;
+    total = (float2)(as_float(atomic_xchg(words + 1, 0)), 0.0f);
+  }
+
+#elif METHOD == SCFREE_BY_F64_ADD
+  ATOMIC_ADD_F64(totals + key, total);
+
+#elif METHOD == SCFREE_BY_SWAP
+#if TOTAL_WORDS == 1
+  typedef uint Word;
+#define SWAP atomic_cmpxchg
+#else
+  typedef ulong Word;
+#define SWAP atom_cmpxchg
+#endif
+  union {
+    Word word;
+    TOTAL total;
+  } old, combined;
+  old.word = *(volatile SPACE Word*)words;
+  for (;;) {
+    combined.total = OWN(combine)(old.total, total);
+    if (combined.word == old.word) return;
+    const Word seen = SWAP((volatile SPACE Word*)words, old.word, combined.word);
+    if (seen == old.word) return;
+    old.word = seen;
+  }
+#undef SWAP
+
+#else
+  // The holder finishes inside the loop's body, so items that run in lockstep cannot deadlock.
+  volatile __global uint* lock = workspace->locks + (uint)(key + GROUP_OFFSET) % SCFREE_LOCK_COUNT;
+  bool done = false;
+  for (uint tries = 0; !done && tries < SCFREE_LOCK_TRIES; ++tries) {
+    if (*lock == 0 && atomic_cmpxchg(lock, 0, 1) == 0) {
+      scfree_device_fence();
+      OWN(Bits) bits;
+      for (int word = 0; word < TOTAL_WORDS; ++word) bits.words[word] = words[word];
+      bits.total = OWN(combine)(bits.total, total);
+      for (int word = 0; word < TOTAL_WORDS; ++word) words[word] = bits.words[word];
+      scfree_device_fence();
+      atomic_xchg(lock, 0);
+      done = true;
+    }
+  }
+  if (!done) scfree_report_fault(workspace, SCFREE_LOCK_TIMED_OUT, key);
+#endif
+}

@@ -1,0 +1,99 @@
+// A work-group's end of the mailbox protocol of runtime/schedule/mailbox.hpp, for every transport.
+
+#define SCFREE_INBOX_DEPTH 4
+#define SCFREE_STOP_NEVER 0
+#define SCFREE_STOP_NOW 2
+
+typedef struct {
+  long begin;
+  long end;
+} ScfreeTask;
+
+typedef struct {
+  uint posted;
+  uint stop;
+  uint unused[2];
+  ScfreeTask tasks[SCFREE_INBOX_DEPTH];
+  uint padding[12];
+} ScfreeInbox;
+
+typedef struct {
+  uint checked_in;
+  uint taken;
+  uint finished;
+  uint retired;
+  uint padding[12];
+} ScfreeOutbox;
+
+// Only the group's leader uses this. It lives in local memory, to leave the registers to the task.
+typedef struct {
+  ScfreeTask task;  // The leader's message to the group; empty tells it to retire.
+  long work_left;
+  uint polls_left;
+  uint taken;
+} ScfreeSlot;
+
+// The first parameters of every kernel that serves mailboxes.
+#define SCFREE_MAILBOX_PARAMETERS \
+  __global ScfreeInbox *scfree_inboxes, __global ScfreeOutbox *scfree_outboxes, long scfree_work_budget, uint scfree_poll_budget
+
+SCFREE_INLINE bool scfree_is_leader(void) { return get_local_id(0) == 0; }
+
+SCFREE_INLINE void scfree_check_in(__local ScfreeSlot* slot, __global ScfreeOutbox* outboxes, long work_budget, uint poll_budget) {
+  if (!scfree_is_leader()) return;
+  __global ScfreeOutbox* outbox = outboxes + get_group_id(0);
+  slot->work_left = work_budget;
+  slot->polls_left = poll_budget;
+  slot->taken = 0;
+#if !SCFREE_LIVE
+  // The master's reset does not reach the device's copy.
+  outbox->taken = 0;
+  outbox->finished = 0;
+#endif
+  scfree_store_release(&outbox->checked_in, 1);
+}
+
+// Whether the inbox has a task for this slot. The budgets bound the life of the whole launch.
+SCFREE_INLINE bool scfree_await_task(__local ScfreeSlot* slot, __global ScfreeInbox* inbox) {
+  if (slot->work_left <= 0) return false;
+  const uint taken = slot->taken;
+  for (uint polls_left = slot->polls_left; polls_left > 0; --polls_left) {
+    // `stop` is read first: whatever was posted before it is then seen too.
+    const uint stop = scfree_load_acquire(&inbox->stop);
+    if (stop == SCFREE_STOP_NOW) break;
+    if (scfree_load_acquire(&inbox->posted) != taken) {
+      slot->polls_left = polls_left;
+      return true;
+    }
+    if (stop != SCFREE_STOP_NEVER) break;
+    scfree_pause();
+  }
+  return false;
+}
+
+// Reports the last task finished, and returns the next, or an empty one. Every item calls it.
+SCFREE_INLINE ScfreeTask scfree_next_task(__local ScfreeSlot* slot, __global ScfreeInbox* inboxes, __global ScfreeOutbox* outboxes) {
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (scfree_is_leader()) {
+    __global ScfreeInbox* inbox = inboxes + get_group_id(0);
+    __global ScfreeOutbox* outbox = outboxes + get_group_id(0);
+    if (slot->taken > 0) scfree_store_release(&outbox->finished, slot->taken);
+    long2 task = (long2)(0, 0);
+    if (scfree_await_task(slot, inbox)) {
+      task = *(volatile __global long2*)&inbox->tasks[slot->taken % SCFREE_INBOX_DEPTH];
+      slot->work_left -= task.y - task.x;
+      // Taken before it runs, so that the master refills the inbox meanwhile.
+      scfree_store_release(&outbox->taken, ++slot->taken);
+    }
+    slot->task.begin = task.x;
+    slot->task.end = task.y;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  return slot->task;
+}
+
+// Every item calls it, after it has flushed its results.
+SCFREE_INLINE void scfree_retire(__global ScfreeOutbox* outboxes) {
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (scfree_is_leader()) scfree_store_release(&outboxes[get_group_id(0)].retired, 1);
+}

@@ -1,0 +1,107 @@
+// What differs between devices and transports, each fast path beside its portable twin. Every
+// program starts with these definitions, as 0 or 1, and then this file:
+//   SCFREE_F64, SCFREE_INT64_ATOMICS, SCFREE_PTX   what the device has
+//   SCFREE_LIVE, SCFREE_SVM                        whether mailboxes are shared, and through SVM
+
+#pragma OPENCL FP_CONTRACT OFF
+#if SCFREE_F64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#else
+// Where doubles are only disabled, using one must fail as it does on a device that has none.
+#define double this_device_has_no_f64
+#endif
+#if SCFREE_INT64_ATOMICS
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+
+// Local memory and private arrays stay efficient only in code that is inlined into the kernel.
+#define SCFREE_INLINE static inline __attribute__((always_inline))
+
+// Loads and stores of a word that the host uses at the same time.
+#if SCFREE_SVM
+
+#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_scope_all_devices)
+#define SCFREE_HOST_SCOPE memory_scope_all_svm_devices
+#else
+#define SCFREE_HOST_SCOPE memory_scope_device
+#endif
+
+SCFREE_INLINE uint scfree_load_acquire(__global uint* word) {
+  return atomic_load_explicit((volatile __global atomic_uint*)word, memory_order_acquire, SCFREE_HOST_SCOPE);
+}
+
+SCFREE_INLINE void scfree_store_release(__global uint* word, uint value) {
+  atomic_store_explicit((volatile __global atomic_uint*)word, value, memory_order_release, SCFREE_HOST_SCOPE);
+}
+
+#elif SCFREE_LIVE && SCFREE_PTX
+
+SCFREE_INLINE uint scfree_load_acquire(__global uint* word) {
+  uint value;
+  __asm__ volatile("ld.acquire.sys.global.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  return value;
+}
+
+SCFREE_INLINE void scfree_store_release(__global uint* word, uint value) {
+  __asm__ volatile("st.release.sys.global.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+}
+
+#else
+
+SCFREE_INLINE uint scfree_load_acquire(__global uint* word) {
+  const uint value = *(volatile __global uint*)word;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  return value;
+}
+
+SCFREE_INLINE void scfree_store_release(__global uint* word, uint value) {
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  *(volatile __global uint*)word = value;
+}
+
+#endif
+
+// Orders an item's accesses as other groups see them.
+SCFREE_INLINE void scfree_device_fence(void) {
+#if SCFREE_PTX
+  __asm__ volatile("fence.acq_rel.gpu;" : : : "memory");
+#else
+  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+// Between two polls: hundreds of groups that poll without a pause take the bus from the copies.
+SCFREE_INLINE void scfree_pause(void) {
+#if SCFREE_PTX
+  __asm__ volatile("nanosleep.u32 2000;");
+#endif
+}
+
+// A warp is the items that can exchange registers. The portable twin is a warp of one.
+#if SCFREE_PTX
+#define SCFREE_WARP_SIZE 32
+#else
+#define SCFREE_WARP_SIZE 1
+#endif
+
+// The `value` of the item `distance` places further on in a full warp.
+SCFREE_INLINE uint scfree_shuffle_down(uint value, uint distance) {
+#if SCFREE_PTX
+  __asm__ volatile("shfl.sync.down.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(value) : "r"(distance));
+#endif
+  return value;
+}
+
+// Atomic addition of doubles. Its portable twin is the compare-and-swap in atomic_combine.cl.
+#define SCFREE_F64_ATOMICS (SCFREE_PTX && SCFREE_F64)
+#if SCFREE_F64_ATOMICS
+
+SCFREE_INLINE void scfree_atomic_add_f64_local(volatile __local double* total, double value) {
+  __asm__ volatile("red.shared.add.f64 [%0], %1;" : : "r"((uint)(size_t)total), "d"(value));
+}
+
+SCFREE_INLINE void scfree_atomic_add_f64_global(volatile __global double* total, double value) {
+  __asm__ volatile("red.global.add.f64 [%0], %1;" : : "l"(total), "d"(value));
+}
+
+#endif

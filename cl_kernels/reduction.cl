@@ -1,0 +1,41 @@
+// The reduction skeleton: a work-group serves its mailbox until it retires. The host defines, from
+// the function's parameters:
+//   SCFREE_KERNEL_PARAMETERS   the arrays and values, each after a comma
+//   SCFREE_DECLARE             declares local memory and reduction objects
+//   SCFREE_OPEN                fills local memory, and opens each reduction object
+//   SCFREE_RUN_BLOCK(task)     calls a block function,
+//   SCFREE_RUN_ELEMENT(index)  or an element function
+//   SCFREE_FLUSH, SCFREE_CLOSE those steps of each reduction object
+
+#define SCFREE_COPY_TO_LOCAL(to, from, count) \
+  for (int i = get_local_id(0); i < (count); i += SCFREE_GROUP_SIZE) (to)[i] = (from)[i]
+
+#define SCFREE_COPY_TO_PRIVATE(to, from, count) \
+  _Pragma("unroll") for (int i = 0; i < (count); ++i)(to)[i] = (from)[i]
+
+__kernel __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) void scfree_loop(
+    SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
+  __local ScfreeSlot scfree_slot;
+  SCFREE_DECLARE
+  // The launch that warms a new kernel up has no arrays and no work.
+  if (scfree_work_budget == 0) return;
+  SCFREE_OPEN
+  scfree_check_in(&scfree_slot, scfree_outboxes, scfree_work_budget, scfree_poll_budget);
+
+  for (;;) {
+    const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
+    if (task.begin == task.end) break;
+#ifdef SCFREE_RUN_BLOCK
+    SCFREE_RUN_BLOCK(task);
+#else
+    for (long index = task.begin + get_local_id(0); index < task.end; index += SCFREE_GROUP_SIZE) {
+      SCFREE_RUN_ELEMENT(index);
+    }
+#endif
+  }
+
+  SCFREE_FLUSH
+  barrier(CLK_LOCAL_MEM_FENCE);
+  SCFREE_CLOSE
+  scfree_retire(scfree_outboxes);
+}

@@ -1,0 +1,95 @@
+// One reduction object as a work-item sees it. Values go from the item's registers, through the
+// group's local memory, to the device's totals, skipping the places that the object is too large
+// for. Beside the definitions of operation.cl the host gives:
+//   KEYS, PLACE   the number of totals, and one of the SCFREE_IN_ constants
+//   POSITION      the object's place among the function's parameters
+//   WORKSPACE_OFFSET   where its device totals start
+
+#if KEYS <= INT_MAX
+typedef int OWN(Key);
+#else
+typedef long OWN(Key);
+#endif
+
+typedef struct {
+  __global ScfreeWorkspace* workspace;
+  __global TOTAL* device_totals;
+  __local TOTAL* group_totals;
+#if PLACE == SCFREE_IN_REGISTERS
+  TOTAL totals[KEYS];
+#else
+  // A run of values for one key is combined here, so that sorted data needs few atomics.
+  TOTAL run;
+  OWN(Key) run_key;
+#endif
+} OWN(Totals);
+
+// A barrier must follow before the first emit.
+SCFREE_INLINE void OWN(open)(OWN(Totals) * object, __global ScfreeWorkspace* workspace, __local TOTAL* group_totals) {
+  object->workspace = workspace;
+  object->device_totals = (__global TOTAL*)((__global char*)workspace + WORKSPACE_OFFSET);
+  object->group_totals = group_totals;
+#if PLACE == SCFREE_IN_REGISTERS
+#pragma unroll
+  for (int key = 0; key < KEYS; ++key) object->totals[key] = OWN(identity)();
+#else
+  object->run = OWN(identity)();
+  object->run_key = -1;
+#endif
+#if PLACE != SCFREE_IN_GLOBAL
+  for (int key = get_local_id(0); key < KEYS; key += SCFREE_GROUP_SIZE) group_totals[key] = OWN(identity)();
+#endif
+}
+
+SCFREE_INLINE void OWN(share)(OWN(Totals) * object, long key, TOTAL total) {
+#if PLACE == SCFREE_IN_GLOBAL
+  OWN(atomic_combine_in_global)(object->device_totals, key, total, object->workspace);
+#else
+  OWN(atomic_combine_in_local)(object->group_totals, key, total, object->workspace);
+#endif
+}
+
+SCFREE_INLINE void OWN(emit)(OWN(Totals) * object, long key, VALUE value) {
+  if ((ulong)key >= KEYS) {
+    scfree_report_fault(object->workspace, POSITION + 1, key);
+    return;
+  }
+#if PLACE == SCFREE_IN_REGISTERS
+  // Registers cannot be indexed. With a constant key this folds to one operation.
+#pragma unroll
+  for (int i = 0; i < KEYS; ++i) {
+    if (i == (int)key) object->totals[i] = OWN(combine)(object->totals[i], WIDEN(value));
+  }
+#else
+  if ((OWN(Key))key != object->run_key) {
+    if (object->run_key >= 0) OWN(share)(object, object->run_key, object->run);
+    object->run = OWN(identity)();
+    object->run_key = key;
+  }
+  object->run = OWN(combine)(object->run, WIDEN(value));
+#endif
+}
+
+// Passes the item's totals on. A barrier must follow before `close`.
+SCFREE_INLINE void OWN(flush)(OWN(Totals) * object) {
+#if PLACE == SCFREE_IN_REGISTERS
+#pragma unroll
+  for (int key = 0; key < KEYS; ++key) {
+    const TOTAL total = OWN(combine_warp)(object->totals[key]);
+    if (!OWN(same_bits)(total, OWN(identity)())) OWN(share)(object, key, total);
+  }
+#else
+  if (object->run_key >= 0) OWN(share)(object, object->run_key, object->run);
+#endif
+}
+
+// Passes the group's totals on.
+SCFREE_INLINE void OWN(close)(OWN(Totals) * object) {
+#if PLACE != SCFREE_IN_GLOBAL
+  for (int key = get_local_id(0); key < KEYS; key += SCFREE_GROUP_SIZE) {
+    const TOTAL total = object->group_totals[key];
+    if (OWN(same_bits)(total, OWN(identity)())) continue;
+    OWN(atomic_combine_in_global)(object->device_totals, key, total, object->workspace);
+  }
+#endif
+}

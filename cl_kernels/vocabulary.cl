@@ -1,0 +1,36 @@
+// The names of the function language, on a device; include/scfree/detail/vocabulary.hpp has their
+// twins. Lane types are scalars here. The host defines the shapes and accessors that these paste to.
+
+typedef float Float;
+typedef int Int;
+typedef uint UInt;
+typedef long Long;
+typedef ulong ULong;
+#if SCFREE_F64
+typedef double Double;
+#endif
+typedef SCFREE_REAL real;
+typedef SCFREE_REAL Real;
+
+#define columns(array) scfree_columns_##array
+#define rows(table) scfree_rows_##table
+#define keys(object) scfree_keys_##object
+
+#define scfree_below(index, count) ((uint)(index) < (uint)(count) ? (uint)(index) : (uint)(count)-1)
+#define at(table, row, column) \
+  ((table)[(scfree_offset_##table)scfree_below(row, rows(table)) * columns(table) + scfree_below(column, columns(table))])
+
+#define emit(object, key, value) scfree_emit_##object(object, key, value)
+#define emit_if(condition, object, key, value) ((condition) ? emit(object, key, value) : (void)0)
+
+// OpenCL's own differ from C's comparisons at NaN and -0, and refuse arguments of mixed types.
+#undef select
+#undef min
+#undef max
+#undef clamp
+#undef abs
+#define select(condition, yes, no) ((condition) ? (yes) : (no))
+#define min(a, b) ((b) < (a) ? (b) : (a))
+#define max(a, b) ((a) < (b) ? (b) : (a))
+#define clamp(value, low, high) min(max(value, low), high)
+#define abs(value) ((value) <= 0 ? 0 - (value) : (value))

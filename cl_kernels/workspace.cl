@@ -1,0 +1,42 @@
+// The start of the buffer that holds a device's totals; runtime/patterns/reduction/layout.hpp has
+// the same layout. The host defines SCFREE_LOCK_TRIES, some seconds' worth.
+
+#define SCFREE_LOCK_COUNT 60
+#define SCFREE_LOCK_TIMED_OUT 0xffffffffu
+
+typedef struct {
+  uint fault;  // 0, or one more than the position of an object whose key was out of range.
+  uint unused;
+  long key;
+  uint locks[SCFREE_LOCK_COUNT];
+} ScfreeWorkspace;
+
+// The first fault is the one reported.
+SCFREE_INLINE void scfree_report_fault(__global ScfreeWorkspace* workspace, uint fault, long key) {
+  if (atomic_cmpxchg(&workspace->fault, 0, fault) == 0) workspace->key = key;
+}
+
+// How an operation combines totals atomically.
+#define SCFREE_BY_CARRY 1       // 64-bit integer sums, from two 32-bit additions.
+#define SCFREE_BY_FLOAT_PAIR 2  // Floating sums on a device without doubles.
+#define SCFREE_BY_F64_ADD 3
+#define SCFREE_BY_SWAP 4  // Any total of 32 or 64 bits.
+#define SCFREE_BY_LOCK 5  // Any total.
+
+// Where a group keeps an object's totals until it retires.
+#define SCFREE_IN_REGISTERS 1
+#define SCFREE_IN_LOCAL 2
+#define SCFREE_IN_GLOBAL 3
+
+// The sum of `a` and `b`, and what rounding it lost.
+SCFREE_INLINE float2 scfree_two_sum(float a, float b) {
+  const float sum = a + b;
+  const float b_part = sum - a;
+  return (float2)(sum, isfinite(sum) ? (a - (sum - b_part)) + (b - b_part) : 0.0f);
+}
+
+// The sum of two numbers that are each a high and a low float: about 46 bits.
+SCFREE_INLINE float2 scfree_add_pairs(float2 a, float2 b) {
+  const float2 high = scfree_two_sum(a.x, b.x);
+  return scfree_two_sum(high.x, high.y + (a.y + b.y));
+}

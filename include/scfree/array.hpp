@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include <scfree/detail/untyped_array.hpp>
+#include <scfree/range.hpp>
+#include <scfree/runtime.hpp>
+
+namespace scfree {
+
+namespace detail {
+struct ArrayAccess;
+}
+
+/// Rows of `T` values that loops read and write. Rows stay on whichever device used them last, and
+/// move only when something else needs them. The host reaches them through `read` and `write`; a
+/// span from either is valid until the array next takes part in a loop.
+template <class T>
+class Array {
+  static_assert(std::is_trivially_copyable_v<T>, "an array's values are copied as bytes");
+
+ public:
+  /// Allocates `rows` × `columns` zeros, on the fused path in memory that the device addresses.
+  /// An array of no columns stands for an output that is not wanted.
+  Array(Runtime& runtime, Index rows, Index columns = 1)
+      : untyped_(runtime, rows, columns, sizeof(T)) {}
+
+  /// Uses the caller's memory, which must outlive the array. Call `write` before changing that
+  /// memory, so that devices drop their copies. Loops write their outputs through to it.
+  static Array view(Runtime& runtime, std::span<T> values, Index columns = 1) {
+    return Array({runtime, values.data(), std::ssize(values), columns, sizeof(T)});
+  }
+
+  Index rows() const { return untyped_.rows(); }
+  Index columns() const { return untyped_.columns(); }
+
+  /// The current values, row by row.
+  std::span<const T> read() const { return read({0, rows()}); }
+  /// The current values of some rows; only those are fetched from devices.
+  std::span<const T> read(Range some_rows) const {
+    return {static_cast<const T*>(untyped_.read(some_rows)), value_count(some_rows)};
+  }
+
+  /// The current values, to change.
+  std::span<T> write() { return write({0, rows()}); }
+  /// The current values of some rows, to change; only those are copied to devices again.
+  std::span<T> write(Range some_rows) {
+    return {static_cast<T*>(untyped_.write(some_rows)), value_count(some_rows)};
+  }
+
+ private:
+  friend struct detail::ArrayAccess;
+
+  explicit Array(detail::UntypedArray untyped) : untyped_(std::move(untyped)) {}
+
+  std::size_t value_count(Range some_rows) const {
+    return static_cast<std::size_t>(some_rows.size() * columns());
+  }
+
+  detail::UntypedArray untyped_;
+};
+
+}  // namespace scfree

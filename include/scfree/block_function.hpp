@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+
+#include <scfree/parameters.hpp>
+#include <scfree/range.hpp>
+
+namespace scfree {
+
+/// An array as a block function sees it on the CPU.
+template <class T>
+struct Rows {
+  T* values = nullptr;
+  Index rows = 0;
+  Index columns = 0;
+
+  /// The row with the global index `row`. Of an `In` or `Out`, use only the task's own rows.
+  T* operator[](Index row) const { return values + row * columns; }
+};
+
+namespace detail {
+
+/// What a block function's C++ receives for `Parameter`, and how that is made.
+template <class Parameter>
+struct BlockOperand {
+  using Type = Parameter;
+  static Type from(const Operand& operand) { return *static_cast<const Type*>(operand.values); }
+};
+template <class T>
+struct BlockOperand<Row<T, Scalar>> {
+  using Type = Rows<T>;
+  static Type from(const Operand& operand) {
+    return {static_cast<T*>(operand.values), operand.rows, operand.columns};
+  }
+};
+template <class T>
+struct BlockOperand<TableView<T>> : BlockOperand<Row<const T, Scalar>> {};
+template <class Op>
+struct BlockOperand<Totals<Op, Scalar>> {
+  using Type = std::span<typename Op::Total>;
+  static Type from(const Operand& operand) {
+    return {static_cast<typename Op::Total*>(operand.values),
+            static_cast<std::size_t>(operand.rows)};
+  }
+};
+
+}  // namespace detail
+
+/// The expert's way in: code for a whole task, in C++ for a CPU slot, in OpenCL C for a work-group,
+/// or both. `Parameters` are those of parameters.hpp, or plain values. See docs/functions.md.
+template <class... Parameters>
+struct BlockFunction {
+  /// Names the loop in errors, and is the function that `opencl` defines.
+  std::string name;
+  /// The parameters' names, separated by commas.
+  std::string parameters;
+
+  /// Runs a task; called from several threads at once. It receives `Rows` for each array, and for
+  /// each reduction a span of totals that is this slot's alone, to combine into.
+  std::function<void(Range task, typename detail::BlockOperand<Parameters>::Type...)> cpu{};
+
+  /// Defines `void name(SCFREE_PARAMETERS)`, which every item of a group calls for each task.
+  std::string opencl{};
+  /// The work-items that `opencl` needs in a group; 0 if it works with any `SCFREE_GROUP_SIZE`.
+  int group_size = 0;
+  /// How many elements an item works on at once; tasks are sized to fill the group.
+  int elements_per_item = 1;
+  /// Local memory that `opencl` uses, through the pointer `scratch`.
+  Index scratch_bytes = 0;
+
+  /// Where the function is defined, for errors.
+  const char* file = __builtin_FILE();
+  int line = __builtin_LINE();
+};
+
+}  // namespace scfree

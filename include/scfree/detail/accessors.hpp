@@ -1,0 +1,187 @@
+// What an element function's parameters are on the CPU. Each accessor is made once for a task,
+// as a `Cursor`, and then moved from one element, or one set of lanes, to the next.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+#include <vector>
+
+#include <scfree/detail/lanes.hpp>
+#include <scfree/detail/loop.hpp>
+
+namespace scfree::detail {
+
+/// The elements that a function is running on. Lanes past `active` repeat the last element, and
+/// what they write or emit is discarded.
+struct Position {
+  Index first = 0;
+  int active = 1;
+};
+
+/// On lanes a narrow integer is held as the `int` that C promotes it to.
+template <class T, class Set>
+struct HeldAs {
+  static_assert(Number<T>, "a function on lanes takes arrays of numbers, not of structs");
+  using Type = Lanes<decltype(+T{}), Set>;
+};
+template <class T>
+struct HeldAs<T, Scalar> {
+  using Type = T;
+};
+
+/// The element's own row of an array: an input if `T` is const, else an output.
+template <class T, class Set>
+struct Row {
+  using Plain = typename HeldAs<std::remove_const_t<T>, Set>::Type;
+  using Held = std::conditional_t<std::is_const_v<T>, const Plain, Plain>;
+
+  SCFREE_DETAIL_INLINE Held& operator[](int column) const { return values[column]; }
+
+  Held* values;
+  int columns;
+};
+
+/// A whole array, for any element to read.
+template <class T>
+struct TableView {
+  const T* values;
+  int rows;
+  int columns;
+};
+
+/// One slot's totals of a reduction object.
+template <class Op, class Set>
+struct Totals {
+  using Total = typename Op::Total;
+
+  SCFREE_DETAIL_INLINE void add(Index key, const Total& value) const {
+    if (static_cast<std::uint64_t>(key) >= keys) [[unlikely]]
+      throw_key_out_of_range(*operand, key);
+    values[key] = Op::combine(values[key], value);
+  }
+
+  Total* values;
+  std::uint64_t keys;
+  int active;
+  const Operand* operand;
+};
+
+/// A plain value, the same for every element.
+template <class T>
+class Cursor {
+ public:
+  explicit Cursor(const Operand& operand) : value_(*static_cast<const T*>(operand.values)) {}
+  SCFREE_DETAIL_INLINE T enter(Position /*position*/) const { return value_; }
+  SCFREE_DETAIL_INLINE void leave(Position /*position*/) const {}
+
+ private:
+  T value_;
+};
+
+template <class T>
+class Cursor<TableView<T>> {
+ public:
+  explicit Cursor(const Operand& operand)
+      : table_{static_cast<const T*>(operand.values), static_cast<int>(operand.rows),
+               static_cast<int>(operand.columns)} {}
+  SCFREE_DETAIL_INLINE TableView<T> enter(Position /*position*/) const { return table_; }
+  SCFREE_DETAIL_INLINE void leave(Position /*position*/) const {}
+
+ private:
+  TableView<T> table_;
+};
+
+template <class Op, class Set>
+class Cursor<Totals<Op, Set>> {
+ public:
+  explicit Cursor(const Operand& operand)
+      : totals_{static_cast<typename Op::Total*>(operand.values),
+                static_cast<std::uint64_t>(operand.rows), Set::lanes, &operand} {}
+  SCFREE_DETAIL_INLINE Totals<Op, Set> enter(Position position) const {
+    return {totals_.values, totals_.keys, position.active, totals_.operand};
+  }
+  SCFREE_DETAIL_INLINE void leave(Position /*position*/) const {}
+
+ private:
+  Totals<Op, Set> totals_;
+};
+
+template <class T>
+class Cursor<Row<T, Scalar>> {
+ public:
+  explicit Cursor(const Operand& operand)
+      : values_(static_cast<T*>(operand.values)), columns_(static_cast<int>(operand.columns)) {}
+  SCFREE_DETAIL_INLINE Row<T, Scalar> enter(Position position) const {
+    return {values_ + position.first * columns_, columns_};
+  }
+  SCFREE_DETAIL_INLINE void leave(Position /*position*/) const {}
+
+ private:
+  T* values_;
+  int columns_;
+};
+
+/// Transposes the lanes' rows once, so that the function's inner loops load whole registers.
+template <class T, class Set>
+class Cursor<Row<T, Set>> {
+ public:
+  explicit Cursor(const Operand& operand)
+      : values_(static_cast<T*>(operand.values)),
+        columns_(static_cast<int>(operand.columns)),
+        transposed_(columns_) {}
+
+  SCFREE_DETAIL_INLINE Row<T, Set> enter(Position position) {
+    if constexpr (std::is_const_v<T>) {
+      const T* rows = values_ + position.first * columns_;
+      if (position.active < Set::lanes) {
+        for (int column = 0; column < columns_; ++column) {
+          for (int lane = 0; lane < Set::lanes; ++lane) {
+            const Index row = std::min(lane, position.active - 1);
+            transposed_[column].set(lane, rows[row * columns_ + column]);
+          }
+        }
+      } else {
+        with_stride([&](auto stride) __attribute__((always_inline)) {
+          for (Index column = 0; column < stride; ++column) load(rows + column, stride, column);
+        });
+      }
+    }
+    return {transposed_.data(), columns_};
+  }
+
+  SCFREE_DETAIL_INLINE void leave([[maybe_unused]] Position position) const {
+    if constexpr (!std::is_const_v<T>) {
+      T* rows = values_ + position.first * columns_;
+      with_stride([&](auto stride) __attribute__((always_inline)) {
+        for (Index column = 0; column < stride; ++column) {
+          for (int lane = 0; lane < position.active; ++lane) {
+            rows[lane * stride + column] = static_cast<T>(transposed_[column].get(lane));
+          }
+        }
+      });
+    }
+  }
+
+ private:
+  using Column = typename Row<T, Set>::Plain;
+
+  /// One column is the common case, and with a constant stride it moves a register at a time.
+  template <class Body>
+  SCFREE_DETAIL_INLINE void with_stride(const Body& body) const {
+    columns_ == 1 ? body(std::integral_constant<Index, 1>{}) : body(Index{columns_});
+  }
+
+  template <class Stride>
+  SCFREE_DETAIL_INLINE void load(const T* first, Stride stride, Index column) {
+    Column values;
+    for (int lane = 0; lane < Set::lanes; ++lane) values.set(lane, first[lane * stride]);
+    transposed_[column] = values;
+  }
+
+  T* values_;
+  int columns_;
+  std::vector<Column> transposed_;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,150 @@
+// Which arguments each kind of parameter accepts, and their untyped descriptions.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <iterator>
+#include <span>
+#include <type_traits>
+
+#include <scfree/array.hpp>
+#include <scfree/detail/accessors.hpp>
+#include <scfree/detail/element_function.hpp>
+#include <scfree/detail/loop.hpp>
+
+namespace scfree::detail {
+
+struct ArrayAccess {
+  template <class T>
+  static const UntypedArray* untyped(const Array<T>& array) {
+    return &array.untyped_;
+  }
+};
+
+/// The integers of one size and sign are one type here, whether spelled `long` or `long long`.
+template <class A, class B>
+concept SameValue = std::same_as<A, B> ||
+    (std::integral<A>&& std::integral<B> && sizeof(A) == sizeof(B) &&
+     std::is_signed_v<A> == std::is_signed_v<B>);
+
+template <class Given>
+using PointeeOf = std::remove_pointer_t<decltype(std::data(std::declval<Given&>()))>;
+
+/// Contiguous `T` values; writable ones unless `T` is const.
+template <class Given, class T>
+concept Contiguous = requires(Given& given) {
+  std::size(given);
+}
+&&SameValue<std::remove_const_t<PointeeOf<Given>>, std::remove_const_t<T>> &&
+    (std::is_const_v<T> || !std::is_const_v<PointeeOf<Given>>);
+
+/// An `Array` of `T` values; a writable one unless `T` is const.
+template <class Given, class T>
+concept ArrayOf = std::same_as<std::remove_reference_t<Given>, Array<T>> ||
+    (std::is_const_v<T> &&
+     (std::same_as<std::remove_cvref_t<Given>, Array<T>> ||
+      std::same_as<std::remove_cvref_t<Given>, Array<std::remove_const_t<T>>>));
+
+/// Binds a plain value, converted to the parameter's type.
+template <class Parameter>
+struct Binding {
+  template <class Given>
+  static constexpr bool accepts = std::convertible_to<Given, Parameter>;
+
+  template <class Given>
+  explicit Binding(const Given& given) : value(static_cast<Parameter>(given)) {}
+  Argument argument() const { return {Role::value, device_type<Parameter>(), nullptr, &value, 1}; }
+
+  Parameter value;
+};
+
+template <class T, Role ItsRole>
+struct ArrayBinding {
+  template <class Given>
+  static constexpr bool accepts = ArrayOf<Given, T> || Contiguous<Given, T>;
+
+  template <class Given>
+  explicit ArrayBinding(Given& given) {
+    if constexpr (ArrayOf<Given, T>) {
+      bound.array = ArrayAccess::untyped(given);
+    } else {
+      bound.values = std::data(given);
+      bound.value_count = std::ssize(given);
+    }
+  }
+  Argument argument() const { return bound; }
+
+  Argument bound{ItsRole, device_type<std::remove_const_t<T>>()};
+};
+
+template <class T>
+struct Binding<Row<T, Scalar>> : ArrayBinding<T, std::is_const_v<T> ? Role::in : Role::out> {
+  using ArrayBinding<T, std::is_const_v<T> ? Role::in : Role::out>::ArrayBinding;
+};
+
+template <class T>
+struct Binding<TableView<T>> : ArrayBinding<const T, Role::table> {
+  using ArrayBinding<const T, Role::table>::ArrayBinding;
+};
+
+/// Binds a reduction's totals: a contiguous range of them, or a single variable.
+template <class Op>
+struct Binding<Totals<Op, Scalar>> {
+  using Total = typename Op::Total;
+  static_assert(sizeof(Total) % sizeof(int) == 0, "a reduction's totals fill whole 32-bit words");
+
+  template <class Given>
+  static constexpr bool accepts = Contiguous<Given, Total> ||
+                                  (std::is_lvalue_reference_v<Given> &&
+                                   !std::is_const_v<std::remove_reference_t<Given>> &&
+                                   SameValue<std::remove_reference_t<Given>, Total>);
+
+  template <class Given>
+  explicit Binding(Given& given) {
+    if constexpr (Contiguous<Given, Total>) {
+      bound.values = std::data(given);
+      bound.value_count = std::ssize(given);
+    } else {
+      bound.values = &given;
+      bound.value_count = 1;
+    }
+    bound.operation = &untyped_operation<Op>;
+  }
+  Argument argument() const { return bound; }
+
+  Argument bound{Role::reduction, device_type<typename Op::Value>()};
+};
+
+template <class... Given, class... Parameters>
+constexpr bool accepts(Signature<Parameters...> /*signature*/) {
+  if constexpr (sizeof...(Given) == sizeof...(Parameters)) {
+    return (Binding<Parameters>::template accepts<Given> && ...);
+  } else {
+    return false;
+  }
+}
+
+template <class Parameter, class Given>
+constexpr void check_argument() {
+  static_assert(Binding<Parameter>::template accepts<Given>,
+                "an argument does not suit its parameter. In<T>, Table<T> and Out<T> take an "
+                "Array<T> or contiguous T values. Sum<float> and Sum<double> take doubles, and "
+                "sums of integers take 64-bit integers; Min<T> and Max<T> take T");
+}
+
+/// Binds the arguments, and runs `loop` with them.
+template <class... Parameters, class... Given>
+void bind_and_run(Runtime& runtime, ReductionLoop loop, Signature<Parameters...> /*signature*/,
+                  Given&&... given) {
+  static_assert(sizeof...(Given) == sizeof...(Parameters),
+                "pass one argument for each of the function's parameters");
+  (check_argument<Parameters, Given>(), ...);
+  const auto run_bound = [&](const Binding<Parameters>&... bindings) {
+    const std::array<Argument, sizeof...(Parameters)> arguments{bindings.argument()...};
+    loop.arguments = arguments;
+    run(runtime, loop);
+  };
+  run_bound(Binding<Parameters>(given)...);
+}
+
+}  // namespace scfree::detail

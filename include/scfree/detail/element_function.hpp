@@ -1,0 +1,133 @@
+// What the macros of function.hpp expand to, and the CPU's loop around an element function.
+#pragma once
+
+#include <cstddef>
+#include <tuple>
+#include <utility>
+
+#include <scfree/detail/accessors.hpp>
+#include <scfree/detail/source.hpp>
+#include <scfree/detail/vocabulary.hpp>
+
+#if defined(__FAST_MATH__)
+#error "scfree functions keep IEEE arithmetic: compile this file without -ffast-math"
+#endif
+
+namespace scfree::detail {
+
+template <class... Parameters>
+struct Signature {};
+
+template <class Element, class... Parameters>
+Signature<Parameters...> signature_of(void (*)(const Element&, Parameters...));
+
+/// The global indices of the elements at `position`.
+template <class Set>
+SCFREE_DETAIL_INLINE Varying<long, Set> indices_at(Position position) {
+  if constexpr (Set::lanes == 1) {
+    return position.first;
+  } else {
+    Lanes<int, Set> offsets;
+    for (int lane = 0; lane < Set::lanes; ++lane) offsets.set(lane, lane);
+    return position.first + Vocabulary::min(offsets, position.active - 1);
+  }
+}
+
+template <class Body, class Set, class... Cursors>
+SCFREE_DETAIL_INLINE void run_elements(Range task, Cursors... cursors) {
+  for (Index first = task.begin; first < task.end; first += Set::lanes) {
+    const Position position{first, static_cast<int>(std::min<Index>(Set::lanes, task.end - first))};
+    Body::call(indices_at<Set>(position), cursors.enter(position)...);
+    (cursors.leave(position), ...);
+  }
+}
+
+/// Runs `Body` over `task` in a loop compiled for `Target`.
+template <class Body, class Set, class Target, class... Parameters, std::size_t... Positions>
+void run_task(Range task, [[maybe_unused]] const Operand* operands,
+              Signature<Parameters...> /*types*/, std::index_sequence<Positions...> /*positions*/) {
+  Target::run([&]() __attribute__((always_inline)) {
+    run_elements<Body, Set>(task, Cursor<Parameters>(operands[Positions])...);
+  });
+}
+
+/// An element function. `Body<Set, Real>::call` is the user's text, for one instruction set and
+/// one meaning of `real`.
+template <template <class, class> class Body, bool UsesLanes>
+struct ElementFunction {
+  template <class Set, class Real>
+  using Parameters = decltype(signature_of(&Body<Set, Real>::call));
+
+  template <class Real, std::size_t ParameterCount>
+  static void cpu_task(const void* /*function*/, Range task, const Operand* operands,
+                       [[maybe_unused]] std::size_t register_bytes) {
+    constexpr std::make_index_sequence<ParameterCount> positions;
+    if constexpr (UsesLanes) {
+      with_instruction_set(register_bytes, [&]<class Set>(Set /*set*/) {
+        run_task<Body<Set, Real>, Set, Set>(task, operands, Parameters<Set, Real>{}, positions);
+      });
+    } else {
+      run_task<Body<Scalar, Real>, Scalar, Baseline>(task, operands, Parameters<Scalar, Real>{},
+                                                     positions);
+    }
+  }
+
+  Source source;
+};
+
+}  // namespace scfree::detail
+
+#define SCFREE_DETAIL_UNWRAP(...) __VA_ARGS__
+#define SCFREE_DETAIL_QUOTE(...) #__VA_ARGS__
+#define SCFREE_DETAIL_EXPAND_AND_QUOTE(...) SCFREE_DETAIL_QUOTE(__VA_ARGS__)
+
+#define SCFREE_DETAIL_DECLARE(name, text)                               \
+  static const ::scfree::detail::Declaration scfree_declaration_##name( \
+      ::scfree::detail::latest_declaration, #name, text, __FILE__, __LINE__)
+
+#define SCFREE_DETAIL_TYPE_NAMES                               \
+  using real = ScfreeReal;                                     \
+  using Real = ::scfree::detail::Varying<real, ScfreeSet>;     \
+  using Float = ::scfree::detail::Varying<float, ScfreeSet>;   \
+  using Double = ::scfree::detail::Varying<double, ScfreeSet>; \
+  using Int = ::scfree::detail::Varying<int, ScfreeSet>;       \
+  using UInt = ::scfree::detail::Varying<unsigned, ScfreeSet>; \
+  using Long = ::scfree::detail::Varying<long, ScfreeSet>;     \
+  using ULong = ::scfree::detail::Varying<unsigned long, ScfreeSet>;
+
+// The names of parameters.hpp, for one instruction set.
+#define SCFREE_DETAIL_PARAMETER_NAMES                            \
+  template <class T>                                             \
+  using In = ::scfree::detail::Row<const T, ScfreeSet>;          \
+  template <class T>                                             \
+  using Out = ::scfree::detail::Row<T, ScfreeSet>;               \
+  template <class T>                                             \
+  using Table = ::scfree::detail::TableView<T>;                  \
+  template <class Operation>                                     \
+  using Reduce = ::scfree::detail::Totals<Operation, ScfreeSet>; \
+  template <class T>                                             \
+  using Sum = Reduce<::scfree::detail::SumOperation<T>>;         \
+  template <class T>                                             \
+  using Min = Reduce<::scfree::detail::MinOperation<T>>;         \
+  template <class T>                                             \
+  using Max = Reduce<::scfree::detail::MaxOperation<T>>;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations, not expressions.
+#define SCFREE_DETAIL_FUNCTION(name, uses_lanes, parameter_text, body_text, parameters, ...)       \
+  static_assert(sizeof(SCFREE_DETAIL_EXPAND_AND_QUOTE(emit)) > 1,                                  \
+                "a macro erases `emit`; with Qt, define QT_NO_EMIT");                              \
+  namespace {                                                                                      \
+  template <class ScfreeSet, class ScfreeReal>                                                     \
+  struct ScfreeFunction_##name : ::scfree::detail::Vocabulary {                                    \
+    SCFREE_DETAIL_TYPE_NAMES                                                                       \
+    SCFREE_DETAIL_PARAMETER_NAMES                                                                  \
+    SCFREE_DETAIL_INLINE static void call([[maybe_unused]] const Long& element,                    \
+                                          SCFREE_DETAIL_UNWRAP parameters) {                       \
+      SCFREE_DETAIL_EXACT __VA_ARGS__                                                              \
+    }                                                                                              \
+  };                                                                                               \
+  }                                                                                                \
+  static const ::scfree::detail::ElementFunction<ScfreeFunction_##name, uses_lanes> name {         \
+    { #name, parameter_text, body_text, __FILE__, __LINE__, ::scfree::detail::latest_declaration } \
+  }
+// NOLINTEND(bugprone-macro-parentheses)

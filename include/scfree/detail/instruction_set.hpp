@@ -1,0 +1,125 @@
+// The instruction sets that lanes run on: the few operations on one register that a compiler
+// translates well only inside a function compiled for that set.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <scfree/export.hpp>
+
+#define SCFREE_DETAIL_INLINE [[gnu::always_inline]] inline
+
+// A loop around user code: everything is inlined into it, and no multiply and add are contracted.
+// Clang contracts only within one expression, which SCFREE_DETAIL_EXACT turns off in a body.
+#if defined(__clang__)
+#define SCFREE_DETAIL_LOOP gnu::flatten
+#define SCFREE_DETAIL_EXACT _Pragma("clang fp contract(off)")
+#else
+#define SCFREE_DETAIL_LOOP gnu::flatten, gnu::optimize("fp-contract=off")
+#define SCFREE_DETAIL_EXACT
+#endif
+
+namespace scfree::detail {
+
+template <class T, std::size_t Bytes>
+using Register [[gnu::vector_size(Bytes)]] = T;
+
+enum class Comparison { less, less_equal, equal };
+
+// Registers pass by reference: by value, their calling convention would depend on the target.
+// NOLINTBEGIN(bugprone-macro-parentheses): `attributes` is no expression.
+#define SCFREE_DETAIL_REGISTER_OPERATIONS(attributes)                                        \
+  template <class Body>                                                                      \
+  [[SCFREE_DETAIL_LOOP]] attributes static void run(const Body& body) {                      \
+    body();                                                                                  \
+  }                                                                                          \
+  template <class R, class T>                                                                \
+  attributes static void broadcast(R& out, T value) {                                        \
+    out = value - R{}; /* Subtracting zero keeps the sign of a zero. */                      \
+  }                                                                                          \
+  template <class To, class From>                                                            \
+  attributes static void convert(To& out, const From& in) {                                  \
+    out = __builtin_convertvector(in, To);                                                   \
+  }                                                                                          \
+  template <Comparison Test, class C, class R>                                               \
+  attributes static void choose(R& out, const C& a, const C& b, const R& yes, const R& no) { \
+    if constexpr (Test == Comparison::less) out = a < b ? yes : no;                          \
+    if constexpr (Test == Comparison::less_equal) out = a <= b ? yes : no;                   \
+    if constexpr (Test == Comparison::equal) out = a == b ? yes : no;                        \
+  }
+
+#define SCFREE_DETAIL_AVX_OPERATIONS(attributes)                        \
+  SCFREE_DETAIL_REGISTER_OPERATIONS(attributes)                         \
+  template <class R>                                                    \
+  attributes static void multiply_add(R& sum, const R& a, const R& b) { \
+    R result = sum;                                                     \
+    if constexpr (sizeof(a[0]) == sizeof(float)) {                      \
+      asm("vfmadd231ps %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));    \
+    } else {                                                            \
+      asm("vfmadd231pd %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));    \
+    }                                                                   \
+    sum = result;                                                       \
+  }                                                                     \
+  template <class R>                                                    \
+  attributes static void square_root(R& value) {                        \
+    R result;                                                           \
+    if constexpr (sizeof(value[0]) == sizeof(float)) {                  \
+      asm("vsqrtps %1, %0" : "=v"(result) : "v"(value));                \
+    } else {                                                            \
+      asm("vsqrtpd %1, %0" : "=v"(result) : "v"(value));                \
+    }                                                                   \
+    value = result;                                                     \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+/// An instruction set whose lane types fill two registers with 32-bit values. Two independent
+/// registers hide the latency of a dependent chain, and halve the cost of the user's inner loops.
+template <std::size_t Bytes>
+struct RegisterPair {
+  static constexpr std::size_t register_bytes = Bytes;
+  static constexpr int lanes = 2 * Bytes / sizeof(float);
+};
+
+/// One element at a time: every lane type is its plain scalar.
+struct Scalar {
+  static constexpr int lanes = 1;
+};
+
+/// What every 64-bit processor has: SSE2 or NEON.
+struct Baseline : RegisterPair<16> {
+  SCFREE_DETAIL_REGISTER_OPERATIONS()
+
+  template <class R>
+  static void multiply_add(R& sum, const R& a, const R& b) {
+    for (std::size_t i = 0; i < sizeof(R) / sizeof(a[0]); ++i)
+      sum[i] = std::fma(a[i], b[i], sum[i]);
+  }
+  template <class R>
+  static void square_root(R& value) {
+    for (std::size_t i = 0; i < sizeof(R) / sizeof(value[0]); ++i) value[i] = std::sqrt(value[i]);
+  }
+};
+
+#if defined(__x86_64__)
+struct Avx2 : RegisterPair<32> {
+  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma")]])
+};
+
+struct Avx512 : RegisterPair<64> {
+  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma,avx512f,avx512dq,avx512vl,avx512bw")]])
+};
+#endif
+
+/// Calls `visit` with the instruction set whose registers have `register_bytes` bytes.
+template <class Visitor>
+void with_instruction_set([[maybe_unused]] std::size_t register_bytes, const Visitor& visit) {
+#if defined(__x86_64__)
+  if (register_bytes == Avx512::register_bytes) return visit(Avx512{});
+  if (register_bytes == Avx2::register_bytes) return visit(Avx2{});
+#endif
+  visit(Baseline{});
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,64 @@
+// A reduction loop without its types: what the templates hand to the compiled library.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include <scfree/detail/operations.hpp>
+#include <scfree/detail/source.hpp>
+#include <scfree/detail/untyped_array.hpp>
+#include <scfree/export.hpp>
+#include <scfree/range.hpp>
+#include <scfree/runtime.hpp>
+
+namespace scfree::detail {
+
+enum class Role { in, out, table, reduction, value };
+
+/// One argument of a loop.
+struct Argument {
+  Role role = Role::value;
+  DeviceType type;                       ///< Of an array's values, of what is emitted, or its own.
+  const UntypedArray* array = nullptr;   ///< Set if the argument is an `Array`;
+  const void* values = nullptr;          ///< else the caller's memory,
+  Index value_count = 0;                 ///< which holds this many values or totals.
+  const Operation* operation = nullptr;  ///< A reduction's.
+};
+
+/// An argument as one CPU slot sees it. A reduction's rows are its keys, in the slot's own totals.
+struct Operand {
+  void* values = nullptr;
+  Index rows = 0;
+  Index columns = 0;
+  const Source* function = nullptr;  ///< With `position`, names the parameter in errors.
+  int position = 0;
+};
+
+/// How a work-group runs a block function.
+struct BlockShape {
+  int group_size = 0;  ///< 0 leaves it to the runtime.
+  int elements_per_item = 1;
+  Index scratch_bytes = 0;
+};
+
+struct ReductionLoop {
+  /// Runs one task on a CPU slot, with lanes of `register_bytes` where the function has them.
+  using CpuTask = void (*)(const void* function, Range task, const Operand* operands,
+                           std::size_t register_bytes);
+
+  const Source* source = nullptr;
+  std::size_t identity = 0;  ///< Equal for loops of the same function.
+  DeviceType real;
+  const BlockShape* block = nullptr;  ///< Null for an element function.
+  const void* function = nullptr;
+  CpuTask cpu_task = nullptr;  ///< Null if only devices can run it.
+  Index count = 0;
+  std::span<const Argument> arguments;
+};
+
+SCFREE_API void run(Runtime& runtime, const ReductionLoop& loop);
+
+[[noreturn]] SCFREE_API void throw_key_out_of_range(const Operand& reduction, Index key);
+
+}  // namespace scfree::detail

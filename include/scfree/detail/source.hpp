@@ -1,0 +1,73 @@
+// The text of user code, kept for devices.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+namespace scfree::detail {
+
+/// A helper, struct, constant or operation that functions may name.
+struct Declaration {
+  /// Joins the list that `latest` heads.
+  Declaration(const Declaration*& latest, std::string_view declared_name,
+              std::string_view opencl_text, std::string_view file_name, int line_number) noexcept
+      : name(declared_name),
+        text(opencl_text),
+        file(file_name),
+        line(line_number),
+        previous(latest) {
+    latest = this;
+  }
+
+  std::string_view name;
+  std::string_view text;
+  std::string_view file;
+  int line;
+  const Declaration* previous;
+};
+
+/// Each translation unit has a list of its own, so that names in different files never meet.
+[[maybe_unused]] static const Declaration* latest_declaration = nullptr;
+
+/// A function for a loop.
+struct Source {
+  std::string_view name;
+  std::string_view parameters;  ///< Comma-separated; each ends with its name.
+  std::string_view text;        ///< An element function's body, or a block function's OpenCL C.
+  std::string_view file;
+  int line = 0;
+  const Declaration* declarations = nullptr;  ///< What was declared before it, latest first.
+};
+
+/// A type as OpenCL C knows it.
+struct DeviceType {
+  std::string_view name;
+  std::size_t bytes = 0;
+};
+
+/// Declared by SCFREE_STRUCT.
+template <class T>
+concept DeviceStruct = requires(const T* value) {
+  scfree_struct_name(value);
+};
+
+template <class T>
+constexpr DeviceType device_type() {
+  if constexpr (DeviceStruct<T>) {
+    return {scfree_struct_name(static_cast<const T*>(nullptr)), sizeof(T)};
+  } else if constexpr (std::is_floating_point_v<T>) {
+    static_assert(sizeof(T) <= sizeof(double), "devices have no long double");
+    return {sizeof(T) == sizeof(float) ? "float" : "double", sizeof(T)};
+  } else {
+    static_assert(std::is_integral_v<T> && !std::is_same_v<T, bool>,
+                  "a function's data are numbers (not bool) or structs from SCFREE_STRUCT");
+    constexpr std::string_view name = sizeof(T) == 1   ? "uchar"
+                                      : sizeof(T) == 2 ? "ushort"
+                                      : sizeof(T) == 4 ? "uint"
+                                                       : "ulong";
+    return {name.substr(std::is_signed_v<T> ? 1 : 0), sizeof(T)};
+  }
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,185 @@
+// The functions that user code may call, on the CPU; cl_kernels/vocabulary.cl has their twins.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include <scfree/detail/accessors.hpp>
+#include <scfree/detail/lanes.hpp>
+
+namespace scfree::detail {
+
+template <class V>
+concept Floating = std::floating_point<ValueOf<V>>;
+
+template <class V>
+concept Integer = std::integral<ValueOf<V>>;
+
+/// User code derives from this class, so that these names hide any others of the same spelling.
+struct Vocabulary {
+  using uchar = unsigned char;
+  using ushort = unsigned short;
+  using uint = unsigned int;
+  using ulong = unsigned long;
+
+  template <class Accessor>
+  SCFREE_DETAIL_INLINE static int columns(const Accessor& accessor) {
+    return accessor.columns;
+  }
+  template <class T>
+  SCFREE_DETAIL_INLINE static int rows(const TableView<T>& table) {
+    return table.rows;
+  }
+  template <class Op, class Set>
+  SCFREE_DETAIL_INLINE static long keys(const Totals<Op, Set>& totals) {
+    return static_cast<long>(totals.keys);
+  }
+
+  /// Indices are kept inside the table: a lane that `select` discards may hold any index.
+  template <class T, Integer R, Integer C>
+  SCFREE_DETAIL_INLINE static auto at(const TableView<T>& table, const R& row, const C& column) {
+    const auto read = [table](unsigned i, unsigned j) __attribute__((always_inline)) {
+      const T* values = table.values + Index{std::min<unsigned>(i, table.rows - 1)} * table.columns;
+      const T& value = values[std::min<unsigned>(j, table.columns - 1)];
+      if constexpr (Number<T>) {
+        return +value;
+      } else {
+        return value;
+      }
+    };
+    return each_lane(read, row, column);
+  }
+
+  template <class Op, class Set, Integer K, class V>
+  SCFREE_DETAIL_INLINE static void emit(const Totals<Op, Set>& totals, const K& key,
+                                        const V& value) {
+    using Value = typename Op::Value;
+    if constexpr (Set::lanes == 1 || OnLanes<K>) {
+      emit_if(1, totals, key, value);
+    } else {
+      // One key for all lanes: fold them as a tree, which runs on registers.
+      typename Op::Total folded[Set::lanes];
+      for (int lane = 0; lane < Set::lanes; ++lane) {
+        folded[lane] = static_cast<Value>(lane_of(value, lane));
+        if (Op::kind != OperationKind::sum) folded[lane] = Op::combine(Op::identity, folded[lane]);
+      }
+      for (int lane = totals.active; lane < Set::lanes; ++lane) folded[lane] = Op::identity;
+      totals.add(key, fold<Op, Set::lanes>(folded));
+    }
+  }
+
+  template <class C, class Op, class Set, Integer K, class V>
+  SCFREE_DETAIL_INLINE static void emit_if(const C& condition, const Totals<Op, Set>& totals,
+                                           const K& key, const V& value) {
+    const int active = Set::lanes == 1 ? 1 : totals.active;
+    for (int lane = 0; lane < active; ++lane) {
+      if (!lane_of(condition, lane)) continue;
+      totals.add(lane_of(key, lane), static_cast<typename Op::Value>(lane_of(value, lane)));
+    }
+  }
+
+  template <class C, class A, class B>
+  SCFREE_DETAIL_INLINE static auto select(const C& condition, const A& yes, const B& no) {
+    using Set = SetOf<C, A, B>;
+    if constexpr (Set::lanes == 1) {
+      return condition ? yes : no;
+    } else if constexpr (!OnLanes<C>) {
+      return condition ? Promoted<A, B>(yes) : Promoted<A, B>(no);
+    } else {
+      using Result = Lanes<ValueOf<Promoted<A, B>>, Set>;
+      if constexpr (sizeof(ValueOf<C>) == sizeof(ValueOf<Result>)) {
+        return choose<Comparison::equal>(condition, C(0), Result(no), Result(yes));
+      } else {
+        using Mask = Lanes<IntegerLike<ValueOf<Result>>, Set>;
+        return choose<Comparison::equal>(Mask(condition != 0), Mask(0), Result(no), Result(yes));
+      }
+    }
+  }
+
+  template <class A, class B>
+  SCFREE_DETAIL_INLINE static auto min(const A& a, const B& b) {
+    return select(b < a, b, a);
+  }
+  template <class A, class B>
+  SCFREE_DETAIL_INLINE static auto max(const A& a, const B& b) {
+    return select(a < b, b, a);
+  }
+  template <class V, class L, class H>
+  SCFREE_DETAIL_INLINE static auto clamp(const V& value, const L& low, const H& high) {
+    return min(max(value, low), high);
+  }
+  /// Subtracting from zero, where negating would not, turns -0 into 0.
+  template <class V>
+  SCFREE_DETAIL_INLINE static auto abs(const V& value) {
+    return select(value <= 0, 0 - value, value);
+  }
+
+  template <Floating A, Floating B, Floating C>
+  SCFREE_DETAIL_INLINE static auto fma(const A& a, const B& b, const C& c) {
+    using Result = Promoted<A, B, C>;
+    if constexpr (OnLanes<Result>) {
+      const Result left(a);
+      const Result right(b);
+      Result sum(c);
+      SCFREE_DETAIL_UNROLL
+      for (int p = 0; p < Result::part_count; ++p) {
+        SetOf<Result>::multiply_add(sum.parts[p], left.parts[p], right.parts[p]);
+      }
+      return sum;
+    } else {
+      return std::fma(Result(a), Result(b), Result(c));
+    }
+  }
+
+  template <Floating V>
+  SCFREE_DETAIL_INLINE static V sqrt(const V& value) {
+    if constexpr (OnLanes<V>) {
+      V root = value;
+      SCFREE_DETAIL_UNROLL
+      for (int p = 0; p < V::part_count; ++p) SetOf<V>::square_root(root.parts[p]);
+      return root;
+    } else {
+      return std::sqrt(value);
+    }
+  }
+
+#define SCFREE_DETAIL_EACH_LANE(name)                                   \
+  template <Floating V>                                                 \
+  SCFREE_DETAIL_INLINE static V name(const V& value) {                  \
+    return each_lane([](ValueOf<V> x) { return std::name(x); }, value); \
+  }
+  SCFREE_DETAIL_EACH_LANE(floor)
+  SCFREE_DETAIL_EACH_LANE(ceil)
+  SCFREE_DETAIL_EACH_LANE(exp)
+  SCFREE_DETAIL_EACH_LANE(log)
+  SCFREE_DETAIL_EACH_LANE(sin)
+  SCFREE_DETAIL_EACH_LANE(cos)
+#undef SCFREE_DETAIL_EACH_LANE
+
+  template <Floating V>
+  SCFREE_DETAIL_INLINE static V pow(const V& base, const V& exponent) {
+    return each_lane([](ValueOf<V> x, ValueOf<V> y) { return std::pow(x, y); }, base, exponent);
+  }
+
+ private:
+  template <class Op, int Count>
+  SCFREE_DETAIL_INLINE static typename Op::Total fold(typename Op::Total* values) {
+    if constexpr (Count == 1) {
+      return values[0];
+    } else {
+      for (int i = 0; i < Count / 2; ++i) values[i] = Op::combine(values[i], values[i + Count / 2]);
+      return fold<Op, Count / 2>(values);
+    }
+  }
+};
+
+/// A helper's `real`: that of its arguments. With no floating argument it is no usable type.
+template <class... Values>
+using RealOf = std::conditional_t<
+    (std::is_same_v<ValueOf<Values>, double> || ...), double,
+    std::conditional_t<(Floating<Values> || ...), float, struct NoFloatingArgument>>;
+
+}  // namespace scfree::detail

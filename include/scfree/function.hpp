@@ -1,0 +1,67 @@
+// Code written once, in the common subset of C++ and OpenCL C. Each macro compiles its text for the
+// CPU and keeps it for devices. They stand at namespace scope; docs/functions.md has the language.
+#pragma once
+
+#include <scfree/detail/element_function.hpp>
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations, not expressions.
+
+/// Declares `name`, a function of one element, for `scfree::reduce`.
+///
+///     SCFREE_FUNCTION(count, (In<int> value, Sum<int> counts), { emit(counts, value[0], 1); });
+#define SCFREE_FUNCTION(name, parameters, ...) \
+  SCFREE_DETAIL_FUNCTION(name, false, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
+
+/// Like `SCFREE_FUNCTION`, but on the CPU it runs on SIMD lanes: `Float`, `Int` and the other
+/// capitalized types hold the values of many elements, and `select` takes the place of a branch.
+#define SCFREE_LANE_FUNCTION(name, parameters, ...) \
+  SCFREE_DETAIL_FUNCTION(name, true, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
+
+/// Declares a function of plain values or lanes that later functions may call.
+///
+///     SCFREE_HELPER(Float, square, (Float x), { return x * x; });
+#define SCFREE_HELPER(Result, name, parameters, ...)                                       \
+  template <class ScfreeSet, class ScfreeReal>                                             \
+  struct ScfreeHelper_##name : ::scfree::detail::Vocabulary {                              \
+    SCFREE_DETAIL_TYPE_NAMES                                                               \
+    SCFREE_DETAIL_INLINE static Result call parameters { SCFREE_DETAIL_EXACT __VA_ARGS__ } \
+  };                                                                                       \
+  template <class... Values>                                                               \
+  SCFREE_DETAIL_INLINE auto name(const Values&... values) {                                \
+    using Helper = ScfreeHelper_##name<::scfree::detail::SetOf<Values...>,                 \
+                                       ::scfree::detail::RealOf<Values...>>;               \
+    return Helper::call(values...);                                                        \
+  }                                                                                        \
+  SCFREE_DETAIL_DECLARE(name, #Result " " #name #parameters #__VA_ARGS__)
+
+/// Declares a struct of numbers for arrays, plain values and reductions.
+///
+///     SCFREE_STRUCT(Sample, { float value; long row; });
+#define SCFREE_STRUCT(Name, ...)                                                           \
+  struct Name __VA_ARGS__;                                                                 \
+  [[maybe_unused]] constexpr const char* scfree_struct_name(const Name*) { return #Name; } \
+  SCFREE_DETAIL_DECLARE(Name, "typedef struct " #__VA_ARGS__ " " #Name ";")
+
+/// Declares a constant that later functions may name.
+///
+///     SCFREE_CONSTANT(float, gravity, 9.81f);
+#define SCFREE_CONSTANT(Type, name, ...) \
+  constexpr Type name = __VA_ARGS__;     \
+  SCFREE_DETAIL_DECLARE(name, "__constant " #Type " " #name " = " #__VA_ARGS__ ";")
+
+/// Declares an associative and commutative operation on `a` and `b`, for `Reduce<Name>`.
+/// `neutral` is a C++ constant that leaves any value unchanged; parenthesize it if it has commas.
+///
+///     SCFREE_OPERATION(BitwiseOr, uint, 0, { return a | b; });
+#define SCFREE_OPERATION(Name, Type, neutral, ...)                                               \
+  struct Name : ::scfree::detail::Vocabulary {                                                   \
+    using Value = Type;                                                                          \
+    using Total = Type;                                                                          \
+    static constexpr auto kind = ::scfree::detail::OperationKind::user;                          \
+    static constexpr std::string_view name = #Name;                                              \
+    static constexpr Type identity = neutral;                                                    \
+    SCFREE_DETAIL_INLINE static Type combine(Type a, Type b) { SCFREE_DETAIL_EXACT __VA_ARGS__ } \
+  };                                                                                             \
+  SCFREE_DETAIL_DECLARE(Name, #Type " " #Name "(" #Type " a, " #Type " b)" #__VA_ARGS__)
+
+// NOLINTEND(bugprone-macro-parentheses)

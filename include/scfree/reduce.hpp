@@ -1,0 +1,81 @@
+// The generalized reduction: `totals[key] = totals[key] op value` for what each element emits.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <scfree/block_function.hpp>
+#include <scfree/detail/binding.hpp>
+#include <scfree/function.hpp>
+#include <scfree/range.hpp>
+#include <scfree/runtime.hpp>
+
+namespace scfree {
+
+/// Runs `function` for the elements 0 to `count` - 1, on all of the runtime's workers, and returns
+/// when the results are in place. There is one argument for each of the function's parameters:
+///
+/// - `In<T>`, `Out<T>`: an `Array<T>` of `count` rows, or contiguous values that divide into as
+/// many.
+/// - `Table<T>`: an `Array<T>`, or contiguous values as one column.
+/// - a reduction: its totals, as contiguous values or one variable. What they hold takes part once.
+/// - anything else: a value.
+///
+/// The function's `real` is `float` if the arguments allow, and else `double`. If the loop throws,
+/// the totals are unchanged and the outputs unspecified.
+template <template <class, class> class Body, bool UsesLanes, class... Arguments>
+void reduce(Runtime& runtime, const detail::ElementFunction<Body, UsesLanes>& function, Index count,
+            Arguments&&... arguments) {
+  using Function = detail::ElementFunction<Body, UsesLanes>;
+  using Single = typename Function::template Parameters<detail::Scalar, float>;
+  using Real = std::conditional_t<detail::accepts<Arguments...>(Single{}), float, double>;
+  const detail::ReductionLoop loop{
+      .source = &function.source,
+      .identity = std::hash<const void*>{}(&function),
+      .real = detail::device_type<Real>(),
+      .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>,
+      .count = count,
+      .arguments = {},
+  };
+  detail::bind_and_run(runtime, loop,
+                       typename Function::template Parameters<detail::Scalar, Real>{},
+                       std::forward<Arguments>(arguments)...);
+}
+
+/// The same loop around a block function, which may name whatever the calling file has declared
+/// with the macros of function.hpp. That is why each file has its own copy of this template.
+template <class... Parameters, class... Arguments>
+static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& function, Index count,
+                   Arguments&&... arguments) {
+  const auto cpu_task = [](const void* self, Range task,
+                           [[maybe_unused]] const detail::Operand* operands,
+                           std::size_t /*register_bytes*/) {
+    [&]<std::size_t... Positions>(std::index_sequence<Positions...> /*positions*/) {
+      static_cast<const BlockFunction<Parameters...>*>(self)->cpu(
+          task, detail::BlockOperand<Parameters>::from(operands[Positions])...);
+    }
+    (std::index_sequence_for<Parameters...>{});
+  };
+  const detail::Source source{function.name, function.parameters, function.opencl,
+                              function.file, function.line,       detail::latest_declaration};
+  const detail::BlockShape shape{function.group_size, function.elements_per_item,
+                                 function.scratch_bytes};
+  const std::hash<std::string_view> hash;
+  const detail::ReductionLoop loop{
+      .source = &source,
+      .identity = hash(source.name) + 3 * hash(source.parameters) + 5 * hash(source.text),
+      .real = detail::device_type<float>(),
+      .block = &shape,
+      .function = &function,
+      .cpu_task = function.cpu ? +cpu_task : nullptr,
+      .count = count,
+      .arguments = {},
+  };
+  detail::bind_and_run(runtime, loop, detail::Signature<Parameters...>{},
+                       std::forward<Arguments>(arguments)...);
+}
+
+}  // namespace scfree

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <scfree/range.hpp>
+
+namespace scfree {
+
+/// What the CPU pool or one device has done. Every figure is counted or timed.
+struct WorkerReport {
+  std::string name;
+  std::string kind;         ///< "cpu" or "opencl".
+  std::string path;         ///< "cpu", "fused" or "discrete".
+  std::string transport;    ///< "threads", "svm", "host-buffer" or "launch".
+  int slots = 0;            ///< Threads, or the most work-groups that a launch used.
+  Index tasks = 0;          ///< Tasks finished.
+  Index elements = 0;       ///< Elements in those tasks.
+  Index launches = 0;       ///< Times that its slots were set to work.
+  Index bytes_copied = 0;   ///< Array data copied to and from the device.
+  double busy_seconds = 0;  ///< Time during which it had a task in hand.
+};
+
+/// Totals over every loop that a `Runtime` has run.
+struct Report {
+  std::vector<WorkerReport> workers;  ///< The CPU pool, then each device that was started.
+  double compile_seconds = 0;         ///< Time that loops waited for device programs.
+  std::vector<std::string> notes;     ///< What the runtime did otherwise than asked, and why.
+};
+
+}  // namespace scfree

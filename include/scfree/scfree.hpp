@@ -1,0 +1,14 @@
+// The whole public API.
+#pragma once
+
+#include <scfree/array.hpp>
+#include <scfree/block_function.hpp>
+#include <scfree/devices.hpp>
+#include <scfree/error.hpp>
+#include <scfree/function.hpp>
+#include <scfree/options.hpp>
+#include <scfree/parameters.hpp>
+#include <scfree/range.hpp>
+#include <scfree/reduce.hpp>
+#include <scfree/report.hpp>
+#include <scfree/runtime.hpp>

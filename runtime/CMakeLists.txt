@@ -1,0 +1,73 @@
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+
+# The library's objects, which tests of its insides link directly.
+add_library(scfree_objects OBJECT
+  device/compiler.cpp
+  device/cpu_worker.cpp
+  device/device.cpp
+  device/device_list.cpp
+  device/discovery.cpp
+  device/live_memory.cpp
+  device/live_test.cpp
+  device/mailbox_bank.cpp
+  device/opencl.cpp
+  device/options.cpp
+  device/placement.cpp
+  device/processor.cpp
+  device/program_cache.cpp
+  device/settings.cpp
+  device/thread_pool.cpp
+  memory/array_data.cpp
+  memory/device_memory.cpp
+  memory/mapped_mirror.cpp
+  memory/staged_mirror.cpp
+  memory/staging_ring.cpp
+  patterns/device_worker.cpp
+  patterns/machine.cpp
+  patterns/pass.cpp
+  patterns/recruiter.cpp
+  patterns/reduction/kernel_source.cpp
+  patterns/reduction/layout.cpp
+  patterns/reduction/parameters.cpp
+  patterns/reduction/reduction_job.cpp
+  patterns/reduction/totals.cpp
+  patterns/reduction/totals_source.cpp
+  patterns/runtime.cpp
+  patterns/slot_kernel.cpp
+  patterns/untyped_array.cpp
+  patterns/user_text.cpp
+  report/journal.cpp
+  schedule/adaptive_policy.cpp
+  schedule/backlog.cpp
+  schedule/claim_queue.cpp
+  schedule/crew.cpp
+  schedule/master.cpp
+  schedule/policy.cpp
+  schedule/range_set.cpp)
+scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
+  ../cl_kernels/atomic_combine.cl
+  ../cl_kernels/live_test.cl
+  ../cl_kernels/mailbox.cl
+  ../cl_kernels/operation.cl
+  ../cl_kernels/primitives.cl
+  ../cl_kernels/reduction.cl
+  ../cl_kernels/totals.cl
+  ../cl_kernels/vocabulary.cl
+  ../cl_kernels/workspace.cl)
+scfree_enable_warnings(scfree_objects)
+set_target_properties(scfree_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(scfree_objects PUBLIC . ../include)
+target_link_libraries(scfree_objects PUBLIC OpenCL::OpenCL PkgConfig::hwloc fmt::fmt Threads::Threads)
+
+add_library(scfree SHARED)
+add_library(scfree::scfree ALIAS scfree)
+set_target_properties(scfree PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_libraries(scfree PRIVATE scfree_objects)
+target_compile_features(scfree PUBLIC cxx_std_20)
+# Lanes pass by value only between inlined functions, so GCC's notes on their ABI are noise.
+target_compile_options(scfree INTERFACE -Wno-psabi)
+target_include_directories(scfree INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

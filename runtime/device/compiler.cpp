@@ -1,0 +1,62 @@
+#include "device/compiler.hpp"
+
+#include <fmt/core.h>
+
+#include "cl_kernels.hpp"
+
+namespace scfree::detail {
+
+std::string Compiler::prelude(Sharing sharing) const {
+  return fmt::format(
+      "#define SCFREE_F64 {:d}\n#define SCFREE_INT64_ATOMICS {:d}\n#define SCFREE_PTX {:d}\n"
+      "#define SCFREE_SVM {:d}\n#define SCFREE_LIVE {:d}\n{}",
+      capabilities_->f64, capabilities_->int64_atomics, capabilities_->ptx, sharing == Sharing::svm,
+      sharing != Sharing::none, cl_kernels::primitives);
+}
+
+std::string Compiler::options(Sharing sharing) const {
+  return fmt::format(
+      "-w -cl-std={}{}", sharing == Sharing::svm ? capabilities_->svm_language : "CL1.2",
+      capabilities_->exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
+
+std::optional<cl::Program> Compiler::load(const std::string& key,
+                                          const std::string& build_options) const {
+  const std::optional<std::string> binary = cache_.load(key);
+  if (!binary) return std::nullopt;
+  try {
+    cl::Program program(context_, {capabilities_->device}, {{binary->begin(), binary->end()}});
+    program.build(build_options.c_str());
+    return program;
+  } catch (const cl::Error&) {
+    return std::nullopt;  // The driver no longer takes this binary; the source replaces it.
+  }
+}
+
+cl::Program Compiler::build(const std::string& source, Sharing sharing,
+                            const std::string& subject) const {
+  const std::string text = prelude(sharing) + source;
+  const std::string build_options = options(sharing);
+  const std::string key =
+      fmt::format("{}\n{}\n{}\n{}\n{}", capabilities_->platform, capabilities_->name,
+                  capabilities_->driver, build_options, text);
+  if (std::optional<cl::Program> cached = load(key, build_options)) return *std::move(cached);
+
+  cl::Program program(context_, text);
+  try {
+    program.build(build_options.c_str());
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
+    throw BuildError(
+        fmt::format("{} does not compile for {}:\n{}", subject, capabilities_->name,
+                    program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(capabilities_->device).c_str()));
+  }
+  if (cache_.enabled()) {
+    const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+    if (!cache_.store(key, {reinterpret_cast<const char*>(binary.data()), binary.size()}))
+      cache_failed_ = true;
+  }
+  return program;
+}
+
+}  // namespace scfree::detail

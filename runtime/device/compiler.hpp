@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "device/discovery.hpp"
+#include "device/live_memory.hpp"
+#include "device/program_cache.hpp"
+
+namespace scfree::detail {
+
+/// Builds programs for one device, through the disk cache. Any thread may use it, but on some
+/// drivers a build waits for running kernels, so the master must not build during a launch.
+class Compiler {
+ public:
+  Compiler(const Capabilities& capabilities, cl::Context context, const Settings& settings)
+      : capabilities_(&capabilities), context_(std::move(context)), cache_(settings.cache_folder) {}
+
+  /// Builds `source` after the device's definitions and cl_kernels/primitives.cl, for mailboxes
+  /// shared in the given way. Throws `BuildError`, in which `subject` says what did not compile.
+  cl::Program build(const std::string& source, Sharing sharing, const std::string& subject) const;
+
+  /// Whether a program could not be written to the cache.
+  bool cache_failed() const { return cache_failed_; }
+
+ private:
+  std::string prelude(Sharing sharing) const;
+  std::string options(Sharing sharing) const;
+  std::optional<cl::Program> load(const std::string& key, const std::string& build_options) const;
+
+  const Capabilities* capabilities_;
+  cl::Context context_;
+  ProgramCache cache_;
+  mutable std::atomic<bool> cache_failed_ = false;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,56 @@
+#include "device/cpu_worker.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace scfree::detail {
+
+CpuWorker::CpuWorker(int slots, int first_number)
+    : inboxes_(slots), outboxes_(slots), errors_(slots), first_number_(first_number) {
+  for (int slot = 0; slot < slots; ++slot) mailboxes_.emplace_back(inboxes_[slot], outboxes_[slot]);
+}
+
+CpuWorker::Turn CpuWorker::take_turn(int slot, SlotEnd& end) {
+  try {
+    if (const std::optional<Range> task = end.try_take()) {
+      (*task_)(first_number_ + slot, *task);
+      end.finish();
+      return Turn::worked;
+    }
+    if (!end.stopped()) return Turn::found_nothing;
+  } catch (...) {
+    errors_[slot] = std::current_exception();
+  }
+  end.retire();
+  return Turn::retired;
+}
+
+bool CpuWorker::launch_ended() {
+  return std::all_of(mailboxes_.begin(), mailboxes_.begin() + launched_,
+                     std::mem_fn(&Mailbox::retired));
+}
+
+void CpuWorker::finish_launch(const RangeSet& /*computed*/) {
+  std::exception_ptr first;
+  for (int slot = 0; slot < launched_; ++slot) {
+    if (std::exception_ptr error = std::exchange(errors_[slot], nullptr); !first)
+      first = std::move(error);
+  }
+  if (first) std::rethrow_exception(first);
+}
+
+void MasterSlot::launch(int slots, Index /*work_budget*/) {
+  begin_launch(slots);
+  end_ = check_in(0);
+}
+
+bool MasterSlot::borrow_master() {
+  if (!end_) return false;
+  const Turn first = take_turn(0, *end_);
+  Turn last = first;
+  while (last == Turn::worked) last = take_turn(0, *end_);
+  if (last == Turn::retired) end_.reset();
+  return first != Turn::found_nothing;
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,65 @@
+#include "device/device.hpp"
+
+#include <utility>
+
+#include "device/live_test.hpp"
+
+namespace scfree::detail {
+namespace {
+
+Path path_for(const Capabilities& capabilities, const Settings& settings) {
+  if (settings.path == Path::fused || settings.path == Path::discrete) return settings.path;
+  return capabilities.unified_memory ? Path::fused : Path::discrete;
+}
+
+}  // namespace
+
+Device::Device(Capabilities capabilities, const Settings& settings)
+    : capabilities_(std::move(capabilities)),
+      context_(translate_errors(name(), [&] { return cl::Context(capabilities_.device); })),
+      queue_(make_queue()),
+      copy_queue_(make_queue()),
+      compiler_(capabilities_, context_, settings),
+      path_(path_for(capabilities_, settings)) {
+  test_sharing(settings);
+}
+
+cl::CommandQueue Device::make_queue() const {
+  return translate_errors(name(), [&] { return cl::CommandQueue(context_, capabilities_.device); });
+}
+
+void Device::test_sharing(const Settings& settings) {
+  const bool live_wanted = settings.transport == Transport::automatic;
+  if (!live_wanted && path_ == Path::discrete) return;
+  // On the CPU a copy needs a compute unit of its own.
+  const bool test_copies = live_wanted && settings.allows(Feature::copy_overlap) &&
+                           !(capabilities_.is_cpu() && capabilities_.compute_units < 2);
+  for (const auto& [claimed, sharing] : {std::pair{capabilities_.svm, Sharing::svm},
+                                         {capabilities_.host_buffers, Sharing::host_buffer}}) {
+    if (!claimed) continue;
+    const LiveTestResult result = run_live_test(*this, sharing, test_copies);
+    if (!result.shares) continue;
+    sharing_ = sharing;
+    transport_ = live_wanted ? sharing : Sharing::none;
+    copy_overlap_ = result.copy_overlap;
+    return;
+  }
+}
+
+cl_uint Device::poll_budget() const {
+  // A poll takes a nanosecond or two from a core's cache, and microseconds across a bus.
+  return capabilities_.is_cpu() ? 10'000'000 : 10'000;
+}
+
+const char* Device::transport_name() const {
+  switch (transport_) {
+    case Sharing::svm:
+      return "svm";
+    case Sharing::host_buffer:
+      return "host-buffer";
+    default:
+      return "launch";
+  }
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,47 @@
+// Finding OpenCL devices, and what each claims of itself. Every vendor's quirk is named here.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <scfree/range.hpp>
+
+#include "device/opencl.hpp"
+#include "device/settings.hpp"
+
+namespace scfree::detail {
+
+/// What a driver says of a device, less the features that are disabled.
+struct Capabilities {
+  cl::Device device;
+  int index = 0;
+  std::string name;
+  std::string platform;
+  std::string driver;
+  cl_device_type type = 0;
+  int compute_units = 0;
+  int largest_group = 0;
+  Index memory_bytes = 0;
+  Index largest_buffer_bytes = 0;
+  Index local_memory_bytes = 0;
+  bool unified_memory = false;  ///< Its memory is the host's.
+  bool f64 = false;
+  bool int64_atomics = false;
+  bool exact_division = false;  ///< It can round f32 division and square roots correctly.
+  bool svm = false;             ///< It claims fine-grained SVM buffers with atomics.
+  bool host_buffers = false;    ///< It has NVIDIA's cl_nv_create_buffer.
+  bool ptx = false;             ///< It takes inline PTX with scoped loads and stores.
+  std::string svm_language;     ///< The -cl-std that has SVM atomics.
+
+  /// Whether its work-groups run on the host's own cores.
+  bool is_cpu() const { return (type & CL_DEVICE_TYPE_CPU) != 0; }
+};
+
+/// Every device of every platform; none where no driver is installed.
+std::vector<Capabilities> discover_devices(const Settings& settings);
+
+/// The devices that `settings` asks for. Throws if it names one that does not exist, or if its
+/// path needs a device and there is none.
+std::vector<Capabilities> choose_devices(std::vector<Capabilities> found, const Settings& settings);
+
+}  // namespace scfree::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "device/live_memory.hpp"
+
+namespace scfree::detail {
+
+class Device;
+
+struct LiveTestResult {
+  bool shares = false;        ///< The host and a running kernel exchanged words.
+  bool copy_overlap = false;  ///< A copy from a second queue reached that kernel.
+};
+
+/// Tries one way of sharing memory with a real kernel. Every wait in it is bounded.
+LiveTestResult run_live_test(const Device& device, Sharing sharing, bool test_copies);
+
+}  // namespace scfree::detail

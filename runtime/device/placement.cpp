@@ -1,0 +1,55 @@
+#include "device/placement.hpp"
+
+#include <hwloc.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+namespace scfree::detail {
+namespace {
+
+using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+using ProcessorSet = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+
+/// The part of the machine that the calling thread may run on, or null.
+Topology load_allowed_topology() {
+  hwloc_topology_t raw = nullptr;
+  if (hwloc_topology_init(&raw) != 0) return {nullptr, hwloc_topology_destroy};
+  Topology topology(raw, hwloc_topology_destroy);
+  const ProcessorSet allowed(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  // Without this flag hwloc visits every processor, also those outside the mask.
+  hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+  if (hwloc_topology_load(raw) != 0 ||
+      hwloc_get_cpubind(raw, allowed.get(), HWLOC_CPUBIND_THREAD) != 0 ||
+      hwloc_topology_restrict(raw, allowed.get(), HWLOC_RESTRICT_FLAG_REMOVE_CPULESS) != 0) {
+    topology.reset();
+  }
+  return topology;
+}
+
+}  // namespace
+
+void place_threads(std::span<const std::thread::native_handle_type> threads, int master_processor) {
+  const Topology topology = load_allowed_topology();
+  if (!topology) return;
+  hwloc_obj_t root = hwloc_get_root_obj(topology.get());
+  if (std::ssize(threads) >= hwloc_bitmap_weight(root->cpuset)) return;
+
+  std::vector<hwloc_cpuset_t> raw_parts(threads.size() + 1);
+  hwloc_distrib(topology.get(), &root, 1, raw_parts.data(), static_cast<unsigned>(raw_parts.size()),
+                INT_MAX, 0);
+  std::vector<ProcessorSet> parts;
+  parts.reserve(raw_parts.size());
+  for (hwloc_cpuset_t part : raw_parts) parts.emplace_back(part, hwloc_bitmap_free);
+
+  const auto masters = std::ranges::find_if(parts, [&](const ProcessorSet& part) {
+    return hwloc_bitmap_isset(part.get(), static_cast<unsigned>(master_processor)) != 0;
+  });
+  parts.erase(masters == parts.end() ? parts.begin() : masters);
+  for (std::size_t i = 0; i < threads.size(); ++i) {
+    hwloc_set_thread_cpubind(topology.get(), threads[i], parts[i].get(), 0);
+  }
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,58 @@
+#include "device/program_cache.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <functional>
+#include <sstream>
+
+namespace scfree::detail {
+namespace {
+
+std::string digest(std::string_view text) {
+  return fmt::format("{:016x}", std::hash<std::string_view>{}(text));
+}
+
+/// An entry is this header and then the binary. The whole key is there, so that no collision of
+/// file names goes unseen, and the binary's digest, since drivers crash on damaged ones.
+std::string header(std::string_view key, std::string_view binary) {
+  return fmt::format("scfree program 1\n{}\n{}\n", key, digest(binary));
+}
+
+}  // namespace
+
+std::filesystem::path ProgramCache::path_of(std::string_view key) const {
+  return folder_ / (digest(key) + ".bin");
+}
+
+std::optional<std::string> ProgramCache::load(std::string_view key) const {
+  if (!enabled()) return std::nullopt;
+  std::ostringstream contents;
+  contents << std::ifstream(path_of(key), std::ios::binary).rdbuf();
+  const std::string entry = std::move(contents).str();
+  const std::size_t header_size = header(key, {}).size();
+  if (entry.size() <= header_size) return std::nullopt;
+  std::string binary = entry.substr(header_size);
+  return entry.starts_with(header(key, binary)) ? std::optional(std::move(binary)) : std::nullopt;
+}
+
+bool ProgramCache::store(std::string_view key, std::string_view binary) const {
+  std::error_code error;
+  std::filesystem::create_directories(folder_, error);
+  std::string temporary = (folder_ / "partial-XXXXXX").string();
+  const int descriptor = mkstemp(temporary.data());
+  if (descriptor < 0) return false;
+  close(descriptor);
+
+  std::ofstream file(temporary, std::ios::binary);
+  file << header(key, binary) << binary;
+  file.close();
+  if (file) std::filesystem::rename(temporary, path_of(key), error);
+  if (file && !error) return true;
+  std::filesystem::remove(temporary, error);
+  return false;
+}
+
+}  // namespace scfree::detail

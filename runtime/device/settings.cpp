@@ -1,0 +1,93 @@
+#include "device/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <string>
+
+#include <scfree/error.hpp>
+
+#include "device/processor.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// An empty variable counts as unset.
+const char* environment(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr && *value != '\0' ? value : nullptr;
+}
+
+/// The option `name`, or else its environment variable.
+template <class T>
+std::optional<T> given(const Options& options, std::optional<T> Options::*option,
+                       const std::string& name) {
+  if (options.*option) return options.*option;
+  std::string variable = "SCFREE_";
+  for (const char c : name) variable += c == '-' ? '_' : static_cast<char>(c - 'a' + 'A');
+  const char* value = environment(variable);
+  if (value == nullptr) return std::nullopt;
+  Options parsed;
+  try {
+    parsed.set(name, value);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("in the environment variable {}: {}", variable, error.what()));
+  }
+  return parsed.*option;
+}
+
+template <class T>
+std::optional<T> bounded(std::optional<T> value, const char* name, T least, T most) {
+  if (value && (*value < least || *value > most)) {
+    throw InputError(fmt::format("{} must be from {} to {}, not {}", name, least, most, *value));
+  }
+  return value;
+}
+
+std::filesystem::path default_cache_folder() {
+  if (const char* cache = environment("XDG_CACHE_HOME"))
+    return std::filesystem::path(cache) / "scfree";
+  if (const char* home = environment("HOME")) return std::filesystem::path(home) / ".cache/scfree";
+  return {};
+}
+
+constexpr int most_threads = 4096;
+constexpr int most_groups = 1 << 16;
+constexpr Index least_device_memory = 1 << 10;
+constexpr Index largest_size = Index{1} << 56;
+
+}  // namespace
+
+Settings::Settings(const Options& options)
+    : path(given(options, &Options::device, "device").value_or(Path::automatic)),
+      cpu_threads(bounded(given(options, &Options::cpu_threads, "cpu-threads"), "cpu-threads", 0,
+                          most_threads)),
+      opencl_devices(
+          given(options, &Options::opencl_device, "opencl-device").value_or(std::vector<int>{})),
+      scheduler(given(options, &Options::scheduler, "scheduler").value_or(Scheduler::adaptive)),
+      chunk(bounded<Index>(given(options, &Options::chunk, "chunk"), "chunk", 1, largest_size)),
+      transport(given(options, &Options::transport, "transport").value_or(Transport::automatic)),
+      device_memory(bounded(given(options, &Options::device_memory, "device-memory"),
+                            "device-memory", least_device_memory, largest_size)),
+      group_size(bounded(given(options, &Options::group_size, "group-size"), "group-size", 1,
+                         most_threads)),
+      groups(bounded(given(options, &Options::groups, "groups"), "groups", 1, most_groups)),
+      disabled(given(options, &Options::disable, "disable").value_or(std::vector<Feature>{})),
+      cache_folder(
+          given(options, &Options::cache_dir, "cache-dir").value_or(default_cache_folder())) {
+  if (path == Path::cpu && cpu_threads == 0) {
+    throw InputError("--device=cpu with --cpu-threads 0 leaves no worker");
+  }
+}
+
+bool Settings::allows(Feature feature) const {
+  return std::ranges::find(disabled, feature) == disabled.end();
+}
+
+std::size_t Settings::register_bytes() const {
+  return widest_registers(!allows(Feature::avx2) ? 16 : !allows(Feature::avx512) ? 32 : 64);
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include <scfree/options.hpp>
+
+namespace scfree::detail {
+
+/// `Options` with the environment and the defaults filled in, and checked.
+struct Settings {
+  /// Throws `InputError`.
+  explicit Settings(const Options& options);
+
+  bool allows(Feature feature) const;
+  /// The width of the registers that lanes run on.
+  std::size_t register_bytes() const;
+
+  Path path;
+  std::optional<int> cpu_threads;
+  std::vector<int> opencl_devices;
+  Scheduler scheduler;
+  std::optional<Index> chunk;
+  Transport transport;
+  std::optional<Index> device_memory;
+  std::optional<int> group_size;
+  std::optional<int> groups;
+  std::vector<Feature> disabled;
+  std::filesystem::path cache_folder;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,76 @@
+#include "device/thread_pool.hpp"
+
+#include <sched.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+#include "device/placement.hpp"
+#include "schedule/clock.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// A waiting thread stays awake this long: the next pass of an iteration then needs no system call.
+constexpr double awake_seconds = 1e-3;
+/// Reading the machine's topology takes milliseconds, which a short program need not pay.
+constexpr std::chrono::milliseconds placement_delay{30};
+
+}  // namespace
+
+ThreadPool::~ThreadPool() {
+  placer_ = {};
+  for (int slot = 0; slot < std::ssize(threads_); ++slot) {
+    threads_[slot].request_stop();
+    ring(slot);
+  }
+}
+
+void ThreadPool::launch(int slots, Index /*work_budget*/) {
+  if (std::ssize(threads_) < slots) start_threads(static_cast<int>(mailboxes().size()));
+  begin_launch(slots);
+  for (int slot = 0; slot < slots; ++slot) ring(slot);
+}
+
+void ThreadPool::start_threads(int count) {
+  for (auto slot = static_cast<int>(threads_.size()); slot < count; ++slot) {
+    threads_.emplace_back([this, slot](const std::stop_token& closing) { serve(slot, closing); });
+  }
+  std::vector<std::thread::native_handle_type> handles;
+  handles.reserve(threads_.size());
+  for (std::jthread& thread : threads_) handles.push_back(thread.native_handle());
+  placer_ = std::jthread([handles,
+                          master_processor = sched_getcpu()](const std::stop_token& closing) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, closing, placement_delay, [] { return false; });
+    if (!closing.stop_requested()) place_threads(handles, master_processor);
+  });
+}
+
+void ThreadPool::ring(int slot) {
+  std::atomic<std::uint32_t>& launches = bells_[slot].launches;
+  // Sequentially consistent: the notification must not look for sleepers before this is visible.
+  launches.store(launches.load(std::memory_order_relaxed) + 1);
+  launches.notify_one();
+}
+
+void ThreadPool::serve(int slot, const std::stop_token& closing) {
+  const std::atomic<std::uint32_t>& launches = bells_[slot].launches;
+  Backoff backoff(awake_seconds);
+  for (std::uint32_t served = 0;; ++served) {
+    for (backoff.reset(); launches.load(std::memory_order_acquire) == served;) {
+      backoff.drowsy() ? launches.wait(served) : backoff.wait();
+    }
+    if (closing.stop_requested()) return;
+
+    backoff.reset();
+    SlotEnd end = check_in(slot);
+    for (Turn turn{}; (turn = take_turn(slot, end)) != Turn::retired;) {
+      turn == Turn::worked ? backoff.reset() : backoff.wait();
+    }
+  }
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <thread>
+#include <vector>
+
+#include "device/cpu_worker.hpp"
+
+namespace scfree::detail {
+
+/// CPU slots on threads of their own, started at the first launch that needs them.
+class ThreadPool final : public CpuWorker {
+ public:
+  explicit ThreadPool(int threads) : CpuWorker(threads, 1), bells_(threads) {}
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool() override;
+
+  void launch(int slots, Index work_budget) override;
+
+ private:
+  /// Counts a thread's launches; the master alone writes it.
+  struct alignas(64) Bell {
+    std::atomic<std::uint32_t> launches = 0;
+  };
+
+  void start_threads(int count);
+  void ring(int slot);
+  void serve(int slot, const std::stop_token& closing);
+
+  std::vector<Bell> bells_;
+  std::vector<std::jthread> threads_;
+  std::jthread placer_;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,129 @@
+#include "memory/device_memory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "memory/staged_mirror.hpp"
+
+namespace scfree::detail {
+namespace {
+
+constexpr Index segments_that_fit = 8;
+/// One thread fills pinned memory at about a fifth of a fast bus's rate.
+constexpr int most_staging_threads = 6;
+/// What scheduling assumes until a copy has been timed.
+constexpr double assumed_staging_rate = 5e9;
+
+Index total_bytes(std::span<const Copy> copies) {
+  Index bytes = 0;
+  for (const Copy& copy : copies) bytes += copy.bytes;
+  return bytes;
+}
+
+}  // namespace
+
+DeviceMemory::DeviceMemory(const Device& device, std::optional<Index> cap, int cores)
+    : device_(&device),
+      capacity_(std::min(cap.value_or(unlimited), device.capabilities().memory_bytes / 10 * 9)),
+      staging_threads_(std::clamp(cores / 2, 1, most_staging_threads)) {}
+
+Index DeviceMemory::largest_buffer() const {
+  return std::min(capacity_, device_->capabilities().largest_buffer_bytes);
+}
+
+Index DeviceMemory::segment_bytes() const {
+  return std::min(largest_buffer(), capacity_ / segments_that_fit);
+}
+
+cl::Buffer DeviceMemory::allocate(Index bytes) {
+  while (allocated_ + bytes > capacity_) {
+    if (evict_one()) continue;
+    throw DeviceError(fmt::format(
+        "{}: this loop needs {} bytes on the device at once, and may use {}; raise --device-memory",
+        device_->name(), allocated_ + bytes, capacity_));
+  }
+  cl::Buffer buffer(device_->context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
+  allocated_ += bytes;
+  return buffer;
+}
+
+void DeviceMemory::release(cl::Buffer& buffer, Index bytes) {
+  if (const cl::Buffer released = std::move(buffer); released() != nullptr) allocated_ -= bytes;
+}
+
+/// Arrays that the loop does not use go first, oldest first. Of those it does use, the segment
+/// used last goes: a loop visits them in a cycle, so that is the one needed latest.
+bool DeviceMemory::evict_one() {
+  StagedMirror* victim = nullptr;
+  std::pair<bool, Index> lowest;
+  for (StagedMirror* mirror : mirrors_) {
+    const std::optional<Index> use = mirror->last_evictable_use();
+    if (!use) continue;
+    const std::pair rank{mirror->pinned(), mirror->pinned() ? -*use : *use};
+    if (victim != nullptr && lowest < rank) continue;
+    victim = mirror;
+    lowest = rank;
+  }
+  if (victim != nullptr) victim->evict();
+  return victim != nullptr;
+}
+
+const cl::Buffer& DeviceMemory::workspace(Index bytes) {
+  // One loop's large totals must not crowd out the arrays of every loop after it.
+  const bool wasteful = workspace_bytes_ > 2 * bytes && workspace_bytes_ > segment_bytes();
+  if (bytes > workspace_bytes_ || wasteful) {
+    release(workspace_, std::exchange(workspace_bytes_, 0));
+    workspace_ = allocate(bytes);
+    workspace_bytes_ = bytes;
+  }
+  return workspace_;
+}
+
+void DeviceMemory::prepare_staging() {
+  if (!ring_) ring_ = std::make_unique<StagingRing>(*device_, staging_threads_);
+}
+
+StagingRing::Ticket DeviceMemory::start_upload(std::span<const Copy> copies) {
+  if (copies.empty()) return nullptr;
+  bytes_copied_ += total_bytes(copies);
+  return ring_->start(Direction::to_device, copies);
+}
+
+bool DeviceMemory::landed(const StagingRing::Ticket& ticket) const {
+  const bool finished = !ticket || *ticket == 0;
+  if (ring_) ring_->check();
+  return finished;
+}
+
+void DeviceMemory::copy(Direction direction, std::span<const Copy> copies) {
+  const Index bytes = total_bytes(copies);
+  bytes_copied_ += bytes;
+  if (bytes > small_bytes) {
+    prepare_staging();
+    ring_->start(direction, copies);
+    ring_->drain();
+    ring_->check();
+    return;
+  }
+  for (const Copy& copy : copies) {
+    if (direction == Direction::to_device) {
+      device_->queue().enqueueWriteBuffer(*copy.buffer, CL_FALSE, copy.offset, copy.bytes,
+                                          copy.host);
+    } else {
+      device_->queue().enqueueReadBuffer(*copy.buffer, CL_TRUE, copy.offset, copy.bytes, copy.host);
+    }
+  }
+}
+
+void DeviceMemory::settle() noexcept {
+  if (ring_) ring_->drain();
+  clFinish(device_->queue()());
+}
+
+double DeviceMemory::staging_rate() const {
+  return ring_ && ring_->rate() > 0 ? ring_->rate() : assumed_staging_rate;
+}
+
+}  // namespace scfree::detail

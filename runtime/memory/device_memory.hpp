@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "device/device.hpp"
+#include "memory/staging_ring.hpp"
+
+namespace scfree::detail {
+
+class StagedMirror;
+
+/// A device's own memory: what is allocated in it, what gives way when it is full, and the copies
+/// to and from it. Allocating may free, so it happens only between launches.
+class DeviceMemory {
+ public:
+  /// Up to this size a copy is quicker done directly than handed to a staging thread.
+  static constexpr Index small_bytes = Index{256} << 10;
+
+  DeviceMemory(const Device& device, std::optional<Index> cap, int cores);
+
+  const Device& device() const { return *device_; }
+  /// The most that one buffer may hold.
+  Index largest_buffer() const;
+  /// An array is cut into segments of at most this size, so that several arrays fit together.
+  Index segment_bytes() const;
+
+  /// A new buffer. Evicts segments that no launch needs to make room, and else throws.
+  cl::Buffer allocate(Index bytes);
+  /// Frees what `allocate` gave.
+  void release(cl::Buffer& buffer, Index bytes);
+  /// One buffer of at least `bytes`, for a loop's own use, kept from loop to loop.
+  const cl::Buffer& workspace(Index bytes);
+
+  /// A mirror's segments can be evicted between these two calls.
+  void enlist(StagedMirror& mirror) { mirrors_.push_back(&mirror); }
+  void discharge(StagedMirror& mirror) { std::erase(mirrors_, &mirror); }
+  /// A rising count, to order segments by their last use.
+  Index next_use() { return ++uses_; }
+
+  /// Makes the ring that `start_upload` needs, unless it exists.
+  void prepare_staging();
+  /// Starts copies in the background.
+  StagingRing::Ticket start_upload(std::span<const Copy> copies);
+  /// Whether those copies have landed. Throws if one has failed.
+  bool landed(const StagingRing::Ticket& ticket) const;
+  /// Copies between launches. The next launch sees an upload; a download is complete on return.
+  void copy(Direction direction, std::span<const Copy> copies);
+  /// Returns when no copy is reading or writing host memory.
+  void settle() noexcept;
+
+  /// Bytes a second that staging moves.
+  double staging_rate() const;
+  Index bytes_copied() const { return bytes_copied_; }
+
+ private:
+  bool evict_one();
+
+  const Device* device_;
+  Index capacity_;
+  int staging_threads_;
+  Index allocated_ = 0;
+  Index uses_ = 0;
+  Index bytes_copied_ = 0;
+  std::vector<StagedMirror*> mirrors_;
+  cl::Buffer workspace_;
+  Index workspace_bytes_ = 0;
+  std::unique_ptr<StagingRing> ring_;
+};
+
+}  // namespace scfree::detail

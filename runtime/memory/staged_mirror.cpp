@@ -1,0 +1,84 @@
+#include "memory/staged_mirror.hpp"
+
+namespace scfree::detail {
+
+StagedMirror::StagedMirror(DeviceMemory& memory, HostRows host, Index segment_bytes)
+    : memory_(&memory), host_(host), segments_(host, segment_bytes), buffers_(segments_.count()) {
+  memory_->enlist(*this);
+}
+
+StagedMirror::~StagedMirror() {
+  memory_->discharge(*this);
+  for (std::size_t i = 0; i < buffers_.size(); ++i)
+    memory_->release(buffers_[i].buffer, bytes_of(i));
+}
+
+Range StagedMirror::reach(Range claim, Access /*access*/) const {
+  return segments_.rows_of(segments_.holding(claim.begin));
+}
+
+Placement StagedMirror::open(Range window, Access /*access*/) {
+  const std::size_t index = segments_.holding(window.begin);
+  Segment& segment = buffers_[index];
+  if (segment.buffer() == nullptr) segment.buffer = memory_->allocate(bytes_of(index));
+  segment.last_use = memory_->next_use();
+  return {{segment.buffer()}, segments_.rows_of(index).begin};
+}
+
+void StagedMirror::append_copies(const RangeSet& rows, std::vector<Copy>& copies) const {
+  for (Range rest : rows.ranges()) {
+    while (!rest.empty()) {
+      const std::size_t index = segments_.holding(rest.begin);
+      const Range segment = segments_.rows_of(index);
+      const Range part = intersect(rest, segment);
+      copies.push_back({&buffers_[index].buffer, (part.begin - segment.begin) * host_.row_bytes,
+                        host_.row(part.begin), part.size() * host_.row_bytes});
+      rest.begin = part.end;
+    }
+  }
+}
+
+void StagedMirror::plan_upload(Range rows, std::vector<Copy>& copies) {
+  append_copies(current_.gaps(rows), copies);
+  current_.add(rows);
+}
+
+void StagedMirror::written(const RangeSet& rows) {
+  current_.add(rows);
+  newer_.add(rows);
+}
+
+void StagedMirror::write_back(Range rows) {
+  std::vector<Copy> copies;
+  append_copies(newer_.within(rows), copies);
+  translate_errors(memory_->device().name(), [&] { memory_->copy(Direction::to_host, copies); });
+  newer_.remove(rows);
+}
+
+void StagedMirror::invalidate(Range rows) {
+  current_.remove(rows);
+  newer_.remove(rows);
+}
+
+std::optional<std::size_t> StagedMirror::evictable() const {
+  std::optional<std::size_t> latest;
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (buffers_[i].buffer() == nullptr || i == pinned_) continue;
+    if (!latest || buffers_[i].last_use > buffers_[*latest].last_use) latest = i;
+  }
+  return latest;
+}
+
+std::optional<Index> StagedMirror::last_evictable_use() const {
+  const std::optional<std::size_t> index = evictable();
+  return index ? std::optional(buffers_[*index].last_use) : std::nullopt;
+}
+
+void StagedMirror::evict() {
+  const std::size_t index = evictable().value();
+  write_back(segments_.rows_of(index));
+  invalidate(segments_.rows_of(index));
+  memory_->release(buffers_[index].buffer, bytes_of(index));
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "memory/device_memory.hpp"
+#include "memory/mirror.hpp"
+
+namespace scfree::detail {
+
+/// A copy of an array in a device's own memory. It knows which rows are current and which only it
+/// has, so that only changes move. Segments are allocated at first use and stay until evicted.
+class StagedMirror final : public Mirror {
+ public:
+  StagedMirror(DeviceMemory& memory, HostRows host, Index segment_bytes);
+  ~StagedMirror() override;
+
+  bool whole() const override { return segments_.count() == 1; }
+  Range reach(Range claim, Access access) const override;
+  void pin(Range window) override { pinned_ = segments_.holding(window.begin); }
+  Placement open(Range window, Access access) override;
+  void close() noexcept override { pinned_.reset(); }
+
+  bool copies() const override { return true; }
+  RangeSet resident() const override { return current_; }
+  RangeSet newer() const override { return newer_; }
+  void plan_upload(Range rows, std::vector<Copy>& copies) override;
+
+  void written(const RangeSet& rows) override;
+  void write_back(Range rows) override;
+  void invalidate(Range rows) override;
+
+  bool pinned() const { return pinned_.has_value(); }
+  /// When the segment that `evict` would free was last used, if there is one.
+  std::optional<Index> last_evictable_use() const;
+  /// Frees the unpinned segment that was used last, after saving what only it holds.
+  void evict();
+
+ private:
+  struct Segment {
+    cl::Buffer buffer;
+    Index last_use = 0;
+  };
+
+  std::optional<std::size_t> evictable() const;
+  void append_copies(const RangeSet& rows, std::vector<Copy>& copies) const;
+  Index bytes_of(std::size_t segment) const {
+    return segments_.rows_of(segment).size() * host_.row_bytes;
+  }
+
+  DeviceMemory* memory_;
+  HostRows host_;
+  Segmentation segments_;
+  std::vector<Segment> buffers_;
+  std::optional<std::size_t> pinned_;
+  RangeSet current_;
+  RangeSet newer_;
+};
+
+}  // namespace scfree::detail

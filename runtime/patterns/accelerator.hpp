@@ -1,0 +1,33 @@
+#pragma once
+
+#include <utility>
+
+#include "device/device.hpp"
+#include "device/mailbox_bank.hpp"
+#include "memory/device_memory.hpp"
+#include "schedule/record.hpp"
+
+namespace scfree::detail {
+
+/// A started device, with everything that serves all of its loops.
+struct Accelerator {
+  /// More than a GPU's compute unit may run at once; launches find out how many it does.
+  static constexpr int groups_per_gpu_unit = 8;
+
+  Accelerator(Capabilities capabilities, const Settings& settings, int cores)
+      : device(std::move(capabilities), settings),
+        memory(device, settings.device_memory, cores),
+        mailboxes(device, device.queue(),
+                  settings.groups.value_or(default_groups(device.capabilities()))) {}
+
+  static int default_groups(const Capabilities& capabilities) {
+    return capabilities.compute_units * (capabilities.is_cpu() ? 1 : groups_per_gpu_unit);
+  }
+
+  Device device;
+  DeviceMemory memory;
+  MailboxBank mailboxes;
+  Tally tally;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,167 @@
+#include "patterns/device_worker.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace scfree::detail {
+
+bool travels_whole(const ArrayUse& use) {
+  return use.access == Access::read_all ||
+         (use.access == Access::read && use.array->host().bytes() <= DeviceMemory::small_bytes);
+}
+
+DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& job, int most_slots,
+                           bool master_spins)
+    : accelerator_(&accelerator),
+      kernel_(&kernel),
+      job_(&job),
+      slots_(std::min(most_slots, static_cast<int>(accelerator.mailboxes.mailboxes().size()))) {
+  // A table's mirror replaces a segmented one, which another use of the array must not keep.
+  for (const ArrayUse& use : job.arrays()) use.array->mirror(accelerator.memory, use.access);
+  for (const ArrayUse& use : job.arrays()) {
+    Mirror& mirror = use.array->mirror(accelerator.memory, use.access);
+    const bool streamed = mirror.copies() && use.access == Access::read && !travels_whole(use);
+    uses_.push_back({use.array, use.access, &mirror, streamed});
+    if (streamed) streamed_row_bytes_ += use.array->host().row_bytes;
+  }
+  describe(master_spins);
+}
+
+void DeviceWorker::describe(bool master_spins) {
+  const Device& device = accelerator_->device;
+  const bool live = device.transport() != Sharing::none;
+  // Groups cannot yield while they wait, so with a master that is often away their tasks are long.
+  const double unattended = master_spins ? 20e-6 : 500e-6;
+  traits_ = {
+      .live = live,
+      .stages_while_running = device.copy_overlap(),
+      .holds_results = true,
+      .full_task = kernel_->full_task,
+      .shortest_task = live ? unattended : 0,
+      .longest_task = live ? 2e-3 : 20e-3,
+      .unattended = unattended,
+      .launch_overhead = kernel_->launch_overhead,
+      .check_in_time = device.capabilities().is_cpu() ? 10e-3 : 100e-6,
+  };
+  if (streamed_row_bytes_ == 0 || !device.copy_overlap()) return;
+  constexpr Index pieces_in_a_claim = 4;
+  traits_.staging_claim =
+      ceil_div(pieces_in_a_claim * StagingRing::piece_bytes, streamed_row_bytes_);
+  // On the CPU, copies run on the compute units: one must be left free.
+  if (device.capabilities().is_cpu() && slots_ == device.capabilities().compute_units) --slots_;
+}
+
+DeviceWorker::~DeviceWorker() {
+  if (begun_) accelerator_->memory.settle();
+  for (const Use& use : uses_) use.mirror->close();
+}
+
+bool DeviceWorker::copies() const {
+  return std::ranges::any_of(uses_, [](const Use& use) { return use.mirror->copies(); });
+}
+
+RangeSet DeviceWorker::resident() const {
+  if (streamed_row_bytes_ == 0) return {};
+  RangeSet rows({0, job_->count()});
+  for (const Use& use : uses_) {
+    if (use.streamed) rows = rows.within(use.mirror->resident());
+  }
+  return rows;
+}
+
+RangeSet DeviceWorker::newer() const {
+  RangeSet rows;
+  for (const Use& use : uses_) {
+    if (use.streamed) rows.add(use.mirror->newer());
+  }
+  return rows;
+}
+
+void DeviceWorker::write_back(const RangeSet& rows) {
+  for (const Use& use : uses_) {
+    if (!use.streamed) continue;
+    for (const Range part : rows.ranges()) use.mirror->write_back(part);
+  }
+}
+
+Range DeviceWorker::open_window(Range claim) {
+  Range window{0, job_->count()};
+  for (const Use& use : uses_) {
+    if (use.access != Access::read_all)
+      window = intersect(window, use.mirror->reach(claim, use.access));
+  }
+  const auto rows_of = [&](const Use& use) {
+    return use.access == Access::read_all ? use.array->all_rows() : window;
+  };
+  for (const Use& use : uses_) use.mirror->pin(rows_of(use));
+
+  guarded([&] {
+    DeviceMemory& memory = accelerator_->memory;
+    cl_uint position = MailboxBank::argument_count;
+    if (!std::exchange(begun_, true))
+      job_->begin_on(*accelerator_, kernel_->kernel, position + 2 * uses_.size());
+    if (streamed_row_bytes_ > 0) memory.prepare_staging();
+    for (const Use& use : uses_) {
+      const Placement placement = use.mirror->open(rows_of(use), use.access);
+      placement.pointer.pass_to(kernel_->kernel, position++);
+      kernel_->kernel.setArg(position++, cl_long{placement.first_row});
+      if (use.access == Access::write || use.streamed) continue;
+      std::vector<Copy> copies;
+      use.mirror->plan_upload(rows_of(use), copies);
+      memory.copy(Direction::to_device, copies);
+    }
+  });
+  return window;
+}
+
+bool DeviceWorker::try_stage(Range rows) {
+  if (streamed_row_bytes_ == 0) return true;
+  const auto lacks_rows = [&](const Use& use) {
+    return use.streamed && !use.mirror->resident().gaps(rows).empty();
+  };
+  if (running_ && !traits_.stages_while_running && std::ranges::any_of(uses_, lacks_rows))
+    return false;
+  std::vector<Copy> copies;
+  for (const Use& use : uses_) {
+    if (use.streamed) use.mirror->plan_upload(rows, copies);
+  }
+  in_transit_.push_back(accelerator_->memory.start_upload(copies));
+  return true;
+}
+
+std::size_t DeviceWorker::claims_in_transit() {
+  guarded([&] {
+    while (!in_transit_.empty() && accelerator_->memory.landed(in_transit_.front()))
+      in_transit_.pop_front();
+  });
+  return in_transit_.size();
+}
+
+double DeviceWorker::staging_rate() const {
+  if (streamed_row_bytes_ == 0) return infinite;
+  return accelerator_->memory.staging_rate() / static_cast<double>(streamed_row_bytes_);
+}
+
+void DeviceWorker::launch(int slots, Index work_budget) {
+  launch_ = guarded([&] {
+    return accelerator_->mailboxes.launch(kernel_->kernel, slots, kernel_->group_size, work_budget);
+  });
+  running_ = true;
+}
+
+bool DeviceWorker::launch_ended() {
+  return guarded([&] { return has_ended(launch_); });
+}
+
+void DeviceWorker::finish_launch(const RangeSet& computed) {
+  running_ = false;
+  for (const Use& use : uses_) {
+    if (use.access == Access::write) guarded([&] { use.mirror->written(computed); });
+  }
+}
+
+void DeviceWorker::finish_pass() {
+  if (begun_) guarded([&] { job_->end_on(*accelerator_); });
+}
+
+}  // namespace scfree::detail

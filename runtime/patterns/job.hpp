@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "memory/array_data.hpp"
+#include "patterns/accelerator.hpp"
+
+namespace scfree::detail {
+
+struct ArrayUse {
+  ArrayData* array;
+  Access access;
+};
+
+/// The source of a kernel named `scfree_loop` that serves mailboxes. Its arguments are those of
+/// `MailboxBank`, then a pointer and a first row for each array, then the pattern's own.
+struct KernelPlan {
+  std::string source;
+  /// The sizes of the arguments after the mailboxes'. With a work budget of 0 it reads none.
+  std::vector<std::size_t> argument_bytes;
+  int group_size = 1;
+  Index full_task = 1;  ///< The fewest elements that keep a whole group busy.
+};
+
+/// One pass of one loop, as a pattern describes it to `run_pass`.
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  /// Equal for jobs that share their kernels and run at the same speed.
+  virtual const std::string& key() const = 0;
+  /// Names the user's function in messages.
+  virtual std::string subject() const = 0;
+  virtual Index count() const = 0;
+  virtual std::span<const ArrayUse> arrays() const = 0;
+
+  virtual bool has_cpu_code() const = 0;
+  /// The fewest elements that a CPU slot runs efficiently.
+  virtual Index full_cpu_task() const = 0;
+  /// Called from every CPU slot at once, each with its own number.
+  virtual void run_on_cpu(int slot, Range task) = 0;
+
+  virtual bool has_device_code() const = 0;
+  /// Why the device cannot run this job, if it cannot.
+  virtual std::optional<std::string> obstacle(const Accelerator& accelerator) const = 0;
+  /// `group_size` suits the device; the job may choose another.
+  virtual KernelPlan plan(const Capabilities& capabilities, int group_size) const = 0;
+  /// Before a device's first launch: sets the pattern's arguments, from `position` on.
+  virtual void begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) = 0;
+  /// After its last: collects what the pattern keeps there.
+  virtual void end_on(Accelerator& accelerator) = 0;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,110 @@
+#include "patterns/machine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "device/processor.hpp"
+
+namespace scfree::detail {
+
+Machine::Machine(const Options& options)
+    : settings_(options),
+      cores_(usable_cores()),
+      accelerators_(start_required_devices()),
+      cpu_slots_(
+          settings_.cpu_threads.value_or(shares_cores_with_opencl() ? (cores_ + 1) / 2 : cores_)),
+      cores_for_opencl_(std::max(1, cores_ - cpu_slots_)),
+      threads_(cpu_slots_),
+      start_begun_(devices_required() || settings_.path == Path::cpu) {
+  if (settings_.chunk && settings_.scheduler != Scheduler::dynamic) {
+    journal_.note("--chunk has no effect without --scheduler dynamic");
+  }
+}
+
+bool Machine::devices_required() const {
+  if (settings_.path == Path::cpu) return false;
+  return settings_.path != Path::automatic || !settings_.opencl_devices.empty() ||
+         settings_.cpu_threads == 0;
+}
+
+bool Machine::shares_cores_with_opencl() const {
+  return std::ranges::any_of(accelerators_,
+                             [](const auto& one) { return one->device.capabilities().is_cpu(); });
+}
+
+std::vector<std::unique_ptr<Accelerator>> Machine::start_required_devices() {
+  if (!devices_required()) return {};
+  Started started = start_devices();
+  if (started.accelerators.empty()) {
+    throw DeviceError(
+        "--cpu-threads 0 leaves no worker, since there is no GPU; --device=fused or "
+        "--device=discrete also use an OpenCL device on the CPU");
+  }
+  return std::move(started.accelerators);
+}
+
+Machine::Started Machine::start_devices() const {
+  Started started;
+  // Unless devices were asked for, one that is broken is only left out.
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const DeviceError& error) {
+      if (devices_required()) throw;
+      started.notes.push_back(fmt::format("left out {}", error.what()));
+    }
+  };
+  std::vector<Capabilities> chosen;
+  attempt([&] { chosen = choose_devices(discover_devices(settings_), settings_); });
+  for (const Capabilities& capabilities : chosen) {
+    attempt([&] {
+      started.accelerators.push_back(translate_errors(capabilities.name, [&] {
+        return std::make_unique<Accelerator>(capabilities, settings_, cores_);
+      }));
+    });
+  }
+  return started;
+}
+
+void Machine::begin_starting_devices() {
+  if (std::exchange(start_begun_, true)) return;
+  starting_ = std::async(std::launch::async, [this] { return start_devices(); });
+}
+
+void Machine::admit_devices(bool wait) {
+  if (wait) begin_starting_devices();
+  if (!starting_.valid()) return;
+  if (!wait && starting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+  Started started = starting_.get();
+  accelerators_ = std::move(started.accelerators);
+  for (std::string& note : started.notes) journal_.note(std::move(note));
+}
+
+const Device* Machine::sharer() const {
+  for (const auto& accelerator : accelerators_) {
+    const Device& device = accelerator->device;
+    if (device.path() == Path::fused && device.sharing() != Sharing::none) return &device;
+  }
+  return nullptr;
+}
+
+Report Machine::report() const {
+  Report report = journal_.summary();
+  for (const auto& accelerator : accelerators_) {
+    const Device& device = accelerator->device;
+    report.workers.push_back(
+        describe_worker(device, accelerator->tally, accelerator->memory.bytes_copied()));
+  }
+  return report;
+}
+
+Machine::Turn::Turn(Machine& machine) : machine_(&machine) {
+  if (machine.in_loop_.exchange(true)) {
+    throw InputError("this runtime is already running a loop; a runtime runs one at a time");
+  }
+}
+
+}  // namespace scfree::detail

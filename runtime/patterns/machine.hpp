@@ -1,0 +1,110 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include <scfree/runtime.hpp>
+
+#include "device/cpu_worker.hpp"
+#include "device/settings.hpp"
+#include "device/thread_pool.hpp"
+#include "patterns/accelerator.hpp"
+#include "patterns/slot_kernel.hpp"
+#include "report/journal.hpp"
+
+namespace scfree::detail {
+
+/// What is kept of one function, at one set of shapes, from pass to pass.
+struct LoopRecord {
+  struct OnDevice {
+    std::shared_future<std::shared_ptr<SlotKernel>> kernel;  ///< Valid once its build has begun.
+    Speed speed;
+    bool refused = false;
+  };
+
+  Speed master_slot;
+  Speed threads;
+  double seconds = 0;  ///< Spent in its passes.
+  std::map<const Accelerator*, OnDevice> devices;
+};
+
+/// What a `Runtime` and its arrays share: the workers, and what is known of them.
+class Machine {
+ public:
+  explicit Machine(const Options& options);
+
+  const Settings& settings() const { return settings_; }
+  int cores() const { return cores_; }
+  /// The CPU slots that a pass may use.
+  int cpu_slots() const { return cpu_slots_; }
+  /// The cores that OpenCL devices on the CPU may take, each.
+  int cores_for_opencl() const { return cores_for_opencl_; }
+  MasterSlot& master_slot() { return master_slot_; }
+  ThreadPool& threads() { return threads_; }
+
+  /// Whether the user asked for devices, so that loops wait for them.
+  bool devices_required() const;
+  /// The devices that have started.
+  std::span<const std::unique_ptr<Accelerator>> accelerators() const { return accelerators_; }
+  /// Starts the devices in the background, unless that has been done.
+  void begin_starting_devices();
+  /// Takes in the devices if they have started; with `wait`, starts them and waits.
+  void admit_devices(bool wait);
+  /// The device in whose live memory new arrays belong, if any.
+  const Device* sharer() const;
+
+  LoopRecord& record(const std::string& key) { return records_[key]; }
+  Journal& journal() { return journal_; }
+  Report report() const;
+
+  /// Held for the length of a loop.
+  class Turn {
+   public:
+    explicit Turn(Machine& machine);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() { machine_->in_loop_ = false; }
+
+   private:
+    Machine* machine_;
+  };
+
+ private:
+  struct Started {
+    std::vector<std::unique_ptr<Accelerator>> accelerators;
+    std::vector<std::string> notes;
+  };
+
+  Started start_devices() const;
+  std::vector<std::unique_ptr<Accelerator>> start_required_devices();
+  bool shares_cores_with_opencl() const;
+
+  Settings settings_;
+  int cores_;
+  Journal journal_;
+  std::vector<std::unique_ptr<Accelerator>> accelerators_;
+  int cpu_slots_;
+  int cores_for_opencl_;
+  MasterSlot master_slot_;
+  ThreadPool threads_;
+  bool start_begun_;
+  std::atomic<bool> in_loop_ = false;
+  // Last, so that work in the background ends before what it uses.
+  std::unordered_map<std::string, LoopRecord> records_;
+  std::future<Started> starting_;
+};
+
+struct RuntimeAccess {
+  static const std::shared_ptr<Machine>& machine(const Runtime& runtime) {
+    return runtime.machine_;
+  }
+};
+
+}  // namespace scfree::detail

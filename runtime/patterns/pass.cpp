@@ -1,0 +1,212 @@
+#include "patterns/pass.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <memory>
+
+#include "patterns/device_worker.hpp"
+#include "patterns/recruiter.hpp"
+#include "schedule/adaptive_policy.hpp"
+#include "schedule/clock.hpp"
+#include "schedule/dynamic_policy.hpp"
+#include "schedule/master.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// From this many cores on, a live GPU gains more from an attentive master than the CPU loses.
+constexpr int cores_to_spare_one = 4;
+/// How often a pass looks for devices that have become ready.
+constexpr double recruiting_interval = 5e-3;
+
+std::unique_ptr<Policy> make_policy(const Settings& settings, Index count) {
+  if (settings.scheduler == Scheduler::adaptive)
+    return std::make_unique<AdaptivePolicy>(grain_of(count));
+  return std::make_unique<DynamicPolicy>(
+      settings.chunk.value_or(DynamicPolicy::default_chunk(count)));
+}
+
+/// How a pass uses the cores.
+struct CorePlan {
+  int threads = 0;
+  bool master_works = false;  ///< It is itself a CPU slot, between sweeps.
+  bool master_spins = false;  ///< It has a core to itself.
+};
+
+CorePlan plan_cores(const Machine& machine, const Job& job, const std::vector<Recruit>& recruits) {
+  int slots = job.has_cpu_code() ? machine.cpu_slots() : 0;
+  int free_cores = machine.cores();
+  bool live_gpu = false;
+  for (const Recruit& recruit : recruits) {
+    const Device& device = recruit.accelerator->device;
+    if (device.capabilities().is_cpu()) free_cores -= machine.cores_for_opencl();
+    live_gpu |= !device.capabilities().is_cpu() && device.transport() != Sharing::none;
+  }
+  if (live_gpu && !machine.settings().cpu_threads && slots >= cores_to_spare_one) --slots;
+  const bool spins = !recruits.empty() && slots < free_cores;
+  const bool works = !spins && slots > 0;
+  return {slots - (works ? 1 : 0), works, spins};
+}
+
+class Pass {
+ public:
+  Pass(Machine& machine, Job& job)
+      : machine_(&machine),
+        job_(&job),
+        record_(&machine.record(job.key())),
+        recruiter_(machine, job, *record_),
+        policy_(make_policy(machine.settings(), job.count())),
+        master_(job.count(), *policy_) {}
+
+  void run();
+
+ private:
+  DeviceWorker& make_worker(const Recruit& recruit);
+  void add_devices(const std::vector<Recruit>& recruits);
+  void add_cpu_slots();
+  void prepare_arrays(const std::vector<Recruit>& recruits);
+  bool overburdened(const std::vector<Recruit>& recruits, std::size_t device, Index bound);
+  void serve(double start);
+
+  Machine* machine_;
+  Job* job_;
+  LoopRecord* record_;
+  Recruiter recruiter_;
+  CorePlan cores_;
+  CpuTask cpu_task_ = [job = job_](int slot, Range task) { job->run_on_cpu(slot, task); };
+  std::unique_ptr<Policy> policy_;
+  std::deque<DeviceWorker> devices_;
+  Master master_;  // Last, so that it stops the slots before anything that they use goes.
+};
+
+void Pass::run() {
+  const std::vector<Recruit> recruits = recruiter_.recruit(0);
+  const double start = now();
+  cores_ = plan_cores(*machine_, *job_, recruits);
+  if (recruits.empty() && !cores_.master_works) {
+    throw InputError(fmt::format("nothing can run {}: it has {}", job_->subject(),
+                                 job_->has_cpu_code()
+                                     ? "no OpenCL code, and there are no CPU threads"
+                                     : "no CPU code, and there is no device for it"));
+  }
+  prepare_arrays(recruits);
+  add_devices(recruits);
+  add_cpu_slots();
+  serve(start);
+
+  for (DeviceWorker& device : devices_) device.finish_pass();
+  for (const ArrayUse& use : job_->arrays()) {
+    if (use.access == Access::write && use.array->is_view())
+      use.array->fetch(use.array->all_rows());
+  }
+  const double seconds = now() - start;
+  record_->seconds += seconds;
+  machine_->journal().loop_seconds += seconds;
+}
+
+/// Afterwards the only inputs that the host lacks are rows that a device of this pass wrote.
+void Pass::prepare_arrays(const std::vector<Recruit>& recruits) {
+  for (const ArrayUse& use : job_->arrays()) {
+    const Range rows = use.array->all_rows();
+    if (use.access == Access::write) use.array->invalidate(rows);
+    if (travels_whole(use)) use.array->fetch(rows);
+    for (const auto& accelerator : machine_->accelerators()) {
+      if (std::ranges::count(recruits, accelerator.get(), &Recruit::accelerator) > 0) continue;
+      if (Mirror* mirror = use.array->find_mirror(accelerator->memory)) mirror->write_back(rows);
+    }
+  }
+}
+
+DeviceWorker& Pass::make_worker(const Recruit& recruit) {
+  const Device& device = recruit.accelerator->device;
+  const bool shares_cores = device.capabilities().is_cpu() && !machine_->settings().groups;
+  const int most_slots =
+      shares_cores ? machine_->cores_for_opencl() : std::numeric_limits<int>::max();
+  DeviceWorker& worker = devices_.emplace_back(*recruit.accelerator, *recruit.kernel, *job_,
+                                               most_slots, cores_.master_spins);
+  if (device.path() == Path::fused && worker.copies()) {
+    machine_->journal().note(
+        fmt::format("{} cannot address every array in place, so some are copied", device.name()));
+  }
+  return worker;
+}
+
+/// Rows that a device wrote in an earlier pass stay its own, which spares copying them.
+void Pass::add_devices(const std::vector<Recruit>& recruits) {
+  std::vector<RangeSet> bound;
+  RangeSet taken;
+  RangeSet contested;
+  for (const Recruit& recruit : recruits) {
+    bound.push_back(make_worker(recruit).newer());
+    contested.add(taken.within(bound.back()));
+    taken.add(bound.back());
+  }
+  for (std::size_t i = 0; i < recruits.size(); ++i) {
+    const RangeSet released = overburdened(recruits, i, bound[i].size()) ? bound[i] : contested;
+    devices_[i].write_back(released);
+    bound[i].remove(released);
+  }
+  for (std::size_t i = 0; i < recruits.size(); ++i) {
+    master_.add(devices_[i], *recruits[i].speed, recruits[i].accelerator->tally,
+                {devices_[i].resident(), bound[i]});
+  }
+}
+
+/// Whether copying a device's rows to the host, so that all can share them, ends the pass sooner.
+bool Pass::overburdened(const std::vector<Recruit>& recruits, std::size_t device, Index bound) {
+  const auto rate_of = [&](std::size_t i) {
+    return recruits[i].speed->rate(static_cast<int>(devices_[i].mailboxes().size()));
+  };
+  if (bound == 0 || rate_of(device) == 0) return false;
+  double total = record_->threads.rate(cores_.threads) +
+                 record_->master_slot.rate(cores_.master_works ? 1 : 0);
+  for (std::size_t i = 0; i < recruits.size(); ++i) total += rate_of(i);
+  const auto rows = static_cast<double>(bound);
+  return rows / rate_of(device) >
+         static_cast<double>(job_->count()) / total + rows / devices_[device].staging_rate();
+}
+
+void Pass::add_cpu_slots() {
+  // The master's own tasks are short, because the other slots go unattended meanwhile.
+  constexpr double masters_task = 250e-6;
+  constexpr double waking_threads = 20e-6;
+  Tally& tally = machine_->journal().cpu;
+  tally.slots = std::max(tally.slots, cores_.threads + (cores_.master_works ? 1 : 0));
+  if (cores_.threads > 0) {
+    WorkerTraits traits{.full_task = job_->full_cpu_task(), .launch_overhead = waking_threads};
+    if (cores_.master_works) traits.unattended = masters_task;
+    machine_->threads().prepare(cpu_task_, cores_.threads, traits);
+    master_.add(machine_->threads(), record_->threads, tally);
+  }
+  if (cores_.master_works) {
+    machine_->master_slot().prepare(
+        cpu_task_, 1, {.full_task = job_->full_cpu_task(), .longest_task = masters_task});
+    master_.add(machine_->master_slot(), record_->master_slot, tally);
+  }
+}
+
+void Pass::serve(double start) {
+  // With no core of its own, the master soon sleeps, and so leaves its core to a slot.
+  Backoff backoff(cores_.master_spins ? infinite : cores_.master_works ? 1e-3 : 0);
+  double last_recruited = start;
+  while (!master_.done()) {
+    const double time = now();
+    master_.sweep(time) ? backoff.reset() : backoff.wait();
+    if (time - last_recruited < recruiting_interval || !recruiter_.hopeful()) continue;
+    last_recruited = time;
+    const auto claimed = static_cast<double>(job_->count() - master_.unclaimed());
+    for (const Recruit& recruit :
+         recruiter_.recruit((time - start) * static_cast<double>(job_->count()) / claimed)) {
+      DeviceWorker& worker = make_worker(recruit);
+      master_.add(worker, *recruit.speed, recruit.accelerator->tally, {worker.resident(), {}});
+    }
+  }
+}
+
+}  // namespace
+
+void run_pass(Machine& machine, Job& job) { Pass(machine, job).run(); }
+
+}  // namespace scfree::detail

@@ -1,0 +1,106 @@
+#include "patterns/recruiter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "schedule/clock.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// Seconds of loops, in all and of one function, that warrant starting devices and building a
+/// kernel.
+constexpr double worth_starting = 0.5;
+constexpr double worth_building = 0.02;
+
+int default_group_size(const Capabilities& capabilities) {
+  return std::min(capabilities.is_cpu() ? 8 : 256, capabilities.largest_group);
+}
+
+}  // namespace
+
+Recruiter::Recruiter(Machine& machine, const Job& job, LoopRecord& record)
+    : machine_(&machine),
+      job_(&job),
+      record_(&record),
+      waits_(machine.devices_required() || !job.has_cpu_code()) {
+  if (!job.has_device_code() && machine.devices_required()) {
+    machine.journal().note(
+        fmt::format("{} has no OpenCL code, and runs on the CPU alone", job.subject()));
+  }
+}
+
+std::vector<Recruit> Recruiter::recruit(double pass_seconds) {
+  if (!job_->has_device_code()) return {};
+  if (machine_->journal().loop_seconds + pass_seconds >= worth_starting)
+    machine_->begin_starting_devices();
+  machine_->admit_devices(waits_);
+
+  std::vector<Accelerator*> candidates;
+  for (const auto& accelerator : machine_->accelerators()) {
+    LoopRecord::OnDevice& record = record_->devices[accelerator.get()];
+    if (std::ranges::count(recruited_, accelerator.get()) > 0 || !can_run(*accelerator, record))
+      continue;
+    const bool warranted = waits_ || record_->seconds + pass_seconds >= worth_building;
+    if (warranted && !record.kernel.valid()) begin_build(*accelerator, record);
+    if (record.kernel.valid()) candidates.push_back(accelerator.get());
+  }
+
+  std::vector<Recruit> recruits;
+  for (Accelerator* accelerator : candidates) {
+    LoopRecord::OnDevice& record = record_->devices[accelerator];
+    if (SlotKernel* kernel = finished_build(*accelerator, record)) {
+      recruits.push_back({accelerator, kernel, &record.speed});
+      recruited_.push_back(accelerator);
+    }
+  }
+  return recruits;
+}
+
+bool Recruiter::can_run(Accelerator& accelerator, LoopRecord::OnDevice& record) {
+  if (record.refused || record.kernel.valid()) return !record.refused;
+  const std::optional<std::string> obstacle = job_->obstacle(accelerator);
+  if (!obstacle) return true;
+  const std::string& name = accelerator.device.name();
+  if (machine_->devices_required())
+    throw DeviceError(fmt::format("{} cannot run {}: {}", name, job_->subject(), *obstacle));
+  machine_->journal().note(fmt::format("left out {}: {}", name, *obstacle));
+  record.refused = true;
+  return false;
+}
+
+void Recruiter::begin_build(const Accelerator& accelerator, LoopRecord::OnDevice& record) const {
+  const Device& device = accelerator.device;
+  const int group_size =
+      machine_->settings().group_size.value_or(default_group_size(device.capabilities()));
+  KernelPlan plan = job_->plan(device.capabilities(), group_size);
+  if (plan.group_size > device.capabilities().largest_group) {
+    throw DeviceError(fmt::format("{} cannot run {} in groups of {}: its largest has {} items",
+                                  device.name(), job_->subject(), plan.group_size,
+                                  device.capabilities().largest_group));
+  }
+  record.kernel =
+      std::async(std::launch::async, [&device, plan = std::move(plan), subject = job_->subject()] {
+        return std::make_shared<SlotKernel>(device, plan, subject);
+      });
+}
+
+SlotKernel* Recruiter::finished_build(const Accelerator& accelerator,
+                                      const LoopRecord::OnDevice& record) {
+  if (record.kernel.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    if (!waits_) return nullptr;
+    const double start = now();
+    record.kernel.wait();
+    machine_->journal().compile_seconds += now() - start;
+  }
+  if (accelerator.device.compiler().cache_failed()) {
+    machine_->journal().note(
+        fmt::format("cannot write to {}, so every run compiles again; set SCFREE_CACHE_DIR",
+                    machine_->settings().cache_folder.string()));
+  }
+  return record.kernel.get().get();
+}
+
+}  // namespace scfree::detail

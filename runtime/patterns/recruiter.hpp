@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "patterns/job.hpp"
+#include "patterns/machine.hpp"
+
+namespace scfree::detail {
+
+/// A device whose kernel for a job is built.
+struct Recruit {
+  Accelerator* accelerator;
+  SlotKernel* kernel;
+  Speed* speed;
+};
+
+/// Decides which devices take part in a pass. Devices that were asked for, or that the job cannot
+/// do without, are started and their kernels built at once. Others are started, and built for, in
+/// the background, once the work seen is about what that costs; they join when they are ready.
+class Recruiter {
+ public:
+  Recruiter(Machine& machine, const Job& job, LoopRecord& record);
+
+  /// Whether `recruit` may yet return more.
+  bool hopeful() const { return !waits_ && job_->has_device_code(); }
+  /// The devices that have become ready. `pass_seconds` is how long this pass looks to take.
+  std::vector<Recruit> recruit(double pass_seconds);
+
+ private:
+  bool can_run(Accelerator& accelerator, LoopRecord::OnDevice& record);
+  void begin_build(const Accelerator& accelerator, LoopRecord::OnDevice& record) const;
+  SlotKernel* finished_build(const Accelerator& accelerator, const LoopRecord::OnDevice& record);
+
+  Machine* machine_;
+  const Job* job_;
+  LoopRecord* record_;
+  bool waits_;
+  std::vector<const Accelerator*> recruited_;
+};
+
+}  // namespace scfree::detail

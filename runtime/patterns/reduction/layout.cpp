@@ -1,0 +1,52 @@
+#include "patterns/reduction/layout.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace scfree::detail {
+namespace {
+
+/// Two cache lines: processors fetch them in pairs.
+constexpr Index totals_alignment = 128;
+constexpr Index local_alignment = 16;
+/// What an item's registers may hold, of all reductions together and of each input row.
+constexpr Index register_bytes = 128;
+
+}  // namespace
+
+TotalsLayout::TotalsLayout(std::span<const Parameter> parameters) {
+  for (const Parameter& parameter : parameters) {
+    offsets.push_back(bytes);
+    if (parameter.role == Role::reduction) bytes += round_up(parameter.bytes(), totals_alignment);
+  }
+}
+
+std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index local_bytes) {
+  std::vector<std::size_t> smallest_first(parameters.size());
+  std::iota(smallest_first.begin(), smallest_first.end(), 0);
+  std::ranges::stable_sort(smallest_first, {},
+                           [&](std::size_t i) { return parameters[i].bytes(); });
+
+  std::vector<Place> places(parameters.size(), Place::global);
+  Index registers_left = register_bytes;
+  for (const std::size_t i : smallest_first) {
+    const Parameter& parameter = parameters[i];
+    const Index row_bytes = parameter.columns * static_cast<Index>(parameter.type.bytes);
+    if (parameter.role == Role::in && row_bytes > 0 && row_bytes <= register_bytes)
+      places[i] = Place::registers;
+    if (parameter.role != Role::reduction && parameter.role != Role::table) continue;
+
+    const Index bytes = round_up(parameter.bytes(), local_alignment);
+    if (bytes == 0 || bytes > local_bytes) continue;
+    local_bytes -= bytes;
+    places[i] = Place::local;
+    // Totals in registers still pass through local memory when the group retires.
+    if (parameter.role == Role::reduction && parameter.bytes() <= registers_left) {
+      registers_left -= parameter.bytes();
+      places[i] = Place::registers;
+    }
+  }
+  return places;
+}
+
+}  // namespace scfree::detail

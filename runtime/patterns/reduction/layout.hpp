@@ -1,0 +1,39 @@
+// Where a loop's reduction objects and tables live.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "patterns/reduction/parameters.hpp"
+
+namespace scfree::detail {
+
+/// The start of a set of totals; cl_kernels/workspace.cl has the same layout.
+struct WorkspaceHeader {
+  static constexpr std::uint32_t lock_timed_out = 0xffffffff;
+
+  std::uint32_t fault;
+  std::uint32_t unused;
+  std::int64_t key;
+  std::array<std::uint32_t, 60> locks;
+};
+
+/// One block of memory with a header and then the totals of every reduction object. Each CPU slot
+/// and each device has such a block.
+struct TotalsLayout {
+  explicit TotalsLayout(std::span<const Parameter> parameters);
+
+  std::vector<Index> offsets;  ///< By parameter; set for reductions.
+  Index bytes = sizeof(WorkspaceHeader);
+};
+
+/// Where a work-group keeps a parameter. The values are the SCFREE_IN_ constants.
+enum class Place { registers = 1, local, global };
+
+/// Places reductions and tables by size, smallest first, in `local_bytes` of local memory, and
+/// short input rows in registers. The result is by parameter.
+std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index local_bytes);
+
+}  // namespace scfree::detail

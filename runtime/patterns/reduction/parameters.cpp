@@ -1,0 +1,100 @@
+#include "patterns/reduction/parameters.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "patterns/user_text.hpp"
+
+namespace scfree::detail {
+namespace {
+
+Range addresses(const Parameter& parameter) {
+  const auto begin = static_cast<Index>(reinterpret_cast<std::intptr_t>(parameter.values));
+  return {begin, begin + parameter.bytes()};
+}
+
+}  // namespace
+
+ParameterList::ParameterList(const Machine& machine, const ReductionLoop& loop) : loop_(&loop) {
+  if (loop.count < 0 || loop.count > unlimited) {
+    throw InputError(
+        fmt::format("{} cannot run on {} elements", describe(*loop.source), loop.count));
+  }
+  const std::vector<std::string_view> names = parameter_names(loop.source->parameters);
+  if (names.size() != loop.arguments.size() || std::ranges::count(names, "") > 0) {
+    throw InputError(fmt::format("{} must name each of its {} parameters", describe(*loop.source),
+                                 loop.arguments.size()));
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const Argument& argument = loop.arguments[i];
+    // Only writable memory binds to an output or a reduction.
+    Parameter parameter{.name = names[i],
+                        .role = argument.role,
+                        .type = argument.type,
+                        .rows = argument.value_count,
+                        .values = const_cast<void*>(argument.values),
+                        .operation = argument.operation};
+    if (argument.role != Role::value && argument.role != Role::reduction)
+      bind_array(parameter, argument, machine);
+    parameters_.push_back(parameter);
+  }
+  check_overlaps();
+}
+
+void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
+                               const Machine& machine) {
+  const bool by_element = parameter.role != Role::table;
+  if (argument.array != nullptr) {
+    parameter.array = &argument.array->data();
+    if (argument.array->machine() != &machine) refuse(parameter, "is an array of another runtime");
+    parameter.rows = argument.array->rows();
+    parameter.columns = argument.array->columns();
+    parameter.values = parameter.array->host().values;
+  } else {
+    if (by_element && loop_->count > 0) {
+      if (argument.value_count == 0 || argument.value_count % loop_->count != 0) {
+        refuse(parameter, fmt::format("has {} values, which do not divide into the loop's {} rows",
+                                      argument.value_count, loop_->count));
+      }
+      parameter.rows = loop_->count;
+      parameter.columns = argument.value_count / loop_->count;
+    }
+    const Index row_bytes = parameter.columns * static_cast<Index>(parameter.type.bytes);
+    parameter.array = &views_.emplace_back(
+        HostRows{static_cast<std::byte*>(parameter.values), parameter.rows, row_bytes});
+  }
+
+  constexpr Index most = std::numeric_limits<int>::max();
+  if (by_element && parameter.rows != loop_->count) {
+    refuse(parameter,
+           fmt::format("has {} rows, but the loop has {} elements", parameter.rows, loop_->count));
+  }
+  if (parameter.columns > most) refuse(parameter, fmt::format("has more than {} columns", most));
+  if (!by_element && parameter.rows > most)
+    refuse(parameter, fmt::format("is a table of more than {} rows", most));
+  if (!by_element && parameter.bytes() == 0 && loop_->count > 0)
+    refuse(parameter, "is an empty table");
+}
+
+/// A task may be run again, so nothing is updated in place.
+void ParameterList::check_overlaps() const {
+  for (const Parameter& written : parameters_) {
+    if (written.role != Role::out) continue;
+    for (const Parameter& other : parameters_) {
+      if (&other == &written || intersect(addresses(written), addresses(other)).empty()) continue;
+      refuse(written,
+             fmt::format("is an output that shares memory with \"{}\"; give it an array of its own",
+                         other.name));
+    }
+  }
+}
+
+void ParameterList::refuse(const Parameter& parameter, const std::string& problem) const {
+  throw InputError(fmt::format("{}: the argument for \"{}\" {}", describe(*loop_->source),
+                               parameter.name, problem));
+}
+
+}  // namespace scfree::detail

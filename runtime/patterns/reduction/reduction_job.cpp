@@ -1,0 +1,164 @@
+#include "patterns/reduction/reduction_job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "patterns/pass.hpp"
+#include "patterns/reduction/kernel_source.hpp"
+#include "patterns/user_text.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// Everything that the kernel's source depends on.
+std::string key_of(const ReductionLoop& loop, std::span<const Parameter> parameters) {
+  const BlockShape shape = loop.block != nullptr ? *loop.block : BlockShape{};
+  std::string key = fmt::format("{} {} {} {} {}", loop.identity, loop.real.name, shape.group_size,
+                                shape.elements_per_item, shape.scratch_bytes);
+  for (const Parameter& parameter : parameters) {
+    const bool by_element = parameter.role == Role::in || parameter.role == Role::out;
+    fmt::format_to(std::back_inserter(key), ",{} {} {} {} {}", static_cast<int>(parameter.role),
+                   parameter.type.name, by_element ? 0 : parameter.rows, parameter.columns,
+                   static_cast<const void*>(parameter.operation));
+  }
+  return key;
+}
+
+Access access_of(Role role) {
+  return role == Role::in ? Access::read : role == Role::out ? Access::write : Access::read_all;
+}
+
+}  // namespace
+
+ReductionJob::ReductionJob(const Machine& machine, const ReductionLoop& loop)
+    : loop_(&loop),
+      parameters_(machine, loop),
+      layout_(parameters()),
+      key_(key_of(loop, parameters())),
+      register_bytes_(machine.settings().register_bytes()),
+      merging_threads_(std::max(1, machine.cpu_slots())),
+      cpu_slots_(machine.cpu_slots() + 1) {
+  if (!has_cpu_code() && !has_device_code())
+    throw InputError(fmt::format("{} has neither CPU nor OpenCL code", subject()));
+  if (loop.block != nullptr && (loop.block->group_size < 0 || loop.block->elements_per_item < 1 ||
+                                loop.block->scratch_bytes < 0)) {
+    throw InputError(fmt::format(
+        "{} needs at least 1 element an item, and no negative group size or scratch", subject()));
+  }
+  for (const Parameter& parameter : parameters()) {
+    if (parameter.array != nullptr) arrays_.push_back({parameter.array, access_of(parameter.role)});
+  }
+}
+
+std::string ReductionJob::subject() const { return describe(*loop_->source); }
+
+Operand ReductionJob::operand(std::size_t position) const {
+  const Parameter& parameter = parameters()[position];
+  return {parameter.values, parameter.rows, parameter.columns, loop_->source,
+          static_cast<int>(position)};
+}
+
+/// One set of lanes, once the loop is long enough for every slot to have some.
+Index ReductionJob::full_cpu_task() const {
+  const auto lanes = static_cast<Index>(2 * register_bytes_ / sizeof(float));
+  return count() >= 4 * lanes * std::ssize(cpu_slots_) ? lanes : 1;
+}
+
+void ReductionJob::run_on_cpu(int slot, Range task) {
+  std::unique_ptr<CpuSlot>& own = cpu_slots_[slot];
+  if (!own) {
+    own = std::make_unique<CpuSlot>(CpuSlot{{parameters(), layout_}, {}});
+    for (std::size_t i = 0; i < parameters().size(); ++i) {
+      own->operands.push_back(operand(i));
+      if (parameters()[i].role == Role::reduction)
+        own->operands.back().values = own->totals.totals_of(i);
+    }
+  }
+  loop_->cpu_task(loop_->function, task, own->operands.data(), register_bytes_);
+}
+
+bool ReductionJob::needs_f64() const {
+  const auto has_double = [](std::string_view text) {
+    return mentions(text, "double") || mentions(text, "Double");
+  };
+  // A block function's text may ask SCFREE_F64 for itself.
+  return (loop_->block == nullptr && has_double(loop_->source->text)) ||
+         std::ranges::any_of(parameters(),
+                             [&](const Parameter& one) { return has_double(one.type.name); }) ||
+         std::ranges::any_of(declarations_of(*loop_, parameters()), has_double, &Declaration::text);
+}
+
+std::optional<std::string> ReductionJob::obstacle(const Accelerator& accelerator) const {
+  if (!accelerator.device.capabilities().f64 && needs_f64())
+    return "it has no f64; use floats (--precision f32)";
+  const Index largest = accelerator.memory.largest_buffer();
+  const auto too_large = [&](std::string_view what, Index bytes) {
+    return fmt::format("{} needs a buffer of {} bytes, and the largest allowed is {}", what, bytes,
+                       largest);
+  };
+  if (layout_.bytes > largest) return too_large("the reduction", layout_.bytes);
+  for (const Parameter& parameter : parameters()) {
+    if (parameter.role == Role::table && parameter.bytes() > largest) {
+      return too_large(fmt::format("the table \"{}\"", parameter.name), parameter.bytes());
+    }
+  }
+  return std::nullopt;
+}
+
+KernelPlan ReductionJob::plan(const Capabilities& capabilities, int group_size) const {
+  return plan_reduction_kernel(*loop_, parameters(), capabilities, group_size);
+}
+
+void ReductionJob::begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) {
+  const PartialTotals& totals =
+      device_totals_.try_emplace(&accelerator, parameters(), layout_).first->second;
+  const cl::Buffer& workspace = accelerator.memory.workspace(layout_.bytes);
+  accelerator.device.queue().enqueueWriteBuffer(workspace, CL_FALSE, 0, layout_.bytes,
+                                                totals.data());
+  kernel.setArg(position++, workspace);
+  for (const Parameter& parameter : parameters()) {
+    if (parameter.role == Role::value)
+      kernel.setArg(position++, parameter.type.bytes, parameter.values);
+  }
+}
+
+void ReductionJob::end_on(Accelerator& accelerator) {
+  PartialTotals& totals = device_totals_.at(&accelerator);
+  const cl::Buffer& workspace = accelerator.memory.workspace(layout_.bytes);
+  accelerator.device.queue().enqueueReadBuffer(workspace, CL_TRUE, 0, layout_.bytes, totals.data());
+  const WorkspaceHeader& header = totals.header();
+  if (header.fault == WorkspaceHeader::lock_timed_out) {
+    throw DeviceError(fmt::format("{}: {} waited too long for the lock of key {}",
+                                  accelerator.device.name(), subject(), header.key));
+  }
+  if (header.fault != 0) throw_key_out_of_range(operand(header.fault - 1), header.key);
+  if (!accelerator.device.capabilities().f64) totals.widen_float_pairs();
+}
+
+void ReductionJob::deliver() const {
+  std::vector<const PartialTotals*> partials;
+  for (const auto& slot : cpu_slots_) {
+    if (slot) partials.push_back(&slot->totals);
+  }
+  for (const auto& [accelerator, totals] : device_totals_) partials.push_back(&totals);
+  merge_totals(parameters(), partials, merging_threads_);
+}
+
+void throw_key_out_of_range(const Operand& reduction, Index key) {
+  throw InputError(fmt::format(
+      "{} emitted the key {} to \"{}\", which has {} keys, from 0", describe(*reduction.function),
+      key, parameter_names(reduction.function->parameters).at(reduction.position), reduction.rows));
+}
+
+void run(Runtime& runtime, const ReductionLoop& loop) {
+  Machine& machine = *RuntimeAccess::machine(runtime);
+  const Machine::Turn turn(machine);
+  ReductionJob job(machine, loop);
+  if (loop.count == 0) return;
+  run_pass(machine, job);
+  job.deliver();
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include <scfree/detail/loop.hpp>
+
+#include "patterns/job.hpp"
+#include "patterns/machine.hpp"
+#include "patterns/reduction/parameters.hpp"
+#include "patterns/reduction/totals.hpp"
+
+namespace scfree::detail {
+
+/// One generalized reduction. Every CPU slot and every device gathers totals of its own, and they
+/// reach the caller's only once all have succeeded.
+class ReductionJob final : public Job {
+ public:
+  ReductionJob(const Machine& machine, const ReductionLoop& loop);
+
+  /// After the pass: combines every worker's totals into the caller's.
+  void deliver() const;
+
+  const std::string& key() const override { return key_; }
+  std::string subject() const override;
+  Index count() const override { return loop_->count; }
+  std::span<const ArrayUse> arrays() const override { return arrays_; }
+
+  bool has_cpu_code() const override { return loop_->cpu_task != nullptr; }
+  Index full_cpu_task() const override;
+  void run_on_cpu(int slot, Range task) override;
+
+  bool has_device_code() const override { return !loop_->source->text.empty(); }
+  std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
+  KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
+  void begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) override;
+  void end_on(Accelerator& accelerator) override;
+
+ private:
+  struct CpuSlot {
+    PartialTotals totals;
+    std::vector<Operand> operands;
+  };
+
+  std::span<const Parameter> parameters() const { return parameters_.all(); }
+  Operand operand(std::size_t position) const;
+  bool needs_f64() const;
+
+  const ReductionLoop* loop_;
+  ParameterList parameters_;
+  TotalsLayout layout_;
+  std::vector<ArrayUse> arrays_;
+  std::string key_;
+  std::size_t register_bytes_;
+  int merging_threads_;
+  std::vector<std::unique_ptr<CpuSlot>> cpu_slots_;  // Each made by its own thread, at first use.
+  std::map<const Accelerator*, PartialTotals> device_totals_;
+};
+
+}  // namespace scfree::detail

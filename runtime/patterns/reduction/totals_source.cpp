@@ -1,0 +1,97 @@
+#include "patterns/reduction/totals_source.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <initializer_list>
+#include <utility>
+
+#include "cl_kernels.hpp"
+#include "patterns/reduction/totals.hpp"
+
+namespace scfree::detail {
+namespace {
+
+using Definition = std::pair<std::string_view, std::string>;
+
+/// `text`, with `definitions` in force only within it.
+std::string with_definitions(std::initializer_list<Definition> definitions, std::string_view text) {
+  std::string before;
+  std::string after;
+  for (const auto& [macro, meaning] : definitions) {
+    before += fmt::format("#define {} {}\n", macro, meaning);
+    after += fmt::format("#undef {}\n", macro.substr(0, macro.find('(')));
+  }
+  return before.append(text).append(after);
+}
+
+bool uses_float_pairs(const Parameter& object, const Capabilities& device) {
+  return is_floating_sum(object) && !device.f64;
+}
+
+std::string combine(const Parameter& object, const Capabilities& device) {
+  switch (object.operation->kind) {
+    case OperationKind::min:
+      return "(b < a ? b : a)";
+    case OperationKind::max:
+      return "(a < b ? b : a)";
+    case OperationKind::user:
+      return fmt::format("{}(a, b)", object.operation->name);
+    case OperationKind::sum:
+      break;
+  }
+  if (!is_floating_sum(object)) return "(TOTAL)((ulong)a + (ulong)b)";
+  return device.f64 ? "(a + b)" : "scfree_add_pairs(a, b)";
+}
+
+const char* atomic_method(const Parameter& object, const Capabilities& device) {
+  if (uses_float_pairs(object, device)) return "SCFREE_BY_FLOAT_PAIR";
+  if (is_floating_sum(object) && device.ptx) return "SCFREE_BY_F64_ADD";
+  if (!is_floating_sum(object) && object.operation->kind == OperationKind::sum)
+    return "SCFREE_BY_CARRY";
+  const std::size_t bytes = object.operation->total.bytes;
+  return bytes == 4 || (bytes == 8 && device.int64_atomics) ? "SCFREE_BY_SWAP" : "SCFREE_BY_LOCK";
+}
+
+std::string identity_words(const Operation& operation) {
+  std::vector<std::uint32_t> words(operation.total.bytes / sizeof(std::uint32_t));
+  std::memcpy(words.data(), operation.identity, operation.total.bytes);
+  return fmt::format("{:#x}u", fmt::join(words, "u, "));
+}
+
+std::string atomic_combine_in(std::string_view space, std::string group_offset) {
+  return with_definitions({{"SPACE", fmt::format("__{}", space)},
+                           {"IN_SPACE(name)", fmt::format("OWN(name##_in_{})", space)},
+                           {"ATOMIC_ADD_F64", fmt::format("scfree_atomic_add_f64_{}", space)},
+                           {"GROUP_OFFSET", std::move(group_offset)}},
+                          cl_kernels::atomic_combine);
+}
+
+}  // namespace
+
+std::string_view total_type(const Parameter& object, const Capabilities& device) {
+  return uses_float_pairs(object, device) ? "float2" : object.operation->total.name;
+}
+
+std::string totals_source(const Parameter& object, std::size_t position, Place place,
+                          Index workspace_offset, const Capabilities& device) {
+  const std::string text =
+      fmt::format("{}{}{}{}", cl_kernels::operation, atomic_combine_in("local", "get_group_id(0)"),
+                  atomic_combine_in("global", "0"), cl_kernels::totals);
+  return with_definitions(
+      {{"OWN(scfree_name)", fmt::format("scfree_##scfree_name##_{}", object.name)},
+       {"VALUE", std::string(object.type.name)},
+       {"TOTAL", std::string(total_type(object, device))},
+       {"TOTAL_WORDS", std::to_string(object.operation->total.bytes / sizeof(std::uint32_t))},
+       {"WIDEN(value)", uses_float_pairs(object, device) ? "(float2)(value, 0.0f)" : "value"},
+       {"COMBINE(a, b)", combine(object, device)},
+       {"IDENTITY_WORDS", identity_words(*object.operation)},
+       {"METHOD", atomic_method(object, device)},
+       {"KEYS", std::to_string(object.rows)},
+       {"PLACE", std::to_string(static_cast<int>(place))},
+       {"POSITION", std::to_string(position)},
+       {"WORKSPACE_OFFSET", std::to_string(workspace_offset)}},
+      text);
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "device/discovery.hpp"
+#include "patterns/reduction/layout.hpp"
+
+namespace scfree::detail {
+
+/// The OpenCL type in which a device accumulates the reduction `object`.
+std::string_view total_type(const Parameter& object, const Capabilities& device);
+
+/// The OpenCL C of one reduction object: operation.cl, atomic_combine.cl and totals.cl, with their
+/// definitions. Its names end in the parameter's.
+std::string totals_source(const Parameter& object, std::size_t position, Place place,
+                          Index workspace_offset, const Capabilities& device);
+
+}  // namespace scfree::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "device/device.hpp"
+#include "patterns/job.hpp"
+
+namespace scfree::detail {
+
+/// A job's kernel, built and ready to serve mailboxes.
+struct SlotKernel {
+  /// Builds `plan`, and launches it with nothing to do: some drivers compile only then. It uses no
+  /// queue or mailbox of the device's, so it may run beside the master.
+  SlotKernel(const Device& device, const KernelPlan& plan, const std::string& subject);
+
+  cl::Kernel kernel;
+  int group_size;
+  Index full_task;
+  double launch_overhead;  ///< Seconds that an empty launch took.
+};
+
+}  // namespace scfree::detail

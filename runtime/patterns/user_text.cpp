@@ -1,0 +1,89 @@
+#include "patterns/user_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace scfree::detail {
+namespace {
+
+bool in_identifier(char c) {
+  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+std::set<std::string_view> identifiers(std::string_view text) {
+  std::set<std::string_view> words;
+  for (const auto* end = text.begin(); end != text.end();) {
+    const auto* begin = std::find_if(end, text.end(), in_identifier);
+    end = std::find_if_not(begin, text.end(), in_identifier);
+    words.emplace(begin, end);
+  }
+  return words;
+}
+
+std::string_view last_word(std::string_view parameter) {
+  parameter = parameter.substr(0, parameter.find_last_not_of(" \t\n") + 1);
+  const auto before = std::find_if_not(parameter.rbegin(), parameter.rend(), in_identifier);
+  return {before.base(), parameter.end()};
+}
+
+}  // namespace
+
+std::string describe(const Source& source) {
+  return fmt::format("{} ({}:{})", source.name, source.file, source.line);
+}
+
+std::vector<std::string_view> parameter_names(std::string_view parameters) {
+  if (parameters.starts_with('(')) parameters = parameters.substr(1, parameters.size() - 2);
+  std::vector<std::string_view> names;
+  if (parameters.empty()) return names;
+  std::size_t begin = 0;
+  int depth = 0;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    depth += (parameters[i] == '<') - (parameters[i] == '>');
+    if (parameters[i] != ',' || depth > 0) continue;
+    names.push_back(last_word(parameters.substr(begin, i - begin)));
+    begin = i + 1;
+  }
+  names.push_back(last_word(parameters.substr(begin)));
+  return names;
+}
+
+bool mentions(std::string_view text, std::string_view word) {
+  return identifiers(text).contains(word);
+}
+
+std::vector<const Declaration*> declarations_used(const Source& source,
+                                                  std::span<const std::string_view> also) {
+  std::set<std::string_view> wanted = identifiers(source.text);
+  wanted.insert(also.begin(), also.end());
+  // A declaration names only earlier ones, so one walk back finds all. Of two with one name, as
+  // in different namespaces, the later is meant.
+  std::vector<const Declaration*> used;
+  for (const Declaration* next = source.declarations; next != nullptr; next = next->previous) {
+    if (!wanted.contains(next->name) ||
+        std::ranges::count(used, next->name, &Declaration::name) > 0)
+      continue;
+    used.push_back(next);
+    wanted.merge(identifiers(next->text));
+  }
+  std::ranges::reverse(used);
+  return used;
+}
+
+std::string line_directive(std::string_view file, int line) {
+  std::string quoted;
+  for (const char c : file) {
+    const bool plain = c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '?';
+    quoted += plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+  }
+  return fmt::format("#line {} \"{}\"\n", line, quoted);
+}
+
+std::string opencl_text(const Declaration& declaration) {
+  return fmt::format("#undef {0}\n#define {0} user_{0}\n{1}{2}\n", declaration.name,
+                     line_directive(declaration.file, declaration.line), declaration.text);
+}
+
+}  // namespace scfree::detail

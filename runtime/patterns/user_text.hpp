@@ -1,0 +1,32 @@
+// Reading the text of user code: its parameters' names, and the declarations that it needs.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <scfree/detail/source.hpp>
+
+namespace scfree::detail {
+
+/// "name (file:line)".
+std::string describe(const Source& source);
+
+/// The last word of each parameter; empty for one that has no name.
+std::vector<std::string_view> parameter_names(std::string_view parameters);
+
+/// Whether `word` is an identifier in `text`.
+bool mentions(std::string_view text, std::string_view word);
+
+/// The declarations that `source` or the names in `also` refer to, directly or not, in their order.
+std::vector<const Declaration*> declarations_used(const Source& source,
+                                                  std::span<const std::string_view> also);
+
+/// A directive that makes the compiler's log name the user's file and line.
+std::string line_directive(std::string_view file, int line);
+
+/// A declaration as OpenCL C, under a name that cannot meet one of OpenCL's own.
+std::string opencl_text(const Declaration& declaration);
+
+}  // namespace scfree::detail

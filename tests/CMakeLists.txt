@@ -1,0 +1,24 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_library(scfree_test_main STATIC main.cpp)
+target_include_directories(scfree_test_main PUBLIC .)
+target_link_libraries(scfree_test_main PUBLIC doctest::doctest fmt::fmt)
+
+# scfree_add_test(NAME SOURCES... LINK LIBRARIES...) builds the doctest program test_NAME.
+function(scfree_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" LINK)
+  add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
+  target_link_libraries(test_${name} PRIVATE scfree_test_main ${test_LINK})
+  scfree_enable_warnings(test_${name})
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+add_subdirectory(schedule)
+add_subdirectory(device)
+add_subdirectory(memory)
+add_subdirectory(patterns)
+if(SCFREE_BUILD_APPS)
+  add_subdirectory(apps)
+endif()

@@ -1,0 +1,96 @@
+// The mixes of workers, paths and transports that every pattern is tested on.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <string>
+#include <vector>
+
+#include <scfree/scfree.hpp>
+
+namespace scfree::test {
+
+struct Setup {
+  std::string name;
+  Options options;
+
+  bool has_device() const { return options.device != Path::cpu; }
+};
+
+/// What many integrated GPUs lack.
+inline const std::vector<Feature> no_sharing{Feature::svm, Feature::host_buffers};
+inline const std::vector<Feature> modest_gpu{Feature::svm, Feature::host_buffers, Feature::f64,
+                                             Feature::int64_atomics, Feature::ptx};
+
+inline std::vector<Setup> cpu_setups() {
+  return {{"one thread", {.device = Path::cpu, .cpu_threads = 1}},
+          {"three threads", {.device = Path::cpu, .cpu_threads = 3}},
+          {"dynamic", {.device = Path::cpu, .scheduler = Scheduler::dynamic, .chunk = 100}}};
+}
+
+/// Both paths, alone and beside CPU threads, without the features in `disabled`.
+inline std::vector<Setup> device_setups(const std::string& name, Transport transport,
+                                        const std::vector<Feature>& disabled = {}) {
+  std::vector<Setup> setups;
+  for (const Path path : {Path::fused, Path::discrete}) {
+    for (const int threads : {0, 2}) {
+      setups.push_back(
+          {(path == Path::fused ? "fused, " : "discrete, ") + name + (threads > 0 ? ", mixed" : ""),
+           {.device = path, .cpu_threads = threads, .transport = transport, .disable = disabled}});
+    }
+  }
+  return setups;
+}
+
+enum class Needs { nothing, f64 };
+
+inline std::vector<Setup> all_setups(Needs needs = Needs::nothing) {
+  std::vector<Setup> setups = cpu_setups();
+  const auto add = [&](const std::vector<Setup>& more) {
+    setups.insert(setups.end(), more.begin(), more.end());
+  };
+  add(device_setups("live", Transport::automatic));
+  add(device_setups("launch", Transport::launch));
+  add(needs == Needs::f64 ? device_setups("no sharing", Transport::automatic, no_sharing)
+                          : device_setups("modest", Transport::automatic, modest_gpu));
+  setups.push_back({"discrete, dynamic, mixed",
+                    {.device = Path::discrete, .cpu_threads = 1, .scheduler = Scheduler::dynamic}});
+  return setups;
+}
+
+/// The sum of one of the counts in `report`, over its devices.
+inline Index on_devices(const Report& report, Index WorkerReport::*count) {
+  Index sum = 0;
+  for (const WorkerReport& worker : report.workers)
+    sum += worker.kind == "opencl" ? worker.*count : 0;
+  return sum;
+}
+
+/// Calls `body` with a runtime for each setup, and checks that its device, if any, ran tasks.
+template <class Body>
+void on_each(const std::vector<Setup>& setups, const Body& body) {
+  for (const Setup& setup : setups) {
+    INFO("setup: ", setup.name);
+    Runtime runtime(setup.options);
+    body(runtime);
+    const Report report = runtime.report();
+    CHECK((on_devices(report, &WorkerReport::tasks) > 0) == setup.has_device());
+    if (setup.options.cpu_threads == 0) CHECK(report.workers.front().tasks == 0);
+  }
+}
+
+/// Checks that `action` throws `Exception`, with each of `parts` in its message.
+template <class Exception, class Action>
+void check_throws(const Action& action, std::initializer_list<std::string> parts) {
+  try {
+    action();
+    FAIL_CHECK("nothing was thrown");
+  } catch (const Exception& error) {
+    const std::string message = error.what();
+    for (const std::string& part : parts) {
+      CHECK_MESSAGE(message.find(part) != std::string::npos, message, " lacks: ", part);
+    }
+  }
+}
+
+}  // namespace scfree::test
