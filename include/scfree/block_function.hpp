@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <type_traits>
 
 #include <scfree/parameters.hpp>
 #include <scfree/range.hpp>
@@ -25,11 +26,13 @@ namespace detail {
 /// What a block function's C++ receives for `Parameter`, and how that is made.
 template <class Parameter>
 struct BlockOperand {
+  using Value = Parameter;
   using Type = Parameter;
   static Type from(const Operand& operand) { return *static_cast<const Type*>(operand.values); }
 };
 template <class T>
 struct BlockOperand<Row<T, Scalar>> {
+  using Value = std::remove_const_t<T>;
   using Type = Rows<T>;
   static Type from(const Operand& operand) {
     return {static_cast<T*>(operand.values), operand.rows, operand.columns};
@@ -39,12 +42,18 @@ template <class T>
 struct BlockOperand<TableView<T>> : BlockOperand<Row<const T, Scalar>> {};
 template <class Op>
 struct BlockOperand<Totals<Op, Scalar>> {
+  using Value = typename Op::Value;
   using Type = std::span<typename Op::Total>;
   static Type from(const Operand& operand) {
     return {static_cast<typename Op::Total*>(operand.values),
             static_cast<std::size_t>(operand.rows)};
   }
 };
+
+/// What `real` means in a block function's OpenCL C: `double` if any parameter holds doubles.
+template <class... Parameters>
+using BlockReal = std::conditional_t<
+    (std::is_same_v<typename BlockOperand<Parameters>::Value, double> || ...), double, float>;
 
 }  // namespace detail
 

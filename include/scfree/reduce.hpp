@@ -18,8 +18,7 @@ namespace scfree {
 /// Runs `function` for the elements 0 to `count` - 1, on all of the runtime's workers, and returns
 /// when the results are in place. There is one argument for each of the function's parameters:
 ///
-/// - `In<T>`, `Out<T>`: an `Array<T>` of `count` rows, or contiguous values that divide into as
-/// many.
+/// - `In<T>`, `Out<T>`: an `Array<T>` of `count` rows, or contiguous values that split into them.
 /// - `Table<T>`: an `Array<T>`, or contiguous values as one column.
 /// - a reduction: its totals, as contiguous values or one variable. What they hold takes part once.
 /// - anything else: a value.
@@ -67,7 +66,7 @@ static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& functio
   const detail::ReductionLoop loop{
       .source = &source,
       .identity = hash(source.name) + 3 * hash(source.parameters) + 5 * hash(source.text),
-      .real = detail::device_type<float>(),
+      .real = detail::device_type<detail::BlockReal<Parameters...>>(),
       .block = &shape,
       .function = &function,
       .cpu_task = function.cpu ? +cpu_task : nullptr,

@@ -1,0 +1,85 @@
+#include "kmeans/assign.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <scfree/reduce.hpp>
+
+#include "kmeans/assign_cpu.hpp"
+#include "kmeans/label_hash.hpp"
+#include "kmeans/range_errors.hpp"
+#include "kmeans_kernels.hpp"
+
+namespace scfree::kmeans {
+namespace {
+
+/// The points and centres that a work-item measures against each other at once.
+struct Tile {
+  int points = 1;
+  int centres = 1;
+  bool points_in_registers = true;
+};
+
+/// Each coordinate that an item loads should serve many distances: a centre's serves the points
+/// in its registers, and where not even one fits there, a point's serves many centres.
+Tile tile_for(Index row_bytes) {
+  if (row_bytes <= 16) return {.points = 8};
+  if (row_bytes <= 64) return {.points = 4};
+  if (row_bytes <= 256) return {.points = 2};
+  if (row_bytes <= 512) return {.points = 1};
+  return {.points = 1, .centres = 16, .points_in_registers = false};
+}
+
+template <class T>
+auto assign_function(Index width) {
+  const Tile tile = tile_for(width * Index{sizeof(T)});
+  return BlockFunction<In<T>, Table<T>, Out<int>, Out<T>, Sum<T>, Sum<int>, Sum<T>,
+                       Sum<std::uint64_t>>{
+      .name = "assign",
+      .parameters = "points, centres, labels, distances, offsets, sizes, sse, fingerprint",
+      .cpu = [](auto... operands) { assign_on_cpu(CpuTask<T>{operands...}); },
+      .opencl =
+          fmt::format("#define POINTS {}\n#define CENTRES {}\n#define POINTS_IN_REGISTERS {:d}\n{}",
+                      tile.points, tile.centres, tile.points_in_registers, kernels::assign),
+      .elements_per_item = tile.points,
+  };
+}
+
+template <class T>
+void check_range(const Assignment& assignment) {
+  if (!std::isfinite(assignment.sse)) throw_overflow<T>();
+  const auto is_zero = [](double offset) { return offset == 0; };
+  if (assignment.sse == 0 && !std::ranges::all_of(assignment.offsets, is_zero)) {
+    throw_underflow<T>();
+  }
+}
+
+}  // namespace
+
+template <class T>
+Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> centres,
+                  PointOutputs<T> outputs) {
+  const Index width = points.columns();
+  Array<T> table(runtime, std::ssize(centres) / width, width);
+  std::ranges::copy(centres, table.write().begin());
+  Array<int> no_labels(runtime, points.rows(), 0);
+  Array<T> no_distances(runtime, points.rows(), 0);
+
+  Assignment assignment{.offsets = std::vector<double>(centres.size()),
+                        .sizes = std::vector<Index>(table.rows())};
+  reduce(runtime, assign_function<T>(width), points.rows(), points, table,
+         outputs.labels != nullptr ? *outputs.labels : no_labels,
+         outputs.squared_distances != nullptr ? *outputs.squared_distances : no_distances,
+         assignment.offsets, assignment.sizes, assignment.sse, assignment.fingerprint);
+  check_range<T>(assignment);
+  return assignment;
+}
+
+template Assignment assign(Runtime&, const Array<float>&, std::span<const float>,
+                           PointOutputs<float>);
+template Assignment assign(Runtime&, const Array<double>&, std::span<const double>,
+                           PointOutputs<double>);
+
+}  // namespace scfree::kmeans

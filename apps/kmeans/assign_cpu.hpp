@@ -1,0 +1,32 @@
+// A CPU slot's share of the assignment pass.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <scfree/block_function.hpp>
+
+namespace scfree::kmeans {
+
+/// The operands of the block function in assign.cpp. An output of no columns is not wanted.
+template <class T>
+struct CpuTask {
+  Range rows;
+  Rows<const T> points;
+  Rows<const T> centres;
+  Rows<int> labels;
+  Rows<T> distances;
+  std::span<double> offsets;
+  std::span<Index> sizes;
+  std::span<double> sse;
+  std::span<std::uint64_t> fingerprint;
+};
+
+void assign_on_cpu(const CpuTask<float>& task);
+void assign_on_cpu(const CpuTask<double>& task);
+
+/// Keeps the whole process's tuned code to `CpuInfo::instruction_set`. Call it between loops.
+void limit_instruction_set(std::string_view name);
+
+}  // namespace scfree::kmeans
