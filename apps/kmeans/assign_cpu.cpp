@@ -95,7 +95,7 @@ class Block {
   }
 
  private:
-  struct alignas(HWY_ALIGNMENT) Column {
+  struct alignas(hn::Vec<Reals>) Column {
     std::array<T, capacity> values{};
   };
 
