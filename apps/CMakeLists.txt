@@ -2,3 +2,5 @@ find_package(hwy REQUIRED)
 
 add_subdirectory(io)
 add_subdirectory(kmeans)
+add_subdirectory(cli)
+add_subdirectory(examples)

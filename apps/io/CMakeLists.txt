@@ -5,6 +5,7 @@ add_library(scfree_io STATIC
   binary_table.cpp
   cell.cpp
   column_selection.cpp
+  generated_table.cpp
   input_file.cpp
   npy_header.cpp
   record_reader.cpp

@@ -21,7 +21,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int any_width = 0;
 
-/// Some vectors' worth of consecutive points, a point a lane. A fixed width keeps them in registers.
+/// Some vectors' worth of consecutive points, a point a lane. A fixed width keeps them in
+/// registers.
 template <class T, int FixedWidth>
 class Block {
   using Reals = hn::ScalableTag<T>;
@@ -157,16 +158,6 @@ HWY_EXPORT(assign_f64);
 
 void assign_on_cpu(const CpuTask<float>& task) { HWY_DYNAMIC_DISPATCH(assign_f32)(task); }
 void assign_on_cpu(const CpuTask<double>& task) { HWY_DYNAMIC_DISPATCH(assign_f64)(task); }
-
-void limit_instruction_set(std::string_view name) {
-  // A better target has a lower bit.
-  const std::int64_t better_than_avx2 = HWY_AVX2 - 1;
-  if (name == "avx512") {
-    hwy::DisableTargets(0);
-  } else {
-    hwy::DisableTargets(name == "avx2" ? better_than_avx2 : better_than_avx2 | HWY_AVX2);
-  }
-}
 
 }  // namespace scfree::kmeans
 #endif

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
 
 #include <scfree/block_function.hpp>
 
@@ -25,8 +24,5 @@ struct CpuTask {
 
 void assign_on_cpu(const CpuTask<float>& task);
 void assign_on_cpu(const CpuTask<double>& task);
-
-/// Keeps the whole process's tuned code to `CpuInfo::instruction_set`. Call it between loops.
-void limit_instruction_set(std::string_view name);
 
 }  // namespace scfree::kmeans

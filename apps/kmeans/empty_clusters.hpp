@@ -9,7 +9,8 @@
 namespace scfree::kmeans {
 
 /// Moves the centres of empty clusters onto the points that lie farthest from theirs, and updates
-/// `assignment` as if those points had chosen them. A cluster stays empty if no point can be spared.
+/// `assignment` as if those points had chosen them. A cluster stays empty if no point can be
+/// spared.
 template <class T>
 void refill_empty_clusters(Runtime& runtime, const Array<T>& points, std::span<T> centres,
                            Assignment& assignment);

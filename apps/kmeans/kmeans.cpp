@@ -17,12 +17,6 @@
 namespace scfree::kmeans {
 namespace {
 
-void check_cluster_count(int clusters, Index rows) {
-  if (clusters <= rows) return;
-  throw InputError(fmt::format("cannot make {} clusters of {} row{}; pass a smaller -k", clusters,
-                               rows, rows == 1 ? "" : "s"));
-}
-
 /// The mean of the columns' variances, which a pass's sums give without another pass.
 template <class T>
 double mean_variance(std::span<const T> centres, const Assignment& assignment) {
@@ -85,6 +79,12 @@ Clustering<T> lloyd(Runtime& runtime, const Array<T>& points, std::vector<T> cen
 }
 
 }  // namespace
+
+void check_cluster_count(int clusters, Index rows) {
+  if (clusters <= rows) return;
+  throw InputError(fmt::format("cannot make {} clusters of {} row{}; pass a smaller -k", clusters,
+                               rows, rows == 1 ? "" : "s"));
+}
 
 template <class T>
 Clustering<T> cluster(Runtime& runtime, const Array<T>& points, const Settings& settings) {

@@ -43,6 +43,9 @@ struct Clustering {
   bool converged = false;
 };
 
+/// Throws `InputError` if there are more clusters than rows, as `cluster` would.
+void check_cluster_count(int clusters, Index rows);
+
 /// The best clustering of `settings.restarts`, each from newly seeded centres.
 /// Throws `InputError` for more clusters than points, or values that `T` cannot square.
 template <class T>

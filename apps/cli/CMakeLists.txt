@@ -1,0 +1,24 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(scfree_cli
+  command.cpp
+  console.cpp
+  devices_command.cpp
+  driver.cpp
+  kmeans_command.cpp
+  layout.cpp
+  main.cpp
+  table_input.cpp)
+set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VERSION="${PROJECT_VERSION}")
+# Nothing here is hot, and these libraries' templates are slow to optimize fully.
+target_compile_options(scfree_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(scfree_cli PRIVATE scfree_io scfree_kmeans CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
+scfree_enable_warnings(scfree_cli)
+
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(scfree_cli PROPERTIES
+  OUTPUT_NAME scfree
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+  INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+install(TARGETS scfree_cli)

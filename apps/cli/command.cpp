@@ -1,0 +1,97 @@
+#include "cli/command.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <limits>
+
+#include <scfree/error.hpp>
+
+namespace scfree::cli {
+namespace {
+
+/// "-k" of "-k,--clusters".
+std::string first_spelling(const std::string& name) { return name.substr(0, name.find(',')); }
+
+void check_command_name(std::span<const Command> commands, std::string_view name) {
+  if (name.starts_with('-') || std::ranges::count(commands, name, &Command::name) > 0) return;
+  throw InputError(fmt::format("there is no command \"{}\"; scfree --help lists them", name));
+}
+
+}  // namespace
+
+void Flags::option(const std::string& name, const std::string& value_name, const std::string& help,
+                   const std::function<void(const std::string&)>& parse) {
+  CLI::Option* option = app_->add_option_function<std::string>(name, parse, help);
+  option->type_name(value_name)->group(section_)->take_last();
+}
+
+void Flags::text(const std::string& name, const std::string& value_name, const std::string& help,
+                 std::string& value) {
+  option(name, value_name, help, [name, &value](const std::string& given) {
+    if (given.empty()) throw InputError(fmt::format("{} is empty", first_spelling(name)));
+    value = given;
+  });
+}
+
+void Flags::choice(const std::string& name, const std::vector<std::string>& choices,
+                   const std::string& help, std::string& value) {
+  const std::string listed = fmt::format("{}", fmt::join(choices, "|"));
+  option(name, listed, help, [name, choices, &value](const std::string& given) {
+    if (std::ranges::count(choices, given) == 0) {
+      throw InputError(
+          fmt::format("{} must be {}, not \"{}\"", name, fmt::join(choices, " or "), given));
+    }
+    value = given;
+  });
+}
+
+template <class T>
+void Flags::number(const std::string& name, T least, const std::string& help, T& value) {
+  constexpr bool whole = std::is_integral_v<T>;
+  constexpr T most = std::numeric_limits<T>::max();
+  const std::string shown = value < least ? help : fmt::format("{} (default: {})", help, value);
+  option(name, whole ? "N" : "X", shown, [=, &value](const std::string& given) {
+    const char* end = given.data() + given.size();
+    const auto [stop, error] = std::from_chars(given.data(), end, value);
+    if (error == std::errc{} && stop == end && value >= least && value <= most) return;
+    const std::string wanted = whole ? fmt::format("a whole number from {} to {}", least, most)
+                                     : fmt::format("a number of at least {}", least);
+    throw InputError(fmt::format("{} must be {}, not \"{}\"", first_spelling(name), wanted, given));
+  });
+}
+
+template void Flags::number(const std::string&, int, const std::string&, int&);
+template void Flags::number(const std::string&, std::uint64_t, const std::string&, std::uint64_t&);
+template void Flags::number(const std::string&, double, const std::string&, double&);
+
+void Flags::toggle(const std::string& name, const std::string& help, bool& value) {
+  app_->add_flag(name, value, help)->group(section_);
+}
+
+void dispatch(std::span<const Command> commands, int argc, const char* const* argv) {
+  CLI::App app("Runs data-parallel jobs on every CPU core and OpenCL device at once.", "scfree");
+  app.set_version_flag("--version", "scfree " SCFREE_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(36);
+  for (const Command& command : commands) {
+    Flags flags(*app.add_subcommand(command.name, command.summary)->callback(command.run));
+    command.declare_flags(flags);
+  }
+
+  if (argc < 2) throw InputError("name a command; scfree --help lists them");
+  check_command_name(commands, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const std::string command = app.get_subcommands().empty() ? "" : fmt::format(" {}", argv[1]);
+    throw InputError(fmt::format("{}; see scfree{} --help", error.what(), command));
+  }
+}
+
+}  // namespace scfree::cli

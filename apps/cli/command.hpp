@@ -1,0 +1,56 @@
+// How a subcommand declares its flags. CLI11 takes long to compile, so it stays behind this.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace scfree::cli {
+
+/// One subcommand's flags. Each is stored in a variable that must live until the command has run,
+/// and whose value beforehand is the default.
+class Flags {
+ public:
+  explicit Flags(CLI::App& app) : app_(&app) {}
+
+  /// Starts a section of the help.
+  void section(std::string title) { section_ = std::move(title); }
+
+  /// An option, or without dashes a positional argument. `parse` may throw `InputError`.
+  void option(const std::string& name, const std::string& value_name, const std::string& help,
+              const std::function<void(const std::string&)>& parse);
+  void text(const std::string& name, const std::string& value_name, const std::string& help,
+            std::string& value);
+  void choice(const std::string& name, const std::vector<std::string>& choices,
+              const std::string& help, std::string& value);
+  /// `T` is `int`, `std::uint64_t` or `double`.
+  template <class T>
+  void number(const std::string& name, T least, const std::string& help, T& value);
+  void toggle(const std::string& name, const std::string& help, bool& value);
+
+ private:
+  CLI::App* app_;
+  std::string section_ = "Options";
+};
+
+/// A subcommand of `scfree`.
+struct Command {
+  std::string name;
+  std::string summary;
+  std::function<void(Flags&)> declare_flags;
+  std::function<void()> run;
+};
+
+/// Runs the command that the arguments name, or prints the help that they ask for.
+/// Throws `InputError` for bad usage.
+void dispatch(std::span<const Command> commands, int argc, const char* const* argv);
+
+Command devices_command();
+Command kmeans_command();
+
+}  // namespace scfree::cli

@@ -1,0 +1,56 @@
+#include "cli/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/console.hpp"
+
+namespace scfree::cli {
+namespace {
+
+std::size_t characters(std::string_view utf8) {
+  return std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+}  // namespace
+
+std::string tabulate(const std::vector<Line>& lines, std::size_t text_columns) {
+  std::vector<std::size_t> widths;
+  for (const Line& line : lines) {
+    widths.resize(std::max(widths.size(), line.size()));
+    for (std::size_t j = 0; j < line.size(); ++j)
+      widths[j] = std::max(widths[j], characters(line[j]));
+  }
+  std::string text;
+  for (const Line& line : lines) {
+    for (std::size_t j = 0; j < line.size(); ++j) {
+      const std::size_t padding = widths[j] - characters(line[j]);
+      const std::size_t before = j < text_columns ? 0 : padding;
+      text.append(before, ' ').append(printable(line[j])).append(padding - before + 2, ' ');
+    }
+    text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
+  }
+  return text;
+}
+
+std::string grouped(Index count) { return fmt::format("{}", fmt::group_digits(count)); }
+
+std::string counted(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::string byte_size(Index bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
+  return fmt::format("{:.{}f} {}", size, unit == 0 ? 0 : 1, units.at(unit));
+}
+
+std::string duration(double seconds) {
+  return seconds < 1 ? fmt::format("{:.1f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
+}
+
+}  // namespace scfree::cli

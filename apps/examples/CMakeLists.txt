@@ -1,0 +1,5 @@
+foreach(example histogram kmeans_step)
+  add_executable(example_${example} ${example}.cpp)
+  target_link_libraries(example_${example} PRIVATE scfree::scfree)
+  scfree_enable_warnings(example_${example})
+endforeach()
