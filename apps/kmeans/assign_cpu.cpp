@@ -96,7 +96,7 @@ class Block {
   }
 
  private:
-  struct alignas(hn::Vec<Reals>) Column {
+  struct alignas(lanes * sizeof(T)) Column {
     std::array<T, capacity> values{};
   };
 

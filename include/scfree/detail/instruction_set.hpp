@@ -93,8 +93,11 @@ struct Baseline : RegisterPair<16> {
 
   template <class R>
   static void multiply_add(R& sum, const R& a, const R& b) {
-    for (std::size_t i = 0; i < sizeof(R) / sizeof(a[0]); ++i)
-      sum[i] = std::fma(a[i], b[i], sum[i]);
+    R result = sum;
+    for (std::size_t i = 0; i < sizeof(R) / sizeof(a[0]); ++i) {
+      result[i] = std::fma(a[i], b[i], result[i]);
+    }
+    sum = result;
   }
   template <class R>
   static void square_root(R& value) {

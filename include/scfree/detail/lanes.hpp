@@ -28,6 +28,15 @@ struct Lanes {
   alignas(Set::register_bytes) Part parts[part_count];
 
   Lanes() = default;
+  ~Lanes() = default;
+
+  // The implicit copies move bytes, in pieces too narrow for a wide register to be loaded from.
+  SCFREE_DETAIL_INLINE Lanes(const Lanes& other) { *this = other; }
+  SCFREE_DETAIL_INLINE Lanes& operator=(const Lanes& other) {
+    SCFREE_DETAIL_UNROLL
+    for (int p = 0; p < part_count; ++p) parts[p] = other.parts[p];
+    return *this;
+  }
 
   template <Number U>
   SCFREE_DETAIL_INLINE Lanes(U value) {

@@ -42,8 +42,8 @@ struct Vocabulary {
   template <class T, Integer R, Integer C>
   SCFREE_DETAIL_INLINE static auto at(const TableView<T>& table, const R& row, const C& column) {
     const auto read = [table](unsigned i, unsigned j) __attribute__((always_inline)) {
-      const T* values = table.values + Index{std::min<unsigned>(i, table.rows - 1)} * table.columns;
-      const T& value = values[std::min<unsigned>(j, table.columns - 1)];
+      const T* values = table.values + below<R>(i, table.rows) * table.columns;
+      const T& value = values[below<C>(j, table.columns)];
       if constexpr (Number<T>) {
         return +value;
       } else {
@@ -57,8 +57,11 @@ struct Vocabulary {
   SCFREE_DETAIL_INLINE static void emit(const Totals<Op, Set>& totals, const K& key,
                                         const V& value) {
     using Value = typename Op::Value;
-    if constexpr (Set::lanes == 1 || OnLanes<K>) {
+    if constexpr (Set::lanes == 1) {
       emit_if(1, totals, key, value);
+    } else if constexpr (OnLanes<K>) {
+      // Lanes that add to one total in turn would each wait for the last.
+      all_equal(key) ? emit(totals, key.get(0), value) : emit_if(1, totals, key, value);
     } else {
       // One key for all lanes: fold them as a tree, which runs on registers.
       typename Op::Total folded[Set::lanes];
@@ -159,12 +162,29 @@ struct Vocabulary {
   SCFREE_DETAIL_EACH_LANE(cos)
 #undef SCFREE_DETAIL_EACH_LANE
 
-  template <Floating V>
-  SCFREE_DETAIL_INLINE static V pow(const V& base, const V& exponent) {
-    return each_lane([](ValueOf<V> x, ValueOf<V> y) { return std::pow(x, y); }, base, exponent);
+  template <Floating B, Floating E>
+  SCFREE_DETAIL_INLINE static auto pow(const B& base, const E& exponent) {
+    return each_lane([](ValueOf<B> x, ValueOf<E> y) { return std::pow(x, y); }, base, exponent);
   }
 
  private:
+  /// An index that all lanes share is all but always in range, and a branch then costs least.
+  template <class Given>
+  SCFREE_DETAIL_INLINE static Index below(unsigned index, unsigned count) {
+    if constexpr (OnLanes<Given>) return std::min(index, count - 1);
+    if (index < count) [[likely]]
+      return index;
+    asm("");  // Keeps the compiler from making a conditional move of it.
+    return count - 1;
+  }
+
+  template <class T, class Set>
+  SCFREE_DETAIL_INLINE static bool all_equal(const Lanes<T, Set>& values) {
+    T differences = 0;
+    for (int lane = 0; lane < Set::lanes; ++lane) differences |= values.get(lane) ^ values.get(0);
+    return differences == 0;
+  }
+
   template <class Op, int Count>
   SCFREE_DETAIL_INLINE static typename Op::Total fold(typename Op::Total* values) {
     if constexpr (Count == 1) {
