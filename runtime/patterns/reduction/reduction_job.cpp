@@ -93,6 +93,11 @@ bool ReductionJob::needs_f64() const {
 std::optional<std::string> ReductionJob::obstacle(const Accelerator& accelerator) const {
   if (!accelerator.device.capabilities().f64 && needs_f64())
     return "it has no f64; use floats (--precision f32)";
+  const Index local_bytes = accelerator.device.capabilities().local_memory_bytes;
+  if (loop_->block != nullptr && loop_->block->scratch_bytes > local_bytes) {
+    return fmt::format("it needs {} bytes of scratch, and a group has {}",
+                       loop_->block->scratch_bytes, local_bytes);
+  }
   const Index largest = accelerator.memory.largest_buffer();
   const auto too_large = [&](std::string_view what, Index bytes) {
     return fmt::format("{} needs a buffer of {} bytes, and the largest allowed is {}", what, bytes,
