@@ -40,10 +40,15 @@ void RangeSet::remove(Range range) {
 }
 
 void RangeSet::add(const RangeSet& other) {
+  if (&other == this) return;
   for (const auto& [begin, end] : other.ends_) add(Range{begin, end});
 }
 
 void RangeSet::remove(const RangeSet& other) {
+  if (&other == this) {
+    *this = {};
+    return;
+  }
   for (const auto& [begin, end] : other.ends_) remove(Range{begin, end});
 }
 
