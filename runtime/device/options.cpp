@@ -37,6 +37,7 @@ T parse_integer(Text text) {
   T value{};
   const char* end = text.value.data() + text.value.size();
   const auto [stop, error] = std::from_chars(text.value.data(), end, value);
+  if (error == std::errc::result_out_of_range) text.refuse("a whole number closer to 0");
   if (error != std::errc{} || stop != end) text.refuse("a whole number");
   return value;
 }

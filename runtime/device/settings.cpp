@@ -20,30 +20,42 @@ const char* environment(const std::string& name) {
   return value != nullptr && *value != '\0' ? value : nullptr;
 }
 
+std::string variable_of(std::string_view name) {
+  std::string variable = "SCFREE_";
+  for (const char c : name) variable += c == '-' ? '_' : static_cast<char>(c - 'a' + 'A');
+  return variable;
+}
+
+[[noreturn]] void refuse_variable(std::string_view name, std::string_view reason) {
+  throw InputError(fmt::format("in the environment variable {}: {}", variable_of(name), reason));
+}
+
 /// The option `name`, or else its environment variable.
 template <class T>
 std::optional<T> given(const Options& options, std::optional<T> Options::*option,
-                       const std::string& name) {
+                       std::string_view name) {
   if (options.*option) return options.*option;
-  std::string variable = "SCFREE_";
-  for (const char c : name) variable += c == '-' ? '_' : static_cast<char>(c - 'a' + 'A');
-  const char* value = environment(variable);
+  const char* value = environment(variable_of(name));
   if (value == nullptr) return std::nullopt;
   Options parsed;
   try {
     parsed.set(name, value);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("in the environment variable {}: {}", variable, error.what()));
+    refuse_variable(name, error.what());
   }
   return parsed.*option;
 }
 
+/// Like `given`, for a number from `least` to `most`.
 template <class T>
-std::optional<T> bounded(std::optional<T> value, const char* name, T least, T most) {
-  if (value && (*value < least || *value > most)) {
-    throw InputError(fmt::format("{} must be from {} to {}, not {}", name, least, most, *value));
-  }
-  return value;
+std::optional<T> bounded(const Options& options, std::optional<T> Options::*option,
+                         std::string_view name, Index least, Index most) {
+  const std::optional<T> value = given(options, option, name);
+  if (!value || (*value >= least && *value <= most)) return value;
+  const std::string reason =
+      fmt::format("{} must be from {} to {}, not {}", name, least, most, *value);
+  if (options.*option) throw InputError(reason);
+  refuse_variable(name, reason);
 }
 
 std::filesystem::path default_cache_folder() {
@@ -62,18 +74,16 @@ constexpr Index largest_size = Index{1} << 56;
 
 Settings::Settings(const Options& options)
     : path(given(options, &Options::device, "device").value_or(Path::automatic)),
-      cpu_threads(bounded(given(options, &Options::cpu_threads, "cpu-threads"), "cpu-threads", 0,
-                          most_threads)),
+      cpu_threads(bounded(options, &Options::cpu_threads, "cpu-threads", 0, most_threads)),
       opencl_devices(
           given(options, &Options::opencl_device, "opencl-device").value_or(std::vector<int>{})),
       scheduler(given(options, &Options::scheduler, "scheduler").value_or(Scheduler::adaptive)),
-      chunk(bounded<Index>(given(options, &Options::chunk, "chunk"), "chunk", 1, largest_size)),
+      chunk(bounded(options, &Options::chunk, "chunk", 1, largest_size)),
       transport(given(options, &Options::transport, "transport").value_or(Transport::automatic)),
-      device_memory(bounded(given(options, &Options::device_memory, "device-memory"),
-                            "device-memory", least_device_memory, largest_size)),
-      group_size(bounded(given(options, &Options::group_size, "group-size"), "group-size", 1,
-                         most_threads)),
-      groups(bounded(given(options, &Options::groups, "groups"), "groups", 1, most_groups)),
+      device_memory(bounded(options, &Options::device_memory, "device-memory", least_device_memory,
+                            largest_size)),
+      group_size(bounded(options, &Options::group_size, "group-size", 1, most_threads)),
+      groups(bounded(options, &Options::groups, "groups", 1, most_groups)),
       disabled(given(options, &Options::disable, "disable").value_or(std::vector<Feature>{})),
       cache_folder(
           given(options, &Options::cache_dir, "cache-dir").value_or(default_cache_folder())) {
