@@ -39,6 +39,7 @@ std::optional<std::string> ProgramCache::load(std::string_view key) const {
 }
 
 bool ProgramCache::store(std::string_view key, std::string_view binary) const {
+  if (!enabled()) return false;
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
   std::string temporary = (folder_ / "partial-XXXXXX").string();
