@@ -1,0 +1,169 @@
+// Finding, choosing and starting OpenCL devices, and building for them.
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+#include "scratch.hpp"
+#include "setups.hpp"
+
+using namespace scfree;
+using namespace scfree::detail;
+using namespace scfree::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+/// The device that `--device=fused` would use.
+Capabilities first_device() {
+  const Settings settings({.device = Path::fused});
+  return choose_devices(discover_devices(settings), settings).at(0);
+}
+
+std::vector<int> chosen_from(const std::vector<cl_device_type>& types, const Options& options) {
+  std::vector<Capabilities> found(types.size());
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    found[i].index = static_cast<int>(i);
+    found[i].type = types[i];
+  }
+  std::vector<int> indices;
+  for (const Capabilities& chosen : choose_devices(found, Settings(options)))
+    indices.push_back(chosen.index);
+  return indices;
+}
+
+/// A live test may fail where the host loses its core for long, but not time after time.
+std::string best_transport(const Capabilities& capabilities) {
+  std::string name = "launch";
+  for (int attempt = 0; attempt < 5 && name == "launch"; ++attempt)
+    name = Device(capabilities, Settings({.transport = Transport::automatic})).transport_name();
+  return name;
+}
+
+/// Builds a kernel that writes `expression`, through the cache in `folder`, and runs it.
+class Builder {
+ public:
+  explicit Builder(const fs::path& folder, Capabilities capabilities = first_device())
+      : device_(std::move(capabilities), Settings({.device = Path::discrete,
+                                                   .transport = Transport::launch,
+                                                   .cache_dir = folder})) {}
+
+  cl_int evaluate(const std::string& expression) const {
+    const std::string source =
+        fmt::format("__kernel void answer(__global int* out) {{ *out = {}; }}", expression);
+    cl::Kernel kernel(device_.compiler().build(source, Sharing::none, "the answer"), "answer");
+    cl_int value = 0;
+    const cl::Buffer out(device_.context(), CL_MEM_WRITE_ONLY, sizeof value);
+    kernel.setArg(0, out);
+    device_.queue().enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1);
+    device_.queue().enqueueReadBuffer(out, CL_TRUE, 0, sizeof value, &value);
+    return value;
+  }
+
+  bool cache_failed() const { return device_.compiler().cache_failed(); }
+
+ private:
+  Device device_;
+};
+
+}  // namespace
+
+TEST_CASE("GPUs are chosen, and a device on the CPU only where a path needs one") {
+  constexpr cl_device_type cpu = CL_DEVICE_TYPE_CPU;
+  constexpr cl_device_type gpu = CL_DEVICE_TYPE_GPU;
+  CHECK(chosen_from({cpu, gpu, gpu}, {.device = Path::automatic}) == std::vector{1, 2});
+  CHECK(chosen_from({cpu, gpu, gpu}, {.device = Path::fused}) == std::vector{1, 2});
+  CHECK(chosen_from({cpu, cpu}, {.device = Path::automatic}).empty());
+  CHECK(chosen_from({}, {.device = Path::automatic}).empty());
+  CHECK(chosen_from({cpu, cpu}, {.device = Path::discrete}) == std::vector{0});
+
+  const auto named = [](const std::vector<int>& indices) {
+    return chosen_from({cpu, gpu, gpu}, {.opencl_device = indices});
+  };
+  CHECK(named({2, 0}) == std::vector{2, 0});
+  check_throws<InputError>([&] { named({3}); }, {"no OpenCL device 3", "scfree devices"});
+  check_throws<InputError>([&] { named({-1}); }, {"no OpenCL device -1"});
+  check_throws<InputError>([&] { named({1, 1}); }, {"device 1 is named twice"});
+}
+
+TEST_CASE("every device is listed in order, and starts") {
+  const std::vector<DeviceInfo> devices = list_devices({.device = Path::cpu});
+  REQUIRE_FALSE(devices.empty());
+  for (int index = 0; const DeviceInfo& device : devices) {
+    CAPTURE(device.name);
+    CHECK(device.index == index++);
+    CHECK(device.error == "");
+    CHECK_FALSE(device.name.empty());
+    CHECK(device.name.find('\0') == std::string::npos);
+    CHECK(device.compute_units > 0);
+    CHECK(device.largest_buffer_bytes > 0);
+    CHECK(device.largest_buffer_bytes <= device.memory_bytes);
+    if (device.type == "cpu") CHECK(device.path == "fused");
+  }
+}
+
+TEST_CASE("the live test finds the sharing that a device has") {
+  const Capabilities device = first_device();
+  CHECK(best_transport(device) == (device.svm            ? "svm"
+                                   : device.host_buffers ? "host-buffer"
+                                                         : "launch"));
+}
+
+TEST_CASE("sharing that a device claims and lacks is not used") {
+  Capabilities boastful = first_device();
+  boastful.svm = false;
+  boastful.host_buffers = !boastful.host_buffers;
+  const Device device(boastful, Settings({.transport = Transport::automatic}));
+  CHECK(device.transport() == Sharing::none);
+  CHECK(device.sharing() == Sharing::none);
+}
+
+TEST_CASE("options rule out transports and features") {
+  for (const Options& options :
+       {Options{.transport = Transport::launch}, {.disable = no_sharing}}) {
+    const DeviceInfo device = list_devices(options).at(0);
+    CHECK(device.transport == "launch");
+    CHECK_FALSE(device.copy_overlap);
+  }
+  const DeviceInfo device =
+      list_devices({.disable = {{Feature::copy_overlap, Feature::f64}}}).at(0);
+  CHECK_FALSE(device.copy_overlap);
+  CHECK_FALSE(device.f64);
+}
+
+TEST_CASE_FIXTURE(ScratchFolder, "a program is built once for each source and driver") {
+  REQUIRE(Builder(path()).evaluate("41") == 41);
+  const fs::path entry = files().at(0);
+  const fs::file_time_type long_ago = fs::last_write_time(entry) - std::chrono::hours(24);
+  fs::last_write_time(entry, long_ago);
+  CHECK(Builder(path()).evaluate("41") == 41);
+  CHECK(fs::last_write_time(entry) == long_ago);
+
+  CHECK(Builder(path()).evaluate("42") == 42);
+  CHECK(files().size() == 2);
+  Capabilities upgraded = first_device();
+  upgraded.driver += ".1";
+  CHECK(Builder(path(), upgraded).evaluate("41") == 41);
+  CHECK(files().size() == 3);
+
+  fs::resize_file(entry, fs::file_size(entry) - 100);
+  const std::string damaged = read(entry);
+  CHECK(Builder(path()).evaluate("41") == 41);
+  CHECK(read(entry).size() > damaged.size());
+}
+
+TEST_CASE_FIXTURE(ScratchFolder, "a cache that cannot be written does not stop a build") {
+  write("file", "text");
+  const Builder builder(path() / "file/cache");
+  CHECK(builder.evaluate("41") == 41);
+  CHECK(builder.cache_failed());
+}
+
+TEST_CASE_FIXTURE(ScratchFolder, "a failed build carries the compiler's log, and is not kept") {
+  check_throws<BuildError>([&] { Builder(path()).evaluate("undeclared_name"); },
+                           {"the answer does not compile", "undeclared_name"});
+  CHECK(files().empty());
+}
