@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <set>
+#include <utility>
+
 #include "memory/mapped_mirror.hpp"
 #include "memory/staged_mirror.hpp"
 
@@ -31,22 +35,33 @@ ArrayData::ArrayData(Index rows, Index row_bytes, const Device* sharer)
   host_.values = static_cast<std::byte*>(pages);
 }
 
-std::unique_ptr<Mirror> ArrayData::make_mirror(DeviceMemory& memory, Index segment_bytes) const {
+std::unique_ptr<Mirror> ArrayData::make_mirror(DeviceMemory& memory, Index segment_bytes,
+                                               Index room) const {
   const Device& device = memory.device();
   if (host_.bytes() == 0) return std::make_unique<Mirror>();
   if (sharer_ == &device) return std::make_unique<Mirror>(live_->device());
   if (device.path() == Path::fused && MappedMirror::can_wrap(device, host_)) {
     return std::make_unique<MappedMirror>(device, host_, segment_bytes);
   }
-  return std::make_unique<StagedMirror>(memory, host_, segment_bytes);
+  return std::make_unique<StagedMirror>(memory, host_, std::min(segment_bytes, room));
 }
 
-Mirror& ArrayData::mirror(DeviceMemory& memory, Access access) {
-  const bool whole = access == Access::read_all;
+Mirror& ArrayData::replace_mirror(DeviceMemory& memory, Index segment_bytes, Index room) {
+  if (Mirror* old = find_mirror(memory)) old->write_back(all_rows());
+  std::unique_ptr<Mirror> mirror = make_mirror(memory, segment_bytes, room);
+  return *(mirrors_[&memory] = std::move(mirror));
+}
+
+Mirror& ArrayData::whole_mirror(DeviceMemory& memory) {
   Mirror* found = find_mirror(memory);
-  if (found != nullptr && (found->whole() || !whole)) return *found;
-  if (found != nullptr) found->write_back(all_rows());
-  return *(mirrors_[&memory] = make_mirror(memory, whole ? host_.bytes() : memory.segment_bytes()));
+  if (found != nullptr && found->whole()) return *found;
+  return replace_mirror(memory, host_.bytes(), host_.bytes());
+}
+
+Mirror& ArrayData::segmented_mirror(DeviceMemory& memory, Index room) {
+  Mirror* found = find_mirror(memory);
+  if (found != nullptr && found->footprint() <= std::max(room, host_.row_bytes)) return *found;
+  return replace_mirror(memory, memory.segment_bytes(), room);
 }
 
 Mirror* ArrayData::find_mirror(const DeviceMemory& memory) const {
@@ -60,6 +75,22 @@ void ArrayData::fetch(Range rows) {
 
 void ArrayData::invalidate(Range rows) {
   for (const auto& [memory, mirror] : mirrors_) mirror->invalidate(rows);
+}
+
+void prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index workspace_bytes) {
+  std::set<ArrayData*> tables;
+  std::set<ArrayData*> others;
+  for (const ArrayUse& use : uses)
+    (use.access == Access::read_all ? tables : others).insert(use.array);
+  Index table_bytes = 0;
+  for (ArrayData* table : tables) {
+    table_bytes += table->whole_mirror(memory).footprint();
+    others.erase(table);
+  }
+  for (ArrayData* array : others) {
+    array->segmented_mirror(memory,
+                            memory.room_beside(workspace_bytes, table_bytes) / std::ssize(others));
+  }
 }
 
 }  // namespace scfree::detail

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 
 #include "device/live_memory.hpp"
 #include "memory/device_memory.hpp"
@@ -21,10 +22,11 @@ class ArrayData {
   Range all_rows() const { return {0, host_.rows}; }
   bool is_view() const { return is_view_; }
 
-  /// The mirror on a device, made at first use: zero copy if that is the device's path and it can
-  /// address the rows. For `Access::read_all` it is a single buffer, which may replace an earlier
-  /// mirror.
-  Mirror& mirror(DeviceMemory& memory, Access access);
+  /// The mirror on a device as a single buffer, which may replace an earlier mirror. It is zero
+  /// copy if that is the device's path and it can address the rows.
+  Mirror& whole_mirror(DeviceMemory& memory);
+  /// Likewise, but in segments of which none takes more than `room` bytes of the device's memory.
+  Mirror& segmented_mirror(DeviceMemory& memory, Index room);
   /// The mirror on a device, or null.
   Mirror* find_mirror(const DeviceMemory& memory) const;
 
@@ -39,7 +41,8 @@ class ArrayData {
     void operator()(void* pages) const;
   };
 
-  std::unique_ptr<Mirror> make_mirror(DeviceMemory& memory, Index segment_bytes) const;
+  std::unique_ptr<Mirror> make_mirror(DeviceMemory& memory, Index segment_bytes, Index room) const;
+  Mirror& replace_mirror(DeviceMemory& memory, Index segment_bytes, Index room);
 
   HostRows host_;
   bool is_view_ = false;
@@ -48,5 +51,14 @@ class ArrayData {
   const Device* sharer_ = nullptr;
   std::map<const DeviceMemory*, std::unique_ptr<Mirror>> mirrors_;
 };
+
+struct ArrayUse {
+  ArrayData* array;
+  Access access;
+};
+
+/// Gives each array of a loop a mirror, so that the tables, the workspace and one segment of every
+/// other array fit the device's memory together.
+void prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index workspace_bytes);
 
 }  // namespace scfree::detail

@@ -11,6 +11,8 @@ namespace scfree::detail {
 namespace {
 
 constexpr Index segments_that_fit = 8;
+/// A share of the memory that is too small to divide further, or to be worth freeing.
+constexpr Index crumbs_that_fit = 256;
 /// One thread fills pinned memory at about a fifth of a fast bus's rate.
 constexpr int most_staging_threads = 6;
 /// What scheduling assumes until a copy has been timed.
@@ -35,6 +37,13 @@ Index DeviceMemory::largest_buffer() const {
 
 Index DeviceMemory::segment_bytes() const {
   return std::min(largest_buffer(), capacity_ / segments_that_fit);
+}
+
+/// Where next to nothing is left, it is better that `allocate` fails than that rows move one by
+/// one.
+Index DeviceMemory::room_beside(Index workspace_bytes, Index table_bytes) const {
+  return std::max(capacity_ - workspace_size(workspace_bytes) - table_bytes,
+                  capacity_ / crumbs_that_fit);
 }
 
 cl::Buffer DeviceMemory::allocate(Index bytes) {
@@ -70,10 +79,15 @@ bool DeviceMemory::evict_one() {
   return victim != nullptr;
 }
 
+/// One loop's large totals must not crowd out the arrays of every loop after it.
+Index DeviceMemory::workspace_size(Index bytes) const {
+  const bool reusable =
+      workspace_bytes_ >= bytes && workspace_bytes_ - bytes <= capacity_ / crumbs_that_fit;
+  return reusable ? workspace_bytes_ : bytes;
+}
+
 const cl::Buffer& DeviceMemory::workspace(Index bytes) {
-  // One loop's large totals must not crowd out the arrays of every loop after it.
-  const bool wasteful = workspace_bytes_ > 2 * bytes && workspace_bytes_ > segment_bytes();
-  if (bytes > workspace_bytes_ || wasteful) {
+  if (workspace_size(bytes) != workspace_bytes_) {
     release(workspace_, std::exchange(workspace_bytes_, 0));
     workspace_ = allocate(bytes);
     workspace_bytes_ = bytes;

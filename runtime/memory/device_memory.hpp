@@ -26,6 +26,8 @@ class DeviceMemory {
   Index largest_buffer() const;
   /// An array is cut into segments of at most this size, so that several arrays fit together.
   Index segment_bytes() const;
+  /// What is left for a loop's segments beside its workspace and its tables.
+  Index room_beside(Index workspace_bytes, Index table_bytes) const;
 
   /// A new buffer. Evicts segments that no launch needs to make room, and else throws.
   cl::Buffer allocate(Index bytes);
@@ -57,6 +59,8 @@ class DeviceMemory {
 
  private:
   bool evict_one();
+  /// The size of the buffer that `workspace(bytes)` gives.
+  Index workspace_size(Index bytes) const;
 
   const Device* device_;
   Index capacity_;

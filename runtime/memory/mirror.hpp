@@ -70,6 +70,8 @@ class Mirror {
 
   /// Whether one buffer holds every row.
   virtual bool whole() const { return true; }
+  /// The most of the device's own memory that one open window takes.
+  virtual Index footprint() const { return 0; }
   /// The rows that one launch can address, if it starts with `claim`.
   virtual Range reach(Range /*claim*/, Access /*access*/) const { return {0, unlimited}; }
   /// Keeps the rows of `window` from being evicted, until the next `pin` or `close`.

@@ -16,6 +16,7 @@ class StagedMirror final : public Mirror {
   ~StagedMirror() override;
 
   bool whole() const override { return segments_.count() == 1; }
+  Index footprint() const override { return bytes_of(0); }
   Range reach(Range claim, Access access) const override;
   void pin(Range window) override { pinned_ = segments_.holding(window.begin); }
   Placement open(Range window, Access access) override;

@@ -16,10 +16,9 @@ DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& jo
       kernel_(&kernel),
       job_(&job),
       slots_(std::min(most_slots, static_cast<int>(accelerator.mailboxes.mailboxes().size()))) {
-  // A table's mirror replaces a segmented one, which another use of the array must not keep.
-  for (const ArrayUse& use : job.arrays()) use.array->mirror(accelerator.memory, use.access);
+  prepare_mirrors(job.arrays(), accelerator.memory, job.workspace_bytes());
   for (const ArrayUse& use : job.arrays()) {
-    Mirror& mirror = use.array->mirror(accelerator.memory, use.access);
+    Mirror& mirror = *use.array->find_mirror(accelerator.memory);
     const bool streamed = mirror.copies() && use.access == Access::read && !travels_whole(use);
     uses_.push_back({use.array, use.access, &mirror, streamed});
     if (streamed) streamed_row_bytes_ += use.array->host().row_bytes;

@@ -10,11 +10,6 @@
 
 namespace scfree::detail {
 
-struct ArrayUse {
-  ArrayData* array;
-  Access access;
-};
-
 /// The source of a kernel named `scfree_loop` that serves mailboxes. Its arguments are those of
 /// `MailboxBank`, then a pointer and a first row for each array, then the pattern's own.
 struct KernelPlan {
@@ -48,6 +43,8 @@ class Job {
   virtual std::optional<std::string> obstacle(const Accelerator& accelerator) const = 0;
   /// `group_size` suits the device; the job may choose another.
   virtual KernelPlan plan(const Capabilities& capabilities, int group_size) const = 0;
+  /// What `begin_on` asks of `DeviceMemory::workspace`.
+  virtual Index workspace_bytes() const { return 0; }
   /// Before a device's first launch: sets the pattern's arguments, from `position` on.
   virtual void begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) = 0;
   /// After its last: collects what the pattern keeps there.

@@ -34,6 +34,7 @@ class ReductionJob final : public Job {
   bool has_device_code() const override { return !loop_->source->text.empty(); }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
+  Index workspace_bytes() const override { return layout_.bytes; }
   void begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) override;
   void end_on(Accelerator& accelerator) override;
 
