@@ -12,16 +12,19 @@ typedef double Double;
 typedef SCFREE_REAL real;
 typedef SCFREE_REAL Real;
 
+// Each macro pastes a parameter's name itself. Passed on to another macro, a name like `step` would
+// first be expanded, where a driver defines its built-in functions as macros.
 #define columns(array) scfree_columns_##array
 #define rows(table) scfree_rows_##table
 #define keys(object) scfree_keys_##object
 
 #define scfree_below(index, count) ((uint)(index) < (uint)(count) ? (uint)(index) : (uint)(count)-1)
 #define at(table, row, column) \
-  ((table)[(scfree_offset_##table)scfree_below(row, rows(table)) * columns(table) + scfree_below(column, columns(table))])
+  ((table)[(scfree_offset_##table)scfree_below(row, scfree_rows_##table) * scfree_columns_##table + \
+           scfree_below(column, scfree_columns_##table)])
 
 #define emit(object, key, value) scfree_emit_##object(object, key, value)
-#define emit_if(condition, object, key, value) ((condition) ? emit(object, key, value) : (void)0)
+#define emit_if(condition, object, key, value) ((condition) != 0 ? scfree_emit_##object(object, key, value) : (void)0)
 
 // OpenCL's own differ from C's comparisons at NaN and -0, and refuse arguments of mixed types.
 #undef select
@@ -29,7 +32,7 @@ typedef SCFREE_REAL Real;
 #undef max
 #undef clamp
 #undef abs
-#define select(condition, yes, no) ((condition) ? (yes) : (no))
+#define select(condition, yes, no) ((condition) != 0 ? (yes) : (no))
 #define min(a, b) ((b) < (a) ? (b) : (a))
 #define max(a, b) ((a) < (b) ? (b) : (a))
 #define clamp(value, low, high) min(max(value, low), high)

@@ -28,6 +28,10 @@ std::string_view last_word(std::string_view parameter) {
   return {before.base(), parameter.end()};
 }
 
+std::string define_name(std::string_view name) {
+  return fmt::format("#undef {0}\n#define {0} user_{0}\n", name);
+}
+
 }  // namespace
 
 std::string describe(const Source& source) {
@@ -82,8 +86,21 @@ std::string line_directive(std::string_view file, int line) {
 }
 
 std::string opencl_text(const Declaration& declaration) {
-  return fmt::format("#undef {0}\n#define {0} user_{0}\n{1}{2}\n", declaration.name,
+  return fmt::format("{}{}{}\n", define_name(declaration.name),
                      line_directive(declaration.file, declaration.line), declaration.text);
+}
+
+std::string define_names(std::span<const Declaration* const> declarations) {
+  std::string text;
+  for (const Declaration* declaration : declarations) text += define_name(declaration->name);
+  return text;
+}
+
+std::string undefine_names(std::span<const Declaration* const> declarations) {
+  std::string text;
+  for (const Declaration* declaration : declarations)
+    text += fmt::format("#undef {}\n", declaration->name);
+  return text;
 }
 
 }  // namespace scfree::detail

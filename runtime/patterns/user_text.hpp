@@ -29,4 +29,9 @@ std::string line_directive(std::string_view file, int line);
 /// A declaration as OpenCL C, under a name that cannot meet one of OpenCL's own.
 std::string opencl_text(const Declaration& declaration);
 
+/// Directives that give the declarations' names, and that take them away again for text that is not
+/// the user's and may have the same names for its own.
+std::string define_names(std::span<const Declaration* const> declarations);
+std::string undefine_names(std::span<const Declaration* const> declarations);
+
 }  // namespace scfree::detail

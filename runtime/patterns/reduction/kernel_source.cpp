@@ -17,6 +17,18 @@ constexpr Index most_local_bytes = Index{48} << 10;
 /// For the slot's own state, and whatever the compiler adds.
 constexpr Index reserved_local_bytes = 512;
 
+/// The structs and operations that the skeleton names on behalf of `parameters`.
+std::vector<std::string_view> type_names(std::span<const Parameter> parameters) {
+  std::vector<std::string_view> names;
+  for (const Parameter& parameter : parameters) {
+    names.push_back(parameter.type.name);
+    if (parameter.role == Role::reduction && parameter.operation->kind == OperationKind::user) {
+      names.push_back(parameter.operation->name);
+    }
+  }
+  return names;
+}
+
 /// Collects, parameter by parameter, the pieces of text that the skeleton is made of.
 class KernelWriter {
  public:
@@ -28,7 +40,7 @@ class KernelWriter {
   void add_reduction(const Parameter& parameter, std::size_t position, Place place, Index offset);
   void add_value(const Parameter& parameter);
 
-  KernelPlan finish(const std::vector<const Declaration*>& declarations, int group_size);
+  KernelPlan finish(std::span<const Parameter> parameters, int group_size);
 
  private:
   /// Formats with `{name}` and `{type}` of the parameter, and `{more}`.
@@ -153,8 +165,7 @@ std::string KernelWriter::function_text() const {
       declared_, names_, line_directive(source.name, 1), source.text, source.name, passed_);
 }
 
-KernelPlan KernelWriter::finish(const std::vector<const Declaration*>& declarations,
-                                int group_size) {
+KernelPlan KernelWriter::finish(std::span<const Parameter> parameters, int group_size) {
   const BlockShape shape = loop_->block != nullptr ? *loop_->block : BlockShape{};
   KernelPlan plan;
   plan.group_size = shape.group_size > 0 ? shape.group_size : group_size;
@@ -171,9 +182,15 @@ KernelPlan KernelWriter::finish(const std::vector<const Declaration*>& declarati
       "#define SCFREE_GROUP_SIZE {}\n#define SCFREE_REAL {}\n#define SCFREE_LOCK_TRIES {}u\n",
       plan.group_size, loop_->real.name, device_->is_cpu() ? 0xffffffffU : 1U << 22);
   text.append(cl_kernels::mailbox).append(cl_kernels::workspace).append(cl_kernels::vocabulary);
-  for (const Declaration* declaration : declarations) text += opencl_text(*declaration);
-  text +=
-      line_directive("scfree", 1) + definitions_ + function_text() + line_directive("scfree", 1);
+  const std::vector<std::string_view> types = type_names(parameters);
+  std::vector<const Declaration*> hidden;  // From the skeleton.
+  for (const Declaration* declaration : declarations_of(*loop_, parameters)) {
+    text += opencl_text(*declaration);
+    if (std::ranges::count(types, declaration->name) == 0) hidden.push_back(declaration);
+  }
+  text += line_directive("scfree", 1) + undefine_names(hidden) + definitions_;
+  text += define_names(hidden) + function_text();
+  text += line_directive("scfree", 1) + undefine_names(hidden);
   text += fmt::format(
       "#define SCFREE_KERNEL_PARAMETERS {}, __global ScfreeWorkspace* scfree_workspace{}\n"
       "#define SCFREE_DECLARE {}\n#define SCFREE_OPEN {}\n#define SCFREE_FLUSH {}\n#define "
@@ -187,14 +204,7 @@ KernelPlan KernelWriter::finish(const std::vector<const Declaration*>& declarati
 
 std::vector<const Declaration*> declarations_of(const ReductionLoop& loop,
                                                 std::span<const Parameter> parameters) {
-  std::vector<std::string_view> names;
-  for (const Parameter& parameter : parameters) {
-    names.push_back(parameter.type.name);
-    if (parameter.role == Role::reduction && parameter.operation->kind == OperationKind::user) {
-      names.push_back(parameter.operation->name);
-    }
-  }
-  return declarations_used(*loop.source, names);
+  return declarations_used(*loop.source, type_names(parameters));
 }
 
 KernelPlan plan_reduction_kernel(const ReductionLoop& loop, std::span<const Parameter> parameters,
@@ -224,7 +234,7 @@ KernelPlan plan_reduction_kernel(const ReductionLoop& loop, std::span<const Para
         break;
     }
   }
-  return writer.finish(declarations_of(loop, parameters), group_size);
+  return writer.finish(parameters, group_size);
 }
 
 }  // namespace scfree::detail
