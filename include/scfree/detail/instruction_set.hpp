@@ -101,7 +101,9 @@ struct Baseline : RegisterPair<16> {
   }
   template <class R>
   static void square_root(R& value) {
-    for (std::size_t i = 0; i < sizeof(R) / sizeof(value[0]); ++i) value[i] = std::sqrt(value[i]);
+    R result = value;
+    for (std::size_t i = 0; i < sizeof(R) / sizeof(value[0]); ++i) result[i] = std::sqrt(result[i]);
+    value = result;
   }
 };
 
