@@ -27,6 +27,8 @@ __kernel __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) void scf
     if (task.begin == task.end) break;
 #ifdef SCFREE_RUN_BLOCK
     SCFREE_RUN_BLOCK(task);
+    // PoCL 3.1 loses what one item emits in a branch that ends the loop's body.
+    barrier(CLK_LOCAL_MEM_FENCE);
 #else
     for (long index = task.begin + get_local_id(0); index < task.end; index += SCFREE_GROUP_SIZE) {
       SCFREE_RUN_ELEMENT(index);
