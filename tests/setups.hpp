@@ -3,7 +3,10 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <scfree/scfree.hpp>
@@ -58,12 +61,51 @@ inline std::vector<Setup> all_setups(Needs needs = Needs::nothing) {
   return setups;
 }
 
+/// The CPU alone, then both paths alone and mixed: the least that needs only one kernel built.
+inline std::vector<Setup> path_setups() {
+  std::vector<Setup> setups = device_setups("live", Transport::automatic);
+  setups.insert(setups.begin(), {"three threads", {.device = Path::cpu, .cpu_threads = 3}});
+  return setups;
+}
+
+/// Both paths, alone and mixed, with live mailboxes and with those filled only at launch.
+inline std::vector<Setup> transport_setups() {
+  std::vector<Setup> setups = device_setups("live", Transport::automatic);
+  const std::vector<Setup> more = device_setups("launch", Transport::launch);
+  setups.insert(setups.end(), more.begin(), more.end());
+  return setups;
+}
+
+/// The CPU on each width of lanes, as far as the processor has it.
+inline std::vector<Setup> lane_setups() {
+  return {{"widest lanes", {.device = Path::cpu, .cpu_threads = 2}},
+          {"no avx512", {.device = Path::cpu, .cpu_threads = 2, .disable = {{Feature::avx512}}}},
+          {"no avx2", {.device = Path::cpu, .cpu_threads = 2, .disable = {{Feature::avx2}}}}};
+}
+
+/// `setups`, each with `option` set to `value`.
+template <class T>
+std::vector<Setup> with(std::vector<Setup> setups, std::optional<T> Options::*option,
+                        const std::type_identity_t<T>& value) {
+  for (Setup& setup : setups) setup.options.*option = value;
+  return setups;
+}
+
 /// The sum of one of the counts in `report`, over its devices.
 inline Index on_devices(const Report& report, Index WorkerReport::*count) {
   Index sum = 0;
   for (const WorkerReport& worker : report.workers)
     sum += worker.kind == "opencl" ? worker.*count : 0;
   return sum;
+}
+
+/// What `list_devices` says of the runtime's first device.
+inline DeviceInfo first_device(const Runtime& runtime) {
+  const std::vector<DeviceInfo> devices = list_devices();
+  const auto found =
+      std::ranges::find(devices, runtime.report().workers.at(1).name, &DeviceInfo::name);
+  REQUIRE(found != devices.end());
+  return *found;
 }
 
 /// Calls `body` with a runtime for each setup, and checks that its device, if any, ran tasks.

@@ -1,3 +1,18 @@
 scfree_add_test(reduction
   reduction/test_operations.cpp
   LINK scfree::scfree rapidcheck)
+
+scfree_add_test(exactly_once reduction/test_exactly_once.cpp LINK scfree::scfree)
+scfree_add_test(errors reduction/test_errors.cpp LINK scfree::scfree)
+scfree_add_test(language
+  language/test_block_functions.cpp
+  language/test_lanes.cpp
+  language/test_parameters.cpp
+  LINK scfree::scfree rapidcheck)
+
+# PoCL reads its devices from the environment once, so these cases need a process of their own.
+add_test(NAME two_devices COMMAND test_exactly_once --no-skip "--test-suite=two devices")
+set_tests_properties(two_devices PROPERTIES
+  ENVIRONMENT "POCL_DEVICES=pthread pthread"
+  SKIP_REGULAR_EXPRESSION "skipped: there are not two"
+  TIMEOUT 900)
