@@ -19,6 +19,8 @@ using namespace scfree::test;
 using scfree::Index;
 using scfree::Runtime;
 
+// NOLINTBEGIN(performance-unnecessary-copy-initialization): OpenCL C has no references.
+
 /// Declares one text as `name` and, on lanes, as `name_on_lanes`.
 #define TWIN_FUNCTIONS(name, parameters, ...)     \
   SCFREE_FUNCTION(name, parameters, __VA_ARGS__); \
@@ -310,3 +312,5 @@ TEST_CASE("lanes and devices share a loop of any length") {
     }
   });
 }
+
+// NOLINTEND(performance-unnecessary-copy-initialization)
