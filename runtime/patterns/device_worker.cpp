@@ -31,12 +31,14 @@ void DeviceWorker::describe(bool master_spins) {
   const bool live = device.transport() != Sharing::none;
   // Groups cannot yield while they wait, so with a master that is often away their tasks are long.
   const double unattended = master_spins ? 20e-6 : 500e-6;
+  // A task must last while the master serves every other slot.
+  constexpr double serving_a_slot = 50e-9;
   traits_ = {
       .live = live,
       .stages_while_running = device.copy_overlap(),
       .holds_results = true,
       .full_task = kernel_->full_task,
-      .shortest_task = live ? unattended : 0,
+      .shortest_task = live ? std::max(unattended, slots_ * serving_a_slot) : 0,
       .longest_task = live ? 2e-3 : 20e-3,
       .unattended = unattended,
       .launch_overhead = kernel_->launch_overhead,

@@ -1,6 +1,7 @@
 #include "schedule/adaptive_policy.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace scfree::detail {
 namespace {
@@ -95,7 +96,7 @@ Index AdaptivePolicy::claim(const Situation& situation, std::size_t worker) cons
   const WorkerTraits& traits = *outlook.traits;
   const double horizon = tasks_in_a_claim * traits.longest_task;
   // A worker that is stocked that far ahead waits, so that the claim rests on fresher rates.
-  if (outlook.running > 0 && outlook.queued > 0 && outlook.delay > horizon) return 0;
+  if (outlook.queued > 0 && outlook.delay > horizon) return 0;
 
   const double share = fair_share(situation, worker);
   // Below one task a slot, or the work that pays for a launch, a smaller claim gains nothing.
@@ -104,6 +105,9 @@ Index AdaptivePolicy::claim(const Situation& situation, std::size_t worker) cons
                traits.live ? 0 : 4 * traits.launch_overhead * rate_of(outlook));
   const double wanted = std::min(share * boldness(situation, worker), rate_of(outlook) * horizon);
   const Index elements = to_elements(std::max(wanted, std::min(share, worthwhile)));
+  // A few tasks beyond one for each slot would take as long as one more for each.
+  const Index round = outlook.slots * smallest_task(outlook);
+  if (elements > round) return round_down(elements, round);
   return round_up(std::max<Index>(elements, 1), smallest_task(outlook));
 }
 
@@ -118,7 +122,7 @@ Index AdaptivePolicy::task(const Situation& situation, std::size_t worker) const
   const double for_a_slot =
       outlook.traits->live
           ? task_fraction * (queued + fair_share(situation, worker)) / outlook.slots
-          : queued / outlook.slots + 1;
+          : std::ceil(queued / outlook.slots);
   const Index elements = std::max(smallest, to_elements(std::min(for_a_slot, longest)));
   return round_up(elements, round_up(outlook.traits->full_task, grain_));
 }

@@ -20,11 +20,12 @@ constexpr std::size_t staging_depth = 3;
 
 }  // namespace
 
-Crew::Crew(Worker& worker, Speed& speed, Tally& tally)
+Crew::Crew(Worker& worker, Speed& speed, Tally& tally, Index unit)
     : worker_(&worker),
       traits_(&worker.traits()),
       speed_(&speed),
       tally_(&tally),
+      unit_(unit),
       claims_(worker) {}
 
 int Crew::slot_limit() const {
@@ -45,7 +46,7 @@ bool Crew::runs_short() const {
   return phase_ == Phase::idle || room_ > 0;
 }
 
-Outlook Crew::outlook(bool next_rows_resident) const {
+Outlook Crew::outlook(bool next_rows_resident, double time) const {
   Outlook outlook{.traits = traits_,
                   .slots = slot_limit(),
                   .slot_rate = speed_->slot.rate(),
@@ -56,7 +57,10 @@ Outlook Crew::outlook(bool next_rows_resident) const {
 
   const double rate = outlook.slot_rate * outlook.slots;
   const double staging_rate = worker_->staging_rate();
-  const double computing = static_cast<double>(outlook.queued + running_) / rate;
+  // Tasks in hand are partly done, though no outbox says so.
+  const double unfinished =
+      std::max(0.0, static_cast<double>(running_) - in_hand_.seconds(time) * outlook.slot_rate);
+  const double computing = (static_cast<double>(outlook.queued) + unfinished) / rate;
   const double staging = static_cast<double>(claims_.elements_in_transit()) / staging_rate;
   outlook.delay =
       traits_->stages_while_running ? std::max(computing, staging) : computing + staging;
@@ -87,6 +91,7 @@ bool Crew::collect(double time) {
   int checked_in = 0;
   bool any_retired = false;
   room_ = working_ = 0;
+  in_hand_ = {};
   for (std::size_t i = 0; i < mailboxes_.size(); ++i) {
     Mailbox& mailbox = mailboxes_[i];
     Slot& slot = slots_[i];
@@ -103,7 +108,10 @@ bool Crew::collect(double time) {
       slot_seconds +=
           traits_->live ? seconds : std::max(seconds - traits_->launch_overhead, seconds / 4);
     }
-    working_ += mailbox.idle() ? 0 : 1;
+    if (!mailbox.idle()) {
+      ++working_;
+      in_hand_.add(slot.busy_since);
+    }
     room_ += lookahead_ - std::min(lookahead_, mailbox.waiting());
   }
 
@@ -134,6 +142,7 @@ void Crew::wind_up(double time) {
   }
   tally_->slots = std::max(tally_->slots, std::min(checked_in_, slot_limit()));
   running_ = 0;
+  in_hand_ = {};
   phase_ = Phase::idle;
   worker_->finish_launch(claims_.drain_posted());
 }
@@ -161,10 +170,16 @@ void Crew::launch(Index task_size, bool more_may_come, double time) {
   std::size_t filled = 0;
   for (; filled < limit && claims_.has_ready(); ++filled) {
     mailboxes_[filled].reset();
-    post(filled, task_size, time);
+    // A task ends where its claim does. An inbox that is filled only once is topped up, or another
+    // slot would run two whole tasks while the rest wait.
+    const Index full = running_ + task_size;
+    do {
+      post(filled, round_up(full - running_, unit_), time);
+    } while (!traits_->live && running_ < full && claims_.has_ready() &&
+             mailboxes_[filled].waiting() < inbox_depth);
   }
   for (std::size_t i = limit; i < lookahead_ * limit && claims_.has_ready(); ++i) {
-    post(i % limit, task_size, time);
+    if (mailboxes_[i % limit].waiting() < lookahead_) post(i % limit, task_size, time);
   }
 
   checked_in_ = working_ = 0;
@@ -206,7 +221,10 @@ bool Crew::refill(Index task_size, double time) {
 }
 
 void Crew::post(std::size_t slot, Index task_size, double time) {
-  if (mailboxes_[slot].idle()) slots_[slot].busy_since = time;
+  if (mailboxes_[slot].idle()) {
+    slots_[slot].busy_since = time;
+    in_hand_.add(time);
+  }
   const Range task = claims_.cut(task_size);
   mailboxes_[slot].post(task);
   running_ += task.size();

@@ -16,14 +16,14 @@ namespace scfree::detail {
 /// filled, measures them, stops them, and takes back what they left.
 class Crew {
  public:
-  Crew(Worker& worker, Speed& speed, Tally& tally);
+  Crew(Worker& worker, Speed& speed, Tally& tally, Index unit);
 
   ClaimQueue& claims() { return claims_; }
   bool launched() const { return phase_ != Phase::idle; }
   bool done() const { return !launched() && claims_.size() == 0; }
   /// Whether more work would keep its slots from waiting.
   bool runs_short() const;
-  Outlook outlook(bool next_rows_resident) const;
+  Outlook outlook(bool next_rows_resident, double time) const;
 
   /// Reads the outboxes, and winds up a launch that has ended. Returns whether anything changed.
   bool observe(double time);
@@ -44,6 +44,19 @@ class Crew {
     double busy_since = 0;
   };
 
+  /// When the busy slots began the tasks that they have in hand.
+  struct Beginnings {
+    int count = 0;
+    double sum = 0;
+
+    void add(double time) {
+      ++count;
+      sum += time;
+    }
+    /// The time spent on those tasks, in all.
+    double seconds(double time) const { return count * time - sum; }
+  };
+
   int slot_limit() const;
   std::uint32_t lookahead(Index task_size) const;
   bool collect(double time);
@@ -59,6 +72,7 @@ class Crew {
   const WorkerTraits* traits_;
   Speed* speed_;
   Tally* tally_;
+  Index unit_;  // Tasks begin on multiples of this.
   ClaimQueue claims_;
 
   Phase phase_ = Phase::idle;
@@ -70,6 +84,7 @@ class Crew {
   Index room_ = 0;
   int checked_in_ = 0;
   int working_ = 0;  // Slots that have checked in and have an unfinished task.
+  Beginnings in_hand_;
   double first_check_in_ = 0;
   double last_collected_ = 0;
   double last_polled_ = 0;

@@ -9,7 +9,7 @@ Master::~Master() {
 }
 
 void Master::add(Worker& worker, Speed& speed, Tally& tally, const Holdings& holdings) {
-  Crew& crew = crews_.emplace_back(worker, speed, tally);
+  Crew& crew = crews_.emplace_back(worker, speed, tally, policy_->unit());
   outlooks_.emplace_back();
   for (const Range rows : backlog_.withdraw(holdings.bound).ranges()) crew.claims().push(rows);
   backlog_.add_worker(holdings.resident, worker.traits().holds_results);
@@ -17,19 +17,19 @@ void Master::add(Worker& worker, Speed& speed, Tally& tally, const Holdings& hol
 
 bool Master::done() const { return backlog_.empty() && std::ranges::all_of(crews_, &Crew::done); }
 
-void Master::update_outlook(std::size_t worker) {
-  outlooks_[worker] = crews_[worker].outlook(backlog_.has_resident(worker));
+void Master::update_outlook(std::size_t worker, double time) {
+  outlooks_[worker] = crews_[worker].outlook(backlog_.has_resident(worker), time);
 }
 
 bool Master::sweep(double time) {
   bool progressed = false;
   for (std::size_t i = 0; i < crews_.size(); ++i) {
     progressed |= crews_[i].observe(time);
-    update_outlook(i);
+    update_outlook(i, time);
   }
   for (std::size_t i = 0; i < crews_.size(); ++i) {
     Crew& crew = crews_[i];
-    if (!backlog_.empty() && crew.runs_short()) claim(i);
+    if (!backlog_.empty() && crew.runs_short()) claim(i, time);
     crew.claims().advance(!crew.launched());
     const Index task_size =
         crew.claims().has_ready() ? policy_->task({outlooks_, backlog_.size()}, i) : 0;
@@ -39,7 +39,7 @@ bool Master::sweep(double time) {
   return progressed;
 }
 
-void Master::claim(std::size_t worker) {
+void Master::claim(std::size_t worker, double time) {
   Index wanted = policy_->claim({outlooks_, backlog_.size()}, worker);
   if (wanted == 0) return;
   const Outlook& outlook = outlooks_[worker];
@@ -51,7 +51,7 @@ void Master::claim(std::size_t worker) {
     crews_[worker].claims().push(rows);
     wanted -= rows.size();
   }
-  update_outlook(worker);
+  update_outlook(worker, time);
 }
 
 }  // namespace scfree::detail

@@ -34,8 +34,8 @@ class Master {
   bool sweep(double time);
 
  private:
-  void update_outlook(std::size_t worker);
-  void claim(std::size_t worker);
+  void update_outlook(std::size_t worker, double time);
+  void claim(std::size_t worker, double time);
 
   const Policy* policy_;
   Backlog backlog_;

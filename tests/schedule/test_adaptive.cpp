@@ -83,9 +83,7 @@ TEST_CASE("unequal workers end together, near the time of a perfect split") {
 
 TEST_CASE("adding a worker of half the speed slows a loop by at most 5%") { check_newcomers(2); }
 
-// The policy overrates what slow workers can finish: it counts tasks in hand as not begun, and
-// rounds their claims up.
-TEST_CASE("adding a much slower worker slows a loop by at most 5%" * doctest::should_fail()) {
+TEST_CASE("adding a much slower worker slows a loop by at most 5%") {
   check_newcomers(10);
   check_newcomers(100);
 }
@@ -159,7 +157,6 @@ TEST_CASE("a device's share counts the time to copy its rows") {
 
 TEST_CASE("work stays on the live GPU that has its data") { check_work_stays(live_gpu(8, 5e7)); }
 
-// Claims of several ranges make more tasks than slots, and a launch then lasts two tasks.
-TEST_CASE("work stays on the launched GPU that has its data" * doctest::should_fail()) {
+TEST_CASE("work stays on the launched GPU that has its data") {
   check_work_stays(launched_gpu(8, 5e7));
 }
