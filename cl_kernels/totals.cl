@@ -2,6 +2,7 @@
 // group's local memory, to the device's totals, skipping the places that the object is too large
 // for. Beside the definitions of operation.cl the host gives:
 //   KEYS, PLACE   the number of totals, and one of the SCFREE_IN_ constants
+//   LOCAL_TOTALS  how many totals its local memory has room for
 //   POSITION      the object's place among the function's parameters
 //   WORKSPACE_OFFSET   where its device totals start
 
@@ -11,14 +12,17 @@ typedef int OWN(Key);
 typedef long OWN(Key);
 #endif
 
+// Sorted data would make every item contend for one total, so each combines a run of values for one
+// key first. That costs more than it saves where local memory adds integers.
+#define KEEPS_RUN (PLACE == SCFREE_IN_GLOBAL || (PLACE == SCFREE_IN_LOCAL && METHOD != SCFREE_BY_CARRY))
+
 typedef struct {
   __global ScfreeWorkspace* workspace;
   __global TOTAL* device_totals;
   __local TOTAL* group_totals;
 #if PLACE == SCFREE_IN_REGISTERS
   TOTAL totals[KEYS];
-#else
-  // A run of values for one key is combined here, so that sorted data needs few atomics.
+#elif KEEPS_RUN
   TOTAL run;
   OWN(Key) run_key;
 #endif
@@ -32,13 +36,11 @@ SCFREE_INLINE void OWN(open)(OWN(Totals) * object, __global ScfreeWorkspace* wor
 #if PLACE == SCFREE_IN_REGISTERS
 #pragma unroll
   for (int key = 0; key < KEYS; ++key) object->totals[key] = OWN(identity)();
-#else
+#elif KEEPS_RUN
   object->run = OWN(identity)();
   object->run_key = -1;
 #endif
-#if PLACE != SCFREE_IN_GLOBAL
-  for (int key = get_local_id(0); key < KEYS; key += SCFREE_GROUP_SIZE) group_totals[key] = OWN(identity)();
-#endif
+  for (int i = get_local_id(0); i < LOCAL_TOTALS; i += SCFREE_GROUP_SIZE) group_totals[i] = OWN(identity)();
 }
 
 SCFREE_INLINE void OWN(share)(OWN(Totals) * object, long key, TOTAL total) {
@@ -48,6 +50,18 @@ SCFREE_INLINE void OWN(share)(OWN(Totals) * object, long key, TOTAL total) {
   OWN(atomic_combine_in_local)(object->group_totals, key, total, object->workspace);
 #endif
 }
+
+#if PLACE == SCFREE_IN_FIXED_POINT
+SCFREE_INLINE __local ScfreeFixed* OWN(fixed)(OWN(Totals) * object) {
+  return (__local ScfreeFixed*)(object->group_totals + KEYS);
+}
+
+SCFREE_INLINE __local uint* OWN(scale)(OWN(Totals) * object) {
+  return (__local uint*)(object->group_totals + 2 * KEYS);
+}
+
+SCFREE_INLINE TOTAL OWN(join)(float2 pair) { return OWN(combine)(WIDEN(pair.x), WIDEN(pair.y)); }
+#endif
 
 SCFREE_INLINE void OWN(emit)(OWN(Totals) * object, long key, VALUE value) {
   if ((ulong)key >= KEYS) {
@@ -60,13 +74,18 @@ SCFREE_INLINE void OWN(emit)(OWN(Totals) * object, long key, VALUE value) {
   for (int i = 0; i < KEYS; ++i) {
     if (i == (int)key) object->totals[i] = OWN(combine)(object->totals[i], WIDEN(value));
   }
-#else
+#elif KEEPS_RUN
   if ((OWN(Key))key != object->run_key) {
     if (object->run_key >= 0) OWN(share)(object, object->run_key, object->run);
     object->run = OWN(identity)();
     object->run_key = key;
   }
   object->run = OWN(combine)(object->run, WIDEN(value));
+#elif PLACE == SCFREE_IN_FIXED_POINT
+  const float2 rest = scfree_add_fixed(OWN(fixed)(object) + key, OWN(scale)(object), value);
+  if (rest.x != 0) OWN(share)(object, key, OWN(join)(rest));
+#else
+  OWN(share)(object, key, WIDEN(value));
 #endif
 }
 
@@ -78,7 +97,7 @@ SCFREE_INLINE void OWN(flush)(OWN(Totals) * object) {
     const TOTAL total = OWN(combine_warp)(object->totals[key]);
     if (!OWN(same_bits)(total, OWN(identity)())) OWN(share)(object, key, total);
   }
-#else
+#elif KEEPS_RUN
   if (object->run_key >= 0) OWN(share)(object, object->run_key, object->run);
 #endif
 }
@@ -87,9 +106,20 @@ SCFREE_INLINE void OWN(flush)(OWN(Totals) * object) {
 SCFREE_INLINE void OWN(close)(OWN(Totals) * object) {
 #if PLACE != SCFREE_IN_GLOBAL
   for (int key = get_local_id(0); key < KEYS; key += SCFREE_GROUP_SIZE) {
-    const TOTAL total = object->group_totals[key];
+    TOTAL total = object->group_totals[key];
+#if PLACE == SCFREE_IN_FIXED_POINT
+    const ScfreeFixed fixed = OWN(fixed)(object)[key];
+    if (fixed.low != 0 || fixed.high != 0) {
+      const float scale = as_float(*OWN(scale)(object));
+      const TOTAL low = OWN(join)(scfree_split(fixed.low, scfree_low_unit(scale)));
+      const TOTAL high = OWN(join)(scfree_split(fixed.high, scfree_high_unit(scale)));
+      total = OWN(combine)(total, OWN(combine)(high, low));
+    }
+#endif
     if (OWN(same_bits)(total, OWN(identity)())) continue;
     OWN(atomic_combine_in_global)(object->device_totals, key, total, object->workspace);
   }
 #endif
 }
+
+#undef KEEPS_RUN

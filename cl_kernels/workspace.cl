@@ -27,6 +27,7 @@ SCFREE_INLINE void scfree_report_fault(__global ScfreeWorkspace* workspace, uint
 #define SCFREE_IN_REGISTERS 1
 #define SCFREE_IN_LOCAL 2
 #define SCFREE_IN_GLOBAL 3
+#define SCFREE_IN_FIXED_POINT 4  // Local totals, then a ScfreeFixed for each, then their scale.
 
 // The sum of `a` and `b`, and what rounding it lost.
 SCFREE_INLINE float2 scfree_two_sum(float a, float b) {

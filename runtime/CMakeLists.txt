@@ -4,6 +4,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 # The library's objects, which tests of its insides link directly.
 add_library(scfree_objects OBJECT
+  device/build_log.cpp
   device/compiler.cpp
   device/cpu_worker.cpp
   device/device.cpp
@@ -48,6 +49,7 @@ add_library(scfree_objects OBJECT
   schedule/range_set.cpp)
 scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/atomic_combine.cl
+  ../cl_kernels/fixed_point.cl
   ../cl_kernels/live_test.cl
   ../cl_kernels/mailbox.cl
   ../cl_kernels/operation.cl

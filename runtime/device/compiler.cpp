@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cl_kernels.hpp"
+#include "device/build_log.hpp"
 
 namespace scfree::detail {
 
@@ -47,9 +48,9 @@ cl::Program Compiler::build(const std::string& source, Sharing sharing,
     program.build(build_options.c_str());
   } catch (const cl::Error& error) {
     if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
-    throw BuildError(
-        fmt::format("{} does not compile for {}:\n{}", subject, capabilities_->name,
-                    program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(capabilities_->device).c_str()));
+    const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(capabilities_->device);
+    throw BuildError(fmt::format("{} does not compile for {}:\n{}", subject, capabilities_->name,
+                                 follow_line_directives(log.c_str(), text)));
   }
   if (cache_.enabled()) {
     const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);

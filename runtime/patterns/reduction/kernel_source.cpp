@@ -130,7 +130,7 @@ void KernelWriter::add_reduction(const Parameter& parameter, std::size_t positio
   definitions_ += totals_source(parameter, position, place, offset, *device_);
   declare_ += fmt::format("__local {} scfree_local_{}[{}] __attribute__((aligned(16))); ",
                           total_type(parameter, *device_), parameter.name,
-                          place == Place::global ? 1 : parameter.rows);
+                          std::max<Index>(1, local_totals(parameter, place)));
   declare_ += fill("scfree_Totals_{name} scfree_object_{name}; ", parameter);
   open_ +=
       fill("scfree_open_{name}(&scfree_object_{name}, scfree_workspace, scfree_local_{name}); ",
@@ -181,7 +181,10 @@ KernelPlan KernelWriter::finish(std::span<const Parameter> parameters, int group
   text = fmt::format(
       "#define SCFREE_GROUP_SIZE {}\n#define SCFREE_REAL {}\n#define SCFREE_LOCK_TRIES {}u\n",
       plan.group_size, loop_->real.name, device_->is_cpu() ? 0xffffffffU : 1U << 22);
-  text.append(cl_kernels::mailbox).append(cl_kernels::workspace).append(cl_kernels::vocabulary);
+  text.append(cl_kernels::mailbox)
+      .append(cl_kernels::workspace)
+      .append(cl_kernels::fixed_point)
+      .append(cl_kernels::vocabulary);
   const std::vector<std::string_view> types = type_names(parameters);
   std::vector<const Declaration*> hidden;  // From the skeleton.
   for (const Declaration* declaration : declarations_of(*loop_, parameters)) {

@@ -12,6 +12,11 @@ constexpr Index local_alignment = 16;
 /// What an item's registers may hold, of all reductions together and of each input row.
 constexpr Index register_bytes = 128;
 
+bool sums_floats(const Parameter& parameter) {
+  return parameter.role == Role::reduction && parameter.operation->kind == OperationKind::sum &&
+         parameter.type.name == "float";
+}
+
 }  // namespace
 
 TotalsLayout::TotalsLayout(std::span<const Parameter> parameters) {
@@ -19,6 +24,11 @@ TotalsLayout::TotalsLayout(std::span<const Parameter> parameters) {
     offsets.push_back(bytes);
     if (parameter.role == Role::reduction) bytes += round_up(parameter.bytes(), totals_alignment);
   }
+}
+
+Index local_totals(const Parameter& reduction, Place place) {
+  if (place == Place::global) return 0;
+  return place == Place::fixed_point ? 2 * reduction.rows + 1 : reduction.rows;
 }
 
 std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index local_bytes) {
@@ -45,6 +55,14 @@ std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index
       registers_left -= parameter.bytes();
       places[i] = Place::registers;
     }
+  }
+  // Sums of floats are faster in fixed point, if there is local memory to spare for it.
+  for (const std::size_t i : smallest_first) {
+    const Parameter& parameter = parameters[i];
+    const Index more_bytes = parameter.bytes() + local_alignment;
+    if (places[i] != Place::local || !sums_floats(parameter) || more_bytes > local_bytes) continue;
+    local_bytes -= more_bytes;
+    places[i] = Place::fixed_point;
   }
   return places;
 }

@@ -30,7 +30,10 @@ struct TotalsLayout {
 };
 
 /// Where a work-group keeps a parameter. The values are the SCFREE_IN_ constants.
-enum class Place { registers = 1, local, global };
+enum class Place { registers = 1, local, global, fixed_point };
+
+/// The totals' worth of local memory that a reduction takes in `place`.
+Index local_totals(const Parameter& reduction, Place place);
 
 /// Places reductions and tables by size, smallest first, in `local_bytes` of local memory, and
 /// short input rows in registers. The result is by parameter.

@@ -88,6 +88,7 @@ std::string totals_source(const Parameter& object, std::size_t position, Place p
        {"IDENTITY_WORDS", identity_words(*object.operation)},
        {"METHOD", atomic_method(object, device)},
        {"KEYS", std::to_string(object.rows)},
+       {"LOCAL_TOTALS", std::to_string(local_totals(object, place))},
        {"PLACE", std::to_string(static_cast<int>(place))},
        {"POSITION", std::to_string(position)},
        {"WORKSPACE_OFFSET", std::to_string(workspace_offset)}},
