@@ -1,93 +1,152 @@
-// A work-group's share of the assignment pass. The host defines the tile:
+// A work-group's share of the assignment pass. The host defines:
 //   POINTS, CENTRES       how many of each an item measures against each other at once
 //   POINTS_IN_REGISTERS   whether the item's points fit its registers
+//   BATCH                 the centres in a batch of screen.hpp, or 0 to measure every centre
 
 #define WIDTH columns(points)
 #define CLUSTERS rows(centres)
 
 #define EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
+#define IN_TURN(index, count) _Pragma("unroll 1") for (int index = 0; index < (count); ++index)
 
 #if POINTS_IN_REGISTERS
 #define EACH_COLUMN(column) EACH(column, WIDTH)
-#define COORDINATE(point, column) tile->coordinates[point][column]
 #else
 #define EACH_COLUMN(column) _Pragma("unroll 4") for (int column = 0; column < WIDTH; ++column)
-#define COORDINATE(point, column) points[tile->rows[point] * WIDTH + column]
 #endif
 
 typedef struct {
-  long rows[POINTS];  // Within the task. Those past its end repeat its last.
-  int count;          // The rows that are not such repeats.
 #if POINTS_IN_REGISTERS
-  real coordinates[POINTS][WIDTH];
+  real coordinates[WIDTH];
+#else
+  const __global real* coordinates;
 #endif
-  real distances[POINTS];
-  int labels[POINTS];
-} Tile;
+  real distance;  // Squared, from the nearest centre so far.
+  uint label;
+} Point;
 
-SCFREE_INLINE void load_tile(SCFREE_PARAMETERS, Tile* tile, long first_row) {
-  tile->count = 0;
-  EACH(point, POINTS) {
-    const long row = first_row + point * SCFREE_GROUP_SIZE;
-    tile->count += row < task_size;
-    tile->rows[point] = min(row, task_size - 1);
+SCFREE_INLINE void load(SCFREE_PARAMETERS, Point* point, long row) {
 #if POINTS_IN_REGISTERS
-    EACH_COLUMN(column) COORDINATE(point, column) = points[tile->rows[point] * WIDTH + column];
+  EACH_COLUMN(column) point->coordinates[column] = points[row * WIDTH + column];
+#else
+  point->coordinates = points + row * WIDTH;
 #endif
-    tile->distances[point] = INFINITY;
-    tile->labels[point] = 0;
-  }
+  point->distance = INFINITY;
+  point->label = 0;
 }
 
-// Tries the centres from `first` on. Those past the last repeat it, and so never win.
-SCFREE_INLINE void try_centres(SCFREE_PARAMETERS, Tile* tile, int first) {
-  real squares[CENTRES][POINTS];
-  EACH(i, CENTRES) EACH(point, POINTS) squares[i][point] = 0;
+// Measures CENTRES centres, from `first` on. Those past the last repeat it, and so never win.
+SCFREE_INLINE void try_centres(SCFREE_PARAMETERS, Point* point, uint first) {
+  real squares[CENTRES];
+  EACH(i, CENTRES) squares[i] = 0;
   EACH_COLUMN(column) {
     EACH(i, CENTRES) {
-      const real centre = centres[(long)min(first + i, CLUSTERS - 1) * WIDTH + column];
-      EACH(point, POINTS) {
-        const real difference = COORDINATE(point, column) - centre;
-        squares[i][point] = fma(difference, difference, squares[i][point]);
-      }
+      const real difference = point->coordinates[column] - at(centres, first + i, column);
+      squares[i] = fma(difference, difference, squares[i]);
     }
   }
   EACH(i, CENTRES) {
-    EACH(point, POINTS) {
-      const bool nearer = squares[i][point] < tile->distances[point];
-      tile->distances[point] = select(nearer, squares[i][point], tile->distances[point]);
-      tile->labels[point] = select(nearer, first + i, tile->labels[point]);
+    const bool nearer = squares[i] < point->distance;
+    point->distance = select(nearer, squares[i], point->distance);
+    point->label = select(nearer, first + i, point->label);
+  }
+}
+
+#if BATCH == 0
+
+SCFREE_INLINE void find_nearest(SCFREE_PARAMETERS, Point* tile) {
+#pragma unroll(WIDTH <= 4 ? 4 : 1)
+  for (uint first = 0; first < CLUSTERS; first += CENTRES) {
+    EACH(p, POINTS) try_centres(SCFREE_ARGUMENTS, &tile[p], first);
+  }
+}
+
+#else
+
+#define SCORED_ROWS (rows(screen) - 1)
+
+typedef struct {
+  float from_origin[WIDTH];
+  float best_score;
+  float second_score;
+  uint best_batch;
+} Ranking;
+
+SCFREE_INLINE void begin_ranking(SCFREE_PARAMETERS, Ranking* ranking, const Point* point) {
+  EACH_COLUMN(column) {
+    ranking->from_origin[column] = point->coordinates[column] - at(screen, SCORED_ROWS, column);
+  }
+  ranking->best_score = INFINITY;
+  ranking->second_score = INFINITY;
+  ranking->best_batch = 0;
+}
+
+SCFREE_INLINE void rank_batch(SCFREE_PARAMETERS, Ranking* ranking, uint batch) {
+  float least;
+  EACH(i, BATCH) {
+    const long row = (long)(batch * BATCH + i) * columns(screen);
+    float score = screen[row + WIDTH];
+    EACH_COLUMN(column) score = fma(ranking->from_origin[column], screen[row + column], score);
+    least = select(i == 0, score, fmin(least, score));
+  }
+  ranking->second_score = fmin(ranking->second_score, fmax(ranking->best_score, least));
+  ranking->best_batch = select(least < ranking->best_score, batch, ranking->best_batch);
+  ranking->best_score = fmin(ranking->best_score, least);
+}
+
+// Whether the nearest centre must be in the best batch. With D the best one's squared distance, a
+// rival has |c| <= |x| + sqrt(D), so rounding moves their scores apart by less than
+// 16 (WIDTH + 3) (|x|^2 + D) half-ulps. Overflow and underflow leave the ranking in doubt.
+SCFREE_INLINE bool is_certain(const Ranking* ranking) {
+  const float underflow = 1e-30f;
+  float square = 0;
+  EACH_COLUMN(j) square = fma(ranking->from_origin[j], ranking->from_origin[j], square);
+  const float distance = square + ranking->best_score;
+  const float doubt = fma(16 * (square + distance), (WIDTH + 3) * FLT_EPSILON / 2, underflow);
+  return ranking->second_score - ranking->best_score > fabs(doubt);
+}
+
+SCFREE_INLINE void find_nearest(SCFREE_PARAMETERS, Point* tile) {
+  Ranking rankings[POINTS];
+  EACH(p, POINTS) begin_ranking(SCFREE_ARGUMENTS, &rankings[p], &tile[p]);
+  IN_TURN(batch, SCORED_ROWS / BATCH) {
+    EACH(p, POINTS) rank_batch(SCFREE_ARGUMENTS, &rankings[p], batch);
+  }
+  EACH(p, POINTS) {
+    const bool certain = is_certain(&rankings[p]);
+    const uint first = select(certain, rankings[p].best_batch * BATCH, 0);
+    const uint end = select(certain, first + BATCH, CLUSTERS);
+#pragma unroll 1
+    for (uint cluster = first; cluster < end; cluster += BATCH) {
+      EACH(i, BATCH) try_centres(SCFREE_ARGUMENTS, &tile[p], cluster + i);
     }
   }
 }
 
-SCFREE_INLINE void emit_tile(SCFREE_PARAMETERS, const Tile* tile) {
-  EACH(point, POINTS) {
-    if (point >= tile->count) continue;
-    const long row = tile->rows[point];
-    if (columns(labels) > 0) labels[row] = tile->labels[point];
-    if (columns(distances) > 0) distances[row] = tile->distances[point];
-    emit(sizes, tile->labels[point], 1);
-    emit(sse, 0, tile->distances[point]);
-    emit(fingerprint, 0, label_hash(task_begin + row, tile->labels[point]));
-  }
-  // Column by column, so that the points of a sorted table emit runs of one key.
+#endif
+
+SCFREE_INLINE void emit_point(SCFREE_PARAMETERS, const Point* point, long row) {
+  // Telling the compiler that the label is in range removes the checks from each emit.
+  const uint label = min(point->label, CLUSTERS - 1U);
+  if (columns(labels) > 0) labels[row] = label;
+  if (columns(distances) > 0) distances[row] = point->distance;
+  emit(sizes, label, 1);
+  emit(sse, 0, point->distance);
+  emit(fingerprint, 0, label_hash(task_begin + row, label));
   EACH_COLUMN(column) {
-    EACH(point, POINTS) {
-      const long key = (long)tile->labels[point] * WIDTH + column;
-      emit_if(point < tile->count, offsets, key, COORDINATE(point, column) - centres[key]);
-    }
+    const real offset = point->coordinates[column] - at(centres, label, column);
+    emit(offsets, (long)label * WIDTH + column, offset);
   }
 }
 
 SCFREE_INLINE void assign(SCFREE_PARAMETERS) {
-  for (long row = get_local_id(0); row < task_size; row += POINTS * SCFREE_GROUP_SIZE) {
-    Tile tile;
-    load_tile(SCFREE_ARGUMENTS, &tile, row);
-#pragma unroll(WIDTH <= 4 ? 4 : 1)
-    for (int first = 0; first < CLUSTERS; first += CENTRES) {
-      try_centres(SCFREE_ARGUMENTS, &tile, first);
+  for (long first = get_local_id(0); first < task_size; first += POINTS * SCFREE_GROUP_SIZE) {
+    Point tile[POINTS];
+    EACH(p, POINTS) load(SCFREE_ARGUMENTS, &tile[p], min(first + p * SCFREE_GROUP_SIZE, task_size - 1));
+    find_nearest(SCFREE_ARGUMENTS, tile);
+    EACH(p, POINTS) {
+      const long row = first + p * SCFREE_GROUP_SIZE;
+      if (row < task_size) emit_point(SCFREE_ARGUMENTS, &tile[p], row);
     }
-    emit_tile(SCFREE_ARGUMENTS, &tile);
   }
 }

@@ -10,6 +10,7 @@
 #include "kmeans/assign_cpu.hpp"
 #include "kmeans/label_hash.hpp"
 #include "kmeans/range_errors.hpp"
+#include "kmeans/screen.hpp"
 #include "kmeans_kernels.hpp"
 
 namespace scfree::kmeans {
@@ -25,24 +26,29 @@ struct Tile {
 /// Each coordinate that an item loads should serve many distances: a centre's serves the points
 /// in its registers, and where not even one fits there, a point's serves many centres.
 Tile tile_for(Index row_bytes) {
-  if (row_bytes <= 16) return {.points = 8};
-  if (row_bytes <= 64) return {.points = 4};
+  if (row_bytes <= 32) return {.points = 4};
   if (row_bytes <= 256) return {.points = 2};
   if (row_bytes <= 512) return {.points = 1};
   return {.points = 1, .centres = 16, .points_in_registers = false};
 }
 
 template <class T>
-auto assign_function(Index width) {
+auto assign_function(Index clusters, Index width) {
   const Tile tile = tile_for(width * Index{sizeof(T)});
-  return BlockFunction<In<T>, Table<T>, Out<int>, Out<T>, Sum<T>, Sum<int>, Sum<T>,
+  return BlockFunction<In<T>, Table<T>, Table<float>, Out<int>, Out<T>, Sum<T>, Sum<int>, Sum<T>,
                        Sum<std::uint64_t>>{
       .name = "assign",
-      .parameters = "points, centres, labels, distances, offsets, sizes, sse, fingerprint",
-      .cpu = [](auto... operands) { assign_on_cpu(CpuTask<T>{operands...}); },
+      .parameters = "points, centres, screen, labels, distances, offsets, sizes, sse, fingerprint",
+      .cpu =
+          [](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> /*screen*/,
+             auto... results) {
+            assign_on_cpu(CpuTask<T>{rows, points, centres, results...});
+          },
       .opencl =
-          fmt::format("#define POINTS {}\n#define CENTRES {}\n#define POINTS_IN_REGISTERS {:d}\n{}",
-                      tile.points, tile.centres, tile.points_in_registers, kernels::assign),
+          fmt::format("#define POINTS {}\n#define CENTRES {}\n#define POINTS_IN_REGISTERS {:d}\n"
+                      "#define BATCH {}\n{}",
+                      tile.points, tile.centres, tile.points_in_registers,
+                      screen_batch(clusters, width), kernels::assign),
       .elements_per_item = tile.points,
   };
 }
@@ -64,12 +70,13 @@ Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> c
   const Index width = points.columns();
   Array<T> table(runtime, std::ssize(centres) / width, width);
   std::ranges::copy(centres, table.write().begin());
+  const Array<float> screen = make_screen(runtime, centres, width);
   Array<int> no_labels(runtime, points.rows(), 0);
   Array<T> no_distances(runtime, points.rows(), 0);
 
   Assignment assignment{.offsets = std::vector<double>(centres.size()),
                         .sizes = std::vector<Index>(table.rows())};
-  reduce(runtime, assign_function<T>(width), points.rows(), points, table,
+  reduce(runtime, assign_function<T>(table.rows(), width), points.rows(), points, table, screen,
          outputs.labels != nullptr ? *outputs.labels : no_labels,
          outputs.squared_distances != nullptr ? *outputs.squared_distances : no_distances,
          assignment.offsets, assignment.sizes, assignment.sse, assignment.fingerprint);

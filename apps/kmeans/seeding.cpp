@@ -133,7 +133,7 @@ class Weights {
 
  private:
   /// As many sums as fit a work-group's local memory with room to spare.
-  static constexpr Index most_buckets = 2048;
+  static constexpr Index most_buckets = 1024;
 
   Array<T> table_of(std::span<const Index> rows) const {
     Array<T> table(*runtime_, std::ssize(rows), points_->columns());
