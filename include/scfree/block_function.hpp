@@ -52,8 +52,9 @@ struct BlockOperand<Totals<Op, Scalar>> {
 
 /// What `real` means in a block function's OpenCL C: `double` if any parameter holds doubles.
 template <class... Parameters>
-using BlockReal = std::conditional_t<
-    (std::is_same_v<typename BlockOperand<Parameters>::Value, double> || ...), double, float>;
+using BlockReal =
+    std::conditional_t<(std::is_same_v<typename BlockOperand<Parameters>::Value, double> || ...),
+                       double, float>;
 
 }  // namespace detail
 

@@ -45,9 +45,11 @@
 /// Declares a constant that later functions may name.
 ///
 ///     SCFREE_CONSTANT(float, gravity, 9.81f);
-#define SCFREE_CONSTANT(Type, name, ...) \
-  constexpr Type name = __VA_ARGS__;     \
-  SCFREE_DETAIL_DECLARE(name, "__constant const " #Type " " #name " = " #__VA_ARGS__ ";")
+#define SCFREE_CONSTANT(Type, name, ...)                 \
+  constexpr Type name = __VA_ARGS__;                     \
+  SCFREE_DETAIL_DECLARE(name,                            \
+                        ::scfree::detail::constant_text( \
+                            name, "__constant const " #Type " " #name " = " #__VA_ARGS__ ";"))
 
 /// Declares an associative and commutative operation on `a` and `b`, for `Reduce<Name>`.
 /// `neutral` is a C++ constant that leaves any value unchanged; parenthesize it if it has commas.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace scfree::detail {
@@ -30,6 +31,21 @@ std::string_view last_word(std::string_view parameter) {
 
 std::string define_name(std::string_view name) {
   return fmt::format("#undef {0}\n#define {0} user_{0}\n", name);
+}
+
+/// Some compilers take no constant in the expression for another, so devices get the host's value.
+std::string number_text(std::string_view type, std::string_view name, long double value) {
+  std::string literal;
+  if (std::isnan(value)) {
+    literal = "NAN";
+  } else if (std::isinf(value)) {
+    literal = value < 0 ? "-INFINITY" : "INFINITY";
+  } else if (type == "float" || type == "double") {
+    literal = fmt::format("{:a}{}", static_cast<double>(value), type == "float" ? "f" : "");
+  } else {
+    literal = fmt::format("({}){:.0f}UL", type, value);
+  }
+  return fmt::format("__constant const {} {} = {};", type, name, literal);
 }
 
 }  // namespace
@@ -86,8 +102,10 @@ std::string line_directive(std::string_view file, int line) {
 }
 
 std::string opencl_text(const Declaration& declaration) {
-  return fmt::format("{}{}{}\n", define_name(declaration.name),
-                     line_directive(declaration.file, declaration.line), declaration.text);
+  return fmt::format(
+      "{}{}{}\n", define_name(declaration.name), line_directive(declaration.file, declaration.line),
+      declaration.number ? number_text(declaration.text, declaration.name, *declaration.number)
+                         : std::string(declaration.text));
 }
 
 std::string define_names(std::span<const Declaration* const> declarations) {

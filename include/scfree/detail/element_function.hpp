@@ -83,7 +83,7 @@ struct ElementFunction {
 
 #define SCFREE_DETAIL_DECLARE(name, text)                               \
   static const ::scfree::detail::Declaration scfree_declaration_##name( \
-      ::scfree::detail::latest_declaration, #name, text, __FILE__, __LINE__)
+      ::scfree::detail::latest_declaration, #name, {text}, __FILE__, __LINE__)
 
 #define SCFREE_DETAIL_TYPE_NAMES                               \
   using real = ScfreeReal;                                     \

@@ -32,6 +32,7 @@ struct Lanes {
 
   // The implicit copies move bytes, in pieces too narrow for a wide register to be loaded from.
   SCFREE_DETAIL_INLINE Lanes(const Lanes& other) { *this = other; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): copying a value onto itself is harmless.
   SCFREE_DETAIL_INLINE Lanes& operator=(const Lanes& other) {
     SCFREE_DETAIL_UNROLL
     for (int p = 0; p < part_count; ++p) parts[p] = other.parts[p];

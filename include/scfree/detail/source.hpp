@@ -2,18 +2,26 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
 namespace scfree::detail {
 
+/// What devices get of a declaration.
+struct DeviceText {
+  std::string_view text;                ///< OpenCL C; of a number, only its type.
+  std::optional<long double> number{};  ///< As the host computed it.
+};
+
 /// A helper, struct, constant or operation that functions may name.
 struct Declaration {
   /// Joins the list that `latest` heads.
-  Declaration(const Declaration*& latest, std::string_view declared_name,
-              std::string_view opencl_text, std::string_view file_name, int line_number) noexcept
+  Declaration(const Declaration*& latest, std::string_view declared_name, DeviceText device_text,
+              std::string_view file_name, int line_number) noexcept
       : name(declared_name),
-        text(opencl_text),
+        text(device_text.text),
+        number(device_text.number),
         file(file_name),
         line(line_number),
         previous(latest) {
@@ -22,6 +30,7 @@ struct Declaration {
 
   std::string_view name;
   std::string_view text;
+  std::optional<long double> number;
   std::string_view file;
   int line;
   const Declaration* previous;
@@ -68,6 +77,14 @@ constexpr DeviceType device_type() {
                                                        : "ulong";
     return {name.substr(std::is_signed_v<T> ? 1 : 0), sizeof(T)};
   }
+}
+
+template <class T>
+constexpr DeviceText constant_text([[maybe_unused]] const T& value,
+                                   std::string_view declaration) noexcept {
+  if constexpr (std::is_arithmetic_v<T>)
+    return {device_type<std::conditional_t<std::is_same_v<T, bool>, int, T>>().name, value};
+  return {declaration};
 }
 
 }  // namespace scfree::detail

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <numeric>
 #include <random>
@@ -93,7 +94,7 @@ TEST_CASE("tables in local and global memory give the last entry for an index ou
   });
 }
 
-SCFREE_CONSTANT(int, axes, 3);
+SCFREE_CONSTANT(int, axes, std::tuple_size_v<std::array<float, 3>>);
 SCFREE_CONSTANT(float, time_step, 0.25f);
 SCFREE_CONSTANT(float, two_steps, 2 * time_step);
 SCFREE_STRUCT(Vector, { float along[3]; });
