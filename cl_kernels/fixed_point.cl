@@ -1,7 +1,7 @@
 // Exact sums of floats in local memory, as 64-bit integers. A GPU adds an integer there in one step,
 // but a float only in a loop that every other item with the same key makes longer.
 //
-// The first value that a group adds sets its scale. Values from 2^-16 to 2^13 times as large are
+// The first value that a group meets sets its scale. Values from 2^-16 to 2^13 times as large are
 // then whole numbers of at most 52 bits; the caller adds any others some other way.
 
 typedef struct {
@@ -15,16 +15,13 @@ SCFREE_INLINE float2 scfree_split(long count, float unit) {
   return (float2)(leading, (float)(count - (long)leading)) * unit;
 }
 
-// The power of two that `*scale` holds. If that is still 0, `value` chooses it.
-SCFREE_INLINE float scfree_fixed_scale(volatile __local uint* scale, float value) {
-  if (*scale == 0) {
-    const int bias = 127;
-    const int wanted = 39 - ((int)(as_uint(fabs(value)) >> 23) - bias);
-    // Within these bounds, any total over the scale is a normal float.
-    const int exponent = wanted < -60 ? -60 : wanted > 100 ? 100 : wanted;
-    atomic_cmpxchg(scale, 0, (exponent + bias) << 23);
-  }
-  return as_float(*scale);
+// The bits of the power of two that brings `value` near 2^39.
+SCFREE_INLINE uint scfree_scale_for(float value) {
+  const int bias = 127;
+  const int wanted = 39 - ((int)(as_uint(fabs(value)) >> 23) - bias);
+  // Within these bounds, any total over the scale is a normal float.
+  const int exponent = wanted < -60 ? -60 : wanted > 100 ? 100 : wanted;
+  return (exponent + bias) << 23;
 }
 
 // What the low and the high word count. Unlike a division, this is exact on every device.
@@ -33,10 +30,12 @@ SCFREE_INLINE float scfree_high_unit(float scale) { return scfree_low_unit(scale
 
 // Returns what is left for the caller to add, as two floats: mostly nothing.
 SCFREE_INLINE float2 scfree_add_fixed(volatile __local ScfreeFixed* total, volatile __local uint* group_scale, float value) {
-  if (value == 0) return 0;
-  const float scale = scfree_fixed_scale(group_scale, value);
+  const float scale = as_float(*group_scale);
   const float scaled = value * scale;
-  if (!(fabs(scaled) >= 0x1p23f && fabs(scaled) < 0x1p52f)) return (float2)(value, 0);
+  if (!(fabs(scaled) >= 0x1p23f && fabs(scaled) < 0x1p52f)) {
+    if (scale == 0 && value != 0) atomic_cmpxchg(group_scale, 0, scfree_scale_for(value));
+    return (float2)(value, 0);
+  }
 
   const long units = scaled;
   const uint low = units;

@@ -1,7 +1,7 @@
 // A work-group's share of the assignment pass. The host defines:
 //   POINTS, CENTRES       how many of each an item measures against each other at once
 //   POINTS_IN_REGISTERS   whether the item's points fit its registers
-//   BATCH                 the centres in a batch of screen.hpp, or 0 to measure every centre
+//   SCREENED              whether screen.hpp ranks the centres first, in batches of CENTRES
 
 #define WIDTH columns(points)
 #define CLUSTERS rows(centres)
@@ -15,6 +15,13 @@
 #define EACH_COLUMN(column) _Pragma("unroll 4") for (int column = 0; column < WIDTH; ++column)
 #endif
 
+// Within the centres or a group's points. A GPU's 64-bit arithmetic takes twice the instructions.
+#if (CLUSTERS + POINTS * SCFREE_GROUP_SIZE) * (WIDTH + 1) <= INT_MAX
+typedef uint Offset;
+#else
+typedef ulong Offset;
+#endif
+
 typedef struct {
 #if POINTS_IN_REGISTERS
   real coordinates[WIDTH];
@@ -25,23 +32,25 @@ typedef struct {
   uint label;
 } Point;
 
-SCFREE_INLINE void load(SCFREE_PARAMETERS, Point* point, long row) {
+SCFREE_INLINE void load(Point* point, const __global real* row) {
 #if POINTS_IN_REGISTERS
-  EACH_COLUMN(column) point->coordinates[column] = points[row * WIDTH + column];
+  EACH_COLUMN(column) point->coordinates[column] = row[column];
 #else
-  point->coordinates = points + row * WIDTH;
+  point->coordinates = row;
 #endif
   point->distance = INFINITY;
   point->label = 0;
 }
 
-// Measures CENTRES centres, from `first` on. Those past the last repeat it, and so never win.
+// Measures CENTRES centres from `first` on, or the last ones: measuring one again changes nothing.
 SCFREE_INLINE void try_centres(SCFREE_PARAMETERS, Point* point, uint first) {
+  first = min(first, (uint)(CLUSTERS - CENTRES));
   real squares[CENTRES];
   EACH(i, CENTRES) squares[i] = 0;
   EACH_COLUMN(column) {
     EACH(i, CENTRES) {
-      const real difference = point->coordinates[column] - at(centres, first + i, column);
+      const real centre = (centres + (Offset)first * WIDTH)[i * WIDTH + column];
+      const real difference = point->coordinates[column] - centre;
       squares[i] = fma(difference, difference, squares[i]);
     }
   }
@@ -52,7 +61,7 @@ SCFREE_INLINE void try_centres(SCFREE_PARAMETERS, Point* point, uint first) {
   }
 }
 
-#if BATCH == 0
+#if !SCREENED
 
 SCFREE_INLINE void find_nearest(SCFREE_PARAMETERS, Point* tile) {
 #pragma unroll(WIDTH <= 4 ? 4 : 1)
@@ -83,8 +92,8 @@ SCFREE_INLINE void begin_ranking(SCFREE_PARAMETERS, Ranking* ranking, const Poin
 
 SCFREE_INLINE void rank_batch(SCFREE_PARAMETERS, Ranking* ranking, uint batch) {
   float least;
-  EACH(i, BATCH) {
-    const long row = (long)(batch * BATCH + i) * columns(screen);
+  EACH(i, CENTRES) {
+    const Offset row = (Offset)(batch * CENTRES + i) * columns(screen);
     float score = screen[row + WIDTH];
     EACH_COLUMN(column) score = fma(ranking->from_origin[column], screen[row + column], score);
     least = select(i == 0, score, fmin(least, score));
@@ -109,17 +118,15 @@ SCFREE_INLINE bool is_certain(const Ranking* ranking) {
 SCFREE_INLINE void find_nearest(SCFREE_PARAMETERS, Point* tile) {
   Ranking rankings[POINTS];
   EACH(p, POINTS) begin_ranking(SCFREE_ARGUMENTS, &rankings[p], &tile[p]);
-  IN_TURN(batch, SCORED_ROWS / BATCH) {
+  IN_TURN(batch, SCORED_ROWS / CENTRES) {
     EACH(p, POINTS) rank_batch(SCFREE_ARGUMENTS, &rankings[p], batch);
   }
   EACH(p, POINTS) {
     const bool certain = is_certain(&rankings[p]);
-    const uint first = select(certain, rankings[p].best_batch * BATCH, 0);
-    const uint end = select(certain, first + BATCH, CLUSTERS);
+    const uint first = select(certain, rankings[p].best_batch * CENTRES, 0);
+    const uint end = select(certain, first + CENTRES, CLUSTERS);
 #pragma unroll 1
-    for (uint cluster = first; cluster < end; cluster += BATCH) {
-      EACH(i, BATCH) try_centres(SCFREE_ARGUMENTS, &tile[p], cluster + i);
-    }
+    for (uint c = first; c < end; c += CENTRES) try_centres(SCFREE_ARGUMENTS, &tile[p], c);
   }
 }
 
@@ -134,19 +141,25 @@ SCFREE_INLINE void emit_point(SCFREE_PARAMETERS, const Point* point, long row) {
   emit(sse, 0, point->distance);
   emit(fingerprint, 0, label_hash(task_begin + row, label));
   EACH_COLUMN(column) {
-    const real offset = point->coordinates[column] - at(centres, label, column);
-    emit(offsets, (long)label * WIDTH + column, offset);
+    const Offset key = (Offset)label * WIDTH + column;
+    emit(offsets, key, point->coordinates[column] - centres[key]);
   }
 }
 
 SCFREE_INLINE void assign(SCFREE_PARAMETERS) {
-  for (long first = get_local_id(0); first < task_size; first += POINTS * SCFREE_GROUP_SIZE) {
+  const int step = POINTS * SCFREE_GROUP_SIZE;
+  for (long begin = 0; begin < task_size; begin += step) {
+    const int count = min(task_size - begin, step);
+    const int first = get_local_id(0);
     Point tile[POINTS];
-    EACH(p, POINTS) load(SCFREE_ARGUMENTS, &tile[p], min(first + p * SCFREE_GROUP_SIZE, task_size - 1));
+    EACH(p, POINTS) {
+      const int i = min(first + p * SCFREE_GROUP_SIZE, count - 1);
+      load(&tile[p], points + begin * WIDTH + (Offset)i * WIDTH);
+    }
     find_nearest(SCFREE_ARGUMENTS, tile);
     EACH(p, POINTS) {
-      const long row = first + p * SCFREE_GROUP_SIZE;
-      if (row < task_size) emit_point(SCFREE_ARGUMENTS, &tile[p], row);
+      const int i = first + p * SCFREE_GROUP_SIZE;
+      if (i < count) emit_point(SCFREE_ARGUMENTS, &tile[p], begin + i);
     }
   }
 }

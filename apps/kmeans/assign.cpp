@@ -21,20 +21,32 @@ struct Tile {
   int points = 1;
   int centres = 1;
   bool points_in_registers = true;
+  bool screened = false;
 };
 
 /// Each coordinate that an item loads should serve many distances: a centre's serves the points
 /// in its registers, and where not even one fits there, a point's serves many centres.
-Tile tile_for(Index row_bytes) {
-  if (row_bytes <= 32) return {.points = 4};
-  if (row_bytes <= 256) return {.points = 2};
-  if (row_bytes <= 512) return {.points = 1};
-  return {.points = 1, .centres = 16, .points_in_registers = false};
+Tile tile_for(Index clusters, Index width, Index row_bytes) {
+  constexpr Index centres_for_wide_rows = 16;
+  if (row_bytes > 512) {
+    return {.centres = static_cast<int>(std::min(clusters, centres_for_wide_rows)),
+            .points_in_registers = false};
+  }
+  const int batch = screen_batch(clusters, width);
+  const int points = row_bytes <= 32 ? 4 : row_bytes <= 256 ? 2 : 1;
+  return {.points = points, .centres = std::max(batch, 1), .screened = batch > 0};
+}
+
+std::string kernel_for(const Tile& tile) {
+  return fmt::format(
+      "#define POINTS {}\n#define CENTRES {}\n#define POINTS_IN_REGISTERS {:d}\n"
+      "#define SCREENED {:d}\n{}",
+      tile.points, tile.centres, tile.points_in_registers, tile.screened, kernels::assign);
 }
 
 template <class T>
 auto assign_function(Index clusters, Index width) {
-  const Tile tile = tile_for(width * Index{sizeof(T)});
+  const Tile tile = tile_for(clusters, width, width * Index{sizeof(T)});
   return BlockFunction<In<T>, Table<T>, Table<float>, Out<int>, Out<T>, Sum<T>, Sum<int>, Sum<T>,
                        Sum<std::uint64_t>>{
       .name = "assign",
@@ -44,11 +56,7 @@ auto assign_function(Index clusters, Index width) {
              auto... results) {
             assign_on_cpu(CpuTask<T>{rows, points, centres, results...});
           },
-      .opencl =
-          fmt::format("#define POINTS {}\n#define CENTRES {}\n#define POINTS_IN_REGISTERS {:d}\n"
-                      "#define BATCH {}\n{}",
-                      tile.points, tile.centres, tile.points_in_registers,
-                      screen_batch(clusters, width), kernels::assign),
+      .opencl = kernel_for(tile),
       .elements_per_item = tile.points,
   };
 }

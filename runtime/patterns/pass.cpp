@@ -16,8 +16,10 @@
 namespace scfree::detail {
 namespace {
 
-/// From this many cores on, a live GPU gains more from an attentive master than the CPU loses.
-constexpr int cores_to_spare_one = 4;
+/// The cores to keep free beside a GPU: one for an attentive master, and one for the driver, whose
+/// own thread spins while a kernel runs and would hold a slot up until the kernel ends.
+int cores_to_spare(int cores) { return std::min(2, cores / 4); }
+
 /// How often a pass looks for devices that have become ready.
 constexpr double recruiting_interval = 5e-3;
 
@@ -38,13 +40,13 @@ struct CorePlan {
 CorePlan plan_cores(const Machine& machine, const Job& job, const std::vector<Recruit>& recruits) {
   int slots = job.has_cpu_code() ? machine.cpu_slots() : 0;
   int free_cores = machine.cores();
-  bool live_gpu = false;
+  bool gpu = false;
   for (const Recruit& recruit : recruits) {
     const Device& device = recruit.accelerator->device;
     if (device.capabilities().is_cpu()) free_cores -= machine.cores_for_opencl();
-    live_gpu |= !device.capabilities().is_cpu() && device.transport() != Sharing::none;
+    gpu |= !device.capabilities().is_cpu();
   }
-  if (live_gpu && !machine.settings().cpu_threads && slots >= cores_to_spare_one) --slots;
+  if (gpu && !machine.settings().cpu_threads) slots -= cores_to_spare(slots);
   const bool spins = !recruits.empty() && slots < free_cores;
   const bool works = !spins && slots > 0;
   return {slots - (works ? 1 : 0), works, spins};
