@@ -21,4 +21,6 @@ add_subdirectory(memory)
 add_subdirectory(patterns)
 if(SCFREE_BUILD_APPS)
   add_subdirectory(apps)
+  add_test(NAME package
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 endif()

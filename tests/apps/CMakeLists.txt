@@ -1,1 +1,3 @@
+add_subdirectory(cli)
 add_subdirectory(io)
+add_subdirectory(kmeans)

@@ -34,7 +34,7 @@ SCFREE_LANE_FUNCTION(assign_on_lanes,
 
 struct Run {
   std::vector<double> stamps;  ///< When each iteration ended.
-  double sse = 0;              ///< For the centres after the last.
+  std::vector<float> centres;
 };
 
 Run run_tuned(Runtime& runtime, const Array<float>& points, std::vector<float> centres,
@@ -45,7 +45,7 @@ Run run_tuned(Runtime& runtime, const Array<float>& points, std::vector<float> c
       .max_iterations = iterations,
       .tolerance = 0,
       .on_progress = [&](const kmeans::Progress& /*progress*/) { run.stamps.push_back(now()); }};
-  run.sse = kmeans::cluster_from(runtime, points, std::move(centres), settings).sse;
+  run.centres = kmeans::cluster_from(runtime, points, std::move(centres), settings).centres;
   return run;
 }
 
@@ -54,18 +54,19 @@ Run run_on_lanes(Runtime& runtime, const Array<float>& points, std::vector<float
   Run run;
   const Index width = points.columns();
   Array<float> table = Array<float>::view(runtime, centres, width);
-  for (int pass = 0; pass <= iterations; ++pass) {
+  for (int iteration = 0; iteration < iterations; ++iteration) {
     std::vector<double> sums(centres.size());
     std::vector<Index> sizes(table.rows());
-    run.sse = 0;
-    reduce(runtime, assign_on_lanes, points.rows(), points, table, sums, sizes, run.sse);
+    double sse = 0;
+    reduce(runtime, assign_on_lanes, points.rows(), points, table, sums, sizes, sse);
     const std::span<float> means = table.write();
     for (Index i = 0; i < std::ssize(means); ++i) {
       const auto size = static_cast<double>(sizes[i / width]);
       if (size > 0) means[i] = static_cast<float>(sums[i] / size);
     }
-    if (pass > 0) run.stamps.push_back(now());
+    run.stamps.push_back(now());
   }
+  run.centres = centres;
   return run;
 }
 
@@ -98,20 +99,16 @@ void measure(const std::vector<std::string>& arguments) {
 
   const auto [on_devices_before, all_before] = elements_of(runtime.report());
   std::vector<double> seconds;
-  double sse = 0;
+  Run timed;
   for (const double end = now() + 1; now() < end;) {
-    const Run timed = run();
-    sse = timed.sse;
+    timed = run();
     for (std::size_t i = 1; i < timed.stamps.size(); ++i) {
       seconds.push_back(timed.stamps[i] - timed.stamps[i - 1]);
     }
   }
-  const Report report = runtime.report();
-  const auto [on_devices, all] = elements_of(report);
-  fmt::print(R"({{"seconds": {}, "sse": {}, "device_share": {}, "slots": {}}})"
-             "\n",
-             median(seconds), sse, (on_devices - on_devices_before) / (all - all_before),
-             report.workers.back().slots);
+  const auto [on_devices, all] = elements_of(runtime.report());
+  fmt::print(R"({{"seconds": {}, "device_share": {}, "centres": [{}]}})", median(seconds),
+             (on_devices - on_devices_before) / (all - all_before), fmt::join(timed.centres, ", "));
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ def time_jax(points: Table, first: Table, iterations: int) -> list[Timing]:
     resident = jnp.asarray(points)
     return [
         time_with(nearest, add_up)
-        for nearest in (by_differences, by_product)
+        for nearest in (by_product, by_differences)
         for add_up in (by_scatter, by_spread_scatter)
     ]
 
@@ -134,8 +134,7 @@ def main() -> None:
     best = min(timings, key=lambda timing: timing.seconds)
     result = {
         "seconds": best.seconds,
-        "centres": best.centres.tolist(),
-        "method": best.method,
+        "centres": best.centres.ravel().tolist(),
         "tried": {timing.method: timing.seconds for timing in timings},
         "version": sys.modules[name].__version__,
     }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <ostream>
 #include <string>
 #include <string_view>
@@ -14,43 +11,16 @@
 #include <scfree/error.hpp>
 
 #include "io/table_reader.hpp"
+#include "scratch.hpp"
 
 namespace scfree::io::test {
 
+using scfree::test::lacks_public_data;
+using scfree::test::public_data;
+using scfree::test::ScratchFolder;
+
 using Names = std::vector<std::string>;
 using Values = std::vector<double>;
-
-/// A new, empty folder that is removed with all it holds.
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::string pattern = std::filesystem::temp_directory_path() / "scfree-test-XXXXXX";
-    REQUIRE(::mkdtemp(pattern.data()) != nullptr);
-    path_ = pattern;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
-
-  std::filesystem::path write(std::string_view name, std::string_view bytes) const {
-    std::ofstream(path_ / name, std::ios::binary) << bytes;
-    return path_ / name;
-  }
-  std::string read(std::string_view name) const {
-    std::ifstream stream(path_ / name, std::ios::binary);
-    return {std::istreambuf_iterator<char>(stream), {}};
-  }
-  auto entries() const { return std::distance(std::filesystem::directory_iterator(path_), {}); }
-
- private:
-  std::filesystem::path path_;
-};
 
 /// All that a reader gives, or the message of its `InputError`.
 struct Table {
@@ -97,12 +67,6 @@ inline TableOptions dropping(int threads = 1) { return {"", "", true, threads}; 
 template <class T>
 std::string bytes_of(const std::vector<T>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
-
-inline bool lacks_public_data() { return std::getenv("SCFREE_TEST_DATA") == nullptr; }
-inline std::filesystem::path public_data(std::string_view name) {
-  const char* const folder = std::getenv("SCFREE_TEST_DATA");
-  return std::filesystem::path(folder != nullptr ? folder : "") / name;
 }
 
 /// Checks that `message` contains `part`, and shows both if it does not.

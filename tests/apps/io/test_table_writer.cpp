@@ -15,7 +15,7 @@ template <class T>
 std::string written(std::string_view name, const Names& names, const std::vector<T>& values) {
   const ScratchFolder folder;
   write_table<T>(folder / name, names, values);
-  CHECK(folder.entries() == 1);
+  CHECK(folder.files().size() == 1);
   return folder.read(name);
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("writer: a bad path is refused before any work") {
   check_says(refusal(folder / "folder.csv"), "this is a folder");
   CHECK(refusal(folder / "a.csv").empty());
   CHECK_THROWS_AS(write_table<double>(folder / "a.csv", Names{"x", "y"}, Values{1}), Error);
-  CHECK(folder.entries() == 1);
+  CHECK(folder.files().size() == 1);
 }
 
 TEST_CASE("writer: a failed write leaves the old file and nothing else") {
@@ -104,7 +104,7 @@ TEST_CASE("writer: a failed write leaves the old file and nothing else") {
     }
     check_says(message, name + ": cannot write it"s);
     CHECK(folder.read(name) == "old");
-    CHECK(folder.entries() == 1);
+    CHECK(folder.files().size() == 1);
   }
 }
 

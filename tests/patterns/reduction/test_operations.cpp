@@ -90,6 +90,33 @@ TEST_CASE("sums of floats do not stall where float32 would") {
   });
 }
 
+TEST_CASE("sums of floats hold for any mix of magnitudes, which a group sums in fixed point") {
+  constexpr Index residues = 100;
+  // The first values set the scale; many large ones then fill a key's integer, upward or downward.
+  const std::vector<float> by_key{8000.5F, -8000.5F, 0x1.fffffep-16F, 1e-20F, 1e20F, 0, -3};
+  std::vector<float> values(400'000, 1);
+  for (Index i = 2000; i < std::ssize(values); ++i)
+    values[i] = by_key[i % residues % by_key.size()];
+  values[5098] = std::numeric_limits<float>::infinity();
+  values[5099] = std::numeric_limits<float>::quiet_NaN();
+
+  on_each(with(all_setups(), &scfree::Options::groups, 1), [&](Runtime& runtime) {
+    for (const float scale : {1.0F, 0x1p-50F, 0x1p40F}) {
+      std::vector<float> scaled = values;
+      std::vector<double> expected(residues);
+      for (Index i = 0; i < std::ssize(scaled); ++i) expected[i % residues] += scaled[i] *= scale;
+      double all = 0;
+      std::vector<double> sums(residues);
+      scfree::reduce(runtime, add_floats, std::ssize(scaled), scaled, all, sums);
+      for (Index key = 0; key < 98; ++key) {
+        CHECK(sums[key] == doctest::Approx(expected[key]).epsilon(1e-10).scale(0));
+      }
+      CHECK(sums[98] == std::numeric_limits<double>::infinity());
+      CHECK(std::isnan(sums[99]));
+    }
+  });
+}
+
 SCFREE_FUNCTION(find_extremes,
                 (In<float> value, Min<float> least, Max<float> most, Min<long> first,
                  Sum<int> negative),

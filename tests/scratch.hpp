@@ -9,10 +9,19 @@
 #include <optional>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace scfree::test {
 
+/// Tests of published answers run where SCFREE_TEST_DATA names a folder with their data.
+inline bool lacks_public_data() { return std::getenv("SCFREE_TEST_DATA") == nullptr; }
+inline std::filesystem::path public_data(std::string_view name) {
+  const char* const folder = std::getenv("SCFREE_TEST_DATA");
+  return std::filesystem::path(folder != nullptr ? folder : "") / name;
+}
+
+/// A new, empty folder that is removed with all it holds.
 class ScratchFolder {
  public:
   ScratchFolder() {
@@ -28,13 +37,15 @@ class ScratchFolder {
   }
 
   const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
   std::vector<std::filesystem::path> files() const {
     return {std::filesystem::directory_iterator(path_), {}};
   }
 
-  void write(const std::filesystem::path& name, const std::string& contents) const {
+  std::filesystem::path write(const std::filesystem::path& name, std::string_view contents) const {
     std::filesystem::create_directories((path_ / name).parent_path());
     std::ofstream(path_ / name, std::ios::binary) << contents;
+    return path_ / name;
   }
 
   std::string read(const std::filesystem::path& name) const {

@@ -1,0 +1,116 @@
+// The tuned kernels against the reference, in each of their shapes.
+#include <doctest/doctest.h>
+#include <hwy/targets.h>
+#include <rapidcheck.h>
+
+#include "kmeans/assign.hpp"
+#include "reference.hpp"
+#include "setups.hpp"
+
+namespace scfree::test {
+namespace {
+
+using doctest::Approx;
+
+const std::vector<Setup> device_alone{{"device", {.device = Path::discrete, .cpu_threads = 0}}};
+
+template <class T>
+void check_pass(Runtime& runtime, const Points<T>& points, const std::vector<T>& centres) {
+  Array<int> labels(runtime, points.rows());
+  Array<T> distances(runtime, points.rows());
+  const kmeans::Assignment found =
+      kmeans::assign<T>(runtime, points.on(runtime), centres, {&labels, &distances});
+
+  const ReferenceStep expected = reference_step(points, centres);
+  const double tolerance = std::is_same_v<T, float> ? 1e-6 : 1e-12;
+  CHECK(std::ranges::equal(labels.read(), reference_labels(points, centres)));
+  REQUIRE(found.sizes == expected.sizes);
+  CHECK(found.sse == Approx(expected.sse).epsilon(tolerance).scale(0));
+  double sse = 0;
+  for (const T distance : distances.read()) sse += distance;
+  CHECK(sse == Approx(expected.sse).epsilon(tolerance).scale(0));
+  for (Index i = 0; i < std::ssize(centres); ++i) {
+    const auto size = static_cast<double>(found.sizes[i / points.width]);
+    if (size == 0) continue;
+    REQUIRE(centres[i] + found.offsets[i] / size == Approx(expected.means[i]).epsilon(tolerance));
+  }
+}
+
+template <class T>
+void check_uniform(Runtime& runtime, Index rows, Index width, Index clusters, unsigned seed = 1) {
+  INFO(rows, " rows, ", width, " columns, ", clusters, " clusters");
+  check_pass(runtime, uniform_points<T>(rows, width, seed),
+             uniform_points<T>(clusters, width, seed + 1).values);
+}
+
+/// Points for which a score from a product would pick the wrong centre.
+void check_hard_points(Runtime& runtime, Index clusters) {
+  const auto check = [&](const auto& change) {
+    Points<float> points = uniform_points<float>(3000, 3, 5);
+    for (Index i = 0; i < std::ssize(points.values); ++i) {
+      points.values[i] = change(points.values[i], i / 3);
+    }
+    check_pass(runtime, points, points.first_rows(clusters));
+  };
+  check([](float x, Index /*row*/) { return std::floor(4 * x); });                   // Ties.
+  check([](float x, Index /*row*/) { return x + 1e5F; });                            // An offset.
+  check([](float x, Index row) { return x + static_cast<float>(row % 3) * 1e4F; });  // Islands.
+  check([](float x, Index row) { return row == 7 ? 1e18F : x; });                    // An outlier.
+  check([](float x, Index /*row*/) { return x * 1e-15F; });
+}
+
+TEST_CASE("screening gives the reference's labels, also where products cancel") {
+  on_each(path_setups(), [](Runtime& runtime) {
+    check_uniform<float>(runtime, 20'001, 3, 125);
+    check_hard_points(runtime, 125);
+  });
+}
+
+TEST_CASE("a device's other tiles give the reference's answers") {
+  on_each(device_alone, [](Runtime& runtime) {
+    check_uniform<double>(runtime, 1500, 5, 3000);  // Screened, with totals in global memory.
+    check_uniform<float>(runtime, 1001, 20, 7);
+    check_uniform<float>(runtime, 301, 300, 19);  // Too wide for registers.
+  });
+}
+
+TEST_CASE("the CPU gives the reference's answers for any shape") {
+  Runtime runtime({.device = Path::cpu});
+  CHECK(rc::check([&](unsigned seed) {
+    const Index rows = *rc::gen::inRange(1, 300);
+    const Index width = *rc::gen::inRange(1, 12);
+    const Index clusters = *rc::gen::inRange(1, 40);
+    check_uniform<float>(runtime, rows, width, clusters, seed);
+    check_uniform<double>(runtime, rows, width, clusters, seed);
+  }));
+}
+
+TEST_CASE("each of the processor's instruction sets gives the reference's answers") {
+  Runtime runtime({.device = Path::cpu});
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    INFO(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    check_uniform<float>(runtime, 1001, 3, 17);
+    check_uniform<double>(runtime, 1001, 9, 17);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST_CASE("the fingerprint is the same on every worker, and changes if two points trade labels") {
+  Points<float> points = uniform_points<float>(5000, 3, 3);
+  const std::vector<float> centres = points.first_rows(125);
+  const auto fingerprint = [&](Runtime& runtime) {
+    Array<int> labels(runtime, points.rows());
+    Array<float> distances(runtime, points.rows());
+    return kmeans::assign<float>(runtime, points.on(runtime), centres, {&labels, &distances})
+        .fingerprint;
+  };
+  Runtime cpu({.device = Path::cpu});
+  const std::uint64_t expected = fingerprint(cpu);
+  on_each(path_setups(), [&](Runtime& runtime) { CHECK(fingerprint(runtime) == expected); });
+  std::swap_ranges(&points.values[0], &points.values[3], &points.values[3]);
+  CHECK(fingerprint(cpu) != expected);
+}
+
+}  // namespace
+}  // namespace scfree::test

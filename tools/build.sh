@@ -1,0 +1,56 @@
+# Sourced by the scripts that install packages and build. Each runs from any folder.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${SCFREE_BUILD_DIR:-$root/build}
+
+product_packages=(g++ cmake make pkg-config opencl-headers opencl-clhpp-headers ocl-icd-opencl-dev
+  pocl-opencl-icd libhwloc-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev)
+# shellcheck disable=SC2034
+test_packages=(doctest-dev librapidcheck-dev spin)
+
+# need_packages PACKAGE...: installs those that are missing, beside the product's own.
+need_packages() {
+  local wanted=("${product_packages[@]}" "$@") missing=() package sudo=()
+  if ! command -v apt-get >/dev/null; then
+    [[ -e $build/CMakeCache.txt ]] ||
+      echo "This needs what Debian calls: ${wanted[*]}. Install them if the build fails." >&2
+    return
+  fi
+  for package in "${wanted[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    sudo=(sudo)
+    if ! command -v sudo >/dev/null; then
+      echo "As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+  fi
+  echo "Installing ${missing[*]}" >&2
+  quietly "${sudo[@]}" apt-get update
+  quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# quietly COMMAND...: shows the command's output only if it fails, and then on standard error.
+quietly() {
+  local output
+  output=$("$@" 2>&1 </dev/null) && return
+  echo "$output" >&2
+  return 1
+}
+
+# build_target TARGET CMAKE_OPTION...
+build_target() {
+  local target=$1
+  shift
+  [[ -e $build/bin/scfree ]] || echo "Building in $build; the first time takes some minutes" >&2
+  # The tests need more packages, so a new folder builds them only if asked to.
+  [[ -e $build/CMakeCache.txt ]] || set -- -DBUILD_TESTING=OFF "$@"
+  quietly cmake -S "$root" -B "$build" "$@"
+  quietly cmake --build "$build" --parallel "$(nproc)" --target "$target"
+}
