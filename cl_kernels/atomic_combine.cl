@@ -16,7 +16,8 @@ SCFREE_INLINE float IN_SPACE(atomic_add)(volatile SPACE uint* total, float value
 }
 #endif
 
-SCFREE_INLINE void IN_SPACE(atomic_combine)(SPACE TOTAL* totals, long key, TOTAL total, __global ScfreeWorkspace* workspace) {
+SCFREE_INLINE void IN_SPACE(atomic_combine)(SPACE TOTAL* totals, long key, TOTAL total,
+                                            __global ScfreeWorkspace* workspace) {
   volatile SPACE uint* words = (volatile SPACE uint*)(totals + key);
 
 #if METHOD == SCFREE_BY_CARRY

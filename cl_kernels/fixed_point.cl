@@ -1,5 +1,5 @@
-// Exact sums of floats in local memory, as 64-bit integers. A GPU adds an integer there in one step,
-// but a float only in a loop that every other item with the same key makes longer.
+// Exact sums of floats in local memory, as 64-bit integers. A GPU adds an integer there in one
+// step, but a float only in a loop that every other item with the same key makes longer.
 //
 // The first value that a group meets sets its scale. Values from 2^-16 to 2^13 times as large are
 // then whole numbers of at most 52 bits; the caller adds any others some other way.
@@ -25,11 +25,14 @@ SCFREE_INLINE uint scfree_scale_for(float value) {
 }
 
 // What the low and the high word count. Unlike a division, this is exact on every device.
-SCFREE_INLINE float scfree_low_unit(float scale) { return as_float(as_uint(1.0f) * 2 - as_uint(scale)); }
+SCFREE_INLINE float scfree_low_unit(float scale) {
+  return as_float(as_uint(1.0f) * 2 - as_uint(scale));
+}
 SCFREE_INLINE float scfree_high_unit(float scale) { return scfree_low_unit(scale) * 0x1p32f; }
 
 // Returns what is left for the caller to add, as two floats: mostly nothing.
-SCFREE_INLINE float2 scfree_add_fixed(volatile __local ScfreeFixed* total, volatile __local uint* group_scale, float value) {
+SCFREE_INLINE float2 scfree_add_fixed(volatile __local ScfreeFixed* total,
+                                      volatile __local uint* group_scale, float value) {
   const float scale = as_float(*group_scale);
   const float scaled = value * scale;
   if (!(fabs(scaled) >= 0x1p23f && fabs(scaled) < 0x1p52f)) {

@@ -34,12 +34,14 @@ typedef struct {
 } ScfreeSlot;
 
 // The first parameters of every kernel that serves mailboxes.
-#define SCFREE_MAILBOX_PARAMETERS \
-  __global ScfreeInbox *scfree_inboxes, __global ScfreeOutbox *scfree_outboxes, long scfree_work_budget, uint scfree_poll_budget
+#define SCFREE_MAILBOX_PARAMETERS                                               \
+  __global ScfreeInbox *scfree_inboxes, __global ScfreeOutbox *scfree_outboxes, \
+      long scfree_work_budget, uint scfree_poll_budget
 
 SCFREE_INLINE bool scfree_is_leader(void) { return get_local_id(0) == 0; }
 
-SCFREE_INLINE void scfree_check_in(__local ScfreeSlot* slot, __global ScfreeOutbox* outboxes, long work_budget, uint poll_budget) {
+SCFREE_INLINE void scfree_check_in(__local ScfreeSlot* slot, __global ScfreeOutbox* outboxes,
+                                   long work_budget, uint poll_budget) {
   if (!scfree_is_leader()) return;
   __global ScfreeOutbox* outbox = outboxes + get_group_id(0);
   slot->work_left = work_budget;
@@ -72,7 +74,8 @@ SCFREE_INLINE bool scfree_await_task(__local ScfreeSlot* slot, __global ScfreeIn
 }
 
 // Reports the last task finished, and returns the next, or an empty one. Every item calls it.
-SCFREE_INLINE ScfreeTask scfree_next_task(__local ScfreeSlot* slot, __global ScfreeInbox* inboxes, __global ScfreeOutbox* outboxes) {
+SCFREE_INLINE ScfreeTask scfree_next_task(__local ScfreeSlot* slot, __global ScfreeInbox* inboxes,
+                                          __global ScfreeOutbox* outboxes) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (scfree_is_leader()) {
     __global ScfreeInbox* inbox = inboxes + get_group_id(0);

@@ -27,11 +27,13 @@
 #endif
 
 SCFREE_INLINE uint scfree_load_acquire(__global uint* word) {
-  return atomic_load_explicit((volatile __global atomic_uint*)word, memory_order_acquire, SCFREE_HOST_SCOPE);
+  return atomic_load_explicit((volatile __global atomic_uint*)word, memory_order_acquire,
+                              SCFREE_HOST_SCOPE);
 }
 
 SCFREE_INLINE void scfree_store_release(__global uint* word, uint value) {
-  atomic_store_explicit((volatile __global atomic_uint*)word, value, memory_order_release, SCFREE_HOST_SCOPE);
+  atomic_store_explicit((volatile __global atomic_uint*)word, value, memory_order_release,
+                        SCFREE_HOST_SCOPE);
 }
 
 #elif SCFREE_LIVE && SCFREE_PTX

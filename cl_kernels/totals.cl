@@ -14,7 +14,8 @@ typedef long OWN(Key);
 
 // Sorted data would make every item contend for one total, so each combines a run of values for one
 // key first. That costs more than it saves where local memory adds integers.
-#define KEEPS_RUN (PLACE == SCFREE_IN_GLOBAL || (PLACE == SCFREE_IN_LOCAL && METHOD != SCFREE_BY_CARRY))
+#define KEEPS_RUN \
+  (PLACE == SCFREE_IN_GLOBAL || (PLACE == SCFREE_IN_LOCAL && METHOD != SCFREE_BY_CARRY))
 
 typedef struct {
   __global ScfreeWorkspace* workspace;
@@ -29,7 +30,8 @@ typedef struct {
 } OWN(Totals);
 
 // A barrier must follow before the first emit.
-SCFREE_INLINE void OWN(open)(OWN(Totals) * object, __global ScfreeWorkspace* workspace, __local TOTAL* group_totals) {
+SCFREE_INLINE void OWN(open)(OWN(Totals) * object, __global ScfreeWorkspace* workspace,
+                             __local TOTAL* group_totals) {
   object->workspace = workspace;
   object->device_totals = (__global TOTAL*)((__global char*)workspace + WORKSPACE_OFFSET);
   object->group_totals = group_totals;
@@ -40,7 +42,8 @@ SCFREE_INLINE void OWN(open)(OWN(Totals) * object, __global ScfreeWorkspace* wor
   object->run = OWN(identity)();
   object->run_key = -1;
 #endif
-  for (int i = get_local_id(0); i < LOCAL_TOTALS; i += SCFREE_GROUP_SIZE) group_totals[i] = OWN(identity)();
+  for (int i = get_local_id(0); i < LOCAL_TOTALS; i += SCFREE_GROUP_SIZE)
+    group_totals[i] = OWN(identity)();
 }
 
 SCFREE_INLINE void OWN(share)(OWN(Totals) * object, long key, TOTAL total) {

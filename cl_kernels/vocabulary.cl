@@ -1,5 +1,6 @@
 // The names of the function language, on a device; include/scfree/detail/vocabulary.hpp has their
-// twins. Lane types are scalars here. The host defines the shapes and accessors that these paste to.
+// twins. Lane types are scalars here. The host defines the shapes and accessors that these paste
+// to.
 
 typedef float Float;
 typedef int Int;
@@ -19,12 +20,14 @@ typedef SCFREE_REAL Real;
 #define keys(object) scfree_keys_##object
 
 #define scfree_below(index, count) ((uint)(index) < (uint)(count) ? (uint)(index) : (uint)(count)-1)
-#define at(table, row, column) \
-  ((table)[(scfree_offset_##table)scfree_below(row, scfree_rows_##table) * scfree_columns_##table + \
+#define at(table, row, column)                                             \
+  ((table)[(scfree_offset_##table)scfree_below(row, scfree_rows_##table) * \
+               scfree_columns_##table +                                    \
            scfree_below(column, scfree_columns_##table)])
 
 #define emit(object, key, value) scfree_emit_##object(object, key, value)
-#define emit_if(condition, object, key, value) ((condition) != 0 ? scfree_emit_##object(object, key, value) : (void)0)
+#define emit_if(condition, object, key, value) \
+  ((condition) != 0 ? scfree_emit_##object(object, key, value) : (void)0)
 
 // OpenCL's own differ from C's comparisons at NaN and -0, and refuse arguments of mixed types.
 #undef select

@@ -173,8 +173,9 @@ class Bench:
         )
 
     def peak_bytes(self, rows: int, device: str) -> int:
-        command = [self.programs / "scfree", "kmeans", self.inputs(rows)[0], "-k", "8", "--quiet"]
-        command += ["--max-iterations", "3", "--labels", self.folder / "labels.npy"]
+        points = self.inputs(rows)[0]
+        command: list[str | Path] = [self.programs / "scfree", "kmeans", points, "-k", "8"]
+        command += ["--quiet", "--max-iterations", "3", "--labels", self.folder / "labels.npy"]
         with subprocess.Popen([*command, "--device", device], stdout=subprocess.DEVNULL) as child:
             _, status, usage = os.wait4(child.pid, 0)
         if status != 0:
