@@ -70,7 +70,6 @@ class Block {
   HWY_INLINE void add_to_totals() const {
     const CpuTask<T> task = *task_;
     double sse = 0;
-    std::uint64_t fingerprint = 0;
     for (Index i = 0; i < rows_.size(); ++i) {
       const Index row = rows_.begin + i;
       const Index label = labels_[i];
@@ -80,10 +79,18 @@ class Block {
       for (Index j = 0; j < width(); ++j) offset[j] += point[j] - centre[j];
       ++task.sizes[label];
       sse += distances_[i];
-      fingerprint += label_hash(static_cast<std::uint64_t>(row), static_cast<std::uint64_t>(label));
     }
     task.sse[0] += sse;
-    task.fingerprint[0] += fingerprint;
+  }
+
+  /// In a loop of its own, which the compiler can vectorize.
+  HWY_INLINE void add_to_fingerprint() const {
+    std::uint64_t sum = 0;
+    for (Index i = 0; i < rows_.size(); ++i) {
+      sum += label_hash(static_cast<std::uint64_t>(rows_.begin + i),
+                        static_cast<std::uint64_t>(labels_[i]));
+    }
+    task_->fingerprint[0] += sum;
   }
 
   HWY_INLINE void store_outputs() const {
@@ -133,6 +140,7 @@ void assign_blocks(const CpuTask<T>& task) {
     block.load({row, std::min(row + block.capacity, task.rows.end)});
     block.find_nearest();
     block.add_to_totals();
+    block.add_to_fingerprint();
     block.store_outputs();
   }
 }

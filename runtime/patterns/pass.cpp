@@ -174,10 +174,12 @@ void Pass::add_cpu_slots() {
   // The master's own tasks are short, because the other slots go unattended meanwhile.
   constexpr double masters_task = 250e-6;
   constexpr double waking_threads = 20e-6;
+  constexpr double tending_a_thread = 5e-6;
   Tally& tally = machine_->journal().cpu;
   tally.slots = std::max(tally.slots, cores_.threads + (cores_.master_works ? 1 : 0));
   if (cores_.threads > 0) {
     WorkerTraits traits{.full_task = job_->full_cpu_task(), .launch_overhead = waking_threads};
+    traits.masters_overhead = cores_.threads * tending_a_thread;
     if (cores_.master_works) traits.unattended = masters_task;
     machine_->threads().prepare(cpu_task_, cores_.threads, traits);
     master_.add(machine_->threads(), record_->threads, tally);

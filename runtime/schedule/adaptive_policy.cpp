@@ -55,6 +55,15 @@ double boldness(const Situation& situation, std::size_t worker) {
   return std::max(caution, rate_of(situation.workers[worker]) / total);
 }
 
+/// Whether others are at work, and would end about as soon if `worker` were never started.
+bool not_worth_starting(const Situation& situation, std::size_t worker) {
+  const Outlook& outlook = situation.workers[worker];
+  const auto at_work = [](const Outlook& other) { return other.running > 0; };
+  if (outlook.launched || std::ranges::none_of(situation.workers, at_work)) return false;
+  const double gain = balanced_end(situation, worker) - balanced_end(situation, nobody);
+  return gain < outlook.traits->masters_overhead;
+}
+
 }  // namespace
 
 /// A worker of unknown speed runs one small task on each slot, from at most its even share.
@@ -91,7 +100,7 @@ bool AdaptivePolicy::would_end_last(const Situation& situation, std::size_t work
 Index AdaptivePolicy::claim(const Situation& situation, std::size_t worker) const {
   const Outlook& outlook = situation.workers[worker];
   if (!measured(outlook)) return probe(situation, worker);
-  if (would_end_last(situation, worker)) return 0;
+  if (would_end_last(situation, worker) || not_worth_starting(situation, worker)) return 0;
 
   const WorkerTraits& traits = *outlook.traits;
   const double horizon = tasks_in_a_claim * traits.longest_task;
@@ -105,9 +114,11 @@ Index AdaptivePolicy::claim(const Situation& situation, std::size_t worker) cons
                traits.live ? 0 : 4 * traits.launch_overhead * rate_of(outlook));
   const double wanted = std::min(share * boldness(situation, worker), rate_of(outlook) * horizon);
   const Index elements = to_elements(std::max(wanted, std::min(share, worthwhile)));
-  // A few tasks beyond one for each slot would take as long as one more for each.
+  // A few tasks beyond one for each slot would take as long as one more for each. That is still
+  // sooner than another launch for the last few.
   const Index round = outlook.slots * smallest_task(outlook);
-  if (elements > round) return round_down(elements, round);
+  const bool last = elements + smallest_task(outlook) > situation.unclaimed;
+  if (elements > round && !last) return round_down(elements, round);
   return round_up(std::max<Index>(elements, 1), smallest_task(outlook));
 }
 

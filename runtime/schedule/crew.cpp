@@ -51,7 +51,8 @@ Outlook Crew::outlook(bool next_rows_resident, double time) const {
                   .slots = slot_limit(),
                   .slot_rate = speed_->slot.rate(),
                   .queued = claims_.size(),
-                  .running = running_};
+                  .running = running_,
+                  .launched = launched()};
   outlook.room = launched() ? room_ : outlook.slots * Index{traits_->live ? 1 : inbox_depth};
   if (outlook.slot_rate == 0) return outlook;
 

@@ -19,6 +19,7 @@ struct Outlook {
   Index queued = 0;                ///< Elements that it has claimed and that are not yet posted.
   Index running = 0;               ///< Elements posted and not yet finished.
   Index room = 0;                  ///< Tasks that its inboxes take now.
+  bool launched = false;
 };
 
 /// A pass at one moment.

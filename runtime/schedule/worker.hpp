@@ -33,6 +33,8 @@ struct WorkerTraits {
   double unattended = 20e-6;
   /// The cost of a launch that does nothing.
   double launch_overhead = 0;
+  /// What it costs the master, and so every worker, to start it and merge its results.
+  double masters_overhead = 0;
   /// After its first slot, how long the others that can run at once need to check in.
   double check_in_time = infinite;
 };

@@ -88,6 +88,22 @@ TEST_CASE("adding a much slower worker slows a loop by at most 5%") {
   check_newcomers(100);
 }
 
+TEST_CASE("threads are started only for a loop in which they save more than they cost the master") {
+  Hardware threads = cpu_threads(8, 2.5e6);
+  threads.traits.masters_overhead = 40e-6;
+  Simulation simulation({live_gpu(16, 1e9 / 16), threads});
+  for (int pass = 0; pass < 3; ++pass) simulation.run_adaptive(500'000);
+  CHECK(simulation[1].elements() == 0);
+  simulation.run_adaptive(20'000'000);
+  CHECK(simulation[1].elements() > 200'000);
+}
+
+TEST_CASE("a launched GPU that works alone needs one launch for a short loop") {
+  Simulation simulation({launched_gpu(16, 1e8)});
+  for (int pass = 0; pass < 2; ++pass) simulation.run_adaptive(1'234'567);
+  CHECK(simulation[0].launch_sizes.size() == 1);
+}
+
 // Its first task runs before its speed is known, so that task must fit in those 5%.
 TEST_CASE("a device that joins a running loop, however late, slows it by at most 5%") {
   constexpr Index count = 10'000'000;
