@@ -66,7 +66,9 @@ target_link_libraries(scfree_objects PUBLIC OpenCL::OpenCL PkgConfig::hwloc fmt:
 
 add_library(scfree SHARED)
 add_library(scfree::scfree ALIAS scfree)
-set_target_properties(scfree PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Options and reports gain fields between minor versions, so programs must then be built again.
+set_target_properties(scfree PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_libraries(scfree PRIVATE scfree_objects)
 target_compile_features(scfree PUBLIC cxx_std_20)
 # Lanes pass by value only between inlined functions, so GCC's notes on their ABI are noise.

@@ -91,6 +91,12 @@ std::vector<Setup> with(std::vector<Setup> setups, std::optional<T> Options::*op
   return setups;
 }
 
+/// `values`, as an array with rows of `columns`.
+template <class Values>
+auto rows_of(Runtime& runtime, Values&& values, Index columns) {
+  return Array<std::remove_pointer_t<decltype(values.data())>>::view(runtime, values, columns);
+}
+
 /// The sum of one of the counts in `report`, over its devices.
 inline Index on_devices(const Report& report, Index WorkerReport::*count) {
   Index sum = 0;

@@ -1,5 +1,6 @@
 // Code written once, in the common subset of C++ and OpenCL C. Each macro compiles its text for the
-// CPU and keeps it for devices. They stand at namespace scope; docs/functions.md has the language.
+// CPU and keeps it for devices. They stand at namespace scope, and what they declare is the
+// translation unit's own. docs/functions.md has the language.
 #pragma once
 
 #include <scfree/detail/element_function.hpp>
@@ -21,6 +22,7 @@
 ///
 ///     SCFREE_HELPER(Float, square, (Float x), { return x * x; });
 #define SCFREE_HELPER(Result, name, parameters, ...)                                       \
+  namespace {                                                                              \
   template <class ScfreeSet, class ScfreeReal>                                             \
   struct ScfreeHelper_##name : ::scfree::detail::Vocabulary {                              \
     SCFREE_DETAIL_TYPE_NAMES                                                               \
@@ -31,6 +33,7 @@
     using Helper = ScfreeHelper_##name<::scfree::detail::SetOf<Values...>,                 \
                                        ::scfree::detail::RealOf<Values...>>;               \
     return Helper::call(values...);                                                        \
+  }                                                                                        \
   }                                                                                        \
   SCFREE_DETAIL_DECLARE(name, #Result " " #name #parameters #__VA_ARGS__)
 
@@ -56,14 +59,16 @@
 ///
 ///     SCFREE_OPERATION(BitwiseOr, uint, 0, { return a | b; });
 #define SCFREE_OPERATION(Name, Type, neutral, ...)                                               \
+  namespace {                                                                                    \
   struct Name : ::scfree::detail::Vocabulary {                                                   \
     using Value = Type;                                                                          \
     using Total = Type;                                                                          \
-    static constexpr auto kind = ::scfree::detail::OperationKind::user;                          \
-    static constexpr std::string_view name = #Name;                                              \
-    static constexpr Type identity = neutral;                                                    \
+    [[maybe_unused]] static constexpr auto kind = ::scfree::detail::OperationKind::user;         \
+    [[maybe_unused]] static constexpr std::string_view name = #Name;                             \
+    [[maybe_unused]] static constexpr Type identity = neutral;                                   \
     SCFREE_DETAIL_INLINE static Type combine(Type a, Type b) { SCFREE_DETAIL_EXACT __VA_ARGS__ } \
   };                                                                                             \
+  }                                                                                              \
   SCFREE_DETAIL_DECLARE(Name, #Type " " #Name "(" #Type " a, " #Type " b)" #__VA_ARGS__)
 
 // NOLINTEND(bugprone-macro-parentheses)

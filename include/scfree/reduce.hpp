@@ -18,19 +18,21 @@ namespace scfree {
 /// Runs `function` for the elements 0 to `count` - 1, on all of the runtime's workers, and returns
 /// when the results are in place. There is one argument for each of the function's parameters:
 ///
-/// - `In<T>`, `Out<T>`: an `Array<T>` of `count` rows, or contiguous values that split into them.
+/// - `In<T>`, `Out<T>`: an `Array<T>` of `count` rows, or `count` contiguous values.
 /// - `Table<T>`: an `Array<T>`, or contiguous values as one column.
 /// - a reduction: its totals, as contiguous values or one variable. What they hold takes part once.
 /// - anything else: a value.
 ///
-/// The function's `real` is `float` if the arguments allow, and else `double`. If the loop throws,
-/// the totals are unchanged and the outputs unspecified.
-template <template <class, class> class Body, bool UsesLanes, class... Arguments>
-void reduce(Runtime& runtime, const detail::ElementFunction<Body, UsesLanes>& function, Index count,
+/// The function's `real` is `double`, unless a parameter of `real` is given floats or there is
+/// none. If the loop throws, the totals are unchanged and the outputs unspecified.
+template <class Code, bool UsesLanes, class... Arguments>
+void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& function, Index count,
             Arguments&&... arguments) {
-  using Function = detail::ElementFunction<Body, UsesLanes>;
+  using Function = detail::ElementFunction<Code, UsesLanes>;
   using Single = typename Function::template Parameters<detail::Scalar, float>;
-  using Real = std::conditional_t<detail::accepts<Arguments...>(Single{}), float, double>;
+  using Double = typename Function::template Parameters<detail::Scalar, double>;
+  using Real =
+      std::conditional_t<detail::wants_doubles<Arguments...>(Single{}, Double{}), double, float>;
   const detail::ReductionLoop loop{
       .source = &function.source,
       .identity = std::hash<const void*>{}(&function),

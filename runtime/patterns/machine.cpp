@@ -22,6 +22,9 @@ Machine::Machine(const Options& options)
   if (settings_.chunk && settings_.scheduler != Scheduler::dynamic) {
     journal_.note("--chunk has no effect without --scheduler dynamic");
   }
+  if (!settings_.opencl_devices.empty() && settings_.path == Path::cpu) {
+    journal_.note("--opencl-device has no effect with --device cpu");
+  }
 }
 
 bool Machine::devices_required() const {

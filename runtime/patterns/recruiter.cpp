@@ -41,38 +41,46 @@ std::vector<Recruit> Recruiter::recruit(double pass_seconds) {
   std::vector<Accelerator*> candidates;
   for (const auto& accelerator : machine_->accelerators()) {
     LoopRecord::OnDevice& record = record_->devices[accelerator.get()];
-    if (std::ranges::count(recruited_, accelerator.get()) > 0 || !can_run(*accelerator, record))
-      continue;
+    if (record.refused || std::ranges::count(recruited_, accelerator.get()) > 0) continue;
     const bool warranted = waits_ || record_->seconds + pass_seconds >= worth_building;
-    if (warranted && !record.kernel.valid()) begin_build(*accelerator, record);
+    leave_out_on_error(*accelerator, record, [&] {
+      if (warranted && !record.kernel.valid()) begin_build(*accelerator, record);
+    });
     if (record.kernel.valid()) candidates.push_back(accelerator.get());
   }
 
   std::vector<Recruit> recruits;
   for (Accelerator* accelerator : candidates) {
     LoopRecord::OnDevice& record = record_->devices[accelerator];
-    if (SlotKernel* kernel = finished_build(*accelerator, record)) {
-      recruits.push_back({accelerator, kernel, &record.speed});
-      recruited_.push_back(accelerator);
-    }
+    leave_out_on_error(*accelerator, record, [&] {
+      if (SlotKernel* kernel = finished_build(*accelerator, record)) {
+        recruits.push_back({accelerator, kernel, &record.speed});
+        recruited_.push_back(accelerator);
+      }
+    });
   }
   return recruits;
 }
 
-bool Recruiter::can_run(Accelerator& accelerator, LoopRecord::OnDevice& record) {
-  if (record.refused || record.kernel.valid()) return !record.refused;
-  const std::optional<std::string> obstacle = job_->obstacle(accelerator);
-  if (!obstacle) return true;
-  const std::string& name = accelerator.device.name();
-  if (machine_->devices_required())
-    throw DeviceError(fmt::format("{} cannot run {}: {}", name, job_->subject(), *obstacle));
-  machine_->journal().note(fmt::format("left out {}: {}", name, *obstacle));
-  record.refused = true;
-  return false;
+/// A loop that needs no device must not begin to fail once it runs long enough to recruit one.
+void Recruiter::leave_out_on_error(const Accelerator& accelerator, LoopRecord::OnDevice& record,
+                                   const std::function<void()>& step) const {
+  try {
+    step();
+  } catch (const DeviceError& error) {
+    if (waits_) throw;
+    machine_->journal().note(
+        fmt::format("left out {}: {}", accelerator.device.name(), error.what()));
+    record.refused = true;
+  }
 }
 
 void Recruiter::begin_build(const Accelerator& accelerator, LoopRecord::OnDevice& record) const {
   const Device& device = accelerator.device;
+  if (const std::optional<std::string> obstacle = job_->obstacle(accelerator)) {
+    throw DeviceError(
+        fmt::format("{} cannot run {}: {}", device.name(), job_->subject(), *obstacle));
+  }
   const int group_size =
       machine_->settings().group_size.value_or(default_group_size(device.capabilities()));
   KernelPlan plan = job_->plan(device.capabilities(), group_size);

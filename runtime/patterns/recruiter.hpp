@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "patterns/job.hpp"
@@ -27,7 +28,8 @@ class Recruiter {
   std::vector<Recruit> recruit(double pass_seconds);
 
  private:
-  bool can_run(Accelerator& accelerator, LoopRecord::OnDevice& record);
+  void leave_out_on_error(const Accelerator& accelerator, LoopRecord::OnDevice& record,
+                          const std::function<void()>& step) const;
   void begin_build(const Accelerator& accelerator, LoopRecord::OnDevice& record) const;
   SlotKernel* finished_build(const Accelerator& accelerator, const LoopRecord::OnDevice& record);
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include <scfree/error.hpp>
+
 namespace scfree::detail {
 namespace {
 
@@ -78,13 +80,17 @@ std::vector<const Declaration*> declarations_used(const Source& source,
                                                   std::span<const std::string_view> also) {
   std::set<std::string_view> wanted = identifiers(source.text);
   wanted.insert(also.begin(), also.end());
-  // A declaration names only earlier ones, so one walk back finds all. Of two with one name, as
-  // in different namespaces, the later is meant.
+  // A declaration names only earlier ones, so one walk back finds all.
   std::vector<const Declaration*> used;
   for (const Declaration* next = source.declarations; next != nullptr; next = next->previous) {
-    if (!wanted.contains(next->name) ||
-        std::ranges::count(used, next->name, &Declaration::name) > 0)
-      continue;
+    if (!wanted.contains(next->name)) continue;
+    if (const auto twin = std::ranges::find(used, next->name, &Declaration::name);
+        twin != used.end()) {
+      throw BuildError(fmt::format(
+          "{} names {}, which is declared at {}:{} and at {}:{}; a device has no namespaces, so "
+          "rename one",
+          describe(source), next->name, next->file, next->line, (*twin)->file, (*twin)->line));
+    }
     used.push_back(next);
     wanted.merge(identifiers(next->text));
   }

@@ -58,7 +58,7 @@ double boldness(const Situation& situation, std::size_t worker) {
 /// Whether others are at work, and would end about as soon if `worker` were never started.
 bool not_worth_starting(const Situation& situation, std::size_t worker) {
   const Outlook& outlook = situation.workers[worker];
-  const auto at_work = [](const Outlook& other) { return other.running > 0; };
+  const auto at_work = [](const Outlook& other) { return other.queued + other.running > 0; };
   if (outlook.launched || std::ranges::none_of(situation.workers, at_work)) return false;
   const double gain = balanced_end(situation, worker) - balanced_end(situation, nobody);
   return gain < outlook.traits->masters_overhead;

@@ -3,10 +3,13 @@ scfree_add_test(reduction
   LINK scfree::scfree rapidcheck)
 
 scfree_add_test(exactly_once reduction/test_exactly_once.cpp LINK scfree::scfree)
+scfree_add_test(automatic reduction/test_automatic.cpp LINK scfree::scfree)
+set_tests_properties(automatic PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: there is no GPU")
 scfree_add_test(errors reduction/test_errors.cpp LINK scfree::scfree)
 scfree_add_test(language
   language/test_block_functions.cpp
   language/test_lanes.cpp
+  language/test_names.cpp
   language/test_parameters.cpp
   LINK scfree::scfree rapidcheck)
 

@@ -49,7 +49,9 @@ concept ArrayOf = std::same_as<std::remove_reference_t<Given>, Array<T>> ||
 template <class Parameter>
 struct Binding {
   template <class Given>
-  static constexpr bool accepts = std::convertible_to<Given, Parameter>;
+  static constexpr bool accepts =
+      std::convertible_to<Given, Parameter> &&
+      !(std::integral<Parameter> && std::floating_point<std::remove_cvref_t<Given>>);
 
   template <class Given>
   explicit Binding(const Given& given) : value(static_cast<Parameter>(given)) {}
@@ -124,12 +126,27 @@ constexpr bool accepts(Signature<Parameters...> /*signature*/) {
   }
 }
 
+/// Whether a function's `real` is `double`, from its parameters with either meaning: some parameter
+/// is of `real`, and none of those is given floats.
+template <class... Given, class... Singles, class... Doubles>
+constexpr bool wants_doubles(Signature<Singles...> /*singles*/, Signature<Doubles...> doubles) {
+  if constexpr (accepts<Given...>(doubles)) {
+    return (!std::same_as<Singles, Doubles> || ...) &&
+           !((std::same_as<Doubles, double> && std::same_as<Singles, float> &&
+              std::same_as<std::remove_cvref_t<Given>, float>) ||
+             ...);
+  } else {
+    return false;
+  }
+}
+
 template <class Parameter, class Given>
 constexpr void check_argument() {
   static_assert(Binding<Parameter>::template accepts<Given>,
                 "an argument does not suit its parameter. In<T>, Table<T> and Out<T> take an "
                 "Array<T> or contiguous T values. Sum<float> and Sum<double> take doubles, and "
-                "sums of integers take 64-bit integers; Min<T> and Max<T> take T");
+                "sums of integers take 64-bit integers; Min<T> and Max<T> take T; an integer takes "
+                "no floating value");
 }
 
 /// Binds the arguments, and runs `loop` with them.

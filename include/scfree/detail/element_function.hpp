@@ -51,10 +51,14 @@ void run_task(Range task, [[maybe_unused]] const Operand* operands,
   });
 }
 
-/// An element function. `Body<Set, Real>::call` is the user's text, for one instruction set and
-/// one meaning of `real`.
-template <template <class, class> class Body, bool UsesLanes>
+/// An element function. `Code` is a class and no template, because GCC would let the linker merge
+/// what two files instantiate from templates of one name, even in unnamed namespaces.
+template <class Code, bool UsesLanes>
 struct ElementFunction {
+  /// Its `call` is the user's text, for one instruction set and one meaning of `real`.
+  template <class Set, class Real>
+  using Body = typename Code::template ScfreeBody<Set, Real>;
+
   template <class Set, class Real>
   using Parameters = decltype(signature_of(&Body<Set, Real>::call));
 
@@ -117,14 +121,16 @@ struct ElementFunction {
   static_assert(sizeof(SCFREE_DETAIL_EXPAND_AND_QUOTE(emit)) > 1,                                  \
                 "a macro erases `emit`; with Qt, define QT_NO_EMIT");                              \
   namespace {                                                                                      \
-  template <class ScfreeSet, class ScfreeReal>                                                     \
-  struct ScfreeFunction_##name : ::scfree::detail::Vocabulary {                                    \
-    SCFREE_DETAIL_TYPE_NAMES                                                                       \
-    SCFREE_DETAIL_PARAMETER_NAMES                                                                  \
-    SCFREE_DETAIL_INLINE static void call([[maybe_unused]] const Long& element,                    \
-                                          SCFREE_DETAIL_UNWRAP parameters) {                       \
-      SCFREE_DETAIL_EXACT __VA_ARGS__                                                              \
-    }                                                                                              \
+  struct ScfreeFunction_##name {                                                                   \
+    template <class ScfreeSet, class ScfreeReal>                                                   \
+    struct ScfreeBody : ::scfree::detail::Vocabulary {                                             \
+      SCFREE_DETAIL_TYPE_NAMES                                                                     \
+      SCFREE_DETAIL_PARAMETER_NAMES                                                                \
+      SCFREE_DETAIL_INLINE static void call([[maybe_unused]] const Long& element,                  \
+                                            SCFREE_DETAIL_UNWRAP parameters) {                     \
+        SCFREE_DETAIL_EXACT __VA_ARGS__                                                            \
+      }                                                                                            \
+    };                                                                                             \
   };                                                                                               \
   }                                                                                                \
   static const ::scfree::detail::ElementFunction<ScfreeFunction_##name, uses_lanes> name {         \

@@ -54,13 +54,10 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
     parameter.columns = argument.array->columns();
     parameter.values = parameter.array->host().values;
   } else {
-    if (by_element && loop_->count > 0) {
-      if (argument.value_count == 0 || argument.value_count % loop_->count != 0) {
-        refuse(parameter, fmt::format("has {} values, which do not divide into the loop's {} rows",
-                                      argument.value_count, loop_->count));
-      }
-      parameter.rows = loop_->count;
-      parameter.columns = argument.value_count / loop_->count;
+    if (by_element && argument.value_count != loop_->count) {
+      refuse(parameter, fmt::format("has {} values, but the loop has {} elements; for rows of "
+                                    "several values, pass an Array or Array::view",
+                                    argument.value_count, loop_->count));
     }
     const Index row_bytes = parameter.columns * static_cast<Index>(parameter.type.bytes);
     parameter.array = &views_.emplace_back(

@@ -79,7 +79,8 @@ void check_weigh(Runtime& runtime, const Weigh& weigh) {
   std::vector<long> scores(count);
   std::int64_t sum = 0;
   long best = 0;
-  scfree::reduce(runtime, weigh, count, values, std::vector{3, -1}, 11, scores, sum, best);
+  scfree::reduce(runtime, weigh, count, rows_of(runtime, values, 2), std::vector{3, -1}, 11, scores,
+                 sum, best);
   CHECK(scores == expected);
   CHECK(sum == 5 * count * (count - 1) / 2 + 10 * count);
   CHECK(best == expected.back());

@@ -128,7 +128,8 @@ TEST_CASE_TEMPLATE("floating arithmetic has the same bits everywhere", T, float,
   }
   check_twins(floating, floating_on_lanes, [&](Runtime& runtime, const auto& function) {
     std::vector<T> out(expected.size());
-    scfree::reduce(runtime, function, row_count, in, out);
+    scfree::reduce(runtime, function, row_count, rows_of(runtime, in, 3),
+                   rows_of(runtime, out, std::ssize(out) / row_count));
     check_same_bits(out, expected);
   });
 }
@@ -185,7 +186,8 @@ TEST_CASE("integers keep C's promotions, truth values and division everywhere") 
   check_twins(integers, integers_on_lanes, [&](Runtime& runtime, const auto& function) {
     std::vector<std::int64_t> out(expected.size());
     std::vector<std::int16_t> narrow(row_count);
-    scfree::reduce(runtime, function, row_count, in, bytes, out, narrow);
+    scfree::reduce(runtime, function, row_count, rows_of(runtime, in, 2), bytes,
+                   rows_of(runtime, out, std::ssize(out) / row_count), narrow);
     check_same_bits(out, expected);
     CHECK(narrow == expected_narrow);
   });
@@ -211,7 +213,7 @@ TEST_CASE("the transcendental functions agree within rounding") {
   }
   check_twins(transcendental, transcendental_on_lanes, [&](Runtime& runtime, const auto& function) {
     std::vector<float> out(expected.size());
-    scfree::reduce(runtime, function, row_count, in, out);
+    scfree::reduce(runtime, function, row_count, in, rows_of(runtime, out, 6));
     CHECK(std::ranges::equal(out, expected, [](double found, double exact) {
       return std::abs(found - exact) <= 2e-6 * std::abs(exact);
     }));
@@ -231,7 +233,7 @@ TEST_CASE("the arm that select discards may divide by zero or index out of range
   const std::vector<int> table{10, 20};
   const auto check = [&](Runtime& runtime) {
     std::vector<int> out(in.size());
-    scfree::reduce(runtime, guarded, 4, in, table, out);
+    scfree::reduce(runtime, guarded, 4, rows_of(runtime, in, 2), table, rows_of(runtime, out, 2));
     CHECK(out == std::vector{4, -1, -1, 20, -1, -1, 666'666'668, -1});
   };
   on_each(lane_setups(), check);
@@ -281,9 +283,11 @@ bool summarizes(Runtime& runtime, const std::vector<int>& values, Index columns)
     expected.most = std::max(expected.most, static_cast<float>(first));
     expected.parity ^= static_cast<unsigned>(first);
   }
-  scfree::reduce(runtime, summarize, rows, std::span(values).first(rows * columns),
-                 std::span(found.row_sums).first(rows), found.by_residue, found.count, found.least,
-                 found.most, found.parity);
+  scfree::reduce(
+      runtime, summarize, rows,
+      rows_of(runtime, std::span(values).first(rows * columns), static_cast<Index>(columns)),
+      std::span(found.row_sums).first(rows), found.by_residue, found.count, found.least, found.most,
+      found.parity);
   return found == expected;
 }
 

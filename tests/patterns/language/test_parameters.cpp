@@ -88,8 +88,9 @@ TEST_CASE("tables in local and global memory give the last entry for an index ou
   }
   on_each(path_setups(), [&](Runtime& runtime) {
     std::vector<int> found(expected.size());
-    scfree::reduce(runtime, gather, count, indices,
-                   Array<const std::int16_t>::view(runtime, small, 3), large, found);
+    scfree::reduce(runtime, gather, count, rows_of(runtime, indices, 3),
+                   Array<const std::int16_t>::view(runtime, small, 3), large,
+                   rows_of(runtime, found, std::ssize(found) / count));
     CHECK(found == expected);
   });
 }
@@ -165,4 +166,16 @@ TEST_CASE("the user's names do not collide with those of OpenCL or of the skelet
     scfree::reduce(runtime, names::borrow_names, 1000, signs, step, 2, lengths);
     CHECK(lengths == std::vector<std::int64_t>{-150, -150});
   });
+}
+
+// test_names.cpp declares these names too, as a minimum.
+SCFREE_HELPER(int, better, (int a, int b), { return max(a, b); });
+SCFREE_OPERATION(Best, int, -1000, { return better(a, b); });
+SCFREE_FUNCTION(find_best, (Reduce<Best> best), { emit(best, 0, (int)element + 1); });
+
+TEST_CASE("a function and an operation are their file's own, as a maximum") {
+  Runtime runtime({.device = scfree::Path::cpu});
+  int best = Best::identity;
+  scfree::reduce(runtime, find_best, 3, best);
+  CHECK(best == 3);
 }

@@ -161,7 +161,8 @@ TEST_CASE("arguments of the wrong shape are refused by name") {
         [&] { scfree::reduce(runtime, look_up, count, index, entries, output); }, parts);
   };
   refused(-1, ten, table, found, {"look_up", "-1 elements"});
-  refused(10, table, table, found, {"look_up", "\"index\"", "4 values", "10 rows"});
+  refused(10, table, table, found, {"look_up", "\"index\"", "4 values", "10 elements"});
+  refused(5, ten, table, found, {"\"index\"", "10 values", "5 elements", "Array::view"});
   refused(0, ten, table, found, {"\"index\"", "0 elements"});
   refused(10, Array<int>(runtime, 20), table, found, {"\"index\"", "20 rows", "10 elements"});
   refused(10, ten, std::vector<int>{}, found, {"\"table\"", "empty"});
