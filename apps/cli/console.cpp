@@ -68,6 +68,12 @@ void Console::progress(std::string_view stage, Index done, Index limit, std::str
   show(fmt::format("{}{}", erase_line, line.substr(0, terminal_columns() - 1)));
 }
 
+void Console::status(std::string_view stage) {
+  if (!draws_bar_) return;
+  drawn_stage_ = stage;
+  show(fmt::format("{}{}...", erase_line, stage));
+}
+
 void Console::clear_progress() {
   if (!drawn_stage_.empty()) show(erase_line);
   drawn_stage_.clear();

@@ -29,6 +29,8 @@ class Console {
 
   /// Draws the bar, at most some times a second unless the stage has changed.
   void progress(std::string_view stage, Index done, Index limit, std::string_view detail = "");
+  /// Names a stage whose length is unknown, in the bar's place.
+  void status(std::string_view stage);
   void clear_progress();
 
  private:

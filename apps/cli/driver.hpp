@@ -56,6 +56,7 @@ class Driver {
   /// Each returns `step()`, and counts its time.
   template <class Step>
   auto reading(const Step& step) {
+    console_.status("reading");
     const Stopwatch stopwatch(read_seconds_);
     return step();
   }

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -45,7 +47,9 @@ struct KmeansFlags {
   }
 
   /// Empty unless the first centres come from a file.
-  std::string init_file() const { return init == "kmeans++" || init == "random" ? "" : init; }
+  std::string init_file() const {
+    return init == "kmeans++" || init == "k-means++" || init == "random" ? "" : init;
+  }
 
   void check() const {
     table.check();
@@ -58,7 +62,9 @@ struct KmeansFlags {
 
 /// Reads the centres of `--init FILE`. `clusters` is 0 if the file is to decide.
 template <class T>
-std::vector<T> read_centres(Driver& driver, const std::string& file, int clusters, Index width) {
+std::vector<T> read_centres(Driver& driver, const std::string& file, int clusters,
+                            const std::vector<std::string>& names) {
+  const Index width = std::ssize(names);
   const std::unique_ptr<io::TableReader> table = io::open_table(file, {});
   driver.console().notes(table->notes());
   const Index columns = std::ssize(table->column_names());
@@ -69,6 +75,11 @@ std::vector<T> read_centres(Driver& driver, const std::string& file, int cluster
   if (columns != width) {
     throw InputError(
         fmt::format("{}: has {}, but the data has {}", file, counted(columns, "column"), width));
+  }
+  const std::vector<std::string> own_names = table->column_names();
+  if (own_names != names && std::ranges::is_permutation(own_names, names)) {
+    throw InputError(fmt::format("{}: has the columns {}, but the data's order is {}", file,
+                                 fmt::join(own_names, ","), fmt::join(names, ",")));
   }
   std::vector<T> centres(table->rows() * width);
   table->read(std::span(centres));
@@ -100,6 +111,14 @@ void show_notes(Console& console, const Clustering<T>& found) {
   }
 }
 
+/// With six digits, or far from the origin as many as show a hundredth of the clusters' `spread`.
+template <class T>
+std::string format_coordinate(T value, double spread) {
+  const double digits = 3 + std::log10(std::abs(value) / spread);
+  if (!(digits < std::numeric_limits<T>::max_digits10)) return fmt::format("{}", value);
+  return fmt::format("{:.{}g}", value, static_cast<int>(std::max(digits, 6.0)));
+}
+
 template <class T>
 std::string summary_of(const Clustering<T>& found, Index rows, std::span<const std::string> names) {
   constexpr std::size_t most_clusters = 16;
@@ -107,12 +126,14 @@ std::string summary_of(const Clustering<T>& found, Index rows, std::span<const s
   const std::size_t clusters = std::min(found.sizes.size(), most_clusters);
   const std::size_t columns = std::min(names.size(), most_columns);
 
+  const double spread = std::sqrt(found.sse / static_cast<double>(rows));
+
   std::vector<Line> lines{{"cluster", "size"}};
   lines[0].insert(lines[0].end(), names.begin(), names.first(columns).end());
   for (std::size_t c = 0; c < clusters; ++c) {
     Line& line = lines.emplace_back(Line{std::to_string(c), grouped(found.sizes[c])});
     for (std::size_t j = 0; j < columns; ++j) {
-      line.push_back(fmt::format("{:.6g}", found.centres[c * names.size() + j]));
+      line.push_back(format_coordinate(found.centres[c * names.size() + j], spread));
     }
   }
   const bool whole = clusters == found.sizes.size() && columns == names.size();
@@ -146,7 +167,7 @@ void run_in(Driver& driver, const KmeansFlags& flags, io::TableReader& table) {
   kmeans::Settings settings = flags.settings;
   std::vector<T> first_centres;
   if (!flags.init_file().empty()) {
-    first_centres = read_centres<T>(driver, flags.init, settings.clusters, std::ssize(names));
+    first_centres = read_centres<T>(driver, flags.init, settings.clusters, names);
     settings.clusters = static_cast<int>(first_centres.size() / names.size());
     if (settings.restarts > 1)
       driver.console().note("--init FILE starts every run alike, so there is one");
@@ -161,6 +182,7 @@ void run_in(Driver& driver, const KmeansFlags& flags, io::TableReader& table) {
 
   const Array<T> points = read_array<T>(driver, table);
 
+  driver.console().status("starting");
   const Clustering<T> found = driver.solving([&] {
     return first_centres.empty()
                ? kmeans::cluster(driver.runtime(), points, settings)
@@ -169,6 +191,7 @@ void run_in(Driver& driver, const KmeansFlags& flags, io::TableReader& table) {
 
   if (!flags.centres.empty()) io::write_table<T>(flags.centres, names, found.centres);
   if (!flags.labels.empty()) {
+    driver.console().status("labelling");
     const Array<int> labels =
         driver.solving([&] { return kmeans::label(driver.runtime(), points, found.centres); });
     io::write_table<int>(flags.labels, std::array{std::string("label")}, labels.read());

@@ -32,7 +32,7 @@ void TableFlags::declare(Flags& flags) {
   flags.text("--columns", "LIST", "Columns to use, by number from 1 (1-4,7) or by name", columns);
   flags.text("--raw", "f32:N|f64:N", "The file is bare floats, N a row", raw);
   flags.choice("--missing", {"error", "drop"},
-               "What a row with an empty cell is met with (default: error)", missing);
+               "Fail at a row with an empty cell (the default), or skip it", missing);
   flags.text("--generate", "ROWSxCOLUMNS",
              fmt::format("The generated example's size (default: {})", example_size), generate);
   flags.choice("--precision", {"f32", "f64"},
@@ -50,7 +50,8 @@ std::unique_ptr<io::TableReader> TableFlags::open(Driver& driver) const {
     if (file.empty()) {
       return io::generate_table(generate.empty() ? example_size : generate, driver.threads());
     }
-    return io::open_table(file, {columns, raw, missing == "drop", driver.threads()});
+    return io::open_table(file == "-" ? "/dev/stdin" : file,
+                          {columns, raw, missing == "drop", driver.threads()});
   });
   driver.console().notes(table->notes());
   return table;

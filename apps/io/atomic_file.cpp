@@ -63,11 +63,15 @@ void AtomicFile::check_writable(const fs::path& path) {
 
 AtomicFile::AtomicFile(const fs::path& path) : path_(path), target_(follow_links(path)) {
   check_writable(path);
-  // Not mkstemp: its files ignore the umask and are private to their owner.
-  for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    temporary_ = folder_of(target_) / fmt::format(".scfree-{}-{}.tmp", ::getpid(), attempt);
-    descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor_ < 0 && errno != EEXIST) fail();
+  // A file with no name goes with the process, however that ends. Not every file system has them.
+  if (::access("/proc/self/fd", X_OK) == 0) {
+    descriptor_ = ::open(folder_of(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  }
+  if (descriptor_ < 0) {
+    // Not mkstemp: its files ignore the umask and are private to their owner.
+    name_temporary([&](const char* name) {
+      return descriptor_ = ::open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    });
   }
   // A file system without permissions refuses this, and has none to keep.
   struct stat old {};
@@ -91,9 +95,27 @@ void AtomicFile::write(std::span<const std::byte> bytes) {
 void AtomicFile::commit() {
   // Some file systems report a full disk only here, and a crash must not leave a hollow file.
   if (::fdatasync(descriptor_) != 0) fail();
+  if (temporary_.empty()) {
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
+    name_temporary([&](const char* name) {
+      return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+    });
+  }
   if (::close(std::exchange(descriptor_, -1)) != 0) fail();
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
+}
+
+void AtomicFile::name_temporary(const std::function<int(const char*)>& create) {
+  for (int attempt = 0; temporary_.empty(); ++attempt) {
+    const fs::path name =
+        folder_of(target_) / fmt::format(".scfree-{}-{}.tmp", ::getpid(), attempt);
+    if (create(name.c_str()) >= 0) {
+      temporary_ = name;
+    } else if (errno != EEXIST) {
+      fail();
+    }
+  }
 }
 
 void AtomicFile::fail() const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -28,11 +29,13 @@ class AtomicFile {
   void commit();
 
  private:
+  /// Tries names until `create`, a system call, makes a file of one.
+  void name_temporary(const std::function<int(const char*)>& create);
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;       ///< As the user named it.
   std::filesystem::path target_;     ///< With links followed.
-  std::filesystem::path temporary_;  ///< Empty once committed.
+  std::filesystem::path temporary_;  ///< Empty while it has no name, and once committed.
   int descriptor_ = -1;
 };
 

@@ -9,6 +9,7 @@
 #include <scfree/error.hpp>
 
 #include "io/atomic_file.hpp"
+#include "io/cell.hpp"
 #include "io/extension.hpp"
 #include "io/npy_header.hpp"
 
@@ -26,8 +27,9 @@ Format format_of(const std::filesystem::path& path) {
       "{}: the extension picks the format; end the name in .csv, .tsv or .npy", path.string()));
 }
 
-/// Quotes a name that a reader would otherwise split, trim, or take for a comment.
+/// Spells a name so that a reader will not split it, trim it, or take it for a comment or a number.
 std::string header_cell(const std::string& name) {
+  if (is_number(classify(name))) return header_cell(fmt::format("column {}", name));
   const bool plain = !name.empty() && name.find_first_of(",;\t\"\r\n") == std::string::npos &&
                      name.front() != ' ' && name.back() != ' ' && name.front() != '#';
   if (plain) return name;

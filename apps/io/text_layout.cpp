@@ -258,11 +258,14 @@ class LayoutDetector {
                              "in the header, or write decimal points",
                              quote(text(first_row))));
     }
-    if (std::count(numeric_.begin(), numeric_.end(), true) < 2 || first_row + 1 == records())
-      return;
+    if (first_row + 1 == records()) return;
+    // Years and pandas' column numbers count upwards, which rows of data seldom do.
     const std::vector<CellKind>& below = record(first_row + 1).kinds;
+    const bool above_decimals = std::ranges::count(below, CellKind::decimal_point) > 0;
+    const bool several = std::count(numeric_.begin(), numeric_.end(), true) > 1;
     if (counts_upwards(first_row, 0) &&
-        std::find(below.begin(), below.end(), CellKind::decimal_point) != below.end()) {
+        (several ? above_decimals || !counts_upwards(first_row + 1, 0)
+                 : above_decimals && text(first_row) == "0")) {
       layout.notes.push_back(file_.message(
           line(first_row), "read this line as a row; if it is a header, start it with #"));
     }

@@ -61,15 +61,6 @@ auto assign_function(Index clusters, Index width) {
   };
 }
 
-template <class T>
-void check_range(const Assignment& assignment) {
-  if (!std::isfinite(assignment.sse)) throw_overflow<T>();
-  const auto is_zero = [](double offset) { return offset == 0; };
-  if (assignment.sse == 0 && !std::ranges::all_of(assignment.offsets, is_zero)) {
-    throw_underflow<T>();
-  }
-}
-
 }  // namespace
 
 template <class T>
@@ -88,7 +79,7 @@ Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> c
          outputs.labels != nullptr ? *outputs.labels : no_labels,
          outputs.squared_distances != nullptr ? *outputs.squared_distances : no_distances,
          assignment.offsets, assignment.sizes, assignment.sse, assignment.fingerprint);
-  check_range<T>(assignment);
+  if (!std::isfinite(assignment.sse)) throw_overflow<T>();
   return assignment;
 }
 

@@ -26,7 +26,7 @@ struct PointOutputs {
   Array<T>* squared_distances = nullptr;
 };
 
-/// Finds each point's nearest centre. Throws `InputError` if squared distances are beyond `T`.
+/// Finds each point's nearest centre. Throws `InputError` if squared distances overflow `T`.
 template <class T>
 Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> centres,
                   PointOutputs<T> outputs = {});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -12,6 +13,7 @@
 
 #include "kmeans/assign.hpp"
 #include "kmeans/empty_clusters.hpp"
+#include "kmeans/range_errors.hpp"
 #include "kmeans/seeding.hpp"
 
 namespace scfree::kmeans {
@@ -56,6 +58,21 @@ double move_centres(std::span<T> centres, const Assignment& assignment) {
 }
 
 template <class T>
+bool all_are_centres(const Array<T>& points, std::span<const T> centres) {
+  const auto width = static_cast<std::size_t>(points.columns());
+  const auto precedes = [](std::span<const T> a, std::span<const T> b) {
+    return std::ranges::lexicographical_compare(a, b);
+  };
+  std::set<std::span<const T>, decltype(precedes)> known;
+  for (std::size_t i = 0; i < centres.size(); i += width) known.insert(centres.subspan(i, width));
+  const std::span<const T> values = points.read();
+  for (std::size_t i = 0; i < values.size(); i += width) {
+    if (!known.contains(values.subspan(i, width))) return false;
+  }
+  return true;
+}
+
+template <class T>
 Clustering<T> lloyd(Runtime& runtime, const Array<T>& points, std::vector<T> centres,
                     const Settings& settings, int restart) {
   Assignment assignment = assign<T>(runtime, points, centres);
@@ -63,18 +80,21 @@ Clustering<T> lloyd(Runtime& runtime, const Array<T>& points, std::vector<T> cen
   int iterations = 0;
   bool converged = false;
   while (!converged && iterations < settings.max_iterations) {
-    const double allowed_shift = settings.tolerance * mean_variance<T>(centres, assignment);
+    const double variance = mean_variance<T>(centres, assignment);
     // With no point off its centre, there is none to give to an empty cluster.
     const bool refill = assignment.sse > 0 && std::ranges::count(assignment.sizes, 0) > 0;
     if (refill) refill_empty_clusters<T>(runtime, points, centres, assignment);
     const double shift = move_centres<T>(centres, assignment);
 
-    converged = !refill && (shift <= allowed_shift || assignment.fingerprint == last_fingerprint);
+    // A move from far outside the data leaves a rounding error that another move must mend.
+    const bool settled = assignment.fingerprint == last_fingerprint && shift <= variance;
+    converged = !refill && (settled || shift <= settings.tolerance * variance);
     last_fingerprint = refill ? std::nullopt : std::optional(assignment.fingerprint);
     assignment = assign<T>(runtime, points, centres);
     settings.on_progress({Progress::Stage::iterating, restart, ++iterations,
                           settings.max_iterations, assignment.sse});
   }
+  if (assignment.sse == 0 && !all_are_centres<T>(points, centres)) throw_underflow<T>();
   return {std::move(centres), std::move(assignment.sizes), assignment.sse, iterations, converged};
 }
 

@@ -104,16 +104,21 @@ class Weights {
     if (!std::isfinite(spread)) throw_overflow<T>();
     const double mean = spread / static_cast<double>(points.rows());
     scale_ = static_cast<T>(1 / std::max<double>(mean, std::numeric_limits<T>::min()));
-    std::ranges::fill(weights_.write(), std::numeric_limits<float>::infinity());
-    choose(first_centre);
+    chosen_.push_back(first_centre);
+    weigh_afresh();
   }
 
   /// Makes the point in `row` a centre.
   void choose(Index row) {
-    std::ranges::fill(buckets_, 0.0);
-    reduce(*runtime_, add_centre, points_->rows(), *points_, weights_, table_of({&row, 1}), scale_,
-           bucket_bits_, spare_, buckets_);
-    std::swap(weights_, spare_);
+    chosen_.push_back(row);
+    lower_weights(row);
+    // Once a far outlier is a centre, the other points' weights can be too small for floats.
+    constexpr double least_total = 1e-20;
+    constexpr double largest_scale = std::numeric_limits<T>::max();
+    while (scale_ < largest_scale && std::reduce(buckets_.begin(), buckets_.end()) < least_total) {
+      scale_ = static_cast<T>(std::min(scale_ * 1e40, largest_scale));
+      weigh_afresh();
+    }
   }
 
   /// A row, drawn in proportion to its weight. Once every point is a centre, row 0.
@@ -135,6 +140,18 @@ class Weights {
   /// As many sums as fit a work-group's local memory with room to spare.
   static constexpr Index most_buckets = 1024;
 
+  void lower_weights(Index centre) {
+    std::ranges::fill(buckets_, 0.0);
+    reduce(*runtime_, add_centre, points_->rows(), *points_, weights_, table_of({&centre, 1}),
+           scale_, bucket_bits_, spare_, buckets_);
+    std::swap(weights_, spare_);
+  }
+
+  void weigh_afresh() {
+    std::ranges::fill(weights_.write(), std::numeric_limits<float>::infinity());
+    for (const Index centre : chosen_) lower_weights(centre);
+  }
+
   Array<T> table_of(std::span<const Index> rows) const {
     Array<T> table(*runtime_, std::ssize(rows), points_->columns());
     std::ranges::copy(values_of(*points_, rows), table.write().begin());
@@ -145,6 +162,7 @@ class Weights {
   const Array<T>* points_;
   Array<float> weights_;
   Array<float> spare_;  ///< A loop may not update its input in place.
+  std::vector<Index> chosen_;
   T scale_ = 1;
   int bucket_bits_;
   std::vector<double> buckets_;

@@ -92,6 +92,15 @@ TEST_CASE_FIXTURE(Shell, "duplicates get a note, and names stay text") {
   CHECK(run("scfree kmeans data.csv -k 2").output.find('\t') == std::string::npos);
 }
 
+TEST_CASE_FIXTURE(Shell,
+                  "centres under numeric names read back, and far from 0 show their digits") {
+  write("data.csv", ",0,1\n0,1700000000,5\n1,1700000002,5\n2,1700000100,5\n");
+  check_has(
+      run("cat data.csv | scfree kmeans - -k 2 --init k-means++ --centers centres.csv").output,
+      {"1700000001", "1700000100"});
+  CHECK(run("scfree kmeans data.csv --init centres.csv --json").json()["sizes"].size() == 2);
+}
+
 TEST_CASE_FIXTURE(TwoClusters, "bad input is refused with its cause and place") {
   write("ragged.csv", "x,y\n1,2\n3\n5,6\n");
   write("gap.csv", "x,y\n1,2\n3,\n5,6\n");
@@ -101,6 +110,7 @@ TEST_CASE_FIXTURE(TwoClusters, "bad input is refused with its cause and place") 
   CHECK(run("scfree kmeans gap.csv -k 2 --missing drop --json").json()["rows"] == 2);
   check_refused("data.csv -k 8", {"8 clusters", "4 rows"});
   check_refused("data.csv -k 3 --init first.csv", {"first.csv", "2 rows", "3 centres"});
+  check_refused("data.csv --columns y,x --init first.csv", {"first.csv", "x,y", "y,x"});
   check_refused("data.csv --columns x --init first.csv", {"first.csv", "2 columns"});
 }
 

@@ -85,6 +85,9 @@ TEST_CASE("text: notes say what is left out, and what may be no row") {
   check_says(load("Title\n\nx,y\n1,2\n").notes, "skipped 1 title line");
   check_says(load("x,y\n1,2\n#3,4\n").notes, "skipped 1 # comment line");
   check_says(load("land,2019,2020\nPeru,1.5,2.5\n").notes, "t:1: read this line as a row");
+  for (const char* text : {"land,2019,2020\nPeru,7,3\n", "0,1,2\n5,3,9\n", "0\n1.5\n2.5\n"}) {
+    check_says(load(text).notes, "t:1: read this line as a row");
+  }
   check_says(load("land,x\nPeru,1\nTotal,1\n").notes, "t:3: read this line as a row");
   CHECK(load("x,y,\n1,2,\n").notes.empty());
 }

@@ -115,6 +115,26 @@ TEST_CASE("k-means++ finds each of some small, distant islands, whatever their s
   });
 }
 
+TEST_CASE("k-means++ still finds islands after an outlier that dwarfs them") {
+  Runtime runtime({.device = Path::cpu});
+  Points<double> points = uniform_points<double>(3000, 1, 2);
+  points.values[10] = 1e37;
+  points.values[20] = 1e5;
+  points.values[30] = 2e5;
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    CHECK(kmeans::cluster(runtime, points.on(runtime), {.clusters = 4, .seed = seed}).sse <
+          3000 / 11.0);
+  }
+}
+
+TEST_CASE("a centre that starts far outside the data ends at its mean") {
+  Runtime runtime({.device = Path::cpu});
+  const auto points = uniform_points<double>(200, 1, 2);
+  const auto found =
+      kmeans::cluster_from(runtime, points.on(runtime), {1e36}, {.clusters = 1, .tolerance = 0});
+  CHECK(found.centres[0] == Approx(reference_step(points, {0.0}).means[0]).epsilon(1e-12));
+}
+
 TEST_CASE("k-means++ keeps the better of two draws by squared distance") {
   // After the centre 0, the weights of 1 and 3 are 1 and 9, and 1 is kept only if drawn twice.
   Runtime runtime({.device = Path::cpu, .cpu_threads = 1});
@@ -167,6 +187,7 @@ TEST_CASE("more clusters than rows, and distances beyond the type, are refused")
                              {"large", "--precision f64"});
     check_throws<InputError>(run(Points<float>{{0, 1e-30F, 3e-30F}}, 2),
                              {"small", "--precision f64"});
+    check_throws<InputError>(run(Points<double>{{0, 1e-200, -1e-200}}, 2), {"scale the values up"});
     check_throws<InputError>(run(Points<double>{{0, 1e200, 3e200}}, 2), {"scale the values down"});
   }
 }
