@@ -6,6 +6,7 @@
 namespace scfree::detail {
 
 CpuWorker::CpuWorker(int slots, int first_number)
+    // NOLINTNEXTLINE(bugprone-throw-keyword-missing): it takes a vector of exception_ptr for one.
     : inboxes_(slots), outboxes_(slots), errors_(slots), first_number_(first_number) {
   for (int slot = 0; slot < slots; ++slot) mailboxes_.emplace_back(inboxes_[slot], outboxes_[slot]);
 }

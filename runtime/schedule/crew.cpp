@@ -200,8 +200,8 @@ void Crew::launch(Index task_size, bool more_may_come, double time) {
   next_slot_ = filled % mailboxes_.size();
   last_collected_ = last_polled_ = time;
 
-  const auto budget =
-      static_cast<Index>(std::min<double>(launch_seconds * speed_->slot.rate(), unlimited));
+  const auto budget = static_cast<Index>(
+      std::min(launch_seconds * speed_->slot.rate(), static_cast<double>(unlimited)));
   try {
     worker_->launch(static_cast<int>(mailboxes_.size()), std::max(budget, inbox_depth * task_size));
   } catch (...) {
