@@ -15,6 +15,8 @@ constexpr double launch_seconds = 0.1;
 constexpr double rate_memory = 2e-3;
 /// How often a running launch is asked whether it has died.
 constexpr double health_interval = 5e-3;
+/// A sweep that takes longer than this for each slot was held up by something else.
+constexpr double longest_visit = 200e-9;
 /// Claims on their way at once: enough to keep copies running while others land.
 constexpr std::size_t staging_depth = 3;
 
@@ -35,7 +37,11 @@ int Crew::slot_limit() const {
 /// Enough tasks to last while the master is away. More would only spoil the balance at the end.
 std::uint32_t Crew::lookahead(Index task_size) const {
   if (!traits_->live) return inbox_depth;
-  const double tasks = traits_->unattended * speed_->slot.rate() / static_cast<double>(task_size);
+  // Many busy slots keep it away by themselves. They then seem to finish one task a sweep, however
+  // short it is, so the inbox must last for two.
+  const double sweep = std::min(sweep_seconds_, slot_limit() * longest_visit);
+  const double away = std::max(traits_->unattended, 2 * sweep);
+  const double tasks = away * speed_->slot.rate() / static_cast<double>(task_size);
   return static_cast<std::uint32_t>(std::clamp<double>(std::ceil(tasks), 1, inbox_depth));
 }
 
@@ -85,7 +91,7 @@ bool Crew::observe(double time) {
 
 bool Crew::collect(double time) {
   if (running_ > 0) tally_->add_busy_time(last_collected_, time);
-  last_collected_ = time;
+  sweep_seconds_ = time - std::exchange(last_collected_, time);
 
   Mailbox::Progress total;
   double slot_seconds = 0;

@@ -87,6 +87,7 @@ class Crew {
   Beginnings in_hand_;
   double first_check_in_ = 0;
   double last_collected_ = 0;
+  double sweep_seconds_ = 0;  // Between the last two looks at the outboxes.
   double last_polled_ = 0;
 };
 
