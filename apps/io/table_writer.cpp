@@ -2,13 +2,11 @@
 
 #include <charconv>
 #include <type_traits>
-#include <vector>
 
 #include <fmt/core.h>
 
 #include <scfree/error.hpp>
 
-#include "io/atomic_file.hpp"
 #include "io/cell.hpp"
 #include "io/extension.hpp"
 #include "io/npy_header.hpp"
@@ -16,13 +14,11 @@
 namespace scfree::io {
 namespace {
 
-enum class Format { csv, tsv, npy };
-
-Format format_of(const std::filesystem::path& path) {
+TableFormat format_of(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
-  if (extension == ".csv") return Format::csv;
-  if (extension == ".tsv") return Format::tsv;
-  if (extension == ".npy") return Format::npy;
+  if (extension == ".csv") return TableFormat::csv;
+  if (extension == ".tsv") return TableFormat::tsv;
+  if (extension == ".npy") return TableFormat::npy;
   throw InputError(fmt::format(
       "{}: the extension picks the format; end the name in .csv, .tsv or .npy", path.string()));
 }
@@ -38,37 +34,20 @@ std::string header_cell(const std::string& name) {
   return cell + '"';
 }
 
-template <class T>
-void write_text(AtomicFile& file, char separator, std::span<const std::string> names,
-                std::span<const T> values) {
+char separator_of(TableFormat format) { return format == TableFormat::csv ? ',' : '\t'; }
+
+std::string text_header(std::span<const std::string> names, char separator) {
   std::string header;
   for (const std::string& name : names) header += header_cell(name) + separator;
   header.back() = '\n';
-  file.write(header);
-
-  constexpr std::size_t piece_bytes = std::size_t{256} * 1024;
-  constexpr std::size_t longest_number = 32;
-  std::vector<char> piece(piece_bytes + longest_number + 1);
-  char* end = piece.data();
-  std::size_t column = 0;
-  for (const T value : values) {
-    end = std::to_chars(end, end + longest_number, value).ptr;
-    if (++column == names.size()) column = 0;
-    *end++ = column == 0 ? '\n' : separator;
-    if (end >= piece.data() + piece_bytes) {
-      file.write(std::string_view(piece.data(), end));
-      end = piece.data();
-    }
-  }
-  file.write(std::string_view(piece.data(), end));
+  return header;
 }
 
 template <class T>
-void write_npy(AtomicFile& file, std::int64_t columns, std::span<const T> values) {
-  std::vector<std::int64_t> shape = {std::ssize(values) / columns, columns};
+std::string npy_header(std::int64_t rows, std::int64_t columns) {
+  std::vector<std::int64_t> shape = {rows, columns};
   if (std::is_integral_v<T> && columns == 1) shape.pop_back();
-  file.write(format_npy_header(element_type_of<T>(), shape));
-  file.write(std::as_bytes(values));
+  return format_npy_header(element_type_of<T>(), shape);
 }
 
 }  // namespace
@@ -79,27 +58,78 @@ void check_table_output(const std::filesystem::path& path) {
 }
 
 template <class T>
-void write_table(const std::filesystem::path& path, std::span<const std::string> column_names,
-                 std::span<const T> values) {
-  if (column_names.empty() || values.size() % column_names.size() != 0) {
-    throw Error(fmt::format("{}: {} values do not fill rows of {} columns", path.string(),
-                            values.size(), column_names.size()));
+TableWriter<T>::TableWriter(const std::filesystem::path& path,
+                            std::span<const std::string> column_names, std::int64_t rows)
+    : path_(path),
+      format_(format_of(path)),
+      file_(path),
+      columns_(std::ssize(column_names)),
+      rows_(rows) {
+  if (rows_ < 0 || columns_ == 0) {
+    throw Error(fmt::format("{}: a table cannot be {} x {}", path_.string(), rows_, columns_));
   }
-  const Format format = format_of(path);
-  AtomicFile file(path);
-  if (format == Format::npy) {
-    write_npy(file, std::ssize(column_names), values);
-  } else {
-    write_text(file, format == Format::csv ? ',' : '\t', column_names, values);
-  }
-  file.commit();
+  file_.write(format_ == TableFormat::npy ? npy_header<T>(rows_, columns_)
+                                          : text_header(column_names, separator_of(format_)));
 }
 
-template void write_table(const std::filesystem::path&, std::span<const std::string>,
-                          std::span<const std::int32_t>);
-template void write_table(const std::filesystem::path&, std::span<const std::string>,
-                          std::span<const float>);
-template void write_table(const std::filesystem::path&, std::span<const std::string>,
-                          std::span<const double>);
+template <class T>
+void TableWriter<T>::append(std::span<const T> values) {
+  check_open();
+  if (std::ssize(values) % columns_ != 0) {
+    throw Error(fmt::format("{}: {} values do not fill rows of {} columns", path_.string(),
+                            values.size(), columns_));
+  }
+  // A write that throws may leave half a row, which must never be committed.
+  is_open_ = false;
+  if (format_ == TableFormat::npy) {
+    file_.write(std::as_bytes(values));
+  } else {
+    append_text(values);
+  }
+  is_open_ = true;
+  appended_rows_ += std::ssize(values) / columns_;
+}
+
+template <class T>
+void TableWriter<T>::commit() {
+  check_open();
+  if (appended_rows_ != rows_) {
+    throw Error(fmt::format("{}: its rows number {}, not the {} announced", path_.string(),
+                            appended_rows_, rows_));
+  }
+  is_open_ = false;
+  file_.commit();
+}
+
+template <class T>
+void TableWriter<T>::append_text(std::span<const T> values) {
+  constexpr std::size_t piece_bytes = std::size_t{256} * 1024;
+  constexpr std::size_t longest_number = 32;
+  piece_.resize(piece_bytes + longest_number + 1);
+  const char separator = separator_of(format_);
+  char* const begin = piece_.data();
+  char* end = begin;
+  std::int64_t column = 0;
+  for (const T value : values) {
+    end = std::to_chars(end, end + longest_number, value).ptr;
+    if (++column == columns_) column = 0;
+    *end++ = column == 0 ? '\n' : separator;
+    if (end >= begin + piece_bytes) {
+      file_.write(std::string_view(begin, end));
+      end = begin;
+    }
+  }
+  file_.write(std::string_view(begin, end));
+}
+
+template <class T>
+void TableWriter<T>::check_open() const {
+  if (is_open_) return;
+  throw Error(fmt::format("{}: it is already committed, or a write to it failed", path_.string()));
+}
+
+template class TableWriter<std::int32_t>;
+template class TableWriter<float>;
+template class TableWriter<double>;
 
 }  // namespace scfree::io

@@ -71,6 +71,41 @@ TEST_CASE("writer: .npy has NumPy's bytes") {
             "\0\0\x20\xc0"s);
 }
 
+TEST_CASE("writer: pieces make one file, which appears at commit") {
+  const ScratchFolder folder;
+  for (const char* name : {"a.csv", "a.npy"}) {
+    TableWriter<double> writer(folder / name, Names{"x", "y"}, 3);
+    for (const Values& piece : {Values{1, 2}, Values{}, Values{3, 4, 5, 6}}) writer.append(piece);
+    CHECK(!fs::exists(folder / name));
+    writer.commit();
+    CHECK_THROWS_AS(writer.append(Values{7, 8}), Error);
+  }
+  CHECK(folder.read("a.csv") == "x,y\n1,2\n3,4\n5,6\n");
+  CHECK(folder.read("a.npy") ==
+        numpy_header("{'descr': '<f8', 'fortran_order': False, 'shape': (3, 2), }") +
+            bytes_of(Values{1, 2, 3, 4, 5, 6}));
+}
+
+TEST_CASE("writer: too few rows, too many, or a failed piece leave no file") {
+  const ScratchFolder folder;
+  for (const int rows : {999, 1001}) {
+    TableWriter<double> writer(folder / "a.csv", Names{"x"}, 1000);
+    writer.append(Values(rows));
+    CHECK_THROWS_AS(writer.commit(), Error);
+  }
+  {
+    TableWriter<double> writer(folder / "a.npy", Names{"x"}, 1000);
+    try {
+      const FileSizeLimit limit(1000);
+      writer.append(Values(1000));
+    } catch (const Error&) {
+      CHECK_THROWS_AS(writer.append(Values(1000)), Error);
+    }
+    CHECK_THROWS_AS(writer.commit(), Error);
+  }
+  CHECK(folder.files().empty());
+}
+
 TEST_CASE("writer: a bad path is refused before any work") {
   const ScratchFolder folder;
   const auto refusal = [](const fs::path& path) -> std::string {
