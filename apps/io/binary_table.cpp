@@ -1,14 +1,17 @@
 #include "io/binary_table.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
-#include <numeric>
+#include <optional>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "io/column_selection.hpp"
+#include "io/row_index.hpp"
 #include "io/split_over_threads.hpp"
 #include "io/table_messages.hpp"
 
@@ -19,15 +22,20 @@ namespace {
 constexpr std::int64_t block_values = std::int64_t{32} * 1024;
 /// In Fortran order a block takes one read a column; this keeps those reads from being tiny.
 constexpr std::int64_t fewest_fortran_rows = 256;
+/// How far the disk works ahead of a reading thread.
+constexpr std::int64_t lookahead_bytes = std::int64_t{2} * 1024 * 1024;
 
-/// Has no early exit, so that it compiles to vector instructions.
+/// Only an exponent of all ones carries into the sign bit when 1 is added to it. The loop has no
+/// comparison and no early exit, so it compiles to vector instructions on every target.
 template <class T>
 bool all_finite(std::span<T> values) {
-  T outside = 0;
-  for (const T value : values) {
-    outside = std::abs(value) <= std::numeric_limits<T>::max() ? outside : T{1};
-  }
-  return outside == 0;
+  using Bits = std::conditional_t<sizeof(T) == sizeof(float), std::uint32_t, std::uint64_t>;
+  constexpr auto exponent_mask = std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
+  constexpr auto exponent_one = std::bit_cast<Bits>(std::numeric_limits<T>::min());
+  Bits sums = 0;
+#pragma GCC unroll 4
+  for (const T value : values) sums |= (std::bit_cast<Bits>(value) & exponent_mask) + exponent_one;
+  return !std::signbit(std::bit_cast<T>(sums));
 }
 
 /// Consecutive rows of the file.
@@ -36,11 +44,12 @@ struct Block {
   std::int64_t rows;
 };
 
-/// One thread's working memory, about a block in size.
+/// One thread's working memory, about a block in size. Plain reads leave it empty.
 template <class T>
 struct Buffers {
   std::vector<std::byte> stored;
   std::vector<T> converted;
+  std::vector<T> picked;
 };
 
 class BinaryTable final : public TableReader {
@@ -57,17 +66,15 @@ class BinaryTable final : public TableReader {
         picks_whole_rows_(width() == file_columns_ &&
                           std::is_sorted(picked_.begin(), picked_.end())),
         block_rows_(std::max(block_values / file_columns_, by_column_ ? fewest_fortran_rows : 1)),
-        threads_(options.threads),
-        rows_before_(blocks() + 1) {
-    for (std::int64_t index = 0; index < blocks(); ++index) {
-      rows_before_[index + 1] = block(index).rows;
+        lookahead_(lookahead_bytes / type_.bytes / (by_column_ ? file_columns_ : 1)) {
+    if (options.drop_missing && type_.kind == ElementType::Kind::floating) {
+      RowIndex complete(count_complete_rows(options));
+      if (complete.rows() == 0) file_.fail(all_rows_dropped);
+      if (complete.rows() < file_rows_) kept_ = std::move(complete);
     }
-    if (options.drop_missing && type_.kind == ElementType::Kind::floating) count_complete_rows();
-    std::partial_sum(rows_before_.begin(), rows_before_.end(), rows_before_.begin());
-    if (rows_before_.back() == 0) file_.fail(all_rows_dropped);
   }
 
-  std::int64_t rows() const override { return rows_before_.back(); }
+  std::int64_t rows() const override { return kept_ ? kept_->rows() : file_rows_; }
   std::vector<std::string> column_names() const override { return columns_.names(picked_); }
   bool holds_f32() const override {
     return type_.kind == ElementType::Kind::floating && type_.bytes == sizeof(float);
@@ -82,8 +89,12 @@ class BinaryTable final : public TableReader {
     return notes;
   }
 
-  void read(std::span<float> values) override { read_blocks(values); }
-  void read(std::span<double> values) override { read_blocks(values); }
+  void read(std::int64_t first_row, std::span<float> values) const override {
+    read_range(first_row, values);
+  }
+  void read(std::int64_t first_row, std::span<double> values) const override {
+    read_range(first_row, values);
+  }
 
  private:
   std::int64_t width() const { return std::ssize(picked_); }
@@ -96,6 +107,7 @@ class BinaryTable final : public TableReader {
   /// Reads consecutive elements of the file; with no copy if they are stored as `T`.
   template <class T>
   void load_elements(std::int64_t first, std::span<T> values, Buffers<T>& buffers) const {
+    file_.prefetch(offset_of(first + lookahead_), std::ssize(values) * type_.bytes);
     if (type_ == element_type_of<T>()) {
       file_.read(offset_of(first), std::as_writable_bytes(values));
       return;
@@ -132,7 +144,8 @@ class BinaryTable final : public TableReader {
   /// Calls `visit(row, values)` for each of `rows` whose picked values are all finite.
   template <class Visit>
   void for_complete_rows(Block rows, Buffers<double>& buffers, const Visit& visit) const {
-    std::vector<double> values(rows.rows * width());
+    std::vector<double>& values = buffers.picked;
+    values.resize(rows.rows * width());
     load_rows(rows, std::span(values), buffers);
     for (std::int64_t row = 0; row < rows.rows; ++row) {
       const auto cells = std::span(values).subspan(row * width(), width());
@@ -140,15 +153,23 @@ class BinaryTable final : public TableReader {
     }
   }
 
-  void count_complete_rows() {
-    split_over_threads(blocks(), threads_, [&](std::int64_t begin, std::int64_t end) {
+  /// How many rows of each block are complete.
+  std::vector<std::int64_t> count_complete_rows(const TableOptions& options) const {
+    const CountBlocks count = [this](std::int64_t index, std::span<std::int64_t> counts) {
       Buffers<double> buffers;
-      for (std::int64_t index = begin; index < end; ++index) {
-        std::int64_t complete = 0;
-        for_complete_rows(block(index), buffers, [&](auto...) { ++complete; });
-        rows_before_[index + 1] = complete;
+      for (std::int64_t& complete : counts) {
+        std::int64_t seen = 0;
+        for_complete_rows(block(index++), buffers, [&](auto...) { ++seen; });
+        complete = seen;
       }
+    };
+    if (options.share_counting) return options.share_counting(blocks(), count);
+
+    std::vector<std::int64_t> counts(blocks());
+    split_over_threads(blocks(), options.threads, [&](std::int64_t begin, std::int64_t end) {
+      count(begin, std::span(counts).subspan(begin, end - begin));
     });
+    return counts;
   }
 
   /// Throws for the first value that is not finite, if any. `values` start at `first_row`.
@@ -173,35 +194,60 @@ class BinaryTable final : public TableReader {
                            missing_advice));
   }
 
+  /// Fills `values` with the rows of the file from `first_row`, and checks them while in cache.
   template <class T>
-  void read_complete_rows(Block rows, std::span<T> values, Buffers<double>& buffers) const {
+  void read_consecutive_rows(std::int64_t first_row, std::span<T> values) const {
+    Buffers<T> buffers;
+    while (!values.empty()) {
+      const Block source = {first_row, std::min(block_rows_, std::ssize(values) / width())};
+      const std::span<T> target = values.first(source.rows * width());
+      load_rows(source, target, buffers);
+      check_finite(source.first, target);
+      first_row += source.rows;
+      values = values.subspan(target.size());
+    }
+  }
+
+  /// Fills `values` with the complete ones of `rows`, after the first `skipped` of those.
+  template <class T>
+  void read_complete_rows(Block rows, std::int64_t skipped, std::span<T> values,
+                          Buffers<double>& buffers) const {
     for_complete_rows(rows, buffers, [&](std::int64_t row, std::span<double> cells) {
-      if (values.empty()) file_.fail("the file changed while it was read");
+      if (skipped-- > 0 || values.empty()) return;
       std::copy(cells.begin(), cells.end(), values.begin());
       check_finite(row, values.first(cells.size()));
       values = values.subspan(cells.size());
     });
-    if (!values.empty()) file_.fail("the file changed while it was read");
+    if (!values.empty()) file_.fail(file_changed);
   }
 
   template <class T>
-  void read_blocks(std::span<T> values) const {
-    check_destination(values.size(), rows(), picked_.size());
-    split_over_threads(blocks(), threads_, [&](std::int64_t begin, std::int64_t end) {
-      Buffers<T> buffers;
-      Buffers<double> exact_buffers;
-      for (std::int64_t index = begin; index < end; ++index) {
-        const Block source = block(index);
-        const std::int64_t kept = rows_before_[index + 1] - rows_before_[index];
-        const std::span<T> target = values.subspan(rows_before_[index] * width(), kept * width());
-        if (kept == source.rows) {
-          load_rows(source, target, buffers);
-          check_finite(source.first, target);
-        } else {
-          read_complete_rows(source, target, exact_buffers);
-        }
+  void read_kept_rows(const RowIndex& kept, std::int64_t first_row, std::span<T> values) const {
+    Buffers<double> buffers;
+    while (!values.empty()) {
+      const std::int64_t index = kept.block_of(first_row);
+      const std::int64_t skipped = first_row - kept.rows_before(index);
+      const std::int64_t rows =
+          std::min(kept.rows_in(index) - skipped, std::ssize(values) / width());
+      const std::span<T> target = values.first(rows * width());
+      if (kept.rows_in(index) == block(index).rows) {
+        read_consecutive_rows(block(index).first + skipped, target);
+      } else {
+        read_complete_rows(block(index), skipped, target, buffers);
       }
-    });
+      first_row += rows;
+      values = values.subspan(target.size());
+    }
+  }
+
+  template <class T>
+  void read_range(std::int64_t first_row, std::span<T> values) const {
+    check_range(first_row, std::ssize(values), rows(), width());
+    if (kept_) {
+      read_kept_rows(*kept_, first_row, values);
+    } else {
+      read_consecutive_rows(first_row, values);
+    }
   }
 
   InputFile file_;
@@ -214,8 +260,8 @@ class BinaryTable final : public TableReader {
   std::vector<std::size_t> picked_;
   bool picks_whole_rows_;
   std::int64_t block_rows_;
-  int threads_;
-  std::vector<std::int64_t> rows_before_;  ///< The rows delivered before each block, then in all.
+  std::int64_t lookahead_;        ///< In elements; in Fortran order, of each column.
+  std::optional<RowIndex> kept_;  ///< Only if rows are dropped.
 };
 
 }  // namespace

@@ -8,8 +8,8 @@
 
 namespace scfree::io {
 
-/// Opens the 1-D or 2-D array that `file` holds as `layout` says. Its values are read once, or
-/// twice where rows may be dropped.
+/// Opens the 1-D or 2-D array that `file` holds as `layout` says. Opening reads no value, except
+/// to count the complete rows where rows may be dropped.
 std::unique_ptr<TableReader> open_binary_table(InputFile file, const ArrayLayout& layout,
                                                const TableOptions& options);
 

@@ -7,7 +7,7 @@
 
 #include <scfree/error.hpp>
 
-#include "io/split_over_threads.hpp"
+#include "io/table_messages.hpp"
 
 namespace scfree::io {
 namespace {
@@ -33,8 +33,13 @@ float bell_shaped(std::uint64_t bits) {
 
 class GeneratedTable final : public TableReader {
  public:
-  GeneratedTable(std::int64_t rows, std::int64_t columns, int threads)
-      : rows_(rows), columns_(columns), threads_(threads) {}
+  GeneratedTable(std::int64_t rows, std::int64_t columns)
+      : rows_(rows), columns_(columns), centres_(generated_blobs * columns) {
+    for (std::int64_t i = 0; i < std::ssize(centres_); ++i) {
+      centres_[i] =
+          static_cast<float>(static_cast<std::int16_t>(random_bits(-2 - i))) * 0x1p-15F * 10;
+    }
+  }
 
   std::int64_t rows() const override { return rows_; }
   std::vector<std::string> column_names() const override {
@@ -47,33 +52,30 @@ class GeneratedTable final : public TableReader {
     return {fmt::format("no file was given, so this is a generated example: {} × {} in {} blobs",
                         rows_, columns_, generated_blobs)};
   }
-  void read(std::span<float> values) override { fill(values); }
-  void read(std::span<double> values) override { fill(values); }
+  void read(std::int64_t first_row, std::span<float> values) const override {
+    fill(first_row, values);
+  }
+  void read(std::int64_t first_row, std::span<double> values) const override {
+    fill(first_row, values);
+  }
 
  private:
   template <class T>
-  void fill(std::span<T> values) const {
-    std::vector<float> centres(generated_blobs * columns_);
-    for (std::int64_t i = 0; i < std::ssize(centres); ++i) {
-      centres[i] =
-          static_cast<float>(static_cast<std::int16_t>(random_bits(-2 - i))) * 0x1p-15F * 10;
-    }
-    split_over_threads(rows_, threads_, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t row = begin; row < end; ++row) {
-        const std::int64_t first = row * (columns_ + 1);
-        const auto blob =
-            static_cast<std::int64_t>(random_bits(first + columns_) % generated_blobs);
-        for (std::int64_t j = 0; j < columns_; ++j) {
-          values[row * columns_ + j] =
-              centres[blob * columns_ + j] + bell_shaped(random_bits(first + j));
-        }
+  void fill(std::int64_t first_row, std::span<T> values) const {
+    check_range(first_row, std::ssize(values), rows_, columns_);
+    for (std::int64_t row = first_row; !values.empty(); ++row) {
+      const std::int64_t first = row * (columns_ + 1);
+      const auto blob = static_cast<std::int64_t>(random_bits(first + columns_) % generated_blobs);
+      for (std::int64_t j = 0; j < columns_; ++j) {
+        values[j] = centres_[blob * columns_ + j] + bell_shaped(random_bits(first + j));
       }
-    });
+      values = values.subspan(columns_);
+    }
   }
 
   std::int64_t rows_;
   std::int64_t columns_;
-  int threads_;
+  std::vector<float> centres_;
 };
 
 /// 0 unless all of `text` is a number.
@@ -85,7 +87,7 @@ std::int64_t count_in(std::string_view text) {
 
 }  // namespace
 
-std::unique_ptr<TableReader> generate_table(std::string_view size, int threads) {
+std::unique_ptr<TableReader> generate_table(std::string_view size) {
   const std::size_t times = size.find('x');
   const std::int64_t rows = count_in(size.substr(0, times));
   const std::int64_t columns =
@@ -95,7 +97,7 @@ std::unique_ptr<TableReader> generate_table(std::string_view size, int threads) 
         "--generate must be ROWSxCOLUMNS, such as 1000000x3, with at most {} columns; not \"{}\"",
         most_columns, size));
   }
-  return std::make_unique<GeneratedTable>(rows, columns, threads);
+  return std::make_unique<GeneratedTable>(rows, columns);
 }
 
 }  // namespace scfree::io

@@ -11,6 +11,6 @@ constexpr int generated_blobs = 8;
 
 /// An example table of `size`, spelled "1000000x3": bell-shaped blobs of unit variance, with
 /// centres between -10 and 10. Its values depend on the size alone. Throws `InputError`.
-std::unique_ptr<TableReader> generate_table(std::string_view size, int threads);
+std::unique_ptr<TableReader> generate_table(std::string_view size);
 
 }  // namespace scfree::io

@@ -83,6 +83,10 @@ void InputFile::read(std::int64_t offset, std::span<std::byte> bytes) const {
   }
 }
 
+void InputFile::prefetch(std::int64_t offset, std::int64_t count) const {
+  if (offset < size_) ::posix_fadvise(::fileno(stream_.get()), offset, count, POSIX_FADV_WILLNEED);
+}
+
 std::string InputFile::peek(std::int64_t offset, std::int64_t count) const {
   std::string bytes(std::clamp<std::int64_t>(size_ - offset, 0, count), '\0');
   read(offset, std::as_writable_bytes(std::span(bytes)));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,13 +8,14 @@
 
 #include <scfree/error.hpp>
 
-// What the text and the binary reader both say, so that they say it alike.
+// What several readers say, so that they say it alike.
 
 namespace scfree::io {
 
 inline constexpr std::string_view missing_advice = "fill it in, or pass --missing drop";
 inline constexpr std::string_view overflow_advice =
     "which is too large for f32; pass --precision f64";
+inline constexpr std::string_view file_changed = "the file changed while it was read";
 inline constexpr std::string_view all_rows_dropped =
     "every row has an empty or non-finite cell; pick complete columns with --columns";
 
@@ -29,10 +29,12 @@ inline std::string dropped_rows_note(std::int64_t kept, std::int64_t all) {
                      count_of(all, "row"));
 }
 
-/// Throws `Error` unless a caller's `size` values are exactly the table.
-inline void check_destination(std::size_t size, std::int64_t rows, std::size_t columns) {
-  if (size == static_cast<std::size_t>(rows) * columns) return;
-  throw Error(fmt::format("a table of {} x {} cannot be read into {} values", rows, columns, size));
+/// Throws `Error` unless a caller's `size` values are whole rows of the table from `first_row`.
+inline void check_range(std::int64_t first_row, std::int64_t size, std::int64_t rows,
+                        std::int64_t columns) {
+  if (first_row >= 0 && size % columns == 0 && size / columns <= rows - first_row) return;
+  throw Error(fmt::format("{} from row {} are not whole rows of a table of {} x {}",
+                          count_of(size, "value"), first_row, rows, columns));
 }
 
 }  // namespace scfree::io

@@ -41,7 +41,20 @@ ArrayLayout raw_layout(const InputFile& file, std::string_view raw) {
   return {type, {values / columns, columns}};
 }
 
+template <class T>
+void read_whole(const TableReader& table, std::span<T> values) {
+  const std::int64_t columns = std::ssize(table.column_names());
+  if (std::ssize(values) != table.rows() * columns) {
+    throw Error(fmt::format("a table of {} x {} cannot be read into {} values", table.rows(),
+                            columns, values.size()));
+  }
+  table.read(0, values);
+}
+
 }  // namespace
+
+void TableReader::read(std::span<float> values) const { read_whole(*this, values); }
+void TableReader::read(std::span<double> values) const { read_whole(*this, values); }
 
 std::unique_ptr<TableReader> open_table(const std::filesystem::path& path,
                                         const TableOptions& options) {

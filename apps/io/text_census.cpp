@@ -8,7 +8,8 @@
 namespace scfree::io {
 namespace {
 
-constexpr std::int64_t block_bytes = std::int64_t{256} * 1024;
+/// A read that starts inside a block must first split the rows above it.
+constexpr std::int64_t block_bytes = std::int64_t{32} * 1024;
 
 /// In the order of `CellKind`.
 constexpr Sighting ColumnCensus::*sighting_of_kind[] = {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "io/cell.hpp"
+#include "io/row_index.hpp"
 #include "io/split_over_threads.hpp"
 #include "io/table_messages.hpp"
 #include "io/text_census.hpp"
@@ -21,7 +21,6 @@ class TextTable final : public TableReader {
   TextTable(TextFile text, const TableOptions& options)
       : layout_(detect_layout(text)),
         file_(std::move(text.file)),
-        threads_(options.threads),
         picked_(select_columns(file_, layout_.columns, options.columns)),
         notes_(layout_.notes) {
     TextCensus census = take_census(file_, layout_);
@@ -33,20 +32,24 @@ class TextTable final : public TableReader {
     drops_rows_ = std::any_of(picked_.begin(), picked_.end(), [&](std::size_t column) {
       return !census.columns[column].is_complete();
     });
-    count_rows();
-    if (rows_before_.back() == 0) file_.fail(all_rows_dropped);
+    kept_ = RowIndex(count_kept_rows(options.threads));
+    if (kept_.rows() == 0) file_.fail(all_rows_dropped);
     if (drops_rows_) {
-      notes_.push_back(file_.message(dropped_rows_note(rows_before_.back(), census.rows)));
+      notes_.push_back(file_.message(dropped_rows_note(kept_.rows(), census.rows)));
     }
   }
 
-  std::int64_t rows() const override { return rows_before_.back(); }
+  std::int64_t rows() const override { return kept_.rows(); }
   std::vector<std::string> column_names() const override { return layout_.columns.names(picked_); }
   bool holds_f32() const override { return false; }
   std::vector<std::string> notes() const override { return notes_; }
 
-  void read(std::span<float> values) override { read_blocks(values); }
-  void read(std::span<double> values) override { read_blocks(values); }
+  void read(std::int64_t first_row, std::span<float> values) const override {
+    read_range(first_row, values);
+  }
+  void read(std::int64_t first_row, std::span<double> values) const override {
+    read_range(first_row, values);
+  }
 
  private:
   void note_left_out(std::string_view kind, const std::vector<std::string>& names) {
@@ -79,36 +82,33 @@ class TextTable final : public TableReader {
     note_left_out("empty", empty);
   }
 
-  [[noreturn]] void fail_changed() const { file_.fail("the file changed while it was read"); }
-
-  /// Calls `visit(reader)` at each row of a block that is not dropped.
-  template <class Visit>
-  void for_kept_rows(const TextBlock& block, const Visit& visit) const {
-    RecordReader reader(file_, layout_.separator, block.start);
+  /// Moves to a row that the census saw, and returns whether it is kept.
+  bool next_row(RecordReader& reader) const {
+    if (!reader.next() || reader.cells().size() < layout_.columns.count) file_.fail(file_changed);
     const auto is_absent_in = [&](std::size_t column) {
       return is_absent(classify(reader.cells()[column]));
     };
-    for (std::int64_t row = 0; row < block.rows; ++row) {
-      if (!reader.next() || reader.cells().size() < layout_.columns.count) fail_changed();
-      if (!drops_rows_ || std::none_of(picked_.begin(), picked_.end(), is_absent_in)) visit(reader);
-    }
+    return !drops_rows_ || std::none_of(picked_.begin(), picked_.end(), is_absent_in);
   }
 
-  std::int64_t kept_rows(const TextBlock& block) const {
-    if (!drops_rows_) return block.rows;
-    std::int64_t kept = 0;
-    for_kept_rows(block, [&](const RecordReader&) { ++kept; });
-    return kept;
+  void next_kept_row(RecordReader& reader) const {
+    while (!next_row(reader)) continue;
   }
 
-  void count_rows() {
-    rows_before_.resize(blocks_.size() + 1);
-    split_over_threads(std::ssize(blocks_), threads_, [&](std::int64_t begin, std::int64_t end) {
+  /// How many rows of each block are kept.
+  std::vector<std::int64_t> count_kept_rows(int threads) const {
+    std::vector<std::int64_t> counts(blocks_.size());
+    std::ranges::transform(blocks_, counts.begin(), &TextBlock::rows);
+    if (!drops_rows_ || blocks_.empty()) return counts;
+    split_over_threads(std::ssize(blocks_), threads, [&](std::int64_t begin, std::int64_t end) {
+      RecordReader reader(file_, layout_.separator, blocks_[begin].start);
       for (std::int64_t index = begin; index < end; ++index) {
-        rows_before_[index + 1] = kept_rows(blocks_[index]);
+        for (std::int64_t row = 0; row < blocks_[index].rows; ++row) {
+          if (!next_row(reader)) --counts[index];
+        }
       }
     });
-    std::partial_sum(rows_before_.begin(), rows_before_.end(), rows_before_.begin());
+    return counts;
   }
 
   template <class T>
@@ -117,35 +117,31 @@ class TextTable final : public TableReader {
     const T value = parse_number<T>(cell);
     if (std::isfinite(value)) return value;
     // The census saw a finite double here.
-    if (!is_number(classify(cell))) fail_changed();
+    if (!is_number(classify(cell))) file_.fail(file_changed);
     file_.fail(reader.position().line, fmt::format("{} is {}, {}", layout_.columns.describe(column),
                                                    quote(cell), overflow_advice));
   }
 
   template <class T>
-  void read_blocks(std::span<T> values) const {
-    check_destination(values.size(), rows(), picked_.size());
-    split_over_threads(std::ssize(blocks_), threads_, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t index = begin; index < end; ++index) {
-        T* value = values.data() + rows_before_[index] * picked_.size();
-        const T* const stop = values.data() + rows_before_[index + 1] * picked_.size();
-        for_kept_rows(blocks_[index], [&](const RecordReader& reader) {
-          if (value == stop) fail_changed();
-          for (const std::size_t column : picked_) *value++ = convert<T>(reader, column);
-        });
-        if (value != stop) fail_changed();
-      }
-    });
+  void read_range(std::int64_t first_row, std::span<T> values) const {
+    check_range(first_row, std::ssize(values), rows(), std::ssize(picked_));
+    if (values.empty()) return;
+    const std::int64_t block = kept_.block_of(first_row);
+    RecordReader reader(file_, layout_.separator, blocks_[block].start);
+    for (std::int64_t row = kept_.rows_before(block); row < first_row; ++row) next_kept_row(reader);
+    for (auto value = values.begin(); value != values.end();) {
+      next_kept_row(reader);
+      for (const std::size_t column : picked_) *value++ = convert<T>(reader, column);
+    }
   }
 
   TextLayout layout_;
   InputFile file_;
-  int threads_;
   std::vector<std::size_t> picked_;
   std::vector<std::string> notes_;
   std::vector<TextBlock> blocks_;
   bool drops_rows_ = false;
-  std::vector<std::int64_t> rows_before_;  ///< The rows delivered before each block, then in all.
+  RowIndex kept_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 scfree_add_test(io
   test_binary_table.cpp
   test_round_trips.cpp
+  test_row_ranges.cpp
   test_table_writer.cpp
   test_text_table.cpp
   LINK scfree_io rapidcheck)
