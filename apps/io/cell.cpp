@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
+#include <type_traits>
 
 namespace scfree::io {
 namespace {
@@ -28,8 +32,14 @@ std::size_t skip_digits(std::string_view& text) {
 }
 
 /// Returns whether the sign, if any, is a minus.
-bool skip_sign(std::string_view& text) {
-  return !skip(text, "+") && (skip(text, "-") || skip(text, typographic_minus));
+inline bool skip_sign(std::string_view& text) {
+  if (text.empty()) return false;
+  if (skip(text, typographic_minus)) return true;
+  // Signs follow no pattern that a processor could predict, so they take no branch.
+  const bool plus = text.front() == '+';
+  const bool minus = text.front() == '-';
+  text.remove_prefix(plus + minus);
+  return minus;
 }
 
 bool is_exponent_letter(char letter) {
@@ -99,6 +109,44 @@ bool is_formatted(std::string_view cell) {
                      [&](std::string_view separator) { return is_grouped(cell, separator); });
 }
 
+/// Removes the leading digits of `text`, appends them to `number`, and returns how many they are.
+std::size_t take_digits(std::string_view& text, std::uint64_t& number) {
+  std::size_t count = 0;
+  for (; count < text.size() && is_digit(text[count]); ++count) {
+    number = number * 10 + (text[count] - '0');
+  }
+  text.remove_prefix(count);
+  return count;
+}
+
+/// Whether `value` lies exactly between two normal floats.
+bool is_float_tie(double value) {
+  constexpr std::uint64_t float_step =
+      1 << (std::numeric_limits<double>::digits - std::numeric_limits<float>::digits);
+  return std::bit_cast<std::uint64_t>(value) % float_step == float_step / 2;
+}
+
+/// Parses the usual cell, of up to 15 digits and no exponent. Its digits and their scale are both
+/// exact as doubles, so one division rounds correctly.
+template <class T>
+std::optional<T> parse_short(std::string_view text) {
+  static constexpr double scales[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  static constexpr double signs[] = {1, -1};
+  const bool minus = skip_sign(text);
+  std::uint64_t number = 0;
+  const std::size_t whole_digits = take_digits(text, number);
+  const bool has_mark = skip(text, ".") || skip(text, ",");
+  const std::size_t decimals = has_mark ? take_digits(text, number) : 0;
+  const std::size_t digits = whole_digits + decimals;
+  if (!text.empty() || digits == 0 || digits >= std::size(scales)) return std::nullopt;
+
+  const double value = signs[minus] * static_cast<double>(number) / scales[decimals];
+  // A tie may come of that rounding, and a second rounding could then go the wrong way.
+  if (std::is_same_v<T, float> && is_float_tie(value)) return std::nullopt;
+  return static_cast<T>(value);
+}
+
 /// Parses a number as C writes it, also where `T` cannot hold it.
 template <class T>
 T parse_plain(std::string_view text) {
@@ -144,6 +192,10 @@ bool could_be_thousands(std::string_view cell) { return is_grouped(cell, ","); }
 
 template <class T>
 T parse_number(std::string_view cell) {
+  // Longer cells have too many digits, which is quicker to see here.
+  if (constexpr std::size_t longest_short = 17; cell.size() <= longest_short) {
+    if (const std::optional<T> value = parse_short<T>(cell)) return *value;
+  }
   if (const T value = parse_plain<T>(cell); !std::isnan(value)) return value;
   std::array<char, 64> buffer;
   if (cell.size() <= buffer.size()) return parse_plain<T>(respell(cell, buffer.data()));

@@ -1,6 +1,8 @@
 #include "io/record_reader.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace scfree::io {
 namespace {
@@ -11,6 +13,23 @@ constexpr std::int64_t longest_quoted_cell = std::int64_t{16} * 1024 * 1024;
 
 bool is_blank(char character) { return character == ' ' || character == '\t'; }
 bool is_line_end(char character) { return character == '\n' || character == '\r'; }
+
+/// Eight characters, which a scan tests at once.
+using Word = std::uint64_t;
+
+/// The top bit of each byte of `word` that is `character`.
+Word matches(Word word, unsigned char character) {
+  constexpr Word ones = 0x0101010101010101;
+  constexpr Word low_bits = 0x7f * ones;
+  const Word difference = word ^ (character * ones);
+  return ~(((difference & low_bits) + low_bits) | difference | low_bits);
+}
+
+/// The place in memory of the first byte that `matches` marked.
+int first_match(Word marks) {
+  constexpr bool little_endian = std::endian::native == std::endian::little;
+  return (little_endian ? std::countr_zero(marks) : std::countl_zero(marks)) / 8;
+}
 
 const char* find_line_end(const char* at) {
   while (!is_line_end(*at)) ++at;
@@ -25,9 +44,8 @@ std::int64_t count_line_ends(const char* begin, const char* end) {
   return count;
 }
 
-std::string_view trim(const char* begin, const char* end) {
+std::string_view without_padding(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00a0";
-  std::string_view text(begin, end);
   while (!text.empty()) {
     if (is_blank(text.front())) {
       text.remove_prefix(1);
@@ -44,6 +62,14 @@ std::string_view trim(const char* begin, const char* end) {
   return text;
 }
 
+std::string_view trim(const char* begin, const char* end) {
+  const auto is_visible_ascii = [](unsigned char byte) { return byte > ' ' && byte < 0x7f; };
+  const std::string_view text(begin, end);
+  const bool bare =
+      !text.empty() && is_visible_ascii(text.front()) && is_visible_ascii(text.back());
+  return bare ? text : without_padding(text);
+}
+
 /// Spreadsheets write these in place of a value, so they must not hide a row as a comment.
 bool starts_with_spreadsheet_error(std::string_view line) {
   constexpr std::string_view errors[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
@@ -54,14 +80,31 @@ bool starts_with_spreadsheet_error(std::string_view line) {
 
 }  // namespace
 
-RecordReader::RecordReader(const InputFile& file, char separator, TextPosition start)
-    : file_(file), separator_(separator), begin_(buffer_.data()), end_(begin_), next_(start) {
+std::int64_t next_line_start(const InputFile& file, std::int64_t offset) {
+  constexpr std::int64_t scan_bytes = 4096;
+  for (; offset < file.size(); offset += scan_bytes) {
+    const std::size_t found = file.peek(offset, scan_bytes).find_first_of("\r\n");
+    if (found == std::string::npos) continue;
+    const std::int64_t line_end = offset + static_cast<std::int64_t>(found);
+    return line_end + (file.peek(line_end, 2) == "\r\n" ? 2 : 1);
+  }
+  return file.size();
+}
+
+RecordReader::RecordReader(const InputFile& file, char separator, TextPosition start,
+                           std::int64_t limit)
+    : file_(file),
+      separator_(separator),
+      limit_(std::min(limit, file.size())),
+      begin_(buffer_.data()),
+      end_(begin_),
+      next_(start) {
   refill();
 }
 
 bool RecordReader::next() {
   follows_gap_ = false;
-  while (begin_ < end_ || !holds_end_of_file_) {
+  while (next_.offset < limit_) {
     cells_.clear();
     quoted_line_ends_ = 0;
     const LineKind kind = kind_of_line(begin_);
@@ -113,8 +156,13 @@ const char* RecordReader::skip_padding(const char* at) const {
 
 const char* RecordReader::find_cell_end(const char* at) const {
   const char other_separator = separator_ == ' ' ? '\t' : separator_;
-  while (*at != separator_ && *at != other_separator && !is_line_end(*at)) ++at;
-  return at;
+  for (;; at += sizeof(Word)) {
+    Word word = 0;
+    std::memcpy(&word, at, sizeof(Word));
+    const Word marks = matches(word, separator_) | matches(word, other_separator) |
+                       matches(word, '\n') | matches(word, '\r');
+    if (marks != 0) return at + first_match(marks);
+  }
 }
 
 /// Adds the cell whose quote is at `open`, and returns its end: `end_` if the buffer lacks it.
@@ -123,8 +171,10 @@ const char* RecordReader::split_quoted_cell(const char* open) {
   while (close < end_ && close[1] == '"') close = std::find(close + 2, end_, '"');
   if (close == end_ && !holds_end_of_file_ && end_ - open < longest_quoted_cell) return end_;
 
-  if (close < end_) {
+  // Where a buffer happens to end must not decide what is an error.
+  if (close < end_ && close - open < longest_quoted_cell) {
     const char* const stop = find_cell_end(close + 1);
+    if (stop == end_ && !holds_end_of_file_) return end_;
     const std::int64_t line_ends = count_line_ends(open, close);
     if (trim(close + 1, stop).empty()) {
       cells_.push_back(trim(open + 1, close));
@@ -160,9 +210,9 @@ const char* RecordReader::split_cells(const char* at) {
 void RecordReader::refill() {
   const std::int64_t left = file_.size() - next_.offset;
   const std::int64_t count = std::min(left, std::max(piece_bytes, 2 * (end_ - begin_)));
-  buffer_.resize(count + 1);
+  buffer_.resize(count + sizeof(Word));
   file_.read(next_.offset, std::as_writable_bytes(std::span(buffer_).first(count)));
-  buffer_.back() = '\n';
+  std::fill(buffer_.begin() + count, buffer_.end(), '\n');
   begin_ = buffer_.data();
   end_ = begin_ + count;
   holds_end_of_file_ = count == left;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,13 +17,18 @@ struct TextPosition {
   std::int64_t line = 1;
 };
 
+/// The first offset above `offset` at which a line starts, even inside quotes; or the file's size.
+std::int64_t next_line_start(const InputFile& file, std::int64_t offset);
+
 /// Splits delimited text into records through a small buffer. A record is a line, or several
 /// where a quoted cell holds line ends. Lines end in LF, CRLF or CR. Comments, rules such as
 /// `-----`, and records whose cells are all empty are passed over.
 class RecordReader {
  public:
-  /// A `separator` of ' ' stands for any run of spaces and tabs.
-  RecordReader(const InputFile& file, char separator, TextPosition start);
+  /// A `separator` of ' ' stands for any run of spaces and tabs. Reads the records that start
+  /// before the offset `limit`, each to its end.
+  RecordReader(const InputFile& file, char separator, TextPosition start,
+               std::int64_t limit = std::numeric_limits<std::int64_t>::max());
   RecordReader(const RecordReader&) = delete;
   RecordReader& operator=(const RecordReader&) = delete;
 
@@ -34,6 +40,8 @@ class RecordReader {
   /// The record as the file has it, without its line end. Valid until `next`.
   std::string_view text() const { return text_; }
   TextPosition position() const { return position_; }
+  /// The line after all that is read or passed over so far.
+  TextPosition next_position() const { return next_; }
   /// Whether an empty line or row lies between this record and the one before.
   bool follows_gap() const { return follows_gap_; }
   /// The comment lines passed over so far.
@@ -51,8 +59,9 @@ class RecordReader {
 
   const InputFile& file_;
   char separator_;
+  std::int64_t limit_;
 
-  /// Holds a line feed at `end_`, so that scans need no other bound.
+  /// Holds line feeds from `end_` on, so that scans need no other bound.
   std::string buffer_;
   const char* begin_;  ///< The first byte not yet split, which is at `next_` in the file.
   const char* end_;

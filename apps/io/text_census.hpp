@@ -45,8 +45,13 @@ struct TextCensus {
   std::vector<std::string> notes;
 };
 
-/// Classifies every cell without converting it. Throws `InputError` for a ragged row.
-TextCensus take_census(const InputFile& file, const TextLayout& layout);
+/// Threads meet after a part each, so a fault is reported soon and a wrong split wastes little.
+inline constexpr std::int64_t census_part_bytes = std::int64_t{4} * 1024 * 1024;
+
+/// Classifies every cell without converting it. Throws `InputError` for the first ragged row.
+/// Each thread takes about `part_bytes` at a time; only the `blocks` depend on either number.
+TextCensus take_census(const InputFile& file, const TextLayout& layout, int threads,
+                       std::int64_t part_bytes = census_part_bytes);
 
 /// Throws `InputError` for the first cell of the `picked` columns that is not one certain, finite
 /// number. Empty and non-finite cells pass if `drop_missing`.

@@ -23,7 +23,7 @@ class TextTable final : public TableReader {
         file_(std::move(text.file)),
         picked_(select_columns(file_, layout_.columns, options.columns)),
         notes_(layout_.notes) {
-    TextCensus census = take_census(file_, layout_);
+    TextCensus census = take_census(file_, layout_, options.threads);
     if (options.columns.empty()) keep_numeric_columns(census);
     check_cells(file_, layout_, census, picked_, options.drop_missing);
     notes_.insert(notes_.end(), census.notes.begin(), census.notes.end());

@@ -3,5 +3,6 @@ scfree_add_test(io
   test_round_trips.cpp
   test_row_ranges.cpp
   test_table_writer.cpp
+  test_text_census.cpp
   test_text_table.cpp
   LINK scfree_io rapidcheck)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <random>
 
 #include "table_fixtures.hpp"
 
@@ -153,6 +154,28 @@ TEST_CASE("text: values round once, to the type that is read") {
         R"(t:3: column "x" is "1e39", which is too large for f32; pass --precision f64)");
 }
 
+TEST_CASE("text: decimals of any length have the values that the C library gives") {
+  std::mt19937 random(1);
+  // The double nearest to the first is halfway between two floats, and the number itself is not.
+  Names cells = {"8.00000524520874", "16777217", "-0.0", "999999999999999", "9007199254740993"};
+  while (cells.size() < 20'000) {
+    std::string cell(1 + random() % 18, '0');
+    for (char& digit : cell) digit = static_cast<char>('0' + random() % 10);
+    cell.insert(random() % (cell.size() + 1), ".");
+    cells.push_back(random() % 2 == 0 ? cell : '-' + cell);
+  }
+  std::string text;
+  Values floats;
+  Values doubles;
+  for (const std::string& cell : cells) {
+    text += cell + '\n';
+    floats.push_back(std::stof(cell));
+    doubles.push_back(std::stod(cell));
+  }
+  CHECK((bytes_of(load<float>(text).values) == bytes_of(floats)));
+  CHECK((bytes_of(load<double>(text).values) == bytes_of(doubles)));
+}
+
 TEST_CASE("text: --columns picks by number or name, in its own order") {
   const std::string text = "a,b c,2020,d,d,e\n1,2,3,4,5,oops\n";
   CHECK(load(text, picking("4-5,1")).values == Values{4, 5, 1});
@@ -204,6 +227,13 @@ TEST_CASE("text: line numbers survive a CRLF at the end of a buffer") {
     std::string text = first;
     for (int row = 0; row < 50'000; ++row) text += "\r\n1";
     check_refuses(text + "\r\noops\r\n", "t:50002:");
+  }
+}
+
+TEST_CASE("text: padding after a quoted cell may straddle the end of a buffer") {
+  constexpr std::size_t buffer_bytes = std::size_t{128} * 1024;
+  for (std::size_t length = buffer_bytes - 10; length < buffer_bytes; ++length) {
+    check_reads("a,x\n\"u\n" + std::string(length, 'u') + "\"\u00a0,1\nv,2\n", {"x"}, {1, 2});
   }
 }
 
