@@ -22,13 +22,11 @@ namespace {
 constexpr std::int64_t block_values = std::int64_t{32} * 1024;
 /// In Fortran order a block takes one read a column; this keeps those reads from being tiny.
 constexpr std::int64_t fewest_fortran_rows = 256;
-/// How far the disk works ahead of a reading thread.
-constexpr std::int64_t lookahead_bytes = std::int64_t{2} * 1024 * 1024;
 
 /// Only an exponent of all ones carries into the sign bit when 1 is added to it. The loop has no
 /// comparison and no early exit, so it compiles to vector instructions on every target.
 template <class T>
-bool all_finite(std::span<T> values) {
+[[gnu::always_inline]] inline bool all_finite(std::span<T> values) {
   using Bits = std::conditional_t<sizeof(T) == sizeof(float), std::uint32_t, std::uint64_t>;
   constexpr auto exponent_mask = std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
   constexpr auto exponent_one = std::bit_cast<Bits>(std::numeric_limits<T>::min());
@@ -36,6 +34,22 @@ bool all_finite(std::span<T> values) {
 #pragma GCC unroll 4
   for (const T value : values) sums |= (std::bit_cast<Bits>(value) & exponent_mask) + exponent_one;
   return !std::signbit(std::bit_cast<T>(sums));
+}
+
+#if defined(__x86_64__)
+template <class T>
+[[gnu::target("avx2")]] bool all_finite_avx2(std::span<T> values) {
+  return all_finite(values);
+}
+#endif
+
+/// `all_finite` in wider registers, if the processor has them.
+template <class T>
+bool all_finite_wide(std::span<T> values) {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx2")) return all_finite_avx2(values);
+#endif
+  return all_finite(values);
 }
 
 /// Consecutive rows of the file.
@@ -65,8 +79,7 @@ class BinaryTable final : public TableReader {
         picked_(select_columns(file_, columns_, options.columns)),
         picks_whole_rows_(width() == file_columns_ &&
                           std::is_sorted(picked_.begin(), picked_.end())),
-        block_rows_(std::max(block_values / file_columns_, by_column_ ? fewest_fortran_rows : 1)),
-        lookahead_(lookahead_bytes / type_.bytes / (by_column_ ? file_columns_ : 1)) {
+        block_rows_(std::max(block_values / file_columns_, by_column_ ? fewest_fortran_rows : 1)) {
     if (options.drop_missing && type_.kind == ElementType::Kind::floating) {
       RowIndex complete(count_complete_rows(options));
       if (complete.rows() == 0) file_.fail(all_rows_dropped);
@@ -107,7 +120,6 @@ class BinaryTable final : public TableReader {
   /// Reads consecutive elements of the file; with no copy if they are stored as `T`.
   template <class T>
   void load_elements(std::int64_t first, std::span<T> values, Buffers<T>& buffers) const {
-    file_.prefetch(offset_of(first + lookahead_), std::ssize(values) * type_.bytes);
     if (type_ == element_type_of<T>()) {
       file_.read(offset_of(first), std::as_writable_bytes(values));
       return;
@@ -175,7 +187,7 @@ class BinaryTable final : public TableReader {
   /// Throws for the first value that is not finite, if any. `values` start at `first_row`.
   template <class T>
   void check_finite(std::int64_t first_row, std::span<T> values) const {
-    if (all_finite(values)) return;
+    if (all_finite_wide(values)) return;
     const std::int64_t index =
         std::find_if(values.begin(), values.end(), [](T value) { return !std::isfinite(value); }) -
         values.begin();
@@ -260,7 +272,6 @@ class BinaryTable final : public TableReader {
   std::vector<std::size_t> picked_;
   bool picks_whole_rows_;
   std::int64_t block_rows_;
-  std::int64_t lookahead_;        ///< In elements; in Fortran order, of each column.
   std::optional<RowIndex> kept_;  ///< Only if rows are dropped.
 };
 

@@ -32,6 +32,9 @@ InputFile::InputFile(const std::filesystem::path& path)
 
   if (S_ISREG(status.st_mode)) {
     size_ = status.st_size;
+    // Widens the read-ahead that the kernel keeps for each thread's run of reads. Asking for ranges
+    // with POSIX_FADV_WILLNEED is no faster, and slows the reading of a cached file.
+    ::posix_fadvise(::fileno(stream_.get()), 0, 0, POSIX_FADV_SEQUENTIAL);
   } else {
     const Stream pipe = std::move(stream_);
     std::string piece(pipe_piece_bytes, '\0');
@@ -81,10 +84,6 @@ void InputFile::read(std::int64_t offset, std::span<std::byte> bytes) const {
     offset += count;
     bytes = bytes.subspan(count);
   }
-}
-
-void InputFile::prefetch(std::int64_t offset, std::int64_t count) const {
-  if (offset < size_) ::posix_fadvise(::fileno(stream_.get()), offset, count, POSIX_FADV_WILLNEED);
 }
 
 std::string InputFile::peek(std::int64_t offset, std::int64_t count) const {

@@ -27,8 +27,6 @@ class InputFile {
 
   /// Fills `bytes` from `offset`, or throws `InputError`.
   void read(std::int64_t offset, std::span<std::byte> bytes) const;
-  /// Has the system start to fetch `count` bytes from `offset`, and does not wait for them.
-  void prefetch(std::int64_t offset, std::int64_t count) const;
   /// Up to `count` bytes from `offset`; fewer at the end of the file.
   std::string peek(std::int64_t offset, std::int64_t count) const;
 

@@ -62,7 +62,7 @@ std::string_view without_padding(std::string_view text) {
   return text;
 }
 
-std::string_view trim(const char* begin, const char* end) {
+inline std::string_view trim(const char* begin, const char* end) {
   const auto is_visible_ascii = [](unsigned char byte) { return byte > ' ' && byte < 0x7f; };
   const std::string_view text(begin, end);
   const bool bare =
