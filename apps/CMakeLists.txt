@@ -2,5 +2,6 @@ find_package(hwy REQUIRED)
 
 add_subdirectory(io)
 add_subdirectory(kmeans)
+add_subdirectory(plot)
 add_subdirectory(cli)
 add_subdirectory(examples)

@@ -1,3 +1,4 @@
 add_subdirectory(cli)
 add_subdirectory(io)
 add_subdirectory(kmeans)
+add_subdirectory(plot)
