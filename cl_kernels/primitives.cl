@@ -1,7 +1,7 @@
 // What differs between devices and transports, each fast path beside its portable twin. Every
 // program starts with these definitions, as 0 or 1, and then this file:
-//   SCFREE_F64, SCFREE_INT64_ATOMICS, SCFREE_PTX   what the device has
-//   SCFREE_LIVE, SCFREE_SVM                        whether mailboxes are shared, and through SVM
+//   SCFREE_F64, SCFREE_INT64_ATOMICS, SCFREE_PTX, SCFREE_TF32   what the device has
+//   SCFREE_LIVE, SCFREE_SVM   whether mailboxes are shared, and through SVM
 
 #pragma OPENCL FP_CONTRACT OFF
 #if SCFREE_F64

@@ -1,30 +1,37 @@
+find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 # The library's objects, which tests of its insides link directly.
 add_library(scfree_objects OBJECT
+  cluster/cluster.cpp
+  cluster/ranks.cpp
   device/build_log.cpp
   device/compiler.cpp
   device/cpu_worker.cpp
   device/device.cpp
-  device/device_list.cpp
   device/discovery.cpp
   device/live_memory.cpp
   device/live_test.cpp
   device/mailbox_bank.cpp
+  device/node_share.cpp
   device/opencl.cpp
   device/options.cpp
   device/placement.cpp
   device/processor.cpp
   device/program_cache.cpp
   device/settings.cpp
+  device/system_files.cpp
   device/thread_pool.cpp
   memory/array_data.cpp
   memory/device_memory.cpp
+  memory/host_budget.cpp
   memory/mapped_mirror.cpp
   memory/staged_mirror.cpp
   memory/staging_ring.cpp
+  memory/store.cpp
+  patterns/device_list.cpp
   patterns/device_worker.cpp
   patterns/machine.cpp
   patterns/pass.cpp
@@ -37,21 +44,27 @@ add_library(scfree_objects OBJECT
   patterns/reduction/totals_source.cpp
   patterns/runtime.cpp
   patterns/slot_kernel.cpp
+  patterns/spread.cpp
   patterns/untyped_array.cpp
   patterns/user_text.cpp
   report/journal.cpp
+  report/json.cpp
+  report/trace.cpp
   schedule/adaptive_policy.cpp
   schedule/backlog.cpp
   schedule/claim_queue.cpp
+  schedule/cost_model.cpp
   schedule/crew.cpp
   schedule/master.cpp
   schedule/policy.cpp
-  schedule/range_set.cpp)
+  schedule/range_set.cpp
+  schedule/static_policy.cpp)
 scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/atomic_combine.cl
   ../cl_kernels/fixed_point.cl
   ../cl_kernels/live_test.cl
   ../cl_kernels/mailbox.cl
+  ../cl_kernels/matrix.cl
   ../cl_kernels/operation.cl
   ../cl_kernels/primitives.cl
   ../cl_kernels/reduction.cl
@@ -63,6 +76,13 @@ set_target_properties(scfree_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(scfree_objects PUBLIC . ../include)
 target_link_libraries(scfree_objects PUBLIC OpenCL::OpenCL PkgConfig::hwloc fmt::fmt Threads::Threads)
+target_link_libraries(scfree_objects PRIVATE nlohmann_json::nlohmann_json)
+if(SCFREE_MPI)
+  target_sources(scfree_objects PRIVATE cluster/mpi_wire.cpp)
+  target_link_libraries(scfree_objects PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(scfree_objects PRIVATE cluster/no_mpi.cpp)
+endif()
 
 add_library(scfree SHARED)
 add_library(scfree::scfree ALIAS scfree)

@@ -19,10 +19,22 @@ function(scfree_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
+# scfree_add_gpu_suite(NAME) runs the cases of test_NAME that only a GPU is quick enough for.
+function(scfree_add_gpu_suite name)
+  add_test(NAME ${name}_on_gpu COMMAND test_${name} --no-skip --test-suite=gpu)
+  set_tests_properties(${name}_on_gpu PROPERTIES
+    SKIP_REGULAR_EXPRESSION "skipped: there is no GPU" TIMEOUT 900)
+endfunction()
+
+# Open MPI otherwise refuses root, and more ranks than cores.
+set(launcher_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
 add_subdirectory(schedule)
 add_subdirectory(device)
 add_subdirectory(memory)
 add_subdirectory(patterns)
+add_subdirectory(cluster)
 if(SCFREE_BUILD_APPS)
   add_subdirectory(apps)
   add_test(NAME package

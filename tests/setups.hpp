@@ -68,6 +68,11 @@ inline std::vector<Setup> path_setups() {
   return setups;
 }
 
+/// One device and nothing else, for cases that are about the kernel.
+inline std::vector<Setup> device_alone(const std::vector<Feature>& disabled = {}) {
+  return {{"device", {.device = Path::discrete, .cpu_threads = 0, .disable = disabled}}};
+}
+
 /// Both paths, alone and mixed, with live mailboxes and with those filled only at launch.
 inline std::vector<Setup> transport_setups() {
   std::vector<Setup> setups = device_setups("live", Transport::automatic);
@@ -103,6 +108,12 @@ inline Index on_devices(const Report& report, Index WorkerReport::*count) {
   for (const WorkerReport& worker : report.workers)
     sum += worker.kind == "opencl" ? worker.*count : 0;
   return sum;
+}
+
+/// Cases that build many kernels are in the suite "gpu", since PoCL takes seconds for each.
+inline void require_gpu() {
+  REQUIRE_MESSAGE(std::ranges::count(list_devices(), "gpu", &DeviceInfo::type) > 0,
+                  "skipped: there is no GPU");
 }
 
 /// What `list_devices` says of the runtime's first device.

@@ -6,14 +6,18 @@ add_executable(scfree_cli
   console.cpp
   devices_command.cpp
   driver.cpp
+  em_command.cpp
   kmeans_command.cpp
   layout.cpp
   main.cpp
+  pca_command.cpp
+  pictures.cpp
   table_input.cpp)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and these libraries' templates are slow to optimize fully.
 target_compile_options(scfree_cli PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(scfree_cli PRIVATE scfree_io scfree_kmeans CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
+target_link_libraries(scfree_cli PRIVATE scfree_em scfree_io scfree_kmeans scfree_pca scfree_plot
+  CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
 scfree_enable_warnings(scfree_cli)
 
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

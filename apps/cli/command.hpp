@@ -51,6 +51,8 @@ struct Command {
 void dispatch(std::span<const Command> commands, int argc, const char* const* argv);
 
 Command devices_command();
+Command em_command();
 Command kmeans_command();
+Command pca_command();
 
 }  // namespace scfree::cli

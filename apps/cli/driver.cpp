@@ -5,12 +5,17 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include <scfree/devices.hpp>
 #include <scfree/error.hpp>
 
 #include "cli/layout.hpp"
+#include "io/atomic_file.hpp"
+#include "io/extension.hpp"
+#include "io/table_writer.hpp"
 
 namespace scfree::cli {
 namespace {
@@ -21,14 +26,15 @@ struct RuntimeFlag {
   const char* help;
 };
 
-constexpr std::array<RuntimeFlag, 11> runtime_flags{{
+constexpr std::array<RuntimeFlag, 12> runtime_flags{{
     {"device", "auto|fused|discrete|cpu", "How devices reach the data (default: auto)"},
     {"cpu-threads", "N", "Native workers; 0 leaves all the work to devices"},
     {"opencl-device", "I[,J...]", "Devices, by their index in scfree devices"},
-    {"scheduler", "adaptive|dynamic", "How the work is divided (default: adaptive)"},
+    {"scheduler", "POLICY", "adaptive (the default), dynamic, static-even or static-profiled"},
     {"chunk", "N", "Elements a task, for the dynamic scheduler"},
     {"transport", "auto|launch", "launch forces the portable transport"},
     {"device-memory", "SIZE", "A cap for each device, such as 64M or 2G"},
+    {"host-memory", "SIZE", "A rank streams data beyond this (default: half of what is free)"},
     {"group-size", "N", "Work-items a group"},
     {"groups", "N", "The most work-groups a launch asks for"},
     {"disable", "FEATURE[,...]",
@@ -54,7 +60,7 @@ struct Seconds {
 Json run_json(const Report& report, const Seconds& seconds) {
   Json workers = Json::array();
   for (const WorkerReport& worker : report.workers) {
-    workers.push_back({{"rank", 0},
+    workers.push_back({{"rank", worker.rank},
                        {"name", worker.name},
                        {"kind", worker.kind},
                        {"path", worker.path},
@@ -66,7 +72,7 @@ Json run_json(const Report& report, const Seconds& seconds) {
                        {"bytes_copied", worker.bytes_copied},
                        {"busy_seconds", worker.busy_seconds}});
   }
-  return {{"ranks", 1},
+  return {{"ranks", report.workers.back().rank + 1},
           {"seconds",
            {{"read", seconds.read},
             {"compile", seconds.compile},
@@ -87,9 +93,33 @@ std::string run_summary(const Report& report, const Seconds& seconds) {
                      grouped(worker.tasks), fmt::format("{:.1f}%", 100 * share),
                      byte_size(worker.bytes_copied), duration(worker.busy_seconds)});
   }
-  return fmt::format("{}\nread {}, compile {}, compute {}, total {}\n", tabulate(lines, 3),
-                     duration(seconds.read), duration(seconds.compile), duration(seconds.compute),
-                     duration(seconds.total));
+  const bool several_ranks = report.workers.back().rank > 0;
+  for (std::size_t i = 0; several_ranks && i < lines.size(); ++i)
+    lines[i].insert(lines[i].begin(), i == 0 ? "rank" : grouped(report.workers[i - 1].rank));
+  return fmt::format("{}\nread {}, compile {}, compute {}, total {}\n",
+                     tabulate(lines, several_ranks ? 4 : 3), duration(seconds.read),
+                     duration(seconds.compile), duration(seconds.compute), duration(seconds.total));
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  if (a.empty() || b.empty()) return false;
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored) || fs::weakly_canonical(fs::absolute(a), ignored) ==
+                                              fs::weakly_canonical(fs::absolute(b), ignored);
+}
+
+void check_output(const std::string& file, std::string_view flag, std::string_view extension) {
+  if (file.empty()) return;
+  if (io::extension_of(file) != extension)
+    throw InputError(fmt::format("{}: the name for {} must end in {}", file, flag, extension));
+  io::AtomicFile::check_writable(file);
+}
+
+Options options_of(const SolverFlags& flags) {
+  Options options = flags.options;
+  options.trace = !flags.trace.empty();
+  return options;
 }
 
 }  // namespace
@@ -112,28 +142,70 @@ void DriverFlags::declare(Flags& flags) {
   }
 }
 
+void SolverFlags::declare(Flags& flags, const std::string& picture) {
+  flags.section("Output");
+  flags.text("--plot", "FILE.svg", picture, plot);
+  flags.text("--trace", "FILE.json", "Record what each slot did when, for ui.perfetto.dev", trace);
+  DriverFlags::declare(flags);
+}
+
+void SolverFlags::check_outputs(std::span<const std::string> inputs,
+                                std::span<const std::string> tables) const {
+  if (Cluster::world().rank() > 0) return;
+  check_output(plot, "--plot", ".svg");
+  check_output(trace, "--trace", ".json");
+  for (const std::string& table : tables) {
+    if (!table.empty()) io::check_table_output(table);
+  }
+  std::vector<std::string> outputs{plot, trace};
+  outputs.insert(outputs.end(), tables.begin(), tables.end());
+  for (const std::string& output : outputs) {
+    const auto is_it = [&](const std::string& other) { return same_file(other, output); };
+    if (std::ranges::any_of(inputs, is_it))
+      throw InputError(fmt::format("{}: is an input; write the result to another file", output));
+    if (std::ranges::count_if(outputs, is_it) > 1)
+      throw InputError(fmt::format("{}: is named for two outputs; give each its own", output));
+  }
+}
+
 void print_json(const Json& value) {
   fmt::print("{}\n", value.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-Driver::Driver(const DriverFlags& flags)
-    : json_(flags.json), console_(flags.quiet), runtime_(flags.options) {
+Driver::Driver(const SolverFlags& flags)
+    : flags_(&flags), runtime_(options_of(flags)), console_(flags.quiet || !leads()) {
   const CpuInfo cpu = describe_cpu(flags.options);
   const int asked = flags.options.cpu_threads.value_or(0);
   threads_ = asked > 0 ? std::min(asked, cpu.cores) : cpu.cores;
   limit_highway(cpu.instruction_set);
 }
 
+void Driver::write_plot(const std::function<std::string()>& draw) {
+  if (!leads()) return;
+  console_.status("drawing");
+  io::AtomicFile file(flags_->plot);
+  file.write(draw());
+  file.commit();
+}
+
+void Driver::write_trace() const {
+  std::optional<io::AtomicFile> file;
+  if (leads()) file.emplace(flags_->trace);
+  runtime_.write_trace([&](std::string_view text) { file->write(text); });
+  if (file) file->commit();
+}
+
 void Driver::report(Json result, std::string_view summary) {
-  const Report report = runtime_.report();
+  if (!flags_->trace.empty()) write_trace();
+  const Report report = runtime_.cluster_report();
   const Seconds seconds{
       .read = read_seconds_,
       .compile = report.compile_seconds,
-      .compute = solve_seconds_ - report.compile_seconds,
+      .compute = std::max(0.0, solve_seconds_ - report.compile_seconds),
       .total = std::chrono::duration<double>(Stopwatch::Clock::now() - start_).count()};
   console_.notes(report.notes);
   console_.clear_progress();
-  if (json_) {
+  if (flags_->json) {
     result["run"] = run_json(report, seconds);
     print_json(result);
   } else {

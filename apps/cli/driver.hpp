@@ -2,6 +2,8 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +24,18 @@ struct DriverFlags {
   bool quiet = false;
 
   void declare(Flags& flags);
+};
+
+/// The flags of a command that solves something.
+struct SolverFlags : DriverFlags {
+  std::string trace;
+  std::string plot;
+
+  void declare(Flags& flags, const std::string& picture);
+  /// Throws `InputError` unless these outputs and the `tables` can be written without replacing an
+  /// input or each other. Empty names stand for files that were not asked for.
+  void check_outputs(std::span<const std::string> inputs,
+                     std::span<const std::string> tables) const;
 };
 
 /// Prints `value` as a command's whole output.
@@ -46,10 +60,12 @@ class Stopwatch {
 class Driver {
  public:
   /// Starts the runtime.
-  explicit Driver(const DriverFlags& flags);
+  explicit Driver(const SolverFlags& flags);
 
   Runtime& runtime() { return runtime_; }
   Console& console() { return console_; }
+  /// Whether this is the rank that prints and writes.
+  bool leads() const { return runtime_.cluster().rank() == 0; }
   /// For work outside loops, such as parsing.
   int threads() const { return threads_; }
 
@@ -66,14 +82,19 @@ class Driver {
     return step();
   }
 
-  /// Prints `result` or `summary`, as the flags say, with what each worker did.
+  /// Writes the SVG that `draw` returns, on the leading rank.
+  void write_plot(const std::function<std::string()>& draw);
+  /// Writes the trace, and prints `result` or `summary`, as the flags say, with what each worker
+  /// did.
   void report(Json result, std::string_view summary);
 
  private:
+  void write_trace() const;
+
   Stopwatch::Clock::time_point start_ = Stopwatch::Clock::now();
-  bool json_;
-  Console console_;
+  const SolverFlags* flags_;
   Runtime runtime_;
+  Console console_;
   int threads_ = 1;
   double read_seconds_ = 0;
   double solve_seconds_ = 0;

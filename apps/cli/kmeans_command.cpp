@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -13,6 +12,7 @@
 #include "cli/command.hpp"
 #include "cli/driver.hpp"
 #include "cli/layout.hpp"
+#include "cli/pictures.hpp"
 #include "cli/table_input.hpp"
 #include "io/generated_table.hpp"
 #include "io/table_writer.hpp"
@@ -29,7 +29,7 @@ struct KmeansFlags {
   std::string labels;
   std::string centres;
   TableFlags table;
-  DriverFlags driver;
+  SolverFlags driver;
 
   void declare(Flags& flags) {
     flags.number("-k,--clusters", 1, "How many clusters to find", settings.clusters);
@@ -43,7 +43,7 @@ struct KmeansFlags {
     flags.section("Output");
     flags.text("--labels", "OUT", "Write each row's cluster, from 0, as .csv or .npy", labels);
     flags.text("--centers", "OUT", "Write the centres as .csv or .npy", centres);
-    driver.declare(flags);
+    driver.declare(flags, "Draw the clusters");
   }
 
   /// Empty unless the first centres come from a file.
@@ -56,7 +56,7 @@ struct KmeansFlags {
     if (settings.clusters == 0 && !table.file.empty() && init_file().empty()) {
       throw InputError("say how many clusters to find, as in -k 3");
     }
-    check_table_outputs(std::array{table.file, init_file()}, std::array{labels, centres});
+    driver.check_outputs(std::array{table.file, init_file()}, std::array{labels, centres});
   }
 };
 
@@ -88,9 +88,8 @@ std::vector<T> read_centres(Driver& driver, const std::string& file, int cluster
 
 void show_progress(Console& console, const kmeans::Progress& progress, int restarts) {
   const bool seeding = progress.stage == kmeans::Progress::Stage::seeding;
-  const std::string run =
-      restarts > 1 ? fmt::format("run {}/{}: ", progress.restart + 1, restarts) : "";
-  console.progress(run + (seeding ? "seeding" : "iterating"), progress.done, progress.limit,
+  console.progress(stage_of_run(seeding ? "seeding" : "iterating", progress.restart, restarts),
+                   progress.done, progress.limit,
                    seeding ? "" : fmt::format("SSE {:.7g}", progress.sse));
 }
 
@@ -111,64 +110,40 @@ void show_notes(Console& console, const Clustering<T>& found) {
   }
 }
 
-/// With six digits, or far from the origin as many as show a hundredth of the clusters' `spread`.
 template <class T>
-std::string format_coordinate(T value, double spread) {
-  const double digits = 3 + std::log10(std::abs(value) / spread);
-  if (!(digits < std::numeric_limits<T>::max_digits10)) return fmt::format("{}", value);
-  return fmt::format("{:.{}g}", value, static_cast<int>(std::max(digits, 6.0)));
+std::string summary_of(const Clustering<T>& found, const TableShape& shape) {
+  const double spread = std::sqrt(found.sse / static_cast<double>(shape.rows));
+  std::vector<Line> lead{{"cluster", "size"}};
+  for (const Index size : found.sizes)
+    lead.push_back({std::to_string(lead.size() - 1), grouped(size)});
+  return fmt::format(
+      "{} of {}\n{} after {}, SSE {:.9g}\n\n{}", counted(std::ssize(found.sizes), "cluster"),
+      shape.describe(), found.converged ? "converged" : "stopped",
+      counted(found.iterations, "iteration"), found.sse,
+      tabulate_part(
+          lead, shape.names, [&](std::size_t i) { return coordinate(found.centres[i], spread); },
+          "--centers and --json have every centre whole"));
 }
 
 template <class T>
-std::string summary_of(const Clustering<T>& found, Index rows, std::span<const std::string> names) {
-  constexpr std::size_t most_clusters = 16;
-  constexpr std::size_t most_columns = 6;
-  const std::size_t clusters = std::min(found.sizes.size(), most_clusters);
-  const std::size_t columns = std::min(names.size(), most_columns);
-
-  const double spread = std::sqrt(found.sse / static_cast<double>(rows));
-
-  std::vector<Line> lines{{"cluster", "size"}};
-  lines[0].insert(lines[0].end(), names.begin(), names.first(columns).end());
-  for (std::size_t c = 0; c < clusters; ++c) {
-    Line& line = lines.emplace_back(Line{std::to_string(c), grouped(found.sizes[c])});
-    for (std::size_t j = 0; j < columns; ++j) {
-      line.push_back(format_coordinate(found.centres[c * names.size() + j], spread));
-    }
-  }
-  const bool whole = clusters == found.sizes.size() && columns == names.size();
-  return fmt::format("{} of {} × {} in f{}\n{} after {}, SSE {:.9g}\n\n{}{}",
-                     counted(std::ssize(found.sizes), "cluster"), counted(rows, "row"),
-                     counted(std::ssize(names), "column"), 8 * sizeof(T),
-                     found.converged ? "converged" : "stopped",
-                     counted(found.iterations, "iteration"), found.sse, tabulate(lines),
-                     whole ? "" : "(in part; --centers and --json have every centre whole)\n");
+Json json_of(const Clustering<T>& found, const TableShape& shape) {
+  Json json = shape.json();
+  json["sse"] = found.sse;
+  json["sizes"] = found.sizes;
+  json["centers"] = rows_of<T>(found.centres, shape.width());
+  json["iterations"] = found.iterations;
+  json["converged"] = found.converged;
+  return json;
 }
 
 template <class T>
-Json json_of(const Clustering<T>& found, Index rows, std::span<const std::string> names) {
-  Json centres = Json::array();
-  for (auto row = found.centres.begin(); row != found.centres.end(); row += std::ssize(names)) {
-    centres.push_back(std::vector<double>(row, row + std::ssize(names)));
-  }
-  return {{"rows", rows},
-          {"columns", std::vector(names.begin(), names.end())},
-          {"precision", fmt::format("f{}", 8 * sizeof(T))},
-          {"sse", found.sse},
-          {"sizes", found.sizes},
-          {"centers", centres},
-          {"iterations", found.iterations},
-          {"converged", found.converged}};
-}
-
-template <class T>
-void run_in(Driver& driver, const KmeansFlags& flags, io::TableReader& table) {
-  const std::vector<std::string> names = table.column_names();
+void solve(Driver& driver, const KmeansFlags& flags, const io::TableReader& table,
+           const TableShape& shape) {
   kmeans::Settings settings = flags.settings;
   std::vector<T> first_centres;
   if (!flags.init_file().empty()) {
-    first_centres = read_centres<T>(driver, flags.init, settings.clusters, names);
-    settings.clusters = static_cast<int>(first_centres.size() / names.size());
+    first_centres = read_centres<T>(driver, flags.init, settings.clusters, shape.names);
+    settings.clusters = static_cast<int>(std::ssize(first_centres) / shape.width());
     if (settings.restarts > 1)
       driver.console().note("--init FILE starts every run alike, so there is one");
     settings.restarts = 1;
@@ -178,7 +153,7 @@ void run_in(Driver& driver, const KmeansFlags& flags, io::TableReader& table) {
   settings.on_progress = [&](const kmeans::Progress& progress) {
     show_progress(driver.console(), progress, settings.restarts);
   };
-  kmeans::check_cluster_count(settings.clusters, table.rows());
+  kmeans::check_cluster_count(settings.clusters, shape.rows);
 
   const Array<T> points = read_array<T>(driver, table);
 
@@ -189,26 +164,30 @@ void run_in(Driver& driver, const KmeansFlags& flags, io::TableReader& table) {
                : kmeans::cluster_from(driver.runtime(), points, first_centres, settings);
   });
 
-  if (!flags.centres.empty()) io::write_table<T>(flags.centres, names, found.centres);
+  if (!flags.centres.empty() && driver.leads())
+    io::write_table<T>(flags.centres, shape.names, found.centres);
   if (!flags.labels.empty()) {
     driver.console().status("labelling");
-    const Array<int> labels =
-        driver.solving([&] { return kmeans::label(driver.runtime(), points, found.centres); });
-    io::write_table<int>(flags.labels, std::array{std::string("label")}, labels.read());
+    write_array(driver, flags.labels, std::array{std::string("label")}, driver.solving([&] {
+      return kmeans::label(driver.runtime(), points, found.centres);
+    }));
+  }
+  if (!flags.driver.plot.empty()) {
+    const Sample sample = sample_of(points, flags.table, shape);
+    driver.write_plot([&] {
+      return draw_clustering(sample, {found.centres.begin(), found.centres.end()}, found.sizes);
+    });
   }
   show_notes(driver.console(), found);
-  driver.report(json_of(found, points.rows(), names), summary_of(found, points.rows(), names));
+  driver.report(json_of(found, shape), summary_of(found, shape));
 }
 
 void run(const KmeansFlags& flags) {
   flags.check();
   Driver driver(flags.driver);
-  const std::unique_ptr<io::TableReader> table = flags.table.open(driver);
-  if (flags.table.wants_f32(*table)) {
-    run_in<float>(driver, flags, *table);
-  } else {
-    run_in<double>(driver, flags, *table);
-  }
+  with_table(driver, flags.table, [&]<class T>(T /*precision*/, const auto&... opened) {
+    solve<T>(driver, flags, opened...);
+  });
 }
 
 }  // namespace

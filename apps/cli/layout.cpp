@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 
 #include "cli/console.hpp"
 
@@ -35,10 +37,38 @@ std::string tabulate(const std::vector<Line>& lines, std::size_t text_columns) {
   return text;
 }
 
+std::string tabulate_part(std::vector<Line> lead, std::span<const std::string> names,
+                          const std::function<std::string(std::size_t place)>& value,
+                          std::string_view if_cut) {
+  constexpr std::size_t most_lines = 17;
+  constexpr std::size_t most_columns = 6;
+  const bool whole = lead.size() <= most_lines && names.size() <= most_columns;
+  lead.resize(std::min(lead.size(), most_lines));
+  for (std::size_t i = 0; i < lead.size(); ++i) {
+    for (std::size_t j = 0; j < std::min(names.size(), most_columns); ++j)
+      lead[i].push_back(i == 0 ? names[j] : value((i - 1) * names.size() + j));
+  }
+  return whole ? tabulate(lead) : fmt::format("{}(in part; {})\n", tabulate(lead), if_cut);
+}
+
+template <class T>
+std::string coordinate(T value, double spread) {
+  const double digits = 3 + std::log10(std::abs(value) / spread);
+  if (!(digits < std::numeric_limits<T>::max_digits10)) return fmt::format("{}", value);
+  return fmt::format("{:.{}g}", value, static_cast<int>(std::max(digits, 6.0)));
+}
+
+template std::string coordinate(float, double);
+template std::string coordinate(double, double);
+
 std::string grouped(Index count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string counted(Index count, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::string stage_of_run(std::string_view stage, int run, int runs) {
+  return runs > 1 ? fmt::format("run {}/{}: {}", run + 1, runs, stage) : std::string(stage);
 }
 
 std::string byte_size(Index bytes) {

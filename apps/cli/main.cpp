@@ -3,32 +3,51 @@
 #include <cstdio>
 #include <exception>
 #include <new>
+#include <string_view>
 #include <system_error>
 
+#include <scfree/cluster.hpp>
 #include <scfree/error.hpp>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 
+namespace scfree::cli {
+namespace {
+
+void run(int argc, char** argv) {
+  const std::array commands{devices_command(), kmeans_command(), pca_command(), em_command()};
+  dispatch(commands, argc, argv);
+  if (std::fflush(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
+}  // namespace
+}  // namespace scfree::cli
+
 int main(int argc, char** argv) {
-  namespace cli = scfree::cli;
   constexpr int failed = 1;
   constexpr int bad_input = 2;
+  // Every rank hears of a failure, and rank 0 alone prints.
+  bool prints = true;
+  const auto fail = [&](std::string_view message, int status) {
+    if (prints) scfree::cli::print_error(message);
+    return status;
+  };
   try {
-    const std::array commands{cli::devices_command(), cli::kmeans_command()};
-    cli::dispatch(commands, argc, argv);
-    if (std::fflush(stdout) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-    }
+    const scfree::Cluster world = scfree::Cluster::world();
+    prints = world.rank() == 0;
+    world.together([&] {
+      if (!prints && std::freopen("/dev/null", "w", stdout) == nullptr)
+        throw std::system_error(errno, std::generic_category(), "cannot open /dev/null");
+      scfree::cli::run(argc, argv);
+    });
     return 0;
   } catch (const scfree::InputError& error) {
-    cli::print_error(error.what());
-    return bad_input;
+    return fail(error.what(), bad_input);
   } catch (const std::bad_alloc&) {
-    cli::print_error("out of memory");
-    return failed;
+    return fail("out of memory", failed);
   } catch (const std::exception& error) {
-    cli::print_error(error.what());
-    return failed;
+    return fail(error.what(), failed);
   }
 }

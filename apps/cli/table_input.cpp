@@ -2,25 +2,25 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <system_error>
+#include <nlohmann/json.hpp>
 
 #include <scfree/error.hpp>
 
+#include "cli/layout.hpp"
 #include "io/generated_table.hpp"
-#include "io/table_writer.hpp"
 
 namespace scfree::cli {
 namespace {
 
 constexpr const char* example_size = "1000000x3";
 
-bool same_file(const std::string& a, const std::string& b) {
-  namespace fs = std::filesystem;
-  if (a.empty() || b.empty()) return false;
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored) || fs::weakly_canonical(fs::absolute(a), ignored) ==
-                                              fs::weakly_canonical(fs::absolute(b), ignored);
+/// Each rank counts its own share of a file's blocks.
+std::vector<Index> count_on_all_ranks(Runtime& runtime, Index blocks,
+                                      const io::CountBlocks& count) {
+  const Array<Index> counts = Array<Index>::spread(
+      runtime, blocks, 1, [&](Range some, std::span<Index> values) { count(some.begin, values); });
+  const std::span<const Index> all = counts.read();
+  return {all.begin(), all.end()};
 }
 
 }  // namespace
@@ -46,32 +46,26 @@ void TableFlags::check() const {
 }
 
 std::unique_ptr<io::TableReader> TableFlags::open(Driver& driver) const {
+  io::TableOptions options{columns, raw, missing == "drop", driver.threads()};
+  if (driver.runtime().cluster().size() > 1) {
+    if (file == "-") throw InputError("only one rank would get standard input; name a file");
+    options.share_counting = std::bind_front(count_on_all_ranks, std::ref(driver.runtime()));
+  }
   std::unique_ptr<io::TableReader> table = driver.reading([&] {
-    if (file.empty()) {
-      return io::generate_table(generate.empty() ? example_size : generate, driver.threads());
-    }
-    return io::open_table(file == "-" ? "/dev/stdin" : file,
-                          {columns, raw, missing == "drop", driver.threads()});
+    return file.empty() ? io::generate_table(generate.empty() ? example_size : generate)
+                        : io::open_table(file == "-" ? "/dev/stdin" : file, options);
   });
   driver.console().notes(table->notes());
   return table;
 }
 
-void check_table_outputs(std::span<const std::string> inputs,
-                         std::span<const std::string> outputs) {
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const std::string& output = outputs[i];
-    if (output.empty()) continue;
-    io::check_table_output(output);
-    for (const std::string& input : inputs) {
-      if (!same_file(input, output)) continue;
-      throw InputError(fmt::format("{}: is an input; write the result to another file", output));
-    }
-    for (const std::string& other : outputs.first(i)) {
-      if (!same_file(other, output)) continue;
-      throw InputError(fmt::format("{}: is named for two outputs; give each its own", output));
-    }
-  }
+std::string TableShape::describe() const {
+  return fmt::format("{} × {} in {}", counted(rows, "row"), counted(width(), "column"),
+                     f32 ? "f32" : "f64");
+}
+
+Json TableShape::json() const {
+  return {{"rows", rows}, {"columns", names}, {"precision", f32 ? "f32" : "f64"}};
 }
 
 }  // namespace scfree::cli

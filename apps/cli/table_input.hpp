@@ -1,15 +1,19 @@
-// The input of the drivers that read a table: a file, or a generated example.
+// What the drivers that work on a table share: its file or a generated example, and tables out.
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <scfree/array.hpp>
 
 #include "cli/command.hpp"
 #include "cli/driver.hpp"
 #include "io/table_reader.hpp"
+#include "io/table_writer.hpp"
 
 namespace scfree::cli {
 
@@ -32,18 +36,60 @@ struct TableFlags {
   }
 };
 
-/// Reads `table` straight into memory that the runtime's devices can use.
+/// `table` as a spread array, which reads it straight into memory that devices can use, or streams
+/// it. The table must outlive the array.
 template <class T>
-Array<T> read_array(Driver& driver, io::TableReader& table) {
+Array<T> read_array(Driver& driver, const io::TableReader& table) {
   return driver.reading([&] {
-    Array<T> values(driver.runtime(), table.rows(), std::ssize(table.column_names()));
-    table.read(values.write());
-    return values;
+    return Array<T>::spread(
+        driver.runtime(), table.rows(), std::ssize(table.column_names()),
+        [&table](Range rows, std::span<T> values) { table.read(rows.begin, values); });
   });
 }
 
-/// Throws `InputError` unless each of `outputs` can be written as a table without replacing an
-/// input or another output. Empty names stand for files that were not asked for.
-void check_table_outputs(std::span<const std::string> inputs, std::span<const std::string> outputs);
+/// Has the leading rank write `values` in the order of their rows, a piece at a time.
+template <class T>
+void write_array(Driver& driver, const std::string& file, std::span<const std::string> names,
+                 const Array<T>& values) {
+  std::optional<io::TableWriter<T>> writer;
+  if (driver.leads()) writer.emplace(file, names, values.rows());
+  const Index piece = std::max<Index>(1, (Index{1} << 20) / values.columns());
+  for (Index begin = 0; begin < values.rows(); begin += piece) {
+    driver.console().progress("writing", begin, values.rows());
+    const std::span<const T> rows = values.read({begin, std::min(begin + piece, values.rows())});
+    if (writer) writer->append(rows);
+  }
+  if (writer) writer->commit();
+}
+
+/// `values` as a list of rows of `width`, for JSON.
+template <class T>
+std::vector<std::vector<double>> rows_of(std::span<const T> values, Index width) {
+  std::vector<std::vector<double>> rows;
+  for (auto row = values.begin(); row != values.end(); row += width)
+    rows.emplace_back(row, row + width);
+  return rows;
+}
+
+/// What is known of a table once it is open.
+struct TableShape {
+  Index rows = 0;
+  std::vector<std::string> names;
+  bool f32 = false;
+
+  Index width() const { return std::ssize(names); }
+  /// "150 rows × 4 columns in f64".
+  std::string describe() const;
+  /// The start of a driver's JSON.
+  Json json() const;
+};
+
+/// Opens the table that `flags` name, and calls `solve(T{}, table, shape)` with its precision.
+template <class Solve>
+void with_table(Driver& driver, const TableFlags& flags, const Solve& solve) {
+  const std::unique_ptr<io::TableReader> table = flags.open(driver);
+  const TableShape shape{table->rows(), table->column_names(), flags.wants_f32(*table)};
+  shape.f32 ? solve(float{}, *table, shape) : solve(double{}, *table, shape);
+}
 
 }  // namespace scfree::cli

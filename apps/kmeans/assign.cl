@@ -1,19 +1,11 @@
-// A work-group's share of the assignment pass. The host defines:
-//   POINTS, CENTRES       how many of each an item measures against each other at once
-//   POINTS_IN_REGISTERS   whether the item's points fit its registers
-//   SCREENED              whether screen.hpp ranks the centres first, in batches of CENTRES
+// A work-group's share of the assignment pass, for points that fit registers. The host defines:
+//   POINTS, CENTRES   how many of each an item measures against each other at once
+//   SCREENED          whether screen.hpp ranks the centres first, in batches of CENTRES
 
 #define WIDTH columns(points)
 #define CLUSTERS rows(centres)
 
-#define EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
-#define IN_TURN(index, count) _Pragma("unroll 1") for (int index = 0; index < (count); ++index)
-
-#if POINTS_IN_REGISTERS
 #define EACH_COLUMN(column) EACH(column, WIDTH)
-#else
-#define EACH_COLUMN(column) _Pragma("unroll 4") for (int column = 0; column < WIDTH; ++column)
-#endif
 
 // Within the centres or a group's points. A GPU's 64-bit arithmetic takes twice the instructions.
 #if (CLUSTERS + POINTS * SCFREE_GROUP_SIZE) * (WIDTH + 1) <= INT_MAX
@@ -23,21 +15,13 @@ typedef ulong Offset;
 #endif
 
 typedef struct {
-#if POINTS_IN_REGISTERS
   real coordinates[WIDTH];
-#else
-  const __global real* coordinates;
-#endif
   real distance;  // Squared, from the nearest centre so far.
   uint label;
 } Point;
 
 SCFREE_INLINE void load(Point* point, const __global real* row) {
-#if POINTS_IN_REGISTERS
   EACH_COLUMN(column) point->coordinates[column] = row[column];
-#else
-  point->coordinates = row;
-#endif
   point->distance = INFINITY;
   point->label = 0;
 }

@@ -9,55 +9,63 @@
 
 #include "kmeans/assign_cpu.hpp"
 #include "kmeans/label_hash.hpp"
+#include "kmeans/product.hpp"
+#include "kmeans/product_cpu.hpp"
 #include "kmeans/range_errors.hpp"
 #include "kmeans/screen.hpp"
 #include "kmeans_kernels.hpp"
+#include "tuned/sizes.hpp"
 
 namespace scfree::kmeans {
 namespace {
 
-/// The points and centres that a work-item measures against each other at once.
-struct Tile {
-  int points = 1;
-  int centres = 1;
-  bool points_in_registers = true;
-  bool screened = false;
-};
+/// Wider points go through a matrix product.
+constexpr Index widest_in_registers = 16;
 
-/// Each coordinate that an item loads should serve many distances: a centre's serves the points
-/// in its registers, and where not even one fits there, a point's serves many centres.
-Tile tile_for(Index clusters, Index width, Index row_bytes) {
-  constexpr Index centres_for_wide_rows = 16;
-  if (row_bytes > 512) {
-    return {.centres = static_cast<int>(std::min(clusters, centres_for_wide_rows)),
-            .points_in_registers = false};
-  }
+constexpr std::string_view results = "labels, distances, offsets, sizes, sse, fingerprint";
+
+template <class T, class... Shortcut>
+using AssignFunction = BlockFunction<In<T>, Table<T>, Shortcut..., Out<int>, Out<T>, Sum<T>,
+                                     Sum<int>, Sum<T>, Sum<std::uint64_t>>;
+
+/// Each centre's coordinate that an item loads serves all the points in its registers.
+template <class T>
+AssignFunction<T, Table<float>> narrow_function(Index clusters, Index width) {
   const int batch = screen_batch(clusters, width);
-  const int points = row_bytes <= 32 ? 4 : row_bytes <= 256 ? 2 : 1;
-  return {.points = points, .centres = std::max(batch, 1), .screened = batch > 0};
-}
-
-std::string kernel_for(const Tile& tile) {
-  return fmt::format(
-      "#define POINTS {}\n#define CENTRES {}\n#define POINTS_IN_REGISTERS {:d}\n"
-      "#define SCREENED {:d}\n{}",
-      tile.points, tile.centres, tile.points_in_registers, tile.screened, kernels::assign);
+  const int points_an_item = width * sizeof(T) <= 32 ? 4 : 2;
+  return {
+      .name = "assign",
+      .parameters = fmt::format("points, centres, screen, {}", results),
+      .cpu =
+          [](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> /*screen*/,
+             auto... rest) {
+            assign_on_cpu(CpuTask<T>{rows, points, centres, rest...});
+          },
+      .opencl = fmt::format("#define POINTS {}\n#define CENTRES {}\n#define SCREENED {:d}\n{}{}",
+                            points_an_item, std::max(batch, 1), batch > 0, kernels::unroll,
+                            kernels::assign),
+      .elements_per_item = points_an_item,
+  };
 }
 
 template <class T>
-auto assign_function(Index clusters, Index width) {
-  const Tile tile = tile_for(clusters, width, width * Index{sizeof(T)});
-  return BlockFunction<In<T>, Table<T>, Table<float>, Out<int>, Out<T>, Sum<T>, Sum<int>, Sum<T>,
-                       Sum<std::uint64_t>>{
-      .name = "assign",
-      .parameters = "points, centres, screen, labels, distances, offsets, sizes, sse, fingerprint",
+AssignFunction<T, Table<float>, Table<T>, Table<float>, float> wide_function(Index clusters) {
+  constexpr Index scratch_bytes = Index{22} << 10;
+  return {
+      .name = "assign_wide",
+      .parameters =
+          fmt::format("points, centres, scores, coordinates, origin, radius, {}", results),
       .cpu =
-          [](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> /*screen*/,
-             auto... results) {
-            assign_on_cpu(CpuTask<T>{rows, points, centres, results...});
+          [](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> scores,
+             Rows<const T> /*coordinates*/, Rows<const float> origin, float radius, auto... rest) {
+            assign_by_product(CpuTask<T>{rows, points, centres, rest...},
+                              {scores, origin.values, radius});
           },
-      .opencl = kernel_for(tile),
-      .elements_per_item = tile.points,
+      .opencl = fmt::format("#define CENTRE_TILES {}\n#define SCRATCH_BYTES {}\n{}{}",
+                            tuned::ceil_div(std::min(clusters, panel_centres), 8), scratch_bytes,
+                            kernels::unroll, kernels::product),
+      .group_size = tuned::group_size,
+      .scratch_bytes = scratch_bytes,
   };
 }
 
@@ -69,16 +77,24 @@ Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> c
   const Index width = points.columns();
   Array<T> table(runtime, std::ssize(centres) / width, width);
   std::ranges::copy(centres, table.write().begin());
-  const Array<float> screen = make_screen(runtime, centres, width);
   Array<int> no_labels(runtime, points.rows(), 0);
   Array<T> no_distances(runtime, points.rows(), 0);
 
   Assignment assignment{.offsets = std::vector<double>(centres.size()),
                         .sizes = std::vector<Index>(table.rows())};
-  reduce(runtime, assign_function<T>(table.rows(), width), points.rows(), points, table, screen,
-         outputs.labels != nullptr ? *outputs.labels : no_labels,
-         outputs.squared_distances != nullptr ? *outputs.squared_distances : no_distances,
-         assignment.offsets, assignment.sizes, assignment.sse, assignment.fingerprint);
+  const auto run = [&](const auto& function, const auto&... shortcut) {
+    reduce(runtime, function, points.rows(), points, table, shortcut...,
+           outputs.labels != nullptr ? *outputs.labels : no_labels,
+           outputs.squared_distances != nullptr ? *outputs.squared_distances : no_distances,
+           assignment.offsets, assignment.sizes, assignment.sse, assignment.fingerprint);
+  };
+  if (width <= widest_in_registers) {
+    run(narrow_function<T>(table.rows(), width), make_screen(runtime, centres, width));
+  } else {
+    const Panels<T> panels = make_panels(runtime, centres, width);
+    run(wide_function<T>(table.rows()), panels.scores, panels.coordinates, panels.origin,
+        panels.radius);
+  }
   if (!std::isfinite(assignment.sse)) throw_overflow<T>();
   return assignment;
 }

@@ -1,4 +1,3 @@
-// Highway compiles this file once for each instruction set, and picks one at run time.
 #include "kmeans/assign_cpu.hpp"
 
 #include <algorithm>
@@ -7,9 +6,8 @@
 #include <vector>
 
 #include "kmeans/label_hash.hpp"
+#include "tuned/highway.hpp"
 
-// Vectors whose size is unknown when compiling cannot be kept in arrays.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #define HWY_TARGET_INCLUDE "kmeans/assign_cpu.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
-#include <set>
 #include <span>
 #include <utility>
 
 #include <scfree/error.hpp>
+#include <scfree/reduce.hpp>
 
 #include "kmeans/assign.hpp"
 #include "kmeans/empty_clusters.hpp"
@@ -57,19 +57,21 @@ double move_centres(std::span<T> centres, const Assignment& assignment) {
   return shift;
 }
 
-template <class T>
-bool all_are_centres(const Array<T>& points, std::span<const T> centres) {
-  const auto width = static_cast<std::size_t>(points.columns());
-  const auto precedes = [](std::span<const T> a, std::span<const T> b) {
-    return std::ranges::lexicographical_compare(a, b);
-  };
-  std::set<std::span<const T>, decltype(precedes)> known;
-  for (std::size_t i = 0; i < centres.size(); i += width) known.insert(centres.subspan(i, width));
-  const std::span<const T> values = points.read();
-  for (std::size_t i = 0; i < values.size(); i += width) {
-    if (!known.contains(values.subspan(i, width))) return false;
+SCFREE_FUNCTION(count_strays, (In<real> point, Table<real> centres, Sum<int> strays), {
+  int matched = 0;
+  for (int c = 0; c < rows(centres) && matched < columns(point); ++c) {
+    matched = 0;
+    while (matched < columns(point) && point[matched] == at(centres, c, matched)) ++matched;
   }
-  return true;
+  emit(strays, 0, matched < columns(point));
+});
+
+template <class T>
+bool all_are_centres(Runtime& runtime, const Array<T>& points, std::span<T> centres) {
+  Index strays = 0;
+  reduce(runtime, count_strays, points.rows(), points,
+         Array<T>::view(runtime, centres, points.columns()), strays);
+  return strays == 0;
 }
 
 template <class T>
@@ -94,7 +96,7 @@ Clustering<T> lloyd(Runtime& runtime, const Array<T>& points, std::vector<T> cen
     settings.on_progress({Progress::Stage::iterating, restart, ++iterations,
                           settings.max_iterations, assignment.sse});
   }
-  if (assignment.sse == 0 && !all_are_centres<T>(points, centres)) throw_underflow<T>();
+  if (assignment.sse == 0 && !all_are_centres<T>(runtime, points, centres)) throw_underflow<T>();
   return {std::move(centres), std::move(assignment.sizes), assignment.sse, iterations, converged};
 }
 
@@ -136,7 +138,7 @@ Clustering<T> cluster_from(Runtime& runtime, const Array<T>& points, std::vector
 
 template <class T>
 Array<int> label(Runtime& runtime, const Array<T>& points, const std::vector<T>& centres) {
-  Array<int> labels(runtime, points.rows());
+  Array<int> labels = Array<int>::spread(runtime, points.rows());
   assign<T>(runtime, points, centres, {.labels = &labels});
   return labels;
 }

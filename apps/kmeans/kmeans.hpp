@@ -56,7 +56,7 @@ template <class T>
 Clustering<T> cluster_from(Runtime& runtime, const Array<T>& points, std::vector<T> centres,
                            const Settings& settings);
 
-/// The index of each point's nearest centre; of equally near ones, the first.
+/// The index of each point's nearest centre, as a spread array; of equally near ones, the first.
 template <class T>
 Array<int> label(Runtime& runtime, const Array<T>& points, const std::vector<T>& centres);
 

@@ -5,26 +5,14 @@
 #include <limits>
 #include <vector>
 
+#include "tuned/sample.hpp"
+
 namespace scfree::kmeans {
-namespace {
-
-/// Scores are most exact near the origin, and unlike the mean, this stays there despite outliers.
-template <class T>
-float median_of_column(std::span<const T> centres, Index width, Index column) {
-  std::vector<T> values;
-  for (Index i = column; i < std::ssize(centres); i += width) values.push_back(centres[i]);
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return static_cast<float>(*middle);
-}
-
-}  // namespace
 
 int screen_batch(Index clusters, Index width) {
   constexpr Index fewest_clusters = 32;
-  constexpr Index widest = 16;
   constexpr int largest_batch = 15;
-  if (clusters < fewest_clusters || width > widest) return 0;
+  if (clusters < fewest_clusters) return 0;
   // Each batch costs 5 instructions to rank, and each centre of the best 3 a column to measure.
   const double cheapest =
       std::sqrt(5 * static_cast<double>(clusters) / (3 * static_cast<double>(width + 1)));
@@ -42,7 +30,8 @@ Array<float> make_screen(Runtime& runtime, std::span<const T> centres, Index wid
   Array<float> screen(runtime, scored + 1, width + 1);
   const std::span<float> values = screen.write();
   const std::span<float> origin = values.last(width + 1);
-  for (Index j = 0; j < width; ++j) origin[j] = median_of_column(centres, width, j);
+  // Scores are most exact near the origin.
+  std::ranges::copy(tuned::rough_medians(centres, width), origin.begin());
   for (Index c = 0; c < scored; ++c) {
     const std::span<float> row = values.subspan(c * (width + 1), width + 1);
     double square = c < clusters ? 0 : std::numeric_limits<double>::infinity();

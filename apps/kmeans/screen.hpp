@@ -1,4 +1,4 @@
-// A device's shortcut to the nearest centre.
+// A device's shortcut to the nearest centre of a narrow point.
 //
 // The score |c|² − 2 x·c orders the centres as their distances from x do, in half the arithmetic,
 // but it cancels. So it only screens them, in batches: the best batch is measured exactly, and so

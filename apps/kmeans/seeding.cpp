@@ -44,14 +44,15 @@ SCFREE_LANE_FUNCTION(try_candidates,
 
 SCFREE_LANE_FUNCTION(add_centre,
                      (In<real> point, In<float> old_weight, Table<real> centre, real scale,
-                      int bucket_bits, Out<float> weight, Sum<float> buckets),
+                      int afresh, int bucket_bits, Out<float> weight, Sum<float> buckets),
                      {
                        Real square = 0;
                        for (int j = 0; j < columns(point); ++j) {
                          const Real difference = point[j] - at(centre, 0, j);
                          square = fma(difference, difference, square);
                        }
-                       weight[0] = min(old_weight[0], (Float)(square * scale));
+                       const Float own = (Float)(square * scale);
+                       weight[0] = select(afresh, own, min(old_weight[0], own));
                        emit(buckets, element >> bucket_bits, weight[0]);
                      });
 
@@ -94,8 +95,8 @@ class Weights {
   Weights(Runtime& runtime, const Array<T>& points, Index first_centre)
       : runtime_(&runtime),
         points_(&points),
-        weights_(runtime, points.rows()),
-        spare_(runtime, points.rows()),
+        weights_(Array<float>::spread(runtime, points.rows())),
+        spare_(Array<float>::spread(runtime, points.rows())),
         bucket_bits_(std::max(6, static_cast<int>(std::bit_width(
                                      static_cast<std::uint64_t>(points.rows() / most_buckets))))),
         buckets_(((points.rows() - 1) >> bucket_bits_) + 1) {
@@ -140,16 +141,15 @@ class Weights {
   /// As many sums as fit a work-group's local memory with room to spare.
   static constexpr Index most_buckets = 1024;
 
-  void lower_weights(Index centre) {
+  void lower_weights(Index centre, bool afresh = false) {
     std::ranges::fill(buckets_, 0.0);
     reduce(*runtime_, add_centre, points_->rows(), *points_, weights_, table_of({&centre, 1}),
-           scale_, bucket_bits_, spare_, buckets_);
+           scale_, afresh, bucket_bits_, spare_, buckets_);
     std::swap(weights_, spare_);
   }
 
   void weigh_afresh() {
-    std::ranges::fill(weights_.write(), std::numeric_limits<float>::infinity());
-    for (const Index centre : chosen_) lower_weights(centre);
+    for (std::size_t i = 0; i < chosen_.size(); ++i) lower_weights(chosen_[i], i == 0);
   }
 
   Array<T> table_of(std::span<const Index> rows) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -16,7 +17,8 @@ struct ArrayAccess;
 
 /// Rows of `T` values that loops read and write. Rows stay on whichever device used them last, and
 /// move only when something else needs them. The host reaches them through `read` and `write`; a
-/// span from either is valid until the array next takes part in a loop.
+/// span from either is valid until the array next takes part in a loop. In a cluster every rank
+/// has all the rows, unless the array is spread.
 template <class T>
 class Array {
   static_assert(std::is_trivially_copyable_v<T>, "an array's values are copied as bytes");
@@ -31,6 +33,26 @@ class Array {
   /// memory, so that devices drop their copies. Loops write their outputs through to it.
   static Array view(Runtime& runtime, std::span<T> values, Index columns = 1) {
     return Array({runtime, values.data(), std::ssize(values), columns, sizeof(T)});
+  }
+
+  /// Fills `values` with `some_rows`. It is called from several threads at once.
+  using Reader = std::function<void(Range some_rows, std::span<T> values)>;
+
+  /// An array of any size. Each rank has only the rows that it runs, and keeps them in memory only
+  /// if they fit `Options::host_memory`. Collective.
+  ///
+  /// With a `reader` it is an input: rows that fit are read at once, and others again in every
+  /// loop, so the reader must last as long as the array. Without one it is zeros for a loop to
+  /// write, in a temporary file if need be. It is never a `Table`, and it has no `write`. Its
+  /// `read` is collective, and what that returns is valid only until the next.
+  static Array spread(Runtime& runtime, Index rows, Index columns = 1, Reader reader = {}) {
+    detail::RowReader untyped;
+    if (reader) {
+      untyped = [reader = std::move(reader), columns](Range some_rows, void* values) {
+        reader(some_rows, std::span(static_cast<T*>(values), some_rows.size() * columns));
+      };
+    }
+    return Array({runtime, rows, columns, sizeof(T), std::move(untyped)});
   }
 
   Index rows() const { return untyped_.rows(); }

@@ -12,7 +12,7 @@ namespace scfree {
 /// The processor, as far as this process may use it.
 struct CpuInfo {
   std::string name;
-  int cores = 0;                ///< Within the affinity mask and the cgroup's quota.
+  int cores = 0;                ///< This rank's, within the affinity mask and the quota.
   std::string instruction_set;  ///< What lanes run on: "avx512", "avx2" or "baseline".
 };
 
@@ -33,7 +33,7 @@ struct DeviceInfo {
   std::string error;          ///< Why it does not start; empty if it does.
 };
 
-/// Describes the processor.
+/// Describes the processor. Without `Options::cluster`, it calls `Cluster::world()`.
 SCFREE_API CpuInfo describe_cpu(const Options& options = {});
 
 /// Starts and tests every OpenCL device. The list is empty where no driver is installed.

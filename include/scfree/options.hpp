@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <scfree/cluster.hpp>
 #include <scfree/export.hpp>
 #include <scfree/range.hpp>
 
@@ -20,8 +21,10 @@ enum class Path {
 
 /// How the master divides a loop.
 enum class Scheduler {
-  adaptive,  ///< By measured speed, in tasks that shrink toward the end.
-  dynamic,   ///< First come, first served, in tasks of `Options::chunk` elements.
+  adaptive,         ///< By measured speed, in tasks that shrink toward the end.
+  dynamic,          ///< First come, first served, in tasks of `Options::chunk` elements.
+  static_even,      ///< Half to the CPU threads, half to the devices.
+  static_profiled,  ///< One split, by the speeds measured before it.
 };
 
 /// How tasks reach a device.
@@ -67,6 +70,15 @@ struct SCFREE_API Options {
   std::optional<std::vector<Feature>> disable{};
   /// Where built programs are kept; empty keeps none. Default: `scfree` in the user's cache folder.
   std::optional<std::filesystem::path> cache_dir{};
+  /// The most bytes of spread arrays that a rank keeps in memory. Default: half of what is free.
+  std::optional<Index> host_memory{};
+
+  // These two have no variable, and no spelling for `set`.
+
+  /// The ranks that share each loop. Default: `Cluster::world()`.
+  std::optional<Cluster> cluster{};
+  /// Whether to record what `Runtime::write_trace` writes.
+  bool trace = false;
 
   /// Sets an option as a command line spells it: `set("device-memory", "2G")`. Throws `InputError`.
   void set(std::string_view name, std::string_view value);

@@ -25,6 +25,9 @@ namespace scfree {
 ///
 /// The function's `real` is `double`, unless a parameter of `real` is given floats or there is
 /// none. If the loop throws, the totals are unchanged and the outputs unspecified.
+///
+/// In a cluster this is collective: every rank passes the same arguments, runs its part of the
+/// elements, and gets the whole result. If it throws on one rank, it throws on all.
 template <class Code, bool UsesLanes, class... Arguments>
 void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& function, Index count,
             Arguments&&... arguments) {

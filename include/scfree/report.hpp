@@ -9,6 +9,7 @@ namespace scfree {
 
 /// What the CPU pool or one device has done. Every figure is counted or timed.
 struct WorkerReport {
+  int rank = 0;
   std::string name;
   std::string kind;         ///< "cpu" or "opencl".
   std::string path;         ///< "cpu", "fused" or "discrete".
@@ -23,7 +24,7 @@ struct WorkerReport {
 
 /// Totals over every loop that a `Runtime` has run.
 struct Report {
-  std::vector<WorkerReport> workers;  ///< The CPU pool, then each device that was started.
+  std::vector<WorkerReport> workers;  ///< A rank's CPU pool, then each device it started.
   double compile_seconds = 0;         ///< Time that loops waited for device programs.
   std::vector<std::string> notes;     ///< What the runtime did otherwise than asked, and why.
 };

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string_view>
 
+#include <scfree/cluster.hpp>
 #include <scfree/export.hpp>
 #include <scfree/options.hpp>
 #include <scfree/report.hpp>
@@ -15,6 +18,7 @@ struct RuntimeAccess;
 
 /// The CPU threads and OpenCL devices that run loops. It runs one loop at a time, with the calling
 /// thread as the master; a second loop from another thread, or from inside a function, is refused.
+/// In a cluster, making one and each of its loops are collective.
 class SCFREE_API Runtime {
  public:
   /// Throws `InputError` for a bad option, and `DeviceError` if a device that was asked for is
@@ -24,11 +28,20 @@ class SCFREE_API Runtime {
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
-  /// What each worker has done so far.
+  const Cluster& cluster() const { return cluster_; }
+
+  /// What each worker of this rank has done so far.
   Report report() const;
+  /// The same for every rank, with the longest of their waits for programs. Collective.
+  Report cluster_report() const;
+
+  /// Gives `write`, on rank 0 and piece by piece, the JSON of a trace that Perfetto opens. Needs
+  /// `Options::trace`. Collective.
+  void write_trace(const std::function<void(std::string_view)>& write) const;
 
  private:
   friend struct detail::RuntimeAccess;
+  Cluster cluster_;
   std::shared_ptr<detail::Machine> machine_;
 };
 

@@ -1,8 +1,9 @@
-// The whole public API.
+// The whole public API, except <scfree/mpi.hpp>.
 #pragma once
 
 #include <scfree/array.hpp>
 #include <scfree/block_function.hpp>
+#include <scfree/cluster.hpp>
 #include <scfree/devices.hpp>
 #include <scfree/error.hpp>
 #include <scfree/function.hpp>

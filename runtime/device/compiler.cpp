@@ -10,9 +10,9 @@ namespace scfree::detail {
 std::string Compiler::prelude(Sharing sharing) const {
   return fmt::format(
       "#define SCFREE_F64 {:d}\n#define SCFREE_INT64_ATOMICS {:d}\n#define SCFREE_PTX {:d}\n"
-      "#define SCFREE_SVM {:d}\n#define SCFREE_LIVE {:d}\n{}",
-      capabilities_->f64, capabilities_->int64_atomics, capabilities_->ptx, sharing == Sharing::svm,
-      sharing != Sharing::none, cl_kernels::primitives);
+      "#define SCFREE_TF32 {:d}\n#define SCFREE_SVM {:d}\n#define SCFREE_LIVE {:d}\n{}",
+      capabilities_->f64, capabilities_->int64_atomics, capabilities_->ptx, capabilities_->tf32,
+      sharing == Sharing::svm, sharing != Sharing::none, cl_kernels::primitives);
 }
 
 std::string Compiler::options(Sharing sharing) const {

@@ -31,10 +31,10 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
   constexpr cl_device_svm_capabilities live_svm =
       CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS;
   const auto svm = optional_info<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
-  // Scoped loads and stores came with compute capability 7.
-  const bool scoped_ptx =
-      has("cl_nv_device_attribute_query") &&
-      optional_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
+  // Scoped loads and stores came with compute capability 7, and TF32 with 8.
+  const bool nvidia = has("cl_nv_device_attribute_query") && settings.allows(Feature::ptx);
+  const cl_uint generation =
+      nvidia ? optional_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) : 0;
   const auto largest_group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                       device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
   return {
@@ -55,7 +55,8 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
           (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .svm = (svm & live_svm) == live_svm && settings.allows(Feature::svm),
       .host_buffers = has("cl_nv_create_buffer") && settings.allows(Feature::host_buffers),
-      .ptx = scoped_ptx && settings.allows(Feature::ptx),
+      .ptx = generation >= 7,
+      .tf32 = generation >= 8,
       .svm_language =
           device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2") ? "CL2.0" : "CL3.0",
   };
@@ -73,6 +74,16 @@ std::vector<cl::Platform> installed_platforms() {
 constexpr const char* install_advice =
     "install your GPU's OpenCL driver, or pocl-opencl-icd to run OpenCL on the CPU, or pass "
     "--device=cpu";
+
+std::vector<Capabilities> own_devices(std::vector<Capabilities> all, Share share) {
+  const auto count = static_cast<int>(all.size());
+  std::vector<Capabilities> own;
+  for (int position = 0; position < count; ++position) {
+    if (share.uses(position, count))
+      own.emplace_back(std::move(all[position])).ranks = share.users(count);
+  }
+  return own;
+}
 
 }  // namespace
 
@@ -116,12 +127,11 @@ std::vector<Capabilities> choose_devices(std::vector<Capabilities> found,
     }
     chosen.push_back(found[index]);
   }
-  if (!chosen.empty()) return chosen;
-
-  std::ranges::remove_copy_if(found, std::back_inserter(chosen), &Capabilities::is_cpu);
+  if (chosen.empty())
+    std::ranges::remove_copy_if(found, std::back_inserter(chosen), &Capabilities::is_cpu);
   // Two OpenCL devices for the CPU would be the same cores twice.
   if (chosen.empty() && needs_one) chosen.push_back(std::move(found.front()));
-  return chosen;
+  return own_devices(std::move(chosen), settings.node.gpus);
 }
 
 }  // namespace scfree::detail

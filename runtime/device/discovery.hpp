@@ -24,6 +24,7 @@ struct Capabilities {
   Index memory_bytes = 0;
   Index largest_buffer_bytes = 0;
   Index local_memory_bytes = 0;
+  int ranks = 1;                ///< The ranks of the node that use it, and so divide its memory.
   bool unified_memory = false;  ///< Its memory is the host's.
   bool f64 = false;
   bool int64_atomics = false;
@@ -31,6 +32,7 @@ struct Capabilities {
   bool svm = false;             ///< It claims fine-grained SVM buffers with atomics.
   bool host_buffers = false;    ///< It has NVIDIA's cl_nv_create_buffer.
   bool ptx = false;             ///< It takes inline PTX with scoped loads and stores.
+  bool tf32 = false;            ///< That PTX has matrix instructions for floats.
   std::string svm_language;     ///< The -cl-std that has SVM atomics.
 
   /// Whether its work-groups run on the host's own cores.
@@ -40,8 +42,8 @@ struct Capabilities {
 /// Every device of every platform; none where no driver is installed.
 std::vector<Capabilities> discover_devices(const Settings& settings);
 
-/// The devices that `settings` asks for. Throws if it names one that does not exist, or if its
-/// path needs a device and there is none.
+/// This rank's share of the devices that `settings` asks for. Throws if it names one that does not
+/// exist, or if its path needs a device and there is none.
 std::vector<Capabilities> choose_devices(std::vector<Capabilities> found, const Settings& settings);
 
 }  // namespace scfree::detail

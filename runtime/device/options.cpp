@@ -97,8 +97,10 @@ void Options::set(std::string_view name, std::string_view value) {
   } else if (name == "opencl-device") {
     opencl_device = parse_list(text, parse_integer<int>);
   } else if (name == "scheduler") {
-    scheduler = parse_choice<Scheduler>(
-        text, {{"adaptive", Scheduler::adaptive}, {"dynamic", Scheduler::dynamic}});
+    scheduler = parse_choice<Scheduler>(text, {{"adaptive", Scheduler::adaptive},
+                                               {"dynamic", Scheduler::dynamic},
+                                               {"static-even", Scheduler::static_even},
+                                               {"static-profiled", Scheduler::static_profiled}});
   } else if (name == "chunk") {
     chunk = parse_integer<Index>(text);
   } else if (name == "transport") {
@@ -106,6 +108,8 @@ void Options::set(std::string_view name, std::string_view value) {
         text, {{"auto", Transport::automatic}, {"launch", Transport::launch}});
   } else if (name == "device-memory") {
     device_memory = parse_size(text);
+  } else if (name == "host-memory") {
+    host_memory = parse_size(text);
   } else if (name == "group-size") {
     group_size = parse_integer<int>(text);
   } else if (name == "groups") {

@@ -28,21 +28,30 @@ Topology load_allowed_topology() {
   return topology;
 }
 
+std::vector<ProcessorSet> divide(const Topology& topology, std::size_t count) {
+  hwloc_obj_t root = hwloc_get_root_obj(topology.get());
+  std::vector<hwloc_cpuset_t> raw_parts(count);
+  hwloc_distrib(topology.get(), &root, 1, raw_parts.data(), static_cast<unsigned>(count), INT_MAX,
+                0);
+  std::vector<ProcessorSet> parts;
+  parts.reserve(count);
+  for (hwloc_cpuset_t part : raw_parts) parts.emplace_back(part, hwloc_bitmap_free);
+  return parts;
+}
+
 }  // namespace
 
-void place_threads(std::span<const std::thread::native_handle_type> threads, int master_processor) {
+void place_threads(std::span<const std::thread::native_handle_type> threads, int master_processor,
+                   Share share) {
   const Topology topology = load_allowed_topology();
   if (!topology) return;
-  hwloc_obj_t root = hwloc_get_root_obj(topology.get());
-  if (std::ssize(threads) >= hwloc_bitmap_weight(root->cpuset)) return;
+  const ProcessorSet own = std::move(divide(topology, share.count)[share.index]);
+  if (std::ssize(threads) >= hwloc_bitmap_weight(own.get()) ||
+      hwloc_topology_restrict(topology.get(), own.get(), HWLOC_RESTRICT_FLAG_REMOVE_CPULESS) != 0) {
+    return;
+  }
 
-  std::vector<hwloc_cpuset_t> raw_parts(threads.size() + 1);
-  hwloc_distrib(topology.get(), &root, 1, raw_parts.data(), static_cast<unsigned>(raw_parts.size()),
-                INT_MAX, 0);
-  std::vector<ProcessorSet> parts;
-  parts.reserve(raw_parts.size());
-  for (hwloc_cpuset_t part : raw_parts) parts.emplace_back(part, hwloc_bitmap_free);
-
+  std::vector<ProcessorSet> parts = divide(topology, threads.size() + 1);
   const auto masters = std::ranges::find_if(parts, [&](const ProcessorSet& part) {
     return hwloc_bitmap_isset(part.get(), static_cast<unsigned>(master_processor)) != 0;
   });

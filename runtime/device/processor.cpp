@@ -4,20 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <fstream>
-#include <locale>
+#include <climits>
+
+#include "device/system_files.hpp"
 
 namespace scfree::detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::ifstream open_plain(const fs::path& path) {
-  std::ifstream file(path);
-  file.imbue(std::locale::classic());
-  return file;
-}
 
 /// An unlimited group says "max" in version 2, and -1 in version 1.
 std::optional<double> quota_of(const fs::path& group) {
@@ -30,42 +24,24 @@ std::optional<double> quota_of(const fs::path& group) {
   return quota > 0 && period > 0 ? std::optional(quota / period) : std::nullopt;
 }
 
-int cores_in_affinity_mask() {
-  std::array<cpu_set_t, 8> mask{};  // One set holds only 1,024 processors.
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return 1;
-  return CPU_COUNT_S(sizeof mask, mask.data());
-}
-
 }  // namespace
+
+std::vector<int> allowed_processors() {
+  std::array<cpu_set_t, 8> mask{};  // One set holds only 1,024 processors.
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return {0};
+  std::vector<int> allowed;
+  for (int processor = 0; processor < int{sizeof mask * CHAR_BIT}; ++processor) {
+    if (CPU_ISSET_S(processor, sizeof mask, mask.data())) allowed.push_back(processor);
+  }
+  return allowed;
+}
 
 std::optional<double> cgroup_quota(const fs::path& root) {
   std::optional<double> tightest;
-  std::ifstream groups(root / "proc/self/cgroup");
-  // Each line is "hierarchy:controllers:path"; version 2 names no controllers.
-  for (std::string line; std::getline(groups, line);) {
-    const std::size_t first = line.find(':');
-    const std::size_t second = line.find(':', first + 1);
-    if (second == std::string::npos) continue;
-    const std::string controllers = line.substr(first + 1, second - first - 1);
-    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos)
-      continue;
-
-    const fs::path mount = root / "sys/fs/cgroup" / controllers;
-    for (fs::path group = fs::path(line.substr(second + 1)).relative_path();;
-         group = group.parent_path()) {
-      if (const auto quota = quota_of(mount / group))
-        tightest = std::min(*quota, tightest.value_or(*quota));
-      if (group.empty()) break;
-    }
+  for (const fs::path& group : cgroup_folders("cpu", root)) {
+    if (const auto quota = quota_of(group)) tightest = std::min(*quota, tightest.value_or(*quota));
   }
   return tightest;
-}
-
-int usable_cores() {
-  const int in_mask = cores_in_affinity_mask();
-  // Rounded down: a thread that the quota throttles holds up the whole loop.
-  const double quota = std::floor(cgroup_quota().value_or(in_mask));
-  return static_cast<int>(std::clamp<double>(quota, 1, in_mask));
 }
 
 std::string processor_name() {

@@ -5,11 +5,12 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace scfree::detail {
 
-/// The hardware threads in the affinity mask, or the cgroup's quota if that is less.
-int usable_cores();
+/// The hardware threads in the affinity mask.
+std::vector<int> allowed_processors();
 
 /// The tightest CPU quota, in cores, of this process's cgroup and those above it, in version 1
 /// or 2. `root` holds `proc` and `sys`.

@@ -72,7 +72,7 @@ constexpr Index largest_size = Index{1} << 56;
 
 }  // namespace
 
-Settings::Settings(const Options& options)
+Settings::Settings(const Options& options, const NodeShare& share)
     : path(given(options, &Options::device, "device").value_or(Path::automatic)),
       cpu_threads(bounded(options, &Options::cpu_threads, "cpu-threads", 0, most_threads)),
       opencl_devices(
@@ -86,7 +86,9 @@ Settings::Settings(const Options& options)
       groups(bounded(options, &Options::groups, "groups", 1, most_groups)),
       disabled(given(options, &Options::disable, "disable").value_or(std::vector<Feature>{})),
       cache_folder(
-          given(options, &Options::cache_dir, "cache-dir").value_or(default_cache_folder())) {
+          given(options, &Options::cache_dir, "cache-dir").value_or(default_cache_folder())),
+      host_memory(bounded(options, &Options::host_memory, "host-memory", 0, largest_size)),
+      node(share) {
   if (path == Path::cpu && cpu_threads == 0) {
     throw InputError("--device=cpu with --cpu-threads 0 leaves no worker");
   }

@@ -6,12 +6,14 @@
 
 #include <scfree/options.hpp>
 
+#include "device/node_share.hpp"
+
 namespace scfree::detail {
 
 /// `Options` with the environment and the defaults filled in, and checked.
 struct Settings {
   /// Throws `InputError`.
-  explicit Settings(const Options& options);
+  explicit Settings(const Options& options, const NodeShare& share = {});
 
   bool allows(Feature feature) const;
   /// The width of the registers that lanes run on.
@@ -28,6 +30,8 @@ struct Settings {
   std::optional<int> groups;
   std::vector<Feature> disabled;
   std::filesystem::path cache_folder;
+  std::optional<Index> host_memory;
+  NodeShare node;
 };
 
 }  // namespace scfree::detail

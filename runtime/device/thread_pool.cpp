@@ -40,12 +40,12 @@ void ThreadPool::start_threads(int count) {
   std::vector<std::thread::native_handle_type> handles;
   handles.reserve(threads_.size());
   for (std::jthread& thread : threads_) handles.push_back(thread.native_handle());
-  placer_ = std::jthread([handles,
+  placer_ = std::jthread([handles, share = share_,
                           master_processor = sched_getcpu()](const std::stop_token& closing) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any().wait_for(lock, closing, placement_delay, [] { return false; });
-    if (!closing.stop_requested()) place_threads(handles, master_processor);
+    if (!closing.stop_requested()) place_threads(handles, master_processor, share);
   });
 }
 

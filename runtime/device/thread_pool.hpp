@@ -6,13 +6,16 @@
 #include <vector>
 
 #include "device/cpu_worker.hpp"
+#include "device/node_share.hpp"
 
 namespace scfree::detail {
 
 /// CPU slots on threads of their own, started at the first launch that needs them.
 class ThreadPool final : public CpuWorker {
  public:
-  explicit ThreadPool(int threads) : CpuWorker(threads, 1), bells_(threads) {}
+  /// The threads keep to their `share` of the affinity mask.
+  explicit ThreadPool(int threads, Share share = {})
+      : CpuWorker(threads, 1), share_(share), bells_(threads) {}
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool() override;
@@ -29,6 +32,7 @@ class ThreadPool final : public CpuWorker {
   void ring(int slot);
   void serve(int slot, const std::stop_token& closing);
 
+  Share share_;
   std::vector<Bell> bells_;
   std::vector<std::jthread> threads_;
   std::jthread placer_;

@@ -14,7 +14,7 @@ namespace scfree::detail {
 
 void ArrayData::Unmap::operator()(void* pages) const { munmap(pages, bytes); }
 
-ArrayData::ArrayData(Index rows, Index row_bytes, const Device* sharer)
+ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer)
     : host_{nullptr, rows, row_bytes} {
   if (host_.bytes() == 0) return;
   if (sharer != nullptr && host_.bytes() <= sharer->capabilities().largest_buffer_bytes) {
@@ -39,7 +39,8 @@ std::unique_ptr<Mirror> ArrayData::make_mirror(DeviceMemory& memory, Index segme
                                                Index room) const {
   const Device& device = memory.device();
   if (host_.bytes() == 0) return std::make_unique<Mirror>();
-  if (sharer_ == &device) return std::make_unique<Mirror>(live_->device());
+  if (sharer_ == &device)
+    return std::make_unique<Mirror>(Placement{live_->device(), host_.rows.begin});
   if (device.path() == Path::fused && MappedMirror::can_wrap(device, host_)) {
     return std::make_unique<MappedMirror>(device, host_, segment_bytes);
   }
@@ -77,7 +78,7 @@ void ArrayData::invalidate(Range rows) {
   for (const auto& [memory, mirror] : mirrors_) mirror->invalidate(rows);
 }
 
-void prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index workspace_bytes) {
+Index prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index workspace_bytes) {
   std::set<ArrayData*> tables;
   std::set<ArrayData*> others;
   for (const ArrayUse& use : uses)
@@ -87,10 +88,10 @@ void prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index
     table_bytes += table->whole_mirror(memory).footprint();
     others.erase(table);
   }
-  for (ArrayData* array : others) {
-    array->segmented_mirror(memory,
-                            memory.room_beside(workspace_bytes, table_bytes) / std::ssize(others));
-  }
+  const Index room =
+      memory.room_beside(workspace_bytes, table_bytes) / std::max<Index>(1, std::ssize(others));
+  for (ArrayData* array : others) array->segmented_mirror(memory, room);
+  return room;
 }
 
 }  // namespace scfree::detail

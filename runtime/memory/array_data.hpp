@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "device/live_memory.hpp"
 #include "memory/device_memory.hpp"
@@ -10,16 +11,19 @@
 
 namespace scfree::detail {
 
-/// An array's rows on the host, and its mirror on each device that has used it.
+/// This rank's rows of an array, and their mirror on each device that has used them.
 class ArrayData {
  public:
   /// Allocates zeroed rows, in memory that `sharer` addresses if there is one and it can.
-  ArrayData(Index rows, Index row_bytes, const Device* sharer);
+  ArrayData(Range rows, Index row_bytes, const Device* sharer);
+  /// Rows that stay in `store`.
+  ArrayData(Range rows, Index row_bytes, std::unique_ptr<Store> store)
+      : host_{nullptr, rows, row_bytes, store.get()}, store_(std::move(store)) {}
   /// Views the caller's memory.
   explicit ArrayData(HostRows view) : host_(view), is_view_(true) {}
 
   const HostRows& host() const { return host_; }
-  Range all_rows() const { return {0, host_.rows}; }
+  Range all_rows() const { return host_.rows; }
   bool is_view() const { return is_view_; }
 
   /// The mirror on a device as a single buffer, which may replace an earlier mirror. It is zero
@@ -46,6 +50,7 @@ class ArrayData {
 
   HostRows host_;
   bool is_view_ = false;
+  std::unique_ptr<Store> store_;
   std::unique_ptr<void, Unmap> pages_;
   std::unique_ptr<LiveMemory> live_;
   const Device* sharer_ = nullptr;
@@ -58,7 +63,7 @@ struct ArrayUse {
 };
 
 /// Gives each array of a loop a mirror, so that the tables, the workspace and one segment of every
-/// other array fit the device's memory together.
-void prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index workspace_bytes);
+/// other array fit the device's memory together. Returns the room that each of those has.
+Index prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index workspace_bytes);
 
 }  // namespace scfree::detail

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "memory/staged_mirror.hpp"
+#include "schedule/clock.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -13,8 +14,6 @@ namespace {
 constexpr Index segments_that_fit = 8;
 /// A share of the memory that is too small to divide further, or to be worth freeing.
 constexpr Index crumbs_that_fit = 256;
-/// One thread fills pinned memory at about a fifth of a fast bus's rate.
-constexpr int most_staging_threads = 6;
 /// What scheduling assumes until a copy has been timed.
 constexpr double assumed_staging_rate = 5e9;
 
@@ -26,10 +25,11 @@ Index total_bytes(std::span<const Copy> copies) {
 
 }  // namespace
 
-DeviceMemory::DeviceMemory(const Device& device, std::optional<Index> cap, int cores)
+DeviceMemory::DeviceMemory(const Device& device, std::optional<Index> cap, int staging_threads)
     : device_(&device),
-      capacity_(std::min(cap.value_or(unlimited), device.capabilities().memory_bytes / 10 * 9)),
-      staging_threads_(std::clamp(cores / 2, 1, most_staging_threads)) {}
+      capacity_(std::min(cap.value_or(unlimited), device.capabilities().memory_bytes / 10 * 9 /
+                                                      device.capabilities().ranks)),
+      staging_threads_(staging_threads) {}
 
 Index DeviceMemory::largest_buffer() const {
   return std::min(capacity_, device_->capabilities().largest_buffer_bytes);
@@ -47,8 +47,11 @@ Index DeviceMemory::room_beside(Index workspace_bytes, Index table_bytes) const 
 }
 
 cl::Buffer DeviceMemory::allocate(Index bytes) {
-  while (allocated_ + bytes > capacity_) {
-    if (evict_one()) continue;
+  while (!has_room(bytes)) {
+    if (StagedMirror* victim = next_victim()) {
+      victim->evict();
+      continue;
+    }
     throw DeviceError(fmt::format(
         "{}: this loop needs {} bytes on the device at once, and may use {}; raise --device-memory",
         device_->name(), allocated_ + bytes, capacity_));
@@ -64,7 +67,7 @@ void DeviceMemory::release(cl::Buffer& buffer, Index bytes) {
 
 /// Arrays that the loop does not use go first, oldest first. Of those it does use, the segment
 /// used last goes: a loop visits them in a cycle, so that is the one needed latest.
-bool DeviceMemory::evict_one() {
+StagedMirror* DeviceMemory::next_victim() const {
   StagedMirror* victim = nullptr;
   std::pair<bool, Index> lowest;
   for (StagedMirror* mirror : mirrors_) {
@@ -75,8 +78,7 @@ bool DeviceMemory::evict_one() {
     victim = mirror;
     lowest = rank;
   }
-  if (victim != nullptr) victim->evict();
-  return victim != nullptr;
+  return victim;
 }
 
 /// One loop's large totals must not crowd out the arrays of every loop after it.
@@ -96,7 +98,7 @@ const cl::Buffer& DeviceMemory::workspace(Index bytes) {
 }
 
 void DeviceMemory::prepare_staging() {
-  if (!ring_) ring_ = std::make_unique<StagingRing>(*device_, staging_threads_);
+  if (!ring_) ring_ = std::make_unique<StagingRing>(*device_, staging_threads_, track_);
 }
 
 StagingRing::Ticket DeviceMemory::start_upload(std::span<const Copy> copies) {
@@ -105,29 +107,33 @@ StagingRing::Ticket DeviceMemory::start_upload(std::span<const Copy> copies) {
   return ring_->start(Direction::to_device, copies);
 }
 
-bool DeviceMemory::landed(const StagingRing::Ticket& ticket) const {
-  const bool finished = !ticket || *ticket == 0;
-  if (ring_) ring_->check();
-  return finished;
+bool DeviceMemory::landed(const StagingRing::Ticket& ticket) {
+  if (ticket && ticket->unfinished > 0) return false;
+  if (ticket && ticket->error) std::rethrow_exception(ticket->error);
+  return true;
 }
 
 void DeviceMemory::copy(Direction direction, std::span<const Copy> copies) {
   const Index bytes = total_bytes(copies);
   bytes_copied_ += bytes;
-  if (bytes > small_bytes) {
+  if (bytes > small_bytes || std::ranges::any_of(copies, &Copy::store)) {
     prepare_staging();
-    ring_->start(direction, copies);
+    const StagingRing::Ticket ticket = ring_->start(direction, copies);
     ring_->drain();
-    ring_->check();
+    landed(ticket);
     return;
   }
+  const bool upload = direction == Direction::to_device;
   for (const Copy& copy : copies) {
-    if (direction == Direction::to_device) {
-      device_->queue().enqueueWriteBuffer(*copy.buffer, CL_FALSE, copy.offset, copy.bytes,
-                                          copy.host);
+    const double begin = now();
+    std::byte* host = copy.host + copy.host_offset;
+    if (upload) {
+      device_->queue().enqueueWriteBuffer(*copy.buffer, CL_FALSE, copy.offset, copy.bytes, host);
     } else {
-      device_->queue().enqueueReadBuffer(*copy.buffer, CL_TRUE, copy.offset, copy.bytes, copy.host);
+      device_->queue().enqueueReadBuffer(*copy.buffer, CL_TRUE, copy.offset, copy.bytes, host);
     }
+    if (track_ != nullptr)
+      track_->add(staging_threads_, {upload ? "to device" : "to host", begin, now(), copy.bytes});
   }
 }
 

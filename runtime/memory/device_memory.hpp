@@ -13,13 +13,17 @@ namespace scfree::detail {
 class StagedMirror;
 
 /// A device's own memory: what is allocated in it, what gives way when it is full, and the copies
-/// to and from it. Allocating may free, so it happens only between launches.
+/// to and from it. Allocating without room frees, which happens only between launches.
 class DeviceMemory {
  public:
   /// Up to this size a copy is quicker done directly than handed to a staging thread.
   static constexpr Index small_bytes = Index{256} << 10;
 
-  DeviceMemory(const Device& device, std::optional<Index> cap, int cores);
+  DeviceMemory(const Device& device, std::optional<Index> cap, int staging_threads);
+
+  int staging_threads() const { return staging_threads_; }
+  /// Records copies in `track`: a lane for each staging thread, and then the master's.
+  void trace_in(Track* track) { track_ = track; }
 
   const Device& device() const { return *device_; }
   /// The most that one buffer may hold.
@@ -29,6 +33,9 @@ class DeviceMemory {
   /// What is left for a loop's segments beside its workspace and its tables.
   Index room_beside(Index workspace_bytes, Index table_bytes) const;
 
+  bool has_room(Index bytes) const { return allocated_ + bytes <= capacity_; }
+  /// The mirror that would give way next, if any can.
+  StagedMirror* next_victim() const;
   /// A new buffer. Evicts segments that no launch needs to make room, and else throws.
   cl::Buffer allocate(Index bytes);
   /// Frees what `allocate` gave.
@@ -47,7 +54,7 @@ class DeviceMemory {
   /// Starts copies in the background.
   StagingRing::Ticket start_upload(std::span<const Copy> copies);
   /// Whether those copies have landed. Throws if one has failed.
-  bool landed(const StagingRing::Ticket& ticket) const;
+  static bool landed(const StagingRing::Ticket& ticket);
   /// Copies between launches. The next launch sees an upload; a download is complete on return.
   void copy(Direction direction, std::span<const Copy> copies);
   /// Returns when no copy is reading or writing host memory.
@@ -58,13 +65,13 @@ class DeviceMemory {
   Index bytes_copied() const { return bytes_copied_; }
 
  private:
-  bool evict_one();
   /// The size of the buffer that `workspace(bytes)` gives.
   Index workspace_size(Index bytes) const;
 
   const Device* device_;
   Index capacity_;
   int staging_threads_;
+  Track* track_ = nullptr;
   Index allocated_ = 0;
   Index uses_ = 0;
   Index bytes_copied_ = 0;

@@ -4,10 +4,12 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "device/opencl.hpp"
 #include "memory/staging_ring.hpp"
+#include "memory/store.hpp"
 #include "schedule/range_set.hpp"
 #include "schedule/worker.hpp"
 
@@ -20,14 +22,18 @@ enum class Access {
   read_all,  ///< Any element reads any row.
 };
 
-/// An array's rows in host memory.
+/// The rows of an array that this rank has: in memory, or else in a store.
 struct HostRows {
   std::byte* values = nullptr;
-  Index rows = 0;
+  Range rows;
   Index row_bytes = 0;
+  Store* store = nullptr;
 
-  Index bytes() const { return rows * row_bytes; }
-  std::byte* row(Index index) const { return values + index * row_bytes; }
+  Index bytes() const { return rows.size() * row_bytes; }
+  Index offset(Index row) const { return (row - rows.begin) * row_bytes; }
+  std::byte* row(Index index) const { return values + offset(index); }
+  /// Where row 0 would be.
+  std::byte* origin() const { return row(0); }
 };
 
 /// How an array is cut into buffers. Segments hold a power of two of rows, so that those of
@@ -38,18 +44,20 @@ class Segmentation {
     const auto fitting =
         static_cast<std::uint64_t>(std::max<Index>(most_bytes / host.row_bytes, 1));
     segment_rows_ =
-        host.bytes() <= most_bytes ? rows_ : static_cast<Index>(std::bit_floor(fitting));
+        host.bytes() <= most_bytes ? rows_.size() : static_cast<Index>(std::bit_floor(fitting));
   }
 
-  std::size_t count() const { return static_cast<std::size_t>(ceil_div(rows_, segment_rows_)); }
-  std::size_t holding(Index row) const { return static_cast<std::size_t>(row / segment_rows_); }
+  std::size_t count() const { return holding(rows_.end - 1) + 1; }
+  std::size_t holding(Index row) const {
+    return static_cast<std::size_t>((row - rows_.begin) / segment_rows_);
+  }
   Range rows_of(std::size_t segment) const {
-    const Index first = static_cast<Index>(segment) * segment_rows_;
-    return {first, std::min(rows_, first + segment_rows_)};
+    const Index first = rows_.begin + static_cast<Index>(segment) * segment_rows_;
+    return {first, std::min(rows_.end, first + segment_rows_)};
   }
 
  private:
-  Index rows_;
+  Range rows_;
   Index segment_rows_;
 };
 
@@ -60,10 +68,11 @@ struct Placement {
 };
 
 /// An array as one device sees it. This base is the simplest kind, for live memory, where there is
-/// nothing to cut, copy or track. Only `plan_upload` may be called during a launch.
+/// nothing to cut, copy or track. During a launch only `pin`, `try_reserve` and `plan_upload` may
+/// change it.
 class Mirror {
  public:
-  explicit Mirror(DevicePointer pointer = {}) : pointer_(pointer) {}
+  explicit Mirror(Placement placement = {}) : placement_(placement) {}
   Mirror(const Mirror&) = delete;
   Mirror& operator=(const Mirror&) = delete;
   virtual ~Mirror() = default;
@@ -74,10 +83,12 @@ class Mirror {
   virtual Index footprint() const { return 0; }
   /// The rows that one launch can address, if it starts with `claim`.
   virtual Range reach(Range /*claim*/, Access /*access*/) const { return {0, unlimited}; }
-  /// Keeps the rows of `window` from being evicted, until the next `pin` or `close`.
-  virtual void pin(Range /*window*/) {}
+  /// Keeps the rows of `windows` from being evicted, until the next `pin` or `close`.
+  virtual void pin(std::span<const Range> /*windows*/) {}
+  /// Finds room for `window`, which is pinned, unless that would mean freeing a buffer.
+  virtual bool try_reserve(Range /*window*/) { return true; }
   /// Makes `window`, which is pinned, addressable.
-  virtual Placement open(Range /*window*/, Access /*access*/) { return {pointer_}; }
+  virtual Placement open(Range /*window*/, Access /*access*/) { return placement_; }
   /// The pass is over.
   virtual void close() noexcept {}
 
@@ -87,7 +98,7 @@ class Mirror {
   virtual RangeSet resident() const { return RangeSet({0, unlimited}); }
   /// The rows that only the device has.
   virtual RangeSet newer() const { return {}; }
-  /// Appends the copies that bring `rows`, which are open, up to date. They count as made.
+  /// Appends the copies that bring `rows`, which have room, up to date. They count as made.
   virtual void plan_upload(Range /*rows*/, std::vector<Copy>& /*copies*/) {}
 
   /// A launch has written `rows`.
@@ -98,7 +109,7 @@ class Mirror {
   virtual void invalidate(Range /*rows*/) {}
 
  private:
-  DevicePointer pointer_;
+  Placement placement_;
 };
 
 }  // namespace scfree::detail

@@ -1,5 +1,8 @@
 #include "memory/staged_mirror.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace scfree::detail {
 
 StagedMirror::StagedMirror(DeviceMemory& memory, HostRows host, Index segment_bytes)
@@ -9,18 +12,42 @@ StagedMirror::StagedMirror(DeviceMemory& memory, HostRows host, Index segment_by
 
 StagedMirror::~StagedMirror() {
   memory_->discharge(*this);
-  for (std::size_t i = 0; i < buffers_.size(); ++i)
-    memory_->release(buffers_[i].buffer, bytes_of(i));
+  for (Segment& segment : buffers_) memory_->release(segment.buffer, segment.bytes);
 }
 
 Range StagedMirror::reach(Range claim, Access /*access*/) const {
   return segments_.rows_of(segments_.holding(claim.begin));
 }
 
+void StagedMirror::pin(std::span<const Range> windows) {
+  pinned_.clear();
+  for (const Range window : windows) pinned_.push_back(segments_.holding(window.begin));
+}
+
+/// Streaming thus passes the same few buffers on from segment to segment.
+bool StagedMirror::try_reserve(Range window) {
+  const std::size_t index = segments_.holding(window.begin);
+  if (buffers_[index].buffer() != nullptr) return true;
+  if (memory_->has_room(bytes_of(index))) {
+    open(window, Access::read);
+    return true;
+  }
+  if (memory_->next_victim() != this) return false;
+  const std::size_t donor = evictable().value();
+  const Range given_up = segments_.rows_of(donor);
+  if (buffers_[donor].bytes < bytes_of(index) || !newer_.within(given_up).empty()) return false;
+  invalidate(given_up);
+  std::swap(buffers_[index], buffers_[donor]);
+  return true;
+}
+
 Placement StagedMirror::open(Range window, Access /*access*/) {
   const std::size_t index = segments_.holding(window.begin);
   Segment& segment = buffers_[index];
-  if (segment.buffer() == nullptr) segment.buffer = memory_->allocate(bytes_of(index));
+  if (segment.buffer() == nullptr) {
+    segment.buffer = memory_->allocate(bytes_of(index));
+    segment.bytes = bytes_of(index);
+  }
   segment.last_use = memory_->next_use();
   return {{segment.buffer()}, segments_.rows_of(index).begin};
 }
@@ -32,7 +59,8 @@ void StagedMirror::append_copies(const RangeSet& rows, std::vector<Copy>& copies
       const Range segment = segments_.rows_of(index);
       const Range part = intersect(rest, segment);
       copies.push_back({&buffers_[index].buffer, (part.begin - segment.begin) * host_.row_bytes,
-                        host_.row(part.begin), part.size() * host_.row_bytes});
+                        host_.values, host_.store, host_.offset(part.begin),
+                        part.size() * host_.row_bytes});
       rest.begin = part.end;
     }
   }
@@ -63,7 +91,7 @@ void StagedMirror::invalidate(Range rows) {
 std::optional<std::size_t> StagedMirror::evictable() const {
   std::optional<std::size_t> latest;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (buffers_[i].buffer() == nullptr || i == pinned_) continue;
+    if (buffers_[i].buffer() == nullptr || std::ranges::count(pinned_, i) > 0) continue;
     if (!latest || buffers_[i].last_use > buffers_[*latest].last_use) latest = i;
   }
   return latest;
@@ -78,7 +106,7 @@ void StagedMirror::evict() {
   const std::size_t index = evictable().value();
   write_back(segments_.rows_of(index));
   invalidate(segments_.rows_of(index));
-  memory_->release(buffers_[index].buffer, bytes_of(index));
+  memory_->release(buffers_[index].buffer, buffers_[index].bytes);
 }
 
 }  // namespace scfree::detail

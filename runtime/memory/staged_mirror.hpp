@@ -18,9 +18,10 @@ class StagedMirror final : public Mirror {
   bool whole() const override { return segments_.count() == 1; }
   Index footprint() const override { return bytes_of(0); }
   Range reach(Range claim, Access access) const override;
-  void pin(Range window) override { pinned_ = segments_.holding(window.begin); }
+  void pin(std::span<const Range> windows) override;
+  bool try_reserve(Range window) override;
   Placement open(Range window, Access access) override;
-  void close() noexcept override { pinned_.reset(); }
+  void close() noexcept override { pinned_.clear(); }
 
   bool copies() const override { return true; }
   RangeSet resident() const override { return current_; }
@@ -31,7 +32,7 @@ class StagedMirror final : public Mirror {
   void write_back(Range rows) override;
   void invalidate(Range rows) override;
 
-  bool pinned() const { return pinned_.has_value(); }
+  bool pinned() const { return !pinned_.empty(); }
   /// When the segment that `evict` would free was last used, if there is one.
   std::optional<Index> last_evictable_use() const;
   /// Frees the unpinned segment that was used last, after saving what only it holds.
@@ -40,6 +41,7 @@ class StagedMirror final : public Mirror {
  private:
   struct Segment {
     cl::Buffer buffer;
+    Index bytes = 0;  // Of the buffer, which may have served a larger segment.
     Index last_use = 0;
   };
 
@@ -53,7 +55,7 @@ class StagedMirror final : public Mirror {
   HostRows host_;
   Segmentation segments_;
   std::vector<Segment> buffers_;
-  std::optional<std::size_t> pinned_;
+  std::vector<std::size_t> pinned_;
   RangeSet current_;
   RangeSet newer_;
 };

@@ -13,17 +13,16 @@ constexpr double rate_memory = 20e-3;
 
 }  // namespace
 
-StagingRing::StagingRing(const Device& device, int threads) : queue_(device.copy_queue()) {
+StagingRing::StagingRing(const Device& device, int threads, Track* track)
+    : queue_(device.copy_queue()), track_(track) {
   for (int i = 0; i < threads; ++i) {
     const cl::Buffer buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
                             piece_bytes);
     pinned_.push_back({buffer, queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
                                                        0, piece_bytes)});
   }
-  for (const PinnedBuffer& pinned : pinned_) {
-    threads_.emplace_back(
-        [this, host = pinned.host](const std::stop_token& closing) { serve(host, closing); });
-  }
+  for (int i = 0; i < threads; ++i)
+    threads_.emplace_back([this, i](const std::stop_token& closing) { serve(i, closing); });
 }
 
 StagingRing::~StagingRing() {
@@ -35,16 +34,18 @@ StagingRing::~StagingRing() {
 }
 
 StagingRing::Ticket StagingRing::start(Direction direction, std::span<const Copy> copies) {
-  auto ticket = std::make_shared<std::atomic<Index>>(0);
+  auto ticket = std::make_shared<Batch>();
   {
     const std::scoped_lock lock(mutex_);
     if (unfinished_ == 0) last_event_ = now();
     for (const Copy& copy : copies) {
       for (Index done = 0; done < copy.bytes; done += piece_bytes) {
-        const Copy part{copy.buffer, copy.offset + done, copy.host + done,
-                        std::min(piece_bytes, copy.bytes - done)};
+        Copy part = copy;
+        part.offset += done;
+        part.host_offset += done;
+        part.bytes = std::min(piece_bytes, copy.bytes - done);
         pieces_.push_back({direction, part, ticket});
-        ++*ticket;
+        ++ticket->unfinished;
         ++unfinished_;
       }
     }
@@ -53,16 +54,12 @@ StagingRing::Ticket StagingRing::start(Direction direction, std::span<const Copy
   return ticket;
 }
 
-void StagingRing::check() const {
-  if (failed_) std::rethrow_exception(error_);
-}
-
 void StagingRing::drain() {
   std::unique_lock lock(mutex_);
   drained_.wait(lock, [&] { return unfinished_ == 0; });
 }
 
-void StagingRing::serve(void* pinned, const std::stop_token& closing) {
+void StagingRing::serve(std::size_t thread, const std::stop_token& closing) {
   std::unique_lock lock(mutex_);
   while (work_arrived_.wait(lock, closing, [&] { return !pieces_.empty(); })) {
     const Piece piece = std::move(pieces_.front());
@@ -70,34 +67,49 @@ void StagingRing::serve(void* pinned, const std::stop_token& closing) {
     lock.unlock();
     std::exception_ptr error;
     try {
-      move(piece, pinned);
+      move(piece, thread);
     } catch (...) {
       error = std::current_exception();
     }
     lock.lock();
 
-    if (error && !failed_) {
-      error_ = error;
-      failed_ = true;
-    }
+    if (!piece.ticket->error) piece.ticket->error = error;
     const double time = now();
     meter_.add(static_cast<double>(piece.copy.bytes), time - std::exchange(last_event_, time),
                rate_memory);
     rate_.store(meter_.rate(), std::memory_order_relaxed);
-    --*piece.ticket;
+    --piece.ticket->unfinished;
     if (--unfinished_ == 0) drained_.notify_all();
   }
 }
 
-void StagingRing::move(const Piece& piece, void* pinned) const {
-  const auto offset = static_cast<std::size_t>(piece.copy.offset);
-  const auto bytes = static_cast<std::size_t>(piece.copy.bytes);
+void StagingRing::move(const Piece& piece, std::size_t thread) const {
+  const Copy& copy = piece.copy;
+  const std::span pinned(static_cast<std::byte*>(pinned_[thread].host), copy.bytes);
+  double begin = now();
+  const auto record = [&](std::string_view step) {
+    const double end = now();
+    if (track_ != nullptr) track_->add(thread, {step, std::exchange(begin, end), end, copy.bytes});
+  };
+
   if (piece.direction == Direction::to_device) {
-    std::memcpy(pinned, piece.copy.host, bytes);
-    queue_.enqueueWriteBuffer(*piece.copy.buffer, CL_TRUE, offset, bytes, pinned);
+    if (copy.store != nullptr) {
+      copy.store->read(copy.host_offset, pinned);
+    } else {
+      std::memcpy(pinned.data(), copy.host + copy.host_offset, pinned.size());
+    }
+    record("read");
+    queue_.enqueueWriteBuffer(*copy.buffer, CL_TRUE, copy.offset, pinned.size(), pinned.data());
+    record("to device");
   } else {
-    queue_.enqueueReadBuffer(*piece.copy.buffer, CL_TRUE, offset, bytes, pinned);
-    std::memcpy(piece.copy.host, pinned, bytes);
+    queue_.enqueueReadBuffer(*copy.buffer, CL_TRUE, copy.offset, pinned.size(), pinned.data());
+    record("to host");
+    if (copy.store != nullptr) {
+      copy.store->write(copy.host_offset, pinned);
+    } else {
+      std::memcpy(copy.host + copy.host_offset, pinned.data(), pinned.size());
+    }
+    record("write");
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include "device/device.hpp"
@@ -16,12 +17,18 @@ struct Accelerator {
 
   Accelerator(Capabilities capabilities, const Settings& settings, int cores)
       : device(std::move(capabilities), settings),
-        memory(device, settings.device_memory, cores),
+        memory(device, settings.device_memory, staging_threads(settings, cores)),
         mailboxes(device, device.queue(),
                   settings.groups.value_or(default_groups(device.capabilities()))) {}
 
   static int default_groups(const Capabilities& capabilities) {
     return capabilities.compute_units * (capabilities.is_cpu() ? 1 : groups_per_gpu_unit);
+  }
+
+  /// One thread fills pinned memory at a fifth of a fast bus's rate, and from a file at a tenth.
+  /// Beside CPU slots they take at most half of the cores.
+  static int staging_threads(const Settings& settings, int cores) {
+    return settings.cpu_threads == 0 ? std::clamp(cores - 2, 1, 14) : std::clamp(cores / 2, 1, 6);
   }
 
   Device device;

@@ -1,13 +1,15 @@
 #include "patterns/device_worker.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace scfree::detail {
 
 bool travels_whole(const ArrayUse& use) {
-  return use.access == Access::read_all ||
-         (use.access == Access::read && use.array->host().bytes() <= DeviceMemory::small_bytes);
+  const HostRows& host = use.array->host();
+  const bool small = host.store == nullptr && host.bytes() <= DeviceMemory::small_bytes;
+  return use.access == Access::read_all || (use.access == Access::read && small);
 }
 
 DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& job, int most_slots,
@@ -16,12 +18,14 @@ DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& jo
       kernel_(&kernel),
       job_(&job),
       slots_(std::min(most_slots, static_cast<int>(accelerator.mailboxes.mailboxes().size()))) {
-  prepare_mirrors(job.arrays(), accelerator.memory, job.workspace_bytes());
+  const Index room = prepare_mirrors(job.arrays(), accelerator.memory, job.workspace_bytes());
   for (const ArrayUse& use : job.arrays()) {
     Mirror& mirror = *use.array->find_mirror(accelerator.memory);
     const bool streamed = mirror.copies() && use.access == Access::read && !travels_whole(use);
     uses_.push_back({use.array, use.access, &mirror, streamed});
-    if (streamed) streamed_row_bytes_ += use.array->host().row_bytes;
+    if (!streamed) continue;
+    streamed_row_bytes_ += use.array->host().row_bytes;
+    most_windows_ = std::min(most_windows_, room / mirror.footprint());
   }
   describe(master_spins);
 }
@@ -45,7 +49,7 @@ void DeviceWorker::describe(bool master_spins) {
       .check_in_time = device.capabilities().is_cpu() ? 10e-3 : 100e-6,
   };
   if (streamed_row_bytes_ == 0 || !device.copy_overlap()) return;
-  constexpr Index pieces_in_a_claim = 4;
+  const Index pieces_in_a_claim = std::max(4, accelerator_->memory.staging_threads() / 2);
   traits_.staging_claim =
       ceil_div(pieces_in_a_claim * StagingRing::piece_bytes, streamed_row_bytes_);
   // On the CPU, copies run on the compute units: one must be left free.
@@ -54,7 +58,15 @@ void DeviceWorker::describe(bool master_spins) {
 
 DeviceWorker::~DeviceWorker() {
   if (begun_) accelerator_->memory.settle();
-  for (const Use& use : uses_) use.mirror->close();
+  for (const Use& use : uses_) {
+    use.mirror->close();
+    if (!use.streamed) continue;
+    // A pass has failed if any are left, and they may be why.
+    for (const Upload& upload : in_transit_) {
+      for (const Range rows : use.mirror->newer().gaps(upload.rows).ranges())
+        use.mirror->invalidate(rows);
+    }
+  }
 }
 
 bool DeviceWorker::copies() const {
@@ -63,7 +75,7 @@ bool DeviceWorker::copies() const {
 
 RangeSet DeviceWorker::resident() const {
   if (streamed_row_bytes_ == 0) return {};
-  RangeSet rows({0, job_->count()});
+  RangeSet rows(job_->part());
   for (const Use& use : uses_) {
     if (use.streamed) rows = rows.within(use.mirror->resident());
   }
@@ -85,16 +97,33 @@ void DeviceWorker::write_back(const RangeSet& rows) {
   }
 }
 
-Range DeviceWorker::open_window(Range claim) {
-  Range window{0, job_->count()};
+Range DeviceWorker::window_for(Range claim) const {
+  Range window = job_->part();
   for (const Use& use : uses_) {
     if (use.access != Access::read_all)
       window = intersect(window, use.mirror->reach(claim, use.access));
   }
+  return window;
+}
+
+void DeviceWorker::pin_windows() {
+  for (const Use& use : uses_) {
+    if (use.access == Access::read_all) {
+      use.mirror->pin(std::array{use.array->all_rows()});
+    } else {
+      use.mirror->pin(std::span(windows_).first(use.streamed ? windows_.size() : 1));
+    }
+  }
+}
+
+Range DeviceWorker::open_window(Range claim) {
+  if (!windows_.empty()) windows_.erase(windows_.begin());
+  if (windows_.empty()) windows_.push_back(window_for(claim));
+  pin_windows();
+  const Range window = windows_.front();
   const auto rows_of = [&](const Use& use) {
     return use.access == Access::read_all ? use.array->all_rows() : window;
   };
-  for (const Use& use : uses_) use.mirror->pin(rows_of(use));
 
   guarded([&] {
     DeviceMemory& memory = accelerator_->memory;
@@ -115,24 +144,41 @@ Range DeviceWorker::open_window(Range claim) {
   return window;
 }
 
-bool DeviceWorker::try_stage(Range rows) {
-  if (streamed_row_bytes_ == 0) return true;
+/// Rows for the next windows travel while this one is computed, so that the bus never rests.
+bool DeviceWorker::try_add_window(Range claim) {
+  const bool overlaps = streamed_row_bytes_ > 0 && traits_.stages_while_running;
+  if (!overlaps || std::ssize(windows_) >= most_windows_) return false;
+  windows_.push_back(window_for(claim));
+  pin_windows();
+  const bool reserved = std::ranges::all_of(uses_, [&](const Use& use) {
+    return !use.streamed || guarded([&] { return use.mirror->try_reserve(windows_.back()); });
+  });
+  if (reserved) return true;
+  windows_.pop_back();
+  pin_windows();
+  return false;
+}
+
+Range DeviceWorker::try_stage(Range claim) {
+  if (!contains(windows_.back(), claim.begin) && !try_add_window(claim)) return {};
+  const Range rows = intersect(claim, windows_.back());
+  if (streamed_row_bytes_ == 0) return rows;
   const auto lacks_rows = [&](const Use& use) {
     return use.streamed && !use.mirror->resident().gaps(rows).empty();
   };
   if (running_ && !traits_.stages_while_running && std::ranges::any_of(uses_, lacks_rows))
-    return false;
+    return {};
   std::vector<Copy> copies;
   for (const Use& use : uses_) {
     if (use.streamed) use.mirror->plan_upload(rows, copies);
   }
-  in_transit_.push_back(accelerator_->memory.start_upload(copies));
-  return true;
+  in_transit_.push_back({rows, accelerator_->memory.start_upload(copies)});
+  return rows;
 }
 
 std::size_t DeviceWorker::claims_in_transit() {
   guarded([&] {
-    while (!in_transit_.empty() && accelerator_->memory.landed(in_transit_.front()))
+    while (!in_transit_.empty() && DeviceMemory::landed(in_transit_.front().ticket))
       in_transit_.pop_front();
   });
   return in_transit_.size();

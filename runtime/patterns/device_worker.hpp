@@ -38,7 +38,7 @@ class DeviceWorker final : public Worker {
   bool launch_ended() override;
   void finish_launch(const RangeSet& computed) override;
   Range open_window(Range claim) override;
-  bool try_stage(Range rows) override;
+  Range try_stage(Range claim) override;
   std::size_t claims_in_transit() override;
   double staging_rate() const override;
 
@@ -50,11 +50,19 @@ class DeviceWorker final : public Worker {
     bool streamed;  ///< Copied claim by claim, and not whole when a window opens.
   };
 
+  struct Upload {
+    Range rows;
+    StagingRing::Ticket ticket;
+  };
+
   template <class Action>
   decltype(auto) guarded(const Action& action) const {
     return translate_errors(accelerator_->device.name(), action);
   }
   void describe(bool master_spins);
+  Range window_for(Range claim) const;
+  void pin_windows();
+  bool try_add_window(Range claim);
 
   Accelerator* accelerator_;
   SlotKernel* kernel_;
@@ -66,7 +74,9 @@ class DeviceWorker final : public Worker {
   bool begun_ = false;
   bool running_ = false;
   cl::Event launch_;
-  std::deque<StagingRing::Ticket> in_transit_;
+  std::vector<Range> windows_;  // The one that is open, then those that rows were staged for.
+  Index most_windows_ = 4;
+  std::deque<Upload> in_transit_;
 };
 
 /// Whether a pass sends an input to a device whole, and so first needs all of it on the host.

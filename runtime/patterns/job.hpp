@@ -27,9 +27,12 @@ class Job {
 
   /// Equal for jobs that share their kernels and run at the same speed.
   virtual const std::string& key() const = 0;
-  /// Names the user's function in messages.
+  /// The user's function: its name, and with its place for messages.
+  virtual std::string_view name() const = 0;
   virtual std::string subject() const = 0;
+  /// The loop's elements, and those of them that this rank runs.
   virtual Index count() const = 0;
+  virtual Range part() const = 0;
   virtual std::span<const ArrayUse> arrays() const = 0;
 
   virtual bool has_cpu_code() const = 0;

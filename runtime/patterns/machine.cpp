@@ -6,24 +6,42 @@
 #include <chrono>
 #include <utility>
 
-#include "device/processor.hpp"
-
 namespace scfree::detail {
 
-Machine::Machine(const Options& options)
-    : settings_(options),
-      cores_(usable_cores()),
+Machine::Machine(const Options& options, std::shared_ptr<Ranks> ranks)
+    : ranks_(std::move(ranks)),
+      settings_(options, ranks_->node()),
+      cores_(settings_.node.cores()),
+      host_budget_(settings_.host_memory, settings_.node.node.count),
+      trace_(options.trace),
       accelerators_(start_required_devices()),
       cpu_slots_(
           settings_.cpu_threads.value_or(shares_cores_with_opencl() ? (cores_ + 1) / 2 : cores_)),
       cores_for_opencl_(std::max(1, cores_ - cpu_slots_)),
-      threads_(cpu_slots_),
+      cpu_track_(trace_.add_track("CPU slot", "elements", cpu_slots_ + 1)),
+      threads_(cpu_slots_, settings_.node.processors),
       start_begun_(devices_required() || settings_.path == Path::cpu) {
   if (settings_.chunk && settings_.scheduler != Scheduler::dynamic) {
     journal_.note("--chunk has no effect without --scheduler dynamic");
   }
   if (!settings_.opencl_devices.empty() && settings_.path == Path::cpu) {
     journal_.note("--opencl-device has no effect with --device cpu");
+  }
+  if (settings_.node.bound_to_one_core) {
+    journal_.note(
+        "the launcher has bound a rank to one core; unless there is a rank for every core, pass "
+        "--bind-to none to mpirun");
+  }
+  add_device_tracks();
+}
+
+void Machine::add_device_tracks() {
+  for (const auto& accelerator : accelerators_) {
+    const std::string& name = accelerator->device.name();
+    const auto slots = static_cast<int>(accelerator->mailboxes.mailboxes().size());
+    DeviceMemory& memory = accelerator->memory;
+    memory.trace_in(trace_.add_track(name + " copies", "bytes", memory.staging_threads() + 1));
+    accelerator->tally.track = trace_.add_track(name + " slot", "elements", slots);
   }
 }
 
@@ -83,6 +101,7 @@ void Machine::admit_devices(bool wait) {
   if (!wait && starting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
   Started started = starting_.get();
   accelerators_ = std::move(started.accelerators);
+  add_device_tracks();
   for (std::string& note : started.notes) journal_.note(std::move(note));
 }
 
@@ -101,6 +120,9 @@ Report Machine::report() const {
     report.workers.push_back(
         describe_worker(device, accelerator->tally, accelerator->memory.bytes_copied()));
   }
+  for (WorkerReport& worker : report.workers) worker.rank = ranks_->rank();
+  if (trace_.overflowed())
+    report.notes.emplace_back("the trace is full, and lacks the end of the run");
   return report;
 }
 

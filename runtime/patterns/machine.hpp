@@ -12,12 +12,15 @@
 
 #include <scfree/runtime.hpp>
 
+#include "cluster/ranks.hpp"
 #include "device/cpu_worker.hpp"
 #include "device/settings.hpp"
 #include "device/thread_pool.hpp"
+#include "memory/host_budget.hpp"
 #include "patterns/accelerator.hpp"
 #include "patterns/slot_kernel.hpp"
 #include "report/journal.hpp"
+#include "report/trace.hpp"
 
 namespace scfree::detail {
 
@@ -38,8 +41,9 @@ struct LoopRecord {
 /// What a `Runtime` and its arrays share: the workers, and what is known of them.
 class Machine {
  public:
-  explicit Machine(const Options& options);
+  Machine(const Options& options, std::shared_ptr<Ranks> ranks);
 
+  Ranks& ranks() const { return *ranks_; }
   const Settings& settings() const { return settings_; }
   int cores() const { return cores_; }
   /// The CPU slots that a pass may use.
@@ -60,6 +64,11 @@ class Machine {
   /// The device in whose live memory new arrays belong, if any.
   const Device* sharer() const;
 
+  HostBudget& host_budget() { return host_budget_; }
+
+  Trace& trace() { return trace_; }
+  /// The CPU slots' lanes of the trace, if there is one.
+  Track* cpu_track() const { return cpu_track_; }
   LoopRecord& record(const std::string& key) { return records_[key]; }
   Journal& journal() { return journal_; }
   Report report() const;
@@ -85,13 +94,18 @@ class Machine {
   Started start_devices() const;
   std::vector<std::unique_ptr<Accelerator>> start_required_devices();
   bool shares_cores_with_opencl() const;
+  void add_device_tracks();
 
+  std::shared_ptr<Ranks> ranks_;
   Settings settings_;
   int cores_;
+  HostBudget host_budget_;
   Journal journal_;
+  Trace trace_;
   std::vector<std::unique_ptr<Accelerator>> accelerators_;
   int cpu_slots_;
   int cores_for_opencl_;
+  Track* cpu_track_;
   MasterSlot master_slot_;
   ThreadPool threads_;
   bool start_begun_;

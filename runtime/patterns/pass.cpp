@@ -12,6 +12,7 @@
 #include "schedule/clock.hpp"
 #include "schedule/dynamic_policy.hpp"
 #include "schedule/master.hpp"
+#include "schedule/static_policy.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -24,10 +25,18 @@ int cores_to_spare(int cores) { return std::min(2, cores / 4); }
 constexpr double recruiting_interval = 5e-3;
 
 std::unique_ptr<Policy> make_policy(const Settings& settings, Index count) {
-  if (settings.scheduler == Scheduler::adaptive)
-    return std::make_unique<AdaptivePolicy>(grain_of(count));
-  return std::make_unique<DynamicPolicy>(
-      settings.chunk.value_or(DynamicPolicy::default_chunk(count)));
+  switch (settings.scheduler) {
+    case Scheduler::dynamic:
+      return std::make_unique<DynamicPolicy>(
+          settings.chunk.value_or(DynamicPolicy::default_chunk(count)));
+    case Scheduler::static_even:
+      return std::make_unique<StaticEvenPolicy>(grain_of(count));
+    case Scheduler::static_profiled:
+      return std::make_unique<StaticProfiledPolicy>(grain_of(count));
+    case Scheduler::adaptive:
+      break;
+  }
+  return std::make_unique<AdaptivePolicy>(grain_of(count));
 }
 
 /// How a pass uses the cores.
@@ -60,7 +69,8 @@ class Pass {
         record_(&machine.record(job.key())),
         recruiter_(machine, job, *record_),
         policy_(make_policy(machine.settings(), job.count())),
-        master_(job.count(), *policy_) {}
+        name_(machine.trace().enabled() ? machine.trace().keep(job.name()) : ""),
+        master_(job.part(), *policy_) {}
 
   void run();
 
@@ -71,14 +81,16 @@ class Pass {
   void prepare_arrays(const std::vector<Recruit>& recruits);
   bool overburdened(const std::vector<Recruit>& recruits, std::size_t device, Index bound);
   void serve(double start);
+  void run_on_cpu(int slot, Range task) const;
 
   Machine* machine_;
   Job* job_;
   LoopRecord* record_;
   Recruiter recruiter_;
   CorePlan cores_;
-  CpuTask cpu_task_ = [job = job_](int slot, Range task) { job->run_on_cpu(slot, task); };
+  CpuTask cpu_task_ = [this](int slot, Range task) { run_on_cpu(slot, task); };
   std::unique_ptr<Policy> policy_;
+  std::string_view name_;  // In the trace.
   std::deque<DeviceWorker> devices_;
   Master master_;  // Last, so that it stops the slots before anything that they use goes.
 };
@@ -103,6 +115,7 @@ void Pass::run() {
     if (use.access == Access::write && use.array->is_view())
       use.array->fetch(use.array->all_rows());
   }
+  machine_->trace().add_step(name_, start, job_->part().size());
   const double seconds = now() - start;
   record_->seconds += seconds;
   machine_->journal().loop_seconds += seconds;
@@ -112,7 +125,6 @@ void Pass::run() {
 void Pass::prepare_arrays(const std::vector<Recruit>& recruits) {
   for (const ArrayUse& use : job_->arrays()) {
     const Range rows = use.array->all_rows();
-    if (use.access == Access::write) use.array->invalidate(rows);
     if (travels_whole(use)) use.array->fetch(rows);
     for (const auto& accelerator : machine_->accelerators()) {
       if (std::ranges::count(recruits, accelerator.get(), &Recruit::accelerator) > 0) continue;
@@ -126,6 +138,7 @@ DeviceWorker& Pass::make_worker(const Recruit& recruit) {
   const bool shares_cores = device.capabilities().is_cpu() && !machine_->settings().groups;
   const int most_slots =
       shares_cores ? machine_->cores_for_opencl() : std::numeric_limits<int>::max();
+  recruit.accelerator->tally.loop = name_;
   DeviceWorker& worker = devices_.emplace_back(*recruit.accelerator, *recruit.kernel, *job_,
                                                most_slots, cores_.master_spins);
   if (device.path() == Path::fused && worker.copies()) {
@@ -167,7 +180,7 @@ bool Pass::overburdened(const std::vector<Recruit>& recruits, std::size_t device
   for (std::size_t i = 0; i < recruits.size(); ++i) total += rate_of(i);
   const auto rows = static_cast<double>(bound);
   return rows / rate_of(device) >
-         static_cast<double>(job_->count()) / total + rows / devices_[device].staging_rate();
+         static_cast<double>(job_->part().size()) / total + rows / devices_[device].staging_rate();
 }
 
 void Pass::add_cpu_slots() {
@@ -200,17 +213,30 @@ void Pass::serve(double start) {
     master_.sweep(time) ? backoff.reset() : backoff.wait();
     if (time - last_recruited < recruiting_interval || !recruiter_.hopeful()) continue;
     last_recruited = time;
-    const auto claimed = static_cast<double>(job_->count() - master_.unclaimed());
-    for (const Recruit& recruit :
-         recruiter_.recruit((time - start) * static_cast<double>(job_->count()) / claimed)) {
+    const auto count = static_cast<double>(job_->part().size());
+    const double claimed = count - static_cast<double>(master_.unclaimed());
+    for (const Recruit& recruit : recruiter_.recruit((time - start) * count / claimed)) {
       DeviceWorker& worker = make_worker(recruit);
       master_.add(worker, *recruit.speed, recruit.accelerator->tally, {worker.resident(), {}});
     }
   }
 }
 
+/// A CPU slot times its own tasks, since a master that works sees them end late.
+void Pass::run_on_cpu(int slot, Range task) const {
+  Track* track = machine_->cpu_track();
+  const double begin = track != nullptr ? now() : 0;
+  job_->run_on_cpu(slot, task);
+  if (track != nullptr) track->add(slot, {name_, begin, now(), task.size()});
+}
+
 }  // namespace
 
-void run_pass(Machine& machine, Job& job) { Pass(machine, job).run(); }
+void run_pass(Machine& machine, Job& job) {
+  for (const ArrayUse& use : job.arrays()) {
+    if (use.access == Access::write) use.array->invalidate(use.array->all_rows());
+  }
+  if (!job.part().empty()) Pass(machine, job).run();
+}
 
 }  // namespace scfree::detail

@@ -6,14 +6,15 @@
 #include <chrono>
 
 #include "schedule/clock.hpp"
+#include "schedule/cost_model.hpp"
 
 namespace scfree::detail {
 namespace {
 
-/// Seconds of loops, in all and of one function, that warrant starting devices and building a
-/// kernel.
-constexpr double worth_starting = 0.5;
-constexpr double worth_building = 0.02;
+bool splits_once(const Settings& settings) {
+  return settings.scheduler == Scheduler::static_even ||
+         settings.scheduler == Scheduler::static_profiled;
+}
 
 int default_group_size(const Capabilities& capabilities) {
   return std::min(capabilities.is_cpu() ? 8 : 256, capabilities.largest_group);
@@ -25,7 +26,8 @@ Recruiter::Recruiter(Machine& machine, const Job& job, LoopRecord& record)
     : machine_(&machine),
       job_(&job),
       record_(&record),
-      waits_(machine.devices_required() || !job.has_cpu_code()) {
+      needs_devices_(machine.devices_required() || !job.has_cpu_code()),
+      waits_(needs_devices_ || splits_once(machine.settings())) {
   if (!job.has_device_code() && machine.devices_required()) {
     machine.journal().note(
         fmt::format("{} has no OpenCL code, and runs on the CPU alone", job.subject()));
@@ -34,7 +36,7 @@ Recruiter::Recruiter(Machine& machine, const Job& job, LoopRecord& record)
 
 std::vector<Recruit> Recruiter::recruit(double pass_seconds) {
   if (!job_->has_device_code()) return {};
-  if (machine_->journal().loop_seconds + pass_seconds >= worth_starting)
+  if (CostModel::warrants_start(machine_->journal().loop_seconds + pass_seconds))
     machine_->begin_starting_devices();
   machine_->admit_devices(waits_);
 
@@ -42,7 +44,7 @@ std::vector<Recruit> Recruiter::recruit(double pass_seconds) {
   for (const auto& accelerator : machine_->accelerators()) {
     LoopRecord::OnDevice& record = record_->devices[accelerator.get()];
     if (record.refused || std::ranges::count(recruited_, accelerator.get()) > 0) continue;
-    const bool warranted = waits_ || record_->seconds + pass_seconds >= worth_building;
+    const bool warranted = waits_ || CostModel::warrants_build(record_->seconds + pass_seconds);
     leave_out_on_error(*accelerator, record, [&] {
       if (warranted && !record.kernel.valid()) begin_build(*accelerator, record);
     });
@@ -68,7 +70,7 @@ void Recruiter::leave_out_on_error(const Accelerator& accelerator, LoopRecord::O
   try {
     step();
   } catch (const DeviceError& error) {
-    if (waits_) throw;
+    if (needs_devices_) throw;
     machine_->journal().note(
         fmt::format("left out {}: {}", accelerator.device.name(), error.what()));
     record.refused = true;
@@ -102,6 +104,7 @@ SlotKernel* Recruiter::finished_build(const Accelerator& accelerator,
     const double start = now();
     record.kernel.wait();
     machine_->journal().compile_seconds += now() - start;
+    machine_->trace().add_step("compile", start, 0);
   }
   if (accelerator.device.compiler().cache_failed()) {
     machine_->journal().note(

@@ -16,8 +16,9 @@ struct Recruit {
 };
 
 /// Decides which devices take part in a pass. Devices that were asked for, or that the job cannot
-/// do without, are started and their kernels built at once. Others are started, and built for, in
-/// the background, once the work seen is about what that costs; they join when they are ready.
+/// do without, are started and their kernels built at once, as are all for a static split. Others
+/// are started, and built for, in the background, once the work seen is about what that costs; they
+/// join when they are ready.
 class Recruiter {
  public:
   Recruiter(Machine& machine, const Job& job, LoopRecord& record);
@@ -36,6 +37,7 @@ class Recruiter {
   Machine* machine_;
   const Job* job_;
   LoopRecord* record_;
+  bool needs_devices_;
   bool waits_;
   std::vector<const Accelerator*> recruited_;
 };

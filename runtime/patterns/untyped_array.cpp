@@ -7,6 +7,7 @@
 
 #include "memory/array_data.hpp"
 #include "patterns/machine.hpp"
+#include "patterns/spread.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -40,8 +41,8 @@ void check_rows(Range rows, Index count) {
 
 UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes)
     : machine_(RuntimeAccess::machine(runtime)),
-      data_(std::make_unique<ArrayData>(rows, checked_row_bytes(rows, columns, value_bytes),
-                                        machine_->sharer())),
+      data_(std::make_unique<ArrayData>(
+          Range{0, rows}, checked_row_bytes(rows, columns, value_bytes), machine_->sharer())),
       rows_(rows),
       columns_(columns) {}
 
@@ -53,13 +54,23 @@ UntypedArray::UntypedArray(Runtime& runtime, const void* values, Index value_cou
   // Only a view of writable values can be an output; `Array` and the bindings see to that.
   auto* bytes = static_cast<std::byte*>(const_cast<void*>(values));
   data_ = std::make_unique<ArrayData>(
-      HostRows{bytes, rows_, checked_row_bytes(rows_, columns, value_bytes)});
+      HostRows{bytes, {0, rows_}, checked_row_bytes(rows_, columns, value_bytes)});
 }
+
+UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes,
+                           RowReader reader)
+    : machine_(RuntimeAccess::machine(runtime)),
+      spread_(std::make_unique<Spread>()),
+      data_(spread_->make_part(*machine_, rows, checked_row_bytes(rows, columns, value_bytes),
+                               std::move(reader))),
+      rows_(rows),
+      columns_(columns) {}
 
 UntypedArray::UntypedArray(UntypedArray&& other) noexcept = default;
 
 UntypedArray& UntypedArray::operator=(UntypedArray&& other) noexcept {
   data_ = std::move(other.data_);  // The old data goes while its machine still stands.
+  spread_ = std::move(other.spread_);
   machine_ = std::move(other.machine_);
   rows_ = other.rows_;
   columns_ = other.columns_;
@@ -73,13 +84,18 @@ ArrayData& UntypedArray::data() const {
   return *data_;
 }
 
+bool UntypedArray::is_writable() const { return !spread_ || !spread_->has_reader; }
+
 const void* UntypedArray::read(Range rows) const {
   check_rows(rows, rows_);
+  if (spread_) return spread_->read(*machine_, data(), rows_, rows);
   data().fetch(rows);
   return data().host().row(rows.begin);
 }
 
 void* UntypedArray::write(Range rows) {
+  if (spread_)
+    throw InputError("a spread array is filled by its reader or by a loop, not by write");
   read(rows);
   data().invalidate(rows);
   return data().host().row(rows.begin);

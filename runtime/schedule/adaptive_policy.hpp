@@ -15,11 +15,6 @@ class AdaptivePolicy final : public Policy {
   Index task(const Situation& situation, std::size_t worker) const override;
 
  private:
-  Index probe(const Situation& situation, std::size_t worker) const;
-  Index smallest_task(const Outlook& outlook) const;
-  double time_for_one_task(const Outlook& outlook, Index unclaimed) const;
-  bool would_end_last(const Situation& situation, std::size_t worker) const;
-
   Index grain_;
 };
 

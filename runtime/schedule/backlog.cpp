@@ -7,8 +7,8 @@ namespace scfree::detail {
 void Backlog::add_worker(const RangeSet& resident, bool from_front) {
   RangeSet own;
   for (const Range rows : loose_.within(resident).ranges()) {
-    own.add(
-        {round_up(rows.begin, unit_), rows.end == count_ ? count_ : round_down(rows.end, unit_)});
+    own.add({rows.begin == rows_.begin ? rows.begin : round_up(rows.begin, unit_),
+             rows.end == rows_.end ? rows.end : round_down(rows.end, unit_)});
   }
   loose_.remove(own);
   workers_.push_back({std::move(own), from_front});

@@ -13,8 +13,9 @@ namespace scfree::detail {
 /// The rows that a device keeps are so the same in every pass, and only the border moves.
 class Backlog {
  public:
-  Backlog(Index count, Index unit) : unit_(unit), count_(count), size_(count), loose_({0, count}) {}
+  Backlog(Range rows, Index unit) : unit_(unit), rows_(rows), size_(rows.size()), loose_(rows) {}
 
+  Range rows() const { return rows_; }
   Index size() const { return size_; }
   bool empty() const { return size_ == 0; }
 
@@ -37,7 +38,7 @@ class Backlog {
   Range cut(RangeSet& rows, Index size, bool from_front);
 
   Index unit_;
-  Index count_;
+  Range rows_;
   Index size_;
   RangeSet loose_;
   std::vector<Taker> workers_;

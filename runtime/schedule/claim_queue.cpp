@@ -13,17 +13,16 @@ Index ClaimQueue::elements_in_transit() const {
 void ClaimQueue::push(Range claim) {
   waiting_.push_back(claim);
   size_ += claim.size();
+  claimed_ += claim.size();
 }
 
 void ClaimQueue::advance(bool between_launches) {
+  if (between_launches && size_ > 0 && !contains(window_, next().begin))
+    window_ = worker_->open_window(next());
   while (!waiting_.empty()) {
     Range& claim = waiting_.front();
-    if (!contains(window_, claim.begin)) {
-      if (!between_launches || !in_transit_.empty() || !ready_.empty()) break;
-      window_ = worker_->open_window(claim);
-    }
-    const Range part = intersect(claim, window_);
-    if (!worker_->try_stage(part)) break;
+    const Range part = worker_->try_stage(claim);
+    if (part.empty()) break;
     in_transit_.push_back(part);
     if (worker_->traits().holds_results) held_.add(part);
     claim.begin = part.end;

@@ -15,8 +15,12 @@ class ClaimQueue {
   explicit ClaimQueue(Worker& worker) : worker_(&worker) {}
 
   Index size() const { return size_; }
+  /// The elements ever pushed.
+  Index claimed() const { return claimed_; }
   bool has_waiting() const { return !waiting_.empty(); }
-  bool has_ready() const { return !ready_.empty(); }
+  /// Whether the next rows can be posted now, or once they have landed, with no change of window.
+  bool has_ready() const { return !ready_.empty() && contains(window_, ready_.front().begin); }
+  bool has_landing() const { return !in_transit_.empty() && contains(window_, next().begin); }
   std::size_t claims_in_transit() const { return in_transit_.size(); }
   Index elements_in_transit() const;
 
@@ -45,6 +49,10 @@ class ClaimQueue {
   RangeSet drain_posted();
 
  private:
+  Range next() const {
+    return (!ready_.empty() ? ready_ : !in_transit_.empty() ? in_transit_ : waiting_).front();
+  }
+
   Worker* worker_;
   Range window_;
   std::deque<Range> waiting_;
@@ -52,6 +60,7 @@ class ClaimQueue {
   std::deque<Range> ready_;
   RangeSet held_;  // Staged since the last `drain_posted`, if the worker holds results.
   Index size_ = 0;
+  Index claimed_ = 0;
 };
 
 }  // namespace scfree::detail

@@ -45,8 +45,12 @@ std::uint32_t Crew::lookahead(Index task_size) const {
   return static_cast<std::uint32_t>(std::clamp<double>(std::ceil(tasks), 1, inbox_depth));
 }
 
-bool Crew::runs_short() const {
-  if (phase_ == Phase::stopping || claims_.has_ready() || claims_.has_waiting()) return false;
+bool Crew::runs_short(bool next_rows_resident) const {
+  if (claims_.has_waiting()) return false;
+  // Copies that overlap launches go on whatever the slots are doing.
+  if (!next_rows_resident && traits_->staging_claim != unlimited)
+    return claims_.claims_in_transit() < staging_depth;
+  if (phase_ == Phase::stopping || claims_.has_ready()) return false;
   if (claims_.claims_in_transit() >= (traits_->stages_while_running ? staging_depth : 1))
     return false;
   return phase_ == Phase::idle || room_ > 0;
@@ -58,7 +62,8 @@ Outlook Crew::outlook(bool next_rows_resident, double time) const {
                   .slot_rate = speed_->slot.rate(),
                   .queued = claims_.size(),
                   .running = running_,
-                  .launched = launched()};
+                  .launched = launched(),
+                  .claimed = claims_.claimed()};
   outlook.room = launched() ? room_ : outlook.slots * Index{traits_->live ? 1 : inbox_depth};
   if (outlook.slot_rate == 0) return outlook;
 
@@ -111,6 +116,8 @@ bool Crew::collect(double time) {
     if (const Mailbox::Progress progress = mailbox.collect(); progress.tasks > 0) {
       total.tasks += progress.tasks;
       total.elements += progress.elements;
+      if (tally_->track != nullptr)
+        tally_->track->add(i, {tally_->loop, slot.busy_since, time, progress.elements});
       const double seconds = time - std::exchange(slot.busy_since, time);
       slot_seconds +=
           traits_->live ? seconds : std::max(seconds - traits_->launch_overhead, seconds / 4);
@@ -238,9 +245,9 @@ void Crew::post(std::size_t slot, Index task_size, double time) {
 }
 
 bool Crew::out_of_work(bool more_may_come) const {
-  if (claims_.has_ready() || claims_.claims_in_transit() > 0) return false;
-  // What is waiting needs another launch. Slots that sit idle were refused what is left.
-  return claims_.has_waiting() || !more_may_come || (checked_in_ > 0 && working_ == 0);
+  if (claims_.has_ready() || claims_.has_landing()) return false;
+  // Any other claim needs another launch. Slots that sit idle were refused what is left.
+  return claims_.size() > 0 || !more_may_come || (checked_in_ > 0 && working_ == 0);
 }
 
 void Crew::stop(Stop when) {

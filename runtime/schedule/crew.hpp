@@ -22,7 +22,7 @@ class Crew {
   bool launched() const { return phase_ != Phase::idle; }
   bool done() const { return !launched() && claims_.size() == 0; }
   /// Whether more work would keep its slots from waiting.
-  bool runs_short() const;
+  bool runs_short(bool next_rows_resident) const;
   Outlook outlook(bool next_rows_resident, double time) const;
 
   /// Reads the outboxes, and winds up a launch that has ended. Returns whether anything changed.

@@ -18,7 +18,10 @@ void Master::add(Worker& worker, Speed& speed, Tally& tally, const Holdings& hol
 bool Master::done() const { return backlog_.empty() && std::ranges::all_of(crews_, &Crew::done); }
 
 void Master::update_outlook(std::size_t worker, double time) {
-  outlooks_[worker] = crews_[worker].outlook(backlog_.has_resident(worker), time);
+  const double first_rate = outlooks_[worker].first_rate;
+  Outlook& outlook = outlooks_[worker];
+  outlook = crews_[worker].outlook(backlog_.has_resident(worker), time);
+  outlook.first_rate = first_rate > 0 ? first_rate : outlook.rate();
 }
 
 bool Master::sweep(double time) {
@@ -29,10 +32,9 @@ bool Master::sweep(double time) {
   }
   for (std::size_t i = 0; i < crews_.size(); ++i) {
     Crew& crew = crews_[i];
-    if (!backlog_.empty() && crew.runs_short()) claim(i, time);
+    if (!backlog_.empty() && crew.runs_short(backlog_.has_resident(i))) claim(i, time);
     crew.claims().advance(!crew.launched());
-    const Index task_size =
-        crew.claims().has_ready() ? policy_->task({outlooks_, backlog_.size()}, i) : 0;
+    const Index task_size = crew.claims().has_ready() ? policy_->task(situation(), i) : 0;
     progressed |= crew.feed(task_size, !backlog_.empty(), time);
   }
   for (Crew& crew : crews_) progressed |= crew.lend_master();
@@ -40,7 +42,7 @@ bool Master::sweep(double time) {
 }
 
 void Master::claim(std::size_t worker, double time) {
-  Index wanted = policy_->claim({outlooks_, backlog_.size()}, worker);
+  Index wanted = policy_->claim(situation(), worker);
   if (wanted == 0) return;
   const Outlook& outlook = outlooks_[worker];
   const bool resident = backlog_.has_resident(worker);

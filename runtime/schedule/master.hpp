@@ -18,7 +18,7 @@ struct Holdings {
 /// Runs one pass of one loop: every element exactly once, on the workers that join.
 class Master {
  public:
-  Master(Index count, const Policy& policy) : policy_(&policy), backlog_(count, policy.unit()) {}
+  Master(Range rows, const Policy& policy) : policy_(&policy), backlog_(rows, policy.unit()) {}
   Master(const Master&) = delete;
   Master& operator=(const Master&) = delete;
   /// Stops whatever still runs, and waits for it.
@@ -34,6 +34,7 @@ class Master {
   bool sweep(double time);
 
  private:
+  Situation situation() const { return {outlooks_, backlog_.size(), backlog_.rows().size()}; }
   void update_outlook(std::size_t worker, double time);
   void claim(std::size_t worker, double time);
 

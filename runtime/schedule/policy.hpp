@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 
@@ -20,12 +21,19 @@ struct Outlook {
   Index running = 0;               ///< Elements posted and not yet finished.
   Index room = 0;                  ///< Tasks that its inboxes take now.
   bool launched = false;
+  Index claimed = 0;      ///< Elements that it has claimed in this pass.
+  double first_rate = 0;  ///< Its `rate` when the pass began, or when that was first measured.
+
+  bool measured() const { return slot_rate > 0; }
+  /// Of all its slots, transfers included.
+  double rate() const { return std::min(slot_rate * slots, staging_rate); }
 };
 
 /// A pass at one moment.
 struct Situation {
   std::span<const Outlook> workers;
   Index unclaimed = 0;
+  Index count = 0;  ///< All of its elements.
 };
 
 /// Decides who runs how much. A worker *claims* a stretch of the loop, has it staged, and the

@@ -6,6 +6,8 @@
 
 #include <scfree/range.hpp>
 
+#include "schedule/track.hpp"
+
 namespace scfree::detail {
 
 /// A rate from recent measurements: older ones fade as new ones arrive.
@@ -43,6 +45,8 @@ struct Tally {
   Index launches = 0;
   double busy_seconds = 0;
   double counted_until = 0;
+  Track* track = nullptr;  ///< If set, gets a span of `loop` for the tasks that each slot finishes.
+  std::string_view loop;
 
   /// Counts the time from `begin` to `end` as busy, once, however many workers share the tally.
   void add_busy_time(double begin, double end) {

@@ -64,9 +64,10 @@ class Worker {
   /// Prepares for launches that address `claim`, or a first part of it. Returns the rows that they
   /// can address. Only between launches.
   virtual Range open_window(Range /*claim*/) { return {0, unlimited}; }
-  /// Starts to bring `rows`, inside the window, to the worker. Returns false if that must wait for
-  /// the launch to end.
-  virtual bool try_stage(Range /*rows*/) { return true; }
+  /// Starts to bring a first part of `claim` to the worker, and returns it: nothing, if it must
+  /// wait for another window or for the launch to end. A part lies within one window, which may be
+  /// one that is yet to be opened.
+  virtual Range try_stage(Range claim) { return claim; }
   /// How many of the staged claims, oldest first, are still on their way.
   virtual std::size_t claims_in_transit() { return 0; }
   /// Elements a second that staging brings.

@@ -113,7 +113,7 @@ TEST_CASE("the usable cores are those of the affinity mask, within the quota") {
   for (const Processors& mask : some_masks()) {
     const auto size = static_cast<int>(mask.size());
     const int quota = std::max(1, static_cast<int>(cgroup_quota().value_or(size)));
-    confined_to(mask, [&] { CHECK(usable_cores() == std::min(size, quota)); });
+    confined_to(mask, [&] { CHECK(NodeShare{}.cores() == std::min(size, quota)); });
   }
 }
 

@@ -133,15 +133,18 @@ Range SimulatedWorker::open_window(Range claim) {
   return window_ = {begin, begin + hardware.window};
 }
 
-bool SimulatedWorker::try_stage(Range rows) {
-  if (hardware.staging_rate == infinite) return true;
+Range SimulatedWorker::try_stage(Range claim) {
+  if (!hardware.stages_ahead && !contains(window_, claim.begin)) return {};
+  const Index first = round_down(claim.begin, hardware.window);
+  const Range rows = intersect(claim, {first, first + hardware.window});
+  if (hardware.staging_rate == infinite) return rows;
   const Index missing = holdings.resident.gaps(rows).size();
-  if (missing > 0 && !slots_.empty() && !hardware.traits.stages_while_running) return false;
-  if (missing == 0 && copies_.empty()) return true;
+  if (missing > 0 && !slots_.empty() && !hardware.traits.stages_while_running) return {};
+  if (missing == 0 && copies_.empty()) return rows;
   const double begin = copies_.empty() ? time_ : copies_.back().landing;
   copies_.push_back({rows, begin + static_cast<double>(missing) / hardware.staging_rate});
   copied += missing;
-  return true;
+  return rows;
 }
 
 Simulation::Simulation(const std::vector<Hardware>& machine) {
@@ -158,7 +161,7 @@ double Simulation::run(Index count, const Policy& policy) {
   }
 
   const double start = time_;
-  Master master(count, policy);
+  Master master({0, count}, policy);
   try {
     std::size_t joined = 0;
     for (int sweep = 1; !master.done(); ++sweep) {

@@ -24,6 +24,8 @@ struct Hardware {
   double staging_rate = detail::infinite;
   /// The rows that a launch can address.
   Index window = detail::unlimited;
+  /// Whether it stages rows of windows that are yet to be opened.
+  bool stages_ahead = false;
 };
 
 Hardware cpu_threads(int slots, double slot_rate);
@@ -54,7 +56,7 @@ class SimulatedWorker final : public detail::Worker {
   bool launch_ended() override;
   void finish_launch(const detail::RangeSet& computed) override;
   Range open_window(Range claim) override;
-  bool try_stage(Range rows) override;
+  Range try_stage(Range claim) override;
   std::size_t claims_in_transit() override { return copies_.size(); }
   double staging_rate() const override { return hardware.staging_rate; }
 

@@ -26,7 +26,7 @@ class Cores {
   Tally run(Index count, const Policy& policy, int threads, bool master_works,
             const CpuTask& task) {
     Tally tally;
-    Master master(count, policy);
+    Master master({0, count}, policy);
     if (threads > 0) {
       pool_.prepare(task, threads, {});
       master.add(pool_, pool_speed_, tally);

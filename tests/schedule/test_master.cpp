@@ -124,7 +124,7 @@ TEST_CASE("a master that is destroyed in mid-pass waits for the tasks in hand, a
   SimulatedWorker worker(cpu_threads(3, 1e6));
   const DynamicPolicy policy(1000);
   {
-    Master master(100'000, policy);
+    Master master({0, 100'000}, policy);
     master.add(worker, worker.speed, worker.tally);
     for (const double time : {0.0, 1e-4, 2e-4, 3e-4}) {
       worker.advance(time);

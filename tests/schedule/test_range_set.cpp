@@ -124,7 +124,7 @@ TEST_CASE("a range set may be added to and removed from itself") {
 TEST_CASE("a device takes its own rows and then the front; the CPU the back, and then the rest") {
   constexpr std::size_t device = 0;
   constexpr std::size_t cpu = 1;
-  Backlog backlog(95, 10);
+  Backlog backlog({0, 95}, 10);
   backlog.add_worker(RangeSet({25, 60}), true);
   backlog.add_worker({}, false);
   CHECK(backlog.take(device, 10) == Range{30, 40});
@@ -140,7 +140,7 @@ TEST_CASE("a backlog gives out each element once, in whole units, a worker's own
   CHECK(rc::check([] {
     const Index count = pick(0, universe);
     const Index unit = pick(1, 9);
-    Backlog backlog(count, unit);
+    Backlog backlog({0, count}, unit);
     Bitmap left = bitmap_of({0, count});
     Bitmap owned;
     std::vector<Bitmap> own;
@@ -181,7 +181,7 @@ TEST_CASE("a backlog gives out each element once after any rows are withdrawn") 
   CHECK(rc::check([] {
     const Index count = pick(0, universe);
     const Index unit = pick(1, 9);
-    Backlog backlog(count, unit);
+    Backlog backlog({0, count}, unit);
     const Bitmap bound = pick_bitmap();
     backlog.add_worker(set_of(pick_bitmap()), true);
     backlog.withdraw(set_of(bound));

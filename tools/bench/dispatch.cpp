@@ -84,7 +84,9 @@ void measure_empty_tasks() {
   });
   const WorkerReport worker = runtime.report().workers.back();
   if (worker.tasks != worker.elements) throw std::runtime_error("tasks held several elements");
-  fmt::print(R"({{"tasks_per_second": {}, "slots": {}}})", tasks / seconds, worker.slots);
+  fmt::print(R"({{"tasks_per_second": {}, "slots": {}}})"
+             "\n",
+             tasks / seconds, worker.slots);
 }
 
 void measure_overhead(bool on_gpu) {
@@ -114,8 +116,9 @@ void measure_overhead(bool on_gpu) {
     if (through_mailboxes(elements, rounds) != expected)
       throw std::runtime_error("the totals differ");
   });
-  fmt::print(R"({{"seconds": {}, "static_seconds": {}, "task_seconds": {}, "slots": {}}})", seconds,
-             static_seconds, static_seconds / tasks_a_slot, slots);
+  fmt::print(R"({{"seconds": {}, "static_seconds": {}, "task_seconds": {}, "slots": {}}})"
+             "\n",
+             seconds, static_seconds, static_seconds / tasks_a_slot, slots);
 }
 
 }  // namespace

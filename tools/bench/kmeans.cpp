@@ -1,11 +1,10 @@
-// Times Lloyd's iterations on resident data, with the tuned kernel or as an element function on
+// Times Lloyd's iterations with the tuned kernel or as an element function on
 // lanes. The SCFREE_ variables choose the workers.
 #include "kmeans/kmeans.hpp"
 
 #include <scfree/scfree.hpp>
 
-#include "io/table_reader.hpp"
-#include "timing.hpp"
+#include "tables.hpp"
 
 namespace scfree::bench {
 namespace {
@@ -32,11 +31,6 @@ SCFREE_LANE_FUNCTION(assign_on_lanes,
                        emit(sse, 0, least);
                      });
 
-struct Run {
-  std::vector<double> stamps;  ///< When each iteration ended.
-  std::vector<float> centres;
-};
-
 Run run_tuned(Runtime& runtime, const Array<float>& points, std::vector<float> centres,
               int iterations) {
   Run run;
@@ -45,7 +39,8 @@ Run run_tuned(Runtime& runtime, const Array<float>& points, std::vector<float> c
       .max_iterations = iterations,
       .tolerance = 0,
       .on_progress = [&](const kmeans::Progress& /*progress*/) { run.stamps.push_back(now()); }};
-  run.centres = kmeans::cluster_from(runtime, points, std::move(centres), settings).centres;
+  centres = kmeans::cluster_from(runtime, points, std::move(centres), settings).centres;
+  run.answer.assign(centres.begin(), centres.end());
   return run;
 }
 
@@ -66,49 +61,17 @@ Run run_on_lanes(Runtime& runtime, const Array<float>& points, std::vector<float
     }
     run.stamps.push_back(now());
   }
-  run.centres = centres;
+  run.answer.assign(centres.begin(), centres.end());
   return run;
-}
-
-Array<float> load(Runtime& runtime, const std::string& file) {
-  const auto table =
-      io::open_table(file, {.columns = {}, .raw = {}, .threads = describe_cpu().cores});
-  Array<float> values(runtime, table->rows(), std::ssize(table->column_names()));
-  table->read(values.write());
-  return values;
-}
-
-/// The elements that devices ran, and that all workers did.
-std::pair<double, double> elements_of(const Report& report) {
-  double all = 0;
-  for (const WorkerReport& worker : report.workers) all += static_cast<double>(worker.elements);
-  return {all - static_cast<double>(report.workers.front().elements), all};
 }
 
 void measure(const std::vector<std::string>& arguments) {
   Runtime runtime;
-  const Array<float> points = load(runtime, arguments[0]);
-  const Array<float> first = load(runtime, arguments[1]);
-  const auto run = [&] {
-    return (arguments[2] == "lanes" ? run_on_lanes : run_tuned)(
-        runtime, points, {first.read().begin(), first.read().end()}, std::stoi(arguments[3]));
-  };
-  // Meanwhile devices start, kernels are built and the data becomes resident.
-  run();
-  for (const double end = now() + std::stod(arguments[4]); now() < end;) run();
-
-  const auto [on_devices_before, all_before] = elements_of(runtime.report());
-  std::vector<double> seconds;
-  Run timed;
-  for (const double end = now() + 1; now() < end;) {
-    timed = run();
-    for (std::size_t i = 1; i < timed.stamps.size(); ++i) {
-      seconds.push_back(timed.stamps[i] - timed.stamps[i - 1]);
-    }
-  }
-  const auto [on_devices, all] = elements_of(runtime.report());
-  fmt::print(R"({{"seconds": {}, "device_share": {}, "centres": [{}]}})", median(seconds),
-             (on_devices - on_devices_before) / (all - all_before), fmt::join(timed.centres, ", "));
+  const Array<float> points = open_points(runtime, arguments[0]);
+  const HostTable first(arguments[1]);
+  const auto run = arguments[2] == "lanes" ? run_on_lanes : run_tuned;
+  time_steps(runtime, std::stod(arguments[4]),
+             [&] { return run(runtime, points, first.values, std::stoi(arguments[3])); });
 }
 
 }  // namespace

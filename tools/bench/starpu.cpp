@@ -38,8 +38,9 @@ void measure(const std::vector<std::string>& /*arguments*/) {
   starpu_codelet_init(&codelet);
   codelet.cpu_funcs[0] = count_task;
   const double seconds = median_seconds_of([&] { run_tasks(codelet, tasks); });
-  fmt::print(R"({{"tasks_per_second": {}, "slots": {}}})", tasks / seconds,
-             starpu_cpu_worker_get_count());
+  fmt::print(R"({{"tasks_per_second": {}, "slots": {}}})"
+             "\n",
+             tasks / seconds, starpu_cpu_worker_get_count());
   starpu_shutdown();
 }
 

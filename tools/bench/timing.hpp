@@ -46,7 +46,6 @@ int run_program(const char* usage, int argc, char** argv, const Body& body) noex
       throw std::invalid_argument(fmt::format("usage: {}", usage));
     }
     body(std::vector<std::string>(argv + 1, argv + argc));
-    fmt::print("\n");
     return 0;
   } catch (const std::exception& error) {
     (void)std::fprintf(stderr, "%s\n", error.what());

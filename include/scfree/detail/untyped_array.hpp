@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 #include <scfree/export.hpp>
@@ -10,6 +11,10 @@
 namespace scfree::detail {
 
 class ArrayData;
+struct Spread;
+
+/// Puts the values of `rows` at `values`.
+using RowReader = std::function<void(Range rows, void* values)>;
 
 /// `Array` without its value type.
 class SCFREE_API UntypedArray {
@@ -19,6 +24,9 @@ class SCFREE_API UntypedArray {
   /// Views the caller's `values`, which number `value_count`.
   UntypedArray(Runtime& runtime, const void* values, Index value_count, Index columns,
                std::size_t value_bytes);
+  /// Spreads over the ranks what `reader` gives, or without one zeros.
+  UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes,
+               RowReader reader);
   UntypedArray(UntypedArray&& other) noexcept;
   UntypedArray& operator=(UntypedArray&& other) noexcept;
   ~UntypedArray();
@@ -30,11 +38,15 @@ class SCFREE_API UntypedArray {
 
   /// Throws `InputError` if the array was moved from.
   ArrayData& data() const;
+  bool is_spread() const { return spread_ != nullptr; }
+  /// Whether a loop may write it.
+  bool is_writable() const;
   const Machine* machine() const { return machine_.get(); }
 
  private:
   // The machine outlives the data, whose mirrors live on its devices.
   std::shared_ptr<Machine> machine_;
+  std::unique_ptr<Spread> spread_;
   std::unique_ptr<ArrayData> data_;
   Index rows_ = 0;
   Index columns_ = 0;

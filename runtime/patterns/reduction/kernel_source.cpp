@@ -173,8 +173,8 @@ KernelPlan KernelWriter::finish(std::span<const Parameter> parameters, int group
   plan.argument_bytes.assign(2 * array_count_ + 1, sizeof(cl_long));
   plan.argument_bytes.insert(plan.argument_bytes.end(), value_bytes_.begin(), value_bytes_.end());
   if (loop_->block != nullptr) {
-    declare_ += fmt::format("__local uint4 scfree_scratch[{}]; ",
-                            std::max<Index>(1, ceil_div(shape.scratch_bytes, sizeof(cl_uint4))));
+    declare_ += fmt::format("__local ulong4 scfree_scratch[{}]; ",
+                            std::max<Index>(1, ceil_div(shape.scratch_bytes, sizeof(cl_ulong4))));
   }
 
   std::string& text = plan.source;
@@ -185,6 +185,7 @@ KernelPlan KernelWriter::finish(std::span<const Parameter> parameters, int group
       .append(cl_kernels::workspace)
       .append(cl_kernels::fixed_point)
       .append(cl_kernels::vocabulary);
+  if (loop_->block != nullptr) text += cl_kernels::matrix;
   const std::vector<std::string_view> types = type_names(parameters);
   std::vector<const Declaration*> hidden;  // From the skeleton.
   for (const Declaration* declaration : declarations_of(*loop_, parameters)) {

@@ -13,7 +13,12 @@ namespace {
 
 Range addresses(const Parameter& parameter) {
   const auto begin = static_cast<Index>(reinterpret_cast<std::intptr_t>(parameter.values));
-  return {begin, begin + parameter.bytes()};
+  if (parameter.values == nullptr) return {};
+  return {begin, begin + (parameter.spread ? parameter.array->host().bytes() : parameter.bytes())};
+}
+
+bool overlap(const Parameter& a, const Parameter& b) {
+  return (a.array == b.array && a.bytes() > 0) || !intersect(addresses(a), addresses(b)).empty();
 }
 
 }  // namespace
@@ -53,6 +58,10 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
     parameter.rows = argument.array->rows();
     parameter.columns = argument.array->columns();
     parameter.values = parameter.array->host().values;
+    parameter.spread = argument.array->is_spread();
+    if (parameter.spread && !by_element) refuse(parameter, "is spread, but a table must be whole");
+    if (parameter.role == Role::out && !argument.array->is_writable())
+      refuse(parameter, "has a reader, and so cannot be an output");
   } else {
     if (by_element && argument.value_count != loop_->count) {
       refuse(parameter, fmt::format("has {} values, but the loop has {} elements; for rows of "
@@ -61,7 +70,7 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
     }
     const Index row_bytes = parameter.columns * static_cast<Index>(parameter.type.bytes);
     parameter.array = &views_.emplace_back(
-        HostRows{static_cast<std::byte*>(parameter.values), parameter.rows, row_bytes});
+        HostRows{static_cast<std::byte*>(parameter.values), {0, parameter.rows}, row_bytes});
   }
 
   constexpr Index most = std::numeric_limits<int>::max();
@@ -81,7 +90,7 @@ void ParameterList::check_overlaps() const {
   for (const Parameter& written : parameters_) {
     if (written.role != Role::out) continue;
     for (const Parameter& other : parameters_) {
-      if (&other == &written || intersect(addresses(written), addresses(other)).empty()) continue;
+      if (&other == &written || !overlap(written, other)) continue;
       refuse(written,
              fmt::format("is an output that shares memory with \"{}\"; give it an array of its own",
                          other.name));

@@ -17,8 +17,9 @@ struct Parameter {
   DeviceType type;
   Index rows = 1;  ///< A reduction's are its keys.
   Index columns = 1;
-  void* values = nullptr;  ///< On the host.
+  void* values = nullptr;  ///< On the host; an array's first row of this rank.
   ArrayData* array = nullptr;
+  bool spread = false;
   const Operation* operation = nullptr;
 
   Index bytes() const {

@@ -35,6 +35,7 @@ Access access_of(Role role) {
 ReductionJob::ReductionJob(const Machine& machine, const ReductionLoop& loop)
     : loop_(&loop),
       parameters_(machine, loop),
+      part_(machine.ranks().own_part(loop.count)),
       layout_(parameters()),
       key_(key_of(loop, parameters())),
       register_bytes_(machine.settings().register_bytes()),
@@ -48,7 +49,10 @@ ReductionJob::ReductionJob(const Machine& machine, const ReductionLoop& loop)
         "{} needs at least 1 element an item, and no negative group size or scratch", subject()));
   }
   for (const Parameter& parameter : parameters()) {
-    if (parameter.array != nullptr) arrays_.push_back({parameter.array, access_of(parameter.role)});
+    if (parameter.array == nullptr) continue;
+    arrays_.push_back({parameter.array, access_of(parameter.role)});
+    const HostRows& host = parameter.array->host();
+    if (host.store != nullptr) stored_row_bytes_ += host.row_bytes;
   }
 }
 
@@ -56,27 +60,40 @@ std::string ReductionJob::subject() const { return describe(*loop_->source); }
 
 Operand ReductionJob::operand(std::size_t position) const {
   const Parameter& parameter = parameters()[position];
-  return {parameter.values, parameter.rows, parameter.columns, loop_->source,
-          static_cast<int>(position)};
+  const bool in_memory = parameter.array != nullptr && parameter.values != nullptr;
+  return {in_memory ? parameter.array->host().origin() : parameter.values, parameter.rows,
+          parameter.columns, loop_->source, static_cast<int>(position)};
 }
 
 /// One set of lanes, once the loop is long enough for every slot to have some.
 Index ReductionJob::full_cpu_task() const {
   const auto lanes = static_cast<Index>(2 * register_bytes_ / sizeof(float));
-  return count() >= 4 * lanes * std::ssize(cpu_slots_) ? lanes : 1;
+  return part_.size() >= 4 * lanes * std::ssize(cpu_slots_) ? lanes : 1;
+}
+
+ReductionJob::CpuSlot ReductionJob::make_cpu_slot() const {
+  CpuSlot slot{{parameters(), layout_}, {}, {}};
+  for (std::size_t i = 0; i < parameters().size(); ++i) {
+    const Parameter& parameter = parameters()[i];
+    slot.operands.push_back(operand(i));
+    if (parameter.role == Role::reduction) slot.operands.back().values = slot.totals.totals_of(i);
+    if (parameter.array != nullptr && parameter.array->host().store != nullptr)
+      slot.buffers.try_emplace(i, parameter.array->host(), access_of(parameter.role));
+  }
+  return slot;
 }
 
 void ReductionJob::run_on_cpu(int slot, Range task) {
   std::unique_ptr<CpuSlot>& own = cpu_slots_[slot];
-  if (!own) {
-    own = std::make_unique<CpuSlot>(CpuSlot{{parameters(), layout_}, {}});
-    for (std::size_t i = 0; i < parameters().size(); ++i) {
-      own->operands.push_back(operand(i));
-      if (parameters()[i].role == Role::reduction)
-        own->operands.back().values = own->totals.totals_of(i);
-    }
+  if (!own) own = std::make_unique<CpuSlot>(make_cpu_slot());
+  const Index step = own->buffers.empty() ? task.size() : RowBuffer::capacity(stored_row_bytes_);
+  for (Index begin = task.begin; begin < task.end; begin += step) {
+    const Range rows{begin, std::min(begin + step, task.end)};
+    for (auto& [position, buffer] : own->buffers)
+      own->operands[position].values = buffer.open(rows);
+    loop_->cpu_task(loop_->function, rows, own->operands.data(), register_bytes_);
+    for (auto& [position, buffer] : own->buffers) buffer.close();
   }
-  loop_->cpu_task(loop_->function, task, own->operands.data(), register_bytes_);
 }
 
 bool ReductionJob::needs_f64() const {
@@ -142,13 +159,52 @@ void ReductionJob::end_on(Accelerator& accelerator) {
   if (!accelerator.device.capabilities().f64) totals.widen_float_pairs();
 }
 
-void ReductionJob::deliver() const {
+std::vector<const PartialTotals*> ReductionJob::workers_totals() const {
   std::vector<const PartialTotals*> partials;
   for (const auto& slot : cpu_slots_) {
     if (slot) partials.push_back(&slot->totals);
   }
   for (const auto& [accelerator, totals] : device_totals_) partials.push_back(&totals);
-  merge_totals(parameters(), partials, merging_threads_);
+  return partials;
+}
+
+void ReductionJob::gather() {
+  cluster_totals_.emplace(parameters(), layout_);
+  for (std::size_t i = 0; i < parameters().size(); ++i) {
+    const Parameter& parameter = parameters()[i];
+    if (parameter.role == Role::out && !parameter.spread) parameter.array->fetch(part_);
+    if (parameter.role == Role::reduction)
+      merge_totals(parameter, i, workers_totals(), cluster_totals_->totals_of(i), merging_threads_);
+  }
+}
+
+Index ReductionJob::exchange(Ranks& ranks) {
+  Index bytes = 0;
+  for (std::size_t i = 0; i < parameters().size(); ++i) {
+    const Parameter& parameter = parameters()[i];
+    if (parameter.role == Role::reduction) {
+      ranks.combine(std::span(cluster_totals_->totals_of(i), parameter.bytes()),
+                    parameter.operation->total.bytes, parameter.operation->merge);
+    } else if (parameter.role == Role::out && !parameter.spread) {
+      ranks.exchange_rows(count(), {0, count()},
+                          std::span(parameter.array->host().values, parameter.bytes()));
+    } else {
+      continue;
+    }
+    bytes += parameter.bytes();
+  }
+  return bytes;
+}
+
+void ReductionJob::deliver() const {
+  const std::vector<const PartialTotals*> partials =
+      cluster_totals_ ? std::vector{&*cluster_totals_} : workers_totals();
+  for (std::size_t i = 0; i < parameters().size(); ++i) {
+    const Parameter& parameter = parameters()[i];
+    if (parameter.role == Role::reduction)
+      merge_totals(parameter, i, partials, static_cast<std::byte*>(parameter.values),
+                   merging_threads_);
+  }
 }
 
 void throw_key_out_of_range(const Operand& reduction, Index key) {
@@ -162,7 +218,21 @@ void run(Runtime& runtime, const ReductionLoop& loop) {
   const Machine::Turn turn(machine);
   ReductionJob job(machine, loop);
   if (loop.count == 0) return;
-  run_pass(machine, job);
+  Ranks& ranks = machine.ranks();
+  if (ranks.size() == 1) {
+    run_pass(machine, job);
+  } else {
+    double done = 0;
+    const auto run_own_part = [&] {
+      run_pass(machine, job);
+      job.gather();
+      done = now();
+    };
+    ranks.together(run_own_part, job.purpose());
+    machine.trace().add_message("wait for ranks", done, 0);
+    const double met = now();
+    machine.trace().add_message("combine", met, job.exchange(ranks));
+  }
   job.deliver();
 }
 

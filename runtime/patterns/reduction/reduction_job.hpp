@@ -6,6 +6,7 @@
 
 #include <scfree/detail/loop.hpp>
 
+#include "memory/row_buffer.hpp"
 #include "patterns/job.hpp"
 #include "patterns/machine.hpp"
 #include "patterns/reduction/parameters.hpp"
@@ -19,12 +20,20 @@ class ReductionJob final : public Job {
  public:
   ReductionJob(const Machine& machine, const ReductionLoop& loop);
 
-  /// After the pass: combines every worker's totals into the caller's.
+  /// Equal on ranks that have made the same call.
+  Index purpose() const { return purpose_of({count(), layout_.bytes, std::ssize(arrays_)}); }
+  /// In a cluster, after the pass: gets this rank's results ready to send.
+  void gather();
+  /// Once every rank has gathered: combines their results. Returns the bytes that each then has.
+  Index exchange(Ranks& ranks);
+  /// Combines the totals into the caller's.
   void deliver() const;
 
   const std::string& key() const override { return key_; }
+  std::string_view name() const override { return loop_->source->name; }
   std::string subject() const override;
   Index count() const override { return loop_->count; }
+  Range part() const override { return part_; }
   std::span<const ArrayUse> arrays() const override { return arrays_; }
 
   bool has_cpu_code() const override { return loop_->cpu_task != nullptr; }
@@ -42,21 +51,27 @@ class ReductionJob final : public Job {
   struct CpuSlot {
     PartialTotals totals;
     std::vector<Operand> operands;
+    std::map<std::size_t, RowBuffer> buffers;  // By position, for the arrays that are in stores.
   };
 
   std::span<const Parameter> parameters() const { return parameters_.all(); }
   Operand operand(std::size_t position) const;
   bool needs_f64() const;
+  CpuSlot make_cpu_slot() const;
+  std::vector<const PartialTotals*> workers_totals() const;
 
   const ReductionLoop* loop_;
   ParameterList parameters_;
+  Range part_;
   TotalsLayout layout_;
   std::vector<ArrayUse> arrays_;
+  Index stored_row_bytes_ = 0;
   std::string key_;
   std::size_t register_bytes_;
   int merging_threads_;
   std::vector<std::unique_ptr<CpuSlot>> cpu_slots_;  // Each made by its own thread, at first use.
   std::map<const Accelerator*, PartialTotals> device_totals_;
+  std::optional<PartialTotals> cluster_totals_;
 };
 
 }  // namespace scfree::detail

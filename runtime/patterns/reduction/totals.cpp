@@ -45,25 +45,20 @@ void PartialTotals::widen_float_pairs() {
   }
 }
 
-void merge_totals(std::span<const Parameter> parameters,
-                  std::span<const PartialTotals* const> partials, int threads) {
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const Parameter& parameter = parameters[i];
-    if (parameter.role != Role::reduction) continue;
-    const Index parts =
-        std::clamp<Index>(parameter.rows * std::ssize(partials) / totals_for_a_thread, 1, threads);
-    const auto merge_part = [&](Index part) {
-      const Range keys{parameter.rows * part / parts, parameter.rows * (part + 1) / parts};
-      const Index offset = keys.begin * static_cast<Index>(parameter.operation->total.bytes);
-      for (const PartialTotals* partial : partials) {
-        parameter.operation->merge(static_cast<std::byte*>(parameter.values) + offset,
-                                   partial->totals_of(i) + offset, keys.size());
-      }
-    };
-    std::vector<std::jthread> others;
-    for (Index part = 1; part < parts; ++part) others.emplace_back(merge_part, part);
-    merge_part(0);
-  }
+void merge_totals(const Parameter& reduction, std::size_t position,
+                  std::span<const PartialTotals* const> partials, std::byte* totals, int threads) {
+  const Index parts =
+      std::clamp<Index>(reduction.rows * std::ssize(partials) / totals_for_a_thread, 1, threads);
+  const auto merge_part = [&](Index part) {
+    const Range keys{reduction.rows * part / parts, reduction.rows * (part + 1) / parts};
+    const Index offset = keys.begin * static_cast<Index>(reduction.operation->total.bytes);
+    for (const PartialTotals* partial : partials)
+      reduction.operation->merge(totals + offset, partial->totals_of(position) + offset,
+                                 keys.size());
+  };
+  std::vector<std::jthread> others;
+  for (Index part = 1; part < parts; ++part) others.emplace_back(merge_part, part);
+  merge_part(0);
 }
 
 }  // namespace scfree::detail

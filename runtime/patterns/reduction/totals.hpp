@@ -37,8 +37,9 @@ class PartialTotals {
 /// Whether the parameter is a sum of floating values.
 bool is_floating_sum(const Parameter& parameter);
 
-/// Combines `partials`, in their order, into the caller's totals; large ones on up to `threads`.
-void merge_totals(std::span<const Parameter> parameters,
-                  std::span<const PartialTotals* const> partials, int threads);
+/// Combines, in their order, what `partials` have for the reduction at `position` into `totals`;
+/// a large one on up to `threads`.
+void merge_totals(const Parameter& reduction, std::size_t position,
+                  std::span<const PartialTotals* const> partials, std::byte* totals, int threads);
 
 }  // namespace scfree::detail

@@ -1,40 +1,14 @@
-// Lloyd's algorithm as a textbook gives it, and data to run it on.
+// Lloyd's algorithm as a textbook gives it.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <random>
-#include <span>
 #include <vector>
 
-#include <scfree/array.hpp>
+#include "apps/points.hpp"
 
 namespace scfree::test {
-
-template <class T>
-struct Points {
-  std::vector<T> values;
-  Index width = 1;
-
-  Index rows() const { return std::ssize(values) / width; }
-  std::vector<T> first_rows(Index count) const {
-    return {values.begin(), values.begin() + count * width};
-  }
-  Array<T> on(Runtime& runtime) const {
-    Array<T> array(runtime, rows(), width);
-    std::ranges::copy(values, array.write().begin());
-    return array;
-  }
-};
-
-template <class T>
-Points<T> uniform_points(Index rows, Index width, unsigned seed) {
-  std::mt19937 random(seed);
-  Points<T> points{std::vector<T>(rows * width), width};
-  std::ranges::generate(points.values, [&] { return static_cast<T>(random() * 0x1p-32); });
-  return points;
-}
 
 /// Each row's first nearest centre, by distances that are rounded as the kernels round them.
 template <class T>

@@ -12,8 +12,6 @@ namespace {
 
 using doctest::Approx;
 
-const std::vector<Setup> device_alone{{"device", {.device = Path::discrete, .cpu_threads = 0}}};
-
 template <class T>
 void check_pass(Runtime& runtime, const Points<T>& points, const std::vector<T>& centres) {
   Array<int> labels(runtime, points.rows());
@@ -44,18 +42,18 @@ void check_uniform(Runtime& runtime, Index rows, Index width, Index clusters, un
 }
 
 /// Points for which a score from a product would pick the wrong centre.
-void check_hard_points(Runtime& runtime, Index clusters) {
+void check_hard_points(Runtime& runtime, Index clusters, Index width = 3, Index rows = 3000) {
   const auto check = [&](const auto& change) {
-    Points<float> points = uniform_points<float>(3000, 3, 5);
+    Points<float> points = uniform_points<float>(rows, width, 5);
     for (Index i = 0; i < std::ssize(points.values); ++i) {
-      points.values[i] = change(points.values[i], i / 3);
+      points.values[i] = change(points.values[i], i / width);
     }
     check_pass(runtime, points, points.first_rows(clusters));
   };
   check([](float x, Index /*row*/) { return std::floor(4 * x); });                   // Ties.
   check([](float x, Index /*row*/) { return x + 1e5F; });                            // An offset.
   check([](float x, Index row) { return x + static_cast<float>(row % 3) * 1e4F; });  // Islands.
-  check([](float x, Index row) { return row == 7 ? 1e18F : x; });                    // An outlier.
+  check([](float x, Index row) { return row == 7 ? 1e17F : x; });                    // An outlier.
   check([](float x, Index /*row*/) { return x * 1e-15F; });
 }
 
@@ -67,19 +65,44 @@ TEST_CASE("screening gives the reference's labels, also where products cancel") 
 }
 
 TEST_CASE("a device's other tiles give the reference's answers") {
-  on_each(device_alone, [](Runtime& runtime) {
+  on_each(device_alone(), [](Runtime& runtime) {
     check_uniform<double>(runtime, 1500, 5, 3000);  // Screened, with totals in global memory.
-    check_uniform<float>(runtime, 1001, 20, 7);
-    check_uniform<float>(runtime, 301, 300, 19);  // Too wide for registers.
+    check_uniform<float>(runtime, 1001, 16, 7);
   });
+}
+
+TEST_CASE("the product gives the reference's labels for wide points, also where it cancels") {
+  on_each(path_setups(), [](Runtime& runtime) {
+    check_uniform<float>(runtime, 3001, 70, 150);
+    check_hard_points(runtime, 150, 70, 600);
+  });
+}
+
+TEST_CASE("the product handles a thousand columns, thousands of centres, and few") {
+  std::vector<Setup> setups = device_alone({Feature::ptx});
+  setups.push_back(cpu_setups().front());
+  on_each(setups, [](Runtime& runtime) { check_uniform<double>(runtime, 300, 1000, 3); });
+  Runtime cpu({.device = Path::cpu});
+  check_uniform<float>(cpu, 200, 1000, 2100);
+}
+
+TEST_CASE("a GPU's product handles every shape" * doctest::test_suite("gpu") * doctest::skip()) {
+  require_gpu();
+  for (const std::vector<Feature>& disabled : {std::vector<Feature>{}, modest_gpu}) {
+    on_each(device_alone(disabled), [](Runtime& runtime) {
+      check_uniform<float>(runtime, 1000, 1000, 2100);
+      check_uniform<float>(runtime, 5001, 17, 1);
+      check_hard_points(runtime, 256, 64);
+    });
+  }
 }
 
 TEST_CASE("the CPU gives the reference's answers for any shape") {
   Runtime runtime({.device = Path::cpu});
   CHECK(rc::check([&](unsigned seed) {
     const Index rows = *rc::gen::inRange(1, 300);
-    const Index width = *rc::gen::inRange(1, 12);
-    const Index clusters = *rc::gen::inRange(1, 40);
+    const Index width = *rc::gen::inRange(1, 40);
+    const Index clusters = *rc::gen::inRange(1, 140);
     check_uniform<float>(runtime, rows, width, clusters, seed);
     check_uniform<double>(runtime, rows, width, clusters, seed);
   }));
@@ -92,6 +115,7 @@ TEST_CASE("each of the processor's instruction sets gives the reference's answer
     hwy::SetSupportedTargetsForTest(target);
     check_uniform<float>(runtime, 1001, 3, 17);
     check_uniform<double>(runtime, 1001, 9, 17);
+    check_uniform<float>(runtime, 1001, 37, 70);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

@@ -1,7 +1,6 @@
 // Published and closed-form answers, on every path and transport.
 #include <doctest/doctest.h>
 
-#include "io/table_reader.hpp"
 #include "kmeans/kmeans.hpp"
 #include "reference.hpp"
 #include "scratch.hpp"
@@ -15,9 +14,7 @@ using Sizes = std::vector<Index>;
 
 template <class T>
 void check_iris(const std::vector<Setup>& setups, double tolerance) {
-  const auto table = io::open_table(public_data("tables/iris.csv"), {});
-  Points<T> iris{std::vector<T>(table->rows() * 4), 4};
-  table->read(std::span(iris.values));
+  const Points<T> iris = public_points<T>("tables/iris.csv");
   std::vector<T> first;
   for (const int row : {0, 50, 100}) {
     std::copy_n(&iris.values[4 * row], 4, std::back_inserter(first));

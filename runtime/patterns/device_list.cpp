@@ -1,6 +1,7 @@
 // The public description of the machine.
 #include <scfree/devices.hpp>
 
+#include "cluster/ranks.hpp"
 #include "device/device.hpp"
 #include "device/processor.hpp"
 
@@ -8,7 +9,8 @@ namespace scfree {
 
 CpuInfo describe_cpu(const Options& options) {
   const std::size_t bytes = detail::Settings(options).register_bytes();
-  return {detail::processor_name(), detail::usable_cores(),
+  const Cluster cluster = options.cluster ? *options.cluster : Cluster::world();
+  return {detail::processor_name(), detail::ClusterAccess::ranks(cluster)->node().cores(),
           bytes == 64   ? "avx512"
           : bytes == 32 ? "avx2"
                         : "baseline"};

@@ -1,0 +1,147 @@
+#include "cli/pictures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "cli/layout.hpp"
+#include "kmeans/kmeans.hpp"
+#include "plot/clusters.hpp"
+#include "plot/scree.hpp"
+
+namespace scfree::cli {
+namespace {
+
+/// The two directions that a picture shows.
+struct Plane {
+  std::vector<double> origin;
+  std::array<std::vector<double>, 2> axes;
+  std::array<std::string, 2> labels;
+
+  plot::Point place(std::span<const double> point) const {
+    plot::Point placed;
+    for (std::size_t j = 0; j < origin.size(); ++j) {
+      placed.x += (point[j] - origin[j]) * axes[0][j];
+      placed.y += (point[j] - origin[j]) * axes[1][j];
+    }
+    return placed;
+  }
+
+  /// Of a whole matrix, or of its diagonal.
+  plot::Covariance spread(std::span<const double> covariance) const {
+    const std::size_t width = origin.size();
+    const bool full = covariance.size() > width;
+    plot::Covariance placed;
+    for (std::size_t n = 0; n < covariance.size(); ++n) {
+      const std::size_t i = full ? n / width : n;
+      const std::size_t j = n % width;
+      placed.xx += axes[0][i] * covariance[n] * axes[0][j];
+      placed.xy += axes[0][i] * covariance[n] * axes[1][j];
+      placed.yy += axes[1][i] * covariance[n] * axes[1][j];
+    }
+    return placed;
+  }
+};
+
+/// A sample on a runtime of its own, whose work is no part of the report.
+class Canvas {
+ public:
+  explicit Canvas(const Sample& sample)
+      : sample_(&sample), points_(runtime_, std::ssize(sample.values) / width(), width()) {
+    std::ranges::copy(sample.values, points_.write().begin());
+    choose_plane();
+  }
+
+  Runtime& runtime() { return runtime_; }
+  const Array<double>& points() const { return points_; }
+  const Plane& plane() const { return plane_; }
+  Index width() const { return sample_->shape.width(); }
+
+  /// Puts each point in the cluster of its label.
+  std::string draw(std::string_view result, std::vector<plot::Cluster> clusters,
+                   const Array<int>& labels) const {
+    const std::span<const int> label = labels.read();
+    for (Index row = 0; row < points_.rows(); ++row)
+      clusters[label[row]].points.push_back(plane_.place(points_.read({row, row + 1})));
+    const TableShape& shape = sample_->shape;
+    const std::string shown = points_.rows() < shape.rows
+                                  ? fmt::format("; {} shown", counted(points_.rows(), "row"))
+                                  : "";
+    return plot::draw_clusters({sample_->title,
+                                fmt::format("{} of {}{}", result, shape.describe(), shown),
+                                plane_.labels[0], plane_.labels[1], std::move(clusters)});
+  }
+
+ private:
+  /// Beyond this many columns the components take too long, and the first two columns are shown.
+  static constexpr Index widest_analysed = 1024;
+
+  void choose_plane() {
+    const std::vector<double> zeros(width());
+    plane_ = {zeros, {zeros, zeros}, {}};
+    if (width() <= 2 || width() > widest_analysed || points_.rows() < 2) {
+      for (Index i = 0; i < std::min<Index>(width(), 2); ++i) {
+        plane_.axes.at(i)[i] = 1;
+        plane_.labels.at(i) = sample_->shape.names[i];
+      }
+      return;
+    }
+    const pca::Analysis analysis = pca::analyse(runtime_, points_, {.components = 2});
+    plane_.origin = analysis.mean;
+    for (Index i = 0; i < 2; ++i) {
+      std::copy_n(&analysis.components[i * width()], width(), plane_.axes.at(i).begin());
+      plane_.labels.at(i) = fmt::format("principal component {} ({:.1f}% of the variance)", i + 1,
+                                        100 * analysis.explained_ratio[i]);
+    }
+  }
+
+  const Sample* sample_;
+  Runtime runtime_{{.device = Path::cpu, .cpu_threads = 1, .cluster = Cluster::alone()}};
+  Array<double> points_;
+  Plane plane_;
+};
+
+}  // namespace
+
+std::string title_of(const TableFlags& flags) {
+  if (flags.file == "-") return "standard input";
+  return flags.file.empty() ? "generated example"
+                            : std::filesystem::path(flags.file).filename().string();
+}
+
+std::string draw_clustering(const Sample& sample, const std::vector<double>& centres,
+                            std::span<const Index> sizes) {
+  Canvas canvas(sample);
+  std::vector<plot::Cluster> clusters(sizes.size());
+  for (std::size_t c = 0; c < sizes.size(); ++c) {
+    clusters[c].caption = fmt::format("{}: {}", c, counted(sizes[c], "row"));
+    clusters[c].centre = canvas.plane().place(std::span(centres).subspan(c * canvas.width()));
+  }
+  return canvas.draw(counted(std::ssize(sizes), "cluster"), std::move(clusters),
+                     kmeans::label(canvas.runtime(), canvas.points(), centres));
+}
+
+std::string draw_mixture(const Sample& sample, const em::Mixture& mixture) {
+  Canvas canvas(sample);
+  const std::size_t values = mixture.covariances.size() / mixture.weights.size();
+  std::vector<plot::Cluster> clusters(mixture.weights.size());
+  for (std::size_t c = 0; c < clusters.size(); ++c) {
+    clusters[c].caption = fmt::format("{}: weight {:.3g}", c, mixture.weights[c]);
+    clusters[c].centre = canvas.plane().place(std::span(mixture.means).subspan(c * canvas.width()));
+    clusters[c].spread =
+        canvas.plane().spread(std::span(mixture.covariances).subspan(c * values, values));
+  }
+  return canvas.draw(counted(mixture.components(), "Gaussian"), std::move(clusters),
+                     em::label(canvas.runtime(), canvas.points(), mixture));
+}
+
+std::string draw_analysis(const std::string& title, const TableShape& shape,
+                          const pca::Analysis& analysis) {
+  const std::string components = counted(std::ssize(analysis.eigenvalues), "principal component");
+  return plot::draw_scree(
+      {title, fmt::format("{} of {}", components, shape.describe()), analysis.explained_ratio});
+}
+
+}  // namespace scfree::cli

@@ -1,0 +1,3 @@
+# The solver. Its command is ../cli/em_command.cpp.
+scfree_add_solver(em em.cpp expect.cpp expect_cpu.cpp KERNELS expect.cl)
+target_link_libraries(scfree_em PUBLIC scfree_kmeans PRIVATE scfree_algebra)

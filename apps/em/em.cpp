@@ -1,0 +1,118 @@
+#include "em/em.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include <scfree/error.hpp>
+
+#include "em/expect.hpp"
+#include "kmeans/kmeans.hpp"
+
+namespace scfree::em {
+namespace {
+
+/// Every CPU thread holds this many sums at most.
+constexpr Index most_parameters = Index{1} << 24;
+
+Mixture maximize(const Expectation& expected, Covariance kind, double regularization) {
+  const Shape shape = expected.shape;
+  const Index width = shape.width;
+  // As in scikit-learn, a component without points keeps a trace of weight.
+  constexpr double trace = 10 * std::numeric_limits<double>::epsilon();
+  Mixture mixture{kind, {}, {}, {}};
+  for (Index c = 0; c < shape.components; ++c) {
+    const std::span totals = std::span(expected.totals).subspan(c * shape.totals());
+    const double weight = totals[shape.weight_at()] + trace;
+    const auto move = [&](Index j) { return totals[shape.sums_at() + j] / weight; };
+    const auto covariance = [&](Index i, Index j) {
+      const double product = totals[shape.full ? std::min(i, j) * width + std::max(i, j) : j];
+      const double centred = product / weight - move(i) * move(j);
+      return i == j ? std::max(centred, 0.0) + regularization : centred;
+    };
+
+    mixture.weights.push_back(weight);
+    for (Index i = 0; i < width; ++i) {
+      mixture.means.push_back(expected.origins[c * width + i] + move(i));
+      for (Index j = 0; j < width; ++j) {
+        if (shape.full || i == j) mixture.covariances.push_back(covariance(i, j));
+      }
+    }
+  }
+  const double total = std::accumulate(mixture.weights.begin(), mixture.weights.end(), 0.0);
+  for (double& weight : mixture.weights) weight /= total;
+  return mixture;
+}
+
+template <class T>
+Fit iterate(Runtime& runtime, const Array<T>& points, const std::vector<T>& centres,
+            const Settings& settings, int restart) {
+  const auto improve = [&](const Expectation& expected) {
+    return maximize(expected, settings.covariance, settings.regularization);
+  };
+  Fit fit{improve(expect_clusters<T>(runtime, points, centres, settings.covariance))};
+  Expectation expected = expect(runtime, points, fit.mixture);
+  double before = -std::numeric_limits<double>::infinity();
+  while (!fit.converged && fit.iterations < settings.max_iterations) {
+    const double mean = expected.log_likelihood / static_cast<double>(points.rows());
+    fit.converged = std::abs(mean - std::exchange(before, mean)) < settings.tolerance;
+    fit.mixture = improve(expected);
+    expected = expect(runtime, points, fit.mixture);
+    settings.on_progress({Progress::Stage::iterating, restart, ++fit.iterations,
+                          settings.max_iterations, expected.log_likelihood});
+  }
+  fit.log_likelihood = expected.log_likelihood;
+  return fit;
+}
+
+}  // namespace
+
+void check_shape(Index rows, Index columns, const Settings& settings) {
+  kmeans::check_cluster_count(settings.components, rows);
+  const bool full = settings.covariance == Covariance::full;
+  if (columns * (full ? columns : 1) <= most_parameters / settings.components) return;
+  throw InputError(fmt::format(
+      "the covariances of {} components in {} columns would hold more than {} values; pass {}a "
+      "smaller -k, or --columns",
+      settings.components, columns, most_parameters, full ? "--covariance diag, " : ""));
+}
+
+template <class T>
+Fit fit(Runtime& runtime, const Array<T>& points, const Settings& settings) {
+  check_shape(points.rows(), points.columns(), settings);
+  Fit best;
+  for (int restart = 0; restart < settings.restarts; ++restart) {
+    const kmeans::Settings start{
+        .clusters = settings.components,
+        .seed = settings.seed + restart,
+        .on_progress = [&](const kmeans::Progress& progress) {
+          settings.on_progress({Progress::Stage::starting, restart, progress.done, progress.limit});
+        }};
+    const std::vector<T> centres = kmeans::cluster(runtime, points, start).centres;
+    Fit found = iterate(runtime, points, centres, settings, restart);
+    // Runs that find one mixture differ by rounding, which must not decide whose order is kept.
+    const double rounding = 10 * std::numeric_limits<T>::epsilon() + 1e-9;
+    const double gain = found.log_likelihood - best.log_likelihood;
+    if (restart == 0 || gain > rounding * static_cast<double>(points.rows()))
+      best = std::move(found);
+  }
+  return best;
+}
+
+template <class T>
+Fit fit_from(Runtime& runtime, const Array<T>& points, const std::vector<T>& centres,
+             const Settings& settings) {
+  check_shape(points.rows(), points.columns(), settings);
+  return iterate(runtime, points, centres, settings, 0);
+}
+
+template Fit fit(Runtime&, const Array<float>&, const Settings&);
+template Fit fit(Runtime&, const Array<double>&, const Settings&);
+template Fit fit_from(Runtime&, const Array<float>&, const std::vector<float>&, const Settings&);
+template Fit fit_from(Runtime&, const Array<double>&, const std::vector<double>&, const Settings&);
+
+}  // namespace scfree::em

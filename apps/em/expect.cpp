@@ -1,0 +1,141 @@
+#include "em/expect.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <optional>
+
+#include <scfree/error.hpp>
+#include <scfree/reduce.hpp>
+
+#include "algebra/symmetric.hpp"
+#include "em/expect_cpu.hpp"
+#include "em_kernels.hpp"
+#include "kmeans/range_errors.hpp"
+
+namespace scfree::em {
+namespace {
+
+template <class T>
+auto expect_function(Shape shape) {
+  // With these a group's local memory stays within the 32 KB that every device has.
+  const Index held = std::min<Index>(shape.components, sizeof(T) == 4 ? 16 : 7);
+  const Index held_stride = tuned::group_size + 2;
+  const Index tiles = shape.padded() / shape.tile();
+  const Index pairs = shape.full ? tuned::triangle(tiles) : tiles;
+  return BlockFunction<In<T>, Table<T>, int, Out<int>, Sum<T>, Sum<T>>{
+      .name = "expect",
+      .parameters = "points, model, hard, labels, moments, log_likelihood",
+      .cpu =
+          [shape](auto... operands) {
+            expect_on_cpu(CpuTask<T>{shape, operands...});
+          },
+      .opencl = fmt::format(
+          "#define FULL {:d}\n#define TILE {}\n#define PAIRS {}\n#define HELD {}\n"
+          "#define HELD_STRIDE {}\n#define JOBS {}\n#define PEAK_AT {}\n#define SUMS_AT {}\n"
+          "#define NEGLIGIBLE {}\n{}{}{}",
+          shape.full, shape.tile(), pairs, held, held_stride,
+          std::min<Index>(held * pairs, tuned::group_size), shape.peak_at(), shape.sums_at(),
+          negligible, kernels::unroll, kernels::slices, kernels::expect),
+      .group_size = tuned::group_size,
+      .scratch_bytes = (held * held_stride + tuned::slice_values) * Index{sizeof(T)},
+  };
+}
+
+template <class T>
+[[noreturn]] void throw_singular(Index component) {
+  throw InputError(fmt::format(
+      "the covariance of component {} is singular, as with repeated points or dependent columns; "
+      "raise --regularization, or pass {}a smaller -k",
+      component, sizeof(T) == 4 ? "--precision f64 or " : ""));
+}
+
+/// The rows that shape.hpp describes.
+template <class T>
+std::vector<T> model_of(const Mixture& mixture, Shape shape) {
+  const Index width = shape.width;
+  const Index side = shape.full ? width : 1;  // A diagonal is `width` matrices of one value.
+  const std::span covariances(mixture.covariances);
+  std::vector<T> model(shape.components * shape.model_columns());
+  for (Index c = 0; c < shape.components; ++c) {
+    const std::span row = std::span(model).subspan(c * shape.model_columns());
+    std::copy_n(&mixture.means[c * width], width, row.begin());
+    double peak = std::log(mixture.weights[c]) -
+                  static_cast<double>(width) / 2 * std::log(2 * std::numbers::pi);
+    for (Index first = 0; first < width; first += side) {
+      const std::optional<std::vector<double>> factor = algebra::factor_of_inverse(
+          covariances.subspan((c * width + first) * side, side * side), side);
+      if (!factor) throw_singular<T>(c);
+      for (Index i = 0; i < side; ++i) {
+        std::copy_n(&(*factor)[i * side], side,
+                    &row[shape.factor_at() + first + i * shape.padded()]);
+        peak += std::log((*factor)[i * side + i]);
+      }
+    }
+    row[shape.peak_at()] = static_cast<T>(peak);
+  }
+  return model;
+}
+
+/// A pass that gives labels sums nothing.
+template <class T>
+Expectation run_pass(Runtime& runtime, const Array<T>& points, const Mixture& mixture, bool hard,
+                     Array<int>* labels = nullptr) {
+  const Shape shape{mixture.components(), mixture.width(), mixture.covariance == Covariance::full};
+  std::vector<T> model = model_of<T>(mixture, shape);
+  // Equal peaks decide nothing, and would only swallow small distances.
+  for (Index c = 0; hard && c < shape.components; ++c)
+    model[c * shape.model_columns() + shape.peak_at()] = 0;
+  Expectation expected{shape, {}, std::vector<double>(shape.components * shape.totals())};
+  for (const double mean : mixture.means) expected.origins.push_back(static_cast<T>(mean));
+
+  Array<int> no_labels(runtime, points.rows(), 0);
+  reduce(runtime, expect_function<T>(shape), points.rows(), points,
+         Array<T>::view(runtime, model, shape.model_columns()), hard,
+         labels != nullptr ? *labels : no_labels, expected.totals, expected.log_likelihood);
+  const auto finite = [](double total) { return std::isfinite(total); };
+  if (!finite(expected.log_likelihood) || !std::ranges::all_of(expected.totals, finite))
+    kmeans::throw_overflow<T>();
+  return expected;
+}
+
+}  // namespace
+
+template <class T>
+Expectation expect(Runtime& runtime, const Array<T>& points, const Mixture& mixture) {
+  return run_pass(runtime, points, mixture, false);
+}
+
+/// The nearest centre is the most probable of equal, round components.
+template <class T>
+Expectation expect_clusters(Runtime& runtime, const Array<T>& points, std::span<const T> centres,
+                            Covariance covariance) {
+  const Index width = points.columns();
+  const Index side = covariance == Covariance::full ? width : 1;
+  Mixture round{covariance,
+                std::vector(centres.size() / width, 1.0),
+                {centres.begin(), centres.end()},
+                std::vector(centres.size() * side, 0.0)};
+  for (Index i = 0; i < std::ssize(centres); ++i) round.covariances[i * side + i % side] = 1;
+  return run_pass(runtime, points, round, true);
+}
+
+template <class T>
+Array<int> label(Runtime& runtime, const Array<T>& points, const Mixture& mixture) {
+  Array<int> labels = Array<int>::spread(runtime, points.rows());
+  run_pass(runtime, points, mixture, false, &labels);
+  return labels;
+}
+
+template Expectation expect(Runtime&, const Array<float>&, const Mixture&);
+template Expectation expect(Runtime&, const Array<double>&, const Mixture&);
+template Expectation expect_clusters(Runtime&, const Array<float>&, std::span<const float>,
+                                     Covariance);
+template Expectation expect_clusters(Runtime&, const Array<double>&, std::span<const double>,
+                                     Covariance);
+template Array<int> label(Runtime&, const Array<float>&, const Mixture&);
+template Array<int> label(Runtime&, const Array<double>&, const Mixture&);
+
+}  // namespace scfree::em

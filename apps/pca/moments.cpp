@@ -1,0 +1,98 @@
+#include "pca/moments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <scfree/error.hpp>
+#include <scfree/reduce.hpp>
+
+#include "pca/moments_cpu.hpp"
+#include "pca_kernels.hpp"
+#include "tuned/sample.hpp"
+
+namespace scfree::pca {
+namespace {
+
+using tuned::ceil_div;
+
+/// A row of origins, and a row of scales.
+template <class T>
+std::vector<T> choose_frame(const Array<T>& points) {
+  const Index width = points.columns();
+  const std::vector<T> sample = tuned::sample_rows(points, 32);
+  std::vector<T> frame = tuned::rough_medians<T>(sample, width);
+  for (Index j = 0; j < width; ++j) {
+    T spread = 0;
+    for (Index i = j; i < std::ssize(sample); i += width)
+      spread = std::max(spread, std::abs(sample[i] - frame[j]));
+    if (spread == 0) spread = frame[j] != 0 ? std::abs(frame[j]) : 1;
+    constexpr int most = std::numeric_limits<T>::max_exponent - 4;
+    frame.push_back(std::ldexp(T{1}, -std::clamp(std::ilogb(spread), -most, most)));
+  }
+  return frame;
+}
+
+template <class T>
+BlockFunction<In<T>, Table<T>, Sum<T>> moments_function(Index width) {
+  constexpr Index staged_values = 16384 / sizeof(T);
+  const Index tile = width <= 4 ? 4 : 8;
+  const Index tiles = std::min<Index>(ceil_div(width, tile), 16);
+  const Index panels = ceil_div(width, tiles * tile);
+  const Index jobs = panels == 1 ? tuned::triangle(tiles) : tiles * tiles;
+  const Index values_a_depth = tuned::group_size / jobs * tiles * tile * (panels == 1 ? 1 : 2);
+  const Index depth = std::min<Index>(staged_values / values_a_depth, 16);
+  return {
+      .name = "add_moments",
+      .parameters = "points, frame, moments",
+      .cpu = [](auto... operands) { add_moments_on_cpu(CpuTask<T>{operands...}); },
+      .opencl = fmt::format("#define TILE {}\n#define TILES {}\n#define JOBS {}\n#define DEPTH "
+                            "{}\n#define STRIDE {}\n"
+                            "typedef {}4 real4;\n{}{}{}",
+                            tile, tiles, jobs, depth, totals_stride(width),
+                            sizeof(T) == 4 ? "float" : "double", kernels::unroll, kernels::slices,
+                            kernels::moments),
+      .group_size = tuned::group_size,
+      .scratch_bytes = std::max(staged_values, tuned::slice_values) * Index{sizeof(T)},
+  };
+}
+
+}  // namespace
+
+template <class T>
+Moments measure_moments(Runtime& runtime, const Array<T>& points) {
+  const Index width = points.columns();
+  const Index stride = totals_stride(width);
+  std::vector<T> frame = choose_frame(points);
+  std::vector<double> totals((stride + 1) * stride);
+  reduce(runtime, moments_function<T>(width), points.rows(), points,
+         Array<T>::view(runtime, frame, width), totals);
+
+  const auto count = static_cast<double>(points.rows());
+  const std::span sums = std::span(totals).last(stride);
+  const std::span scales = std::span(frame).last(width);
+  Moments moments{std::vector<double>(width), std::vector<double>(width * width)};
+  for (Index i = 0; i < width; ++i) {
+    moments.mean[i] = frame[i] + sums[i] / count / scales[i];
+    for (Index j = i; j < width; ++j) {
+      const double framed = (totals[i * stride + j] - sums[i] * sums[j] / count) / (count - 1);
+      const double covariance = framed / scales[i] / scales[j];
+      moments.covariance[i * width + j] = moments.covariance[j * width + i] = covariance;
+    }
+    const double variance = moments.covariance[i * width + i];
+    const bool vanished =
+        variance < std::numeric_limits<double>::min() && totals[i * stride + i] > 0;
+    if (std::isfinite(variance * static_cast<double>(width)) && !vanished) continue;
+    throw InputError(fmt::format("the squares of picked column {} are too {} for f{}; {}", i + 1,
+                                 vanished ? "small" : "large", 8 * sizeof(T),
+                                 sizeof(T) == 4 ? "pass --precision f64" : "rescale its values"));
+  }
+  return moments;
+}
+
+template Moments measure_moments(Runtime&, const Array<float>&);
+template Moments measure_moments(Runtime&, const Array<double>&);
+
+}  // namespace scfree::pca

@@ -1,0 +1,27 @@
+// A CPU slot's share of the pass in moments.hpp.
+#pragma once
+
+#include <span>
+
+#include <scfree/block_function.hpp>
+
+#include "tuned/sizes.hpp"
+
+namespace scfree::pca {
+
+/// The totals are a square of this side, with the products of columns i ≤ j in row i, and then a
+/// row of the columns' sums. The rest of it is unspecified.
+constexpr Index totals_stride(Index width) { return tuned::round_up(width, 16); }
+
+template <class T>
+struct CpuTask {
+  Range rows;
+  Rows<const T> points;
+  Rows<const T> frame;
+  std::span<double> totals;
+};
+
+void add_moments_on_cpu(const CpuTask<float>& task);
+void add_moments_on_cpu(const CpuTask<double>& task);
+
+}  // namespace scfree::pca

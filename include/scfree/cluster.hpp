@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include <scfree/export.hpp>
+
+namespace scfree {
+
+namespace detail {
+class Ranks;
+struct ClusterAccess;
+}  // namespace detail
+
+/// The processes that share a runtime's loops. Every rank makes the same calls in the same order;
+/// those that involve the others are called *collective*. Copies stand for the same cluster, which
+/// one thread uses at a time. <scfree/mpi.hpp> makes one from a communicator.
+class SCFREE_API Cluster {
+ public:
+  /// Every rank that a launcher such as `mpirun` has started, or without one this process alone.
+  /// Collective. Initializes MPI, and finalizes it at exit, unless the caller has initialized it.
+  static Cluster world();
+  /// This process, whatever has started it.
+  static Cluster alone();
+
+  /// From 0.
+  int rank() const;
+  int size() const;
+
+  /// Runs `step`, and if it throws on any rank, throws on all, so that none waits for ever. A rank
+  /// that did not fail gets an `Error` that names one that did. Collective, and so may `step` be.
+  void together(const std::function<void()>& step) const;
+
+ private:
+  friend struct detail::ClusterAccess;
+
+  explicit Cluster(std::shared_ptr<detail::Ranks> ranks) : ranks_(std::move(ranks)) {}
+
+  std::shared_ptr<detail::Ranks> ranks_;
+};
+
+namespace detail {
+
+/// Takes the communicator's Fortran handle, which is an integer in every MPI.
+SCFREE_API Cluster cluster_of_handle(int communicator);
+
+}  // namespace detail
+}  // namespace scfree

@@ -1,0 +1,161 @@
+#include "cluster/ranks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+#include <new>
+#include <vector>
+
+#include <scfree/error.hpp>
+
+#include "schedule/policy.hpp"
+
+namespace scfree::detail {
+namespace {
+
+constexpr Index nobody = std::numeric_limits<Index>::min();
+
+/// A letter for the type of `error`, and then its message.
+std::string encode(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const InputError& input) {
+    return fmt::format("I{}", input.what());
+  } catch (const BuildError& build) {
+    return fmt::format("B{}", build.what());
+  } catch (const DeviceError& device) {
+    return fmt::format("D{}", device.what());
+  } catch (const std::bad_alloc&) {
+    return "Eout of memory";
+  } catch (const std::exception& other) {
+    return fmt::format("E{}", other.what());
+  } catch (...) {
+    return "Ean exception of unknown type";
+  }
+}
+
+std::exception_ptr decode(std::string_view text, int rank) {
+  const std::string message = fmt::format("rank {}: {}", rank, text.substr(1));
+  if (text.front() == 'I') return std::make_exception_ptr(InputError(message));
+  if (text.front() == 'B') return std::make_exception_ptr(BuildError(message));
+  if (text.front() == 'D') return std::make_exception_ptr(DeviceError(message));
+  return std::make_exception_ptr(Error(message));
+}
+
+}  // namespace
+
+/// The greatest of each field counts, so ranks are negated to find the lowest.
+struct Ranks::Attendance {
+  Index failed = nobody;
+  Index ending = nobody;
+  Index staying = nobody;
+  Index purpose = nobody;
+  Index inverse_purpose = nobody;
+};
+
+Ranks::Ranks(std::unique_ptr<Wire> wire) : wire_(std::move(wire)) {
+  if (!wire_) return;
+  const Seat own = take_seat(wire_->node());
+  std::vector<Seat> seats(size(), own);
+  for (int root = 0; root < size(); ++root)
+    wire_->broadcast(root, std::as_writable_bytes(std::span(seats).subspan(root, 1)));
+  node_ = share_of(seats, rank());
+}
+
+/// Finalizing waits for every rank, so those that still expect this one must first hear of it.
+Ranks::~Ranks() {
+  if (size() == 1 || !wire_->owns_mpi()) return;
+  while (roll_call({.ending = -rank()}, nullptr).staying != nobody) {
+  }
+}
+
+Range Ranks::part(Index count, int rank) const {
+  const Index grain = grain_of(count);
+  const Index grains = ceil_div(count, grain);
+  const auto border = [&](Index before) {
+    return std::min(count, (grains / size() * before + std::min(before, grains % size())) * grain);
+  };
+  return {border(rank), border(rank + 1)};
+}
+
+Ranks::Attendance Ranks::roll_call(Attendance own, const std::exception_ptr& error) {
+  auto fields = std::bit_cast<std::array<Index, sizeof own / sizeof(Index)>>(own);
+  wire_->keep_greatest(fields);
+  const auto all = std::bit_cast<Attendance>(fields);
+
+  agreed_error_ = nullptr;
+  if (all.failed != nobody) {
+    const auto first = static_cast<int>(-all.failed);
+    const std::string text = broadcast_text(first, error ? encode(error) : "");
+    agreed_error_ = error ? error : decode(text, first);
+  } else if (all.ending != nobody) {
+    agreed_error_ = std::make_exception_ptr(
+        Error(fmt::format("rank {} has ended, while the others still need it", -all.ending)));
+  } else if (all.purpose != ~all.inverse_purpose) {
+    agreed_error_ = std::make_exception_ptr(InputError(
+        "the ranks are out of step: each must make the same calls, with the same sizes"));
+  }
+  return all;
+}
+
+void Ranks::together(const std::function<void()>& step, Index purpose) {
+  if (size() == 1) return step();
+  std::exception_ptr error;
+  try {
+    step();
+  } catch (...) {
+    error = std::current_exception();
+    if (error == agreed_error_) throw;
+  }
+  roll_call({error ? -rank() : nobody, nobody, -rank(), purpose, ~purpose}, error);
+  if (agreed_error_) std::rethrow_exception(agreed_error_);
+}
+
+void Ranks::exchange_rows(Index count, Range rows, std::span<std::byte> values) {
+  if (size() == 1 || values.empty()) return;
+  const Index row_bytes = std::ssize(values) / rows.size();
+  for (int owner = 0; owner < size(); ++owner) {
+    const Range held = intersect(rows, part(count, owner));
+    if (held.empty()) continue;
+    wire_->broadcast(
+        owner, values.subspan((held.begin - rows.begin) * row_bytes, held.size() * row_bytes));
+  }
+}
+
+/// Up a binomial tree and down again. MPI's own reduction need not give every rank the same bits,
+/// and ranks that differ in a total may differ in when they stop.
+void Ranks::combine(std::span<std::byte> totals, std::size_t total_bytes,
+                    void (*merge)(void* into, const void* from, Index count)) {
+  if (size() == 1) return;
+  constexpr std::size_t totals_in_a_message = std::size_t{1} << 18;
+  std::vector<std::byte> message(std::min(totals.size(), totals_in_a_message * total_bytes));
+  for (std::size_t done = 0; done < totals.size(); done += message.size()) {
+    const std::span piece = totals.subspan(done, std::min(message.size(), totals.size() - done));
+    int distance = 1;
+    for (; (rank() & distance) == 0 && distance < size(); distance *= 2) {
+      if (rank() + distance >= size()) continue;
+      wire_->receive(rank() + distance, std::span(message).first(piece.size()));
+      merge(piece.data(), message.data(), static_cast<Index>(piece.size() / total_bytes));
+    }
+    if (rank() > 0) wire_->send(rank() - distance, piece);
+  }
+  wire_->broadcast(0, totals);
+}
+
+void Ranks::share(const std::string& own, const std::function<void(const std::string&)>& visit) {
+  if (size() == 1) return visit(own);
+  for (int root = 0; root < size(); ++root) visit(broadcast_text(root, root == rank() ? own : ""));
+}
+
+std::string Ranks::broadcast_text(int root, std::string text) {
+  std::size_t length = text.size();
+  wire_->broadcast(root, std::as_writable_bytes(std::span(&length, 1)));
+  text.resize(length);
+  wire_->broadcast(root, std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+
+#include <scfree/cluster.hpp>
+#include <scfree/range.hpp>
+
+#include "cluster/wire.hpp"
+#include "device/node_share.hpp"
+
+namespace scfree::detail {
+
+/// A digest of the sizes in a collective call, by which ranks that are out of step are found.
+inline Index purpose_of(std::initializer_list<Index> sizes) {
+  std::uint64_t digest = sizes.size();
+  for (const Index size : sizes)
+    digest = (digest ^ static_cast<std::uint64_t>(size)) * 0x9e3779b97f4a7c15;
+  return static_cast<Index>(digest);
+}
+
+/// What a `Cluster` stands for.
+///
+/// Every collective call begins with the same small exchange, the *roll call*. A rank that has
+/// failed or is ending answers the next one, whichever call that belongs to, and so the others
+/// throw instead of waiting for it. Messages pass only after a roll call that all have answered.
+class Ranks {
+ public:
+  /// Without a wire, this process alone.
+  explicit Ranks(std::unique_ptr<Wire> wire = nullptr);
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  ~Ranks();
+
+  int rank() const { return wire_ ? wire_->rank() : 0; }
+  int size() const { return wire_ ? wire_->size() : 1; }
+  const NodeShare& node() const { return node_; }
+
+  /// The elements of a loop of `count` that `rank` runs. Borders fall on the loop's grain.
+  Range part(Index count, int rank) const;
+  Range own_part(Index count) const { return part(count, rank()); }
+
+  /// Runs `step`, then holds a roll call. `purpose` must be equal on every rank.
+  void together(const std::function<void()>& step, Index purpose = 0);
+
+  // These follow a roll call, and throw nothing.
+
+  /// `rows` of an array of `count` are at `values`, and each rank has its own part of them.
+  /// Afterwards every rank has them all.
+  void exchange_rows(Index count, Range rows, std::span<std::byte> values);
+  /// Combines every rank's `totals` in a fixed order, and gives each the same result.
+  void combine(std::span<std::byte> totals, std::size_t total_bytes,
+               void (*merge)(void* into, const void* from, Index count));
+  /// Shows every rank's text to every rank, in the order of the ranks.
+  void share(const std::string& own, const std::function<void(const std::string&)>& visit);
+
+ private:
+  struct Attendance;
+
+  Attendance roll_call(Attendance own, const std::exception_ptr& error);
+  std::string broadcast_text(int root, std::string text);
+
+  std::unique_ptr<Wire> wire_;
+  NodeShare node_;
+  std::exception_ptr agreed_error_;  // The last that every rank has heard of.
+};
+
+struct ClusterAccess {
+  static const std::shared_ptr<Ranks>& ranks(const Cluster& cluster) { return cluster.ranks_; }
+  static Cluster make(std::unique_ptr<Wire> wire) {
+    return Cluster(std::make_shared<Ranks>(std::move(wire)));
+  }
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "schedule/policy.hpp"
+
+namespace scfree::detail {
+
+/// Splits a pass between the workers once, and never moves work from one to another. A worker's
+/// slots share its part through their mailboxes, as under any policy.
+class StaticPolicy : public Policy {
+ public:
+  explicit StaticPolicy(Index grain) : grain_(grain) {}
+
+  Index unit() const final { return grain_; }
+  Index claim(const Situation& situation, std::size_t worker) const override;
+  Index task(const Situation& situation, std::size_t worker) const final;
+
+ protected:
+  /// Parts are in proportion to this. It does not change during a pass.
+  virtual double weight(const Situation& situation, const Outlook& outlook) const = 0;
+
+ private:
+  Index grain_;
+};
+
+/// Half to the CPU's slots and half to the devices.
+class StaticEvenPolicy final : public StaticPolicy {
+ public:
+  using StaticPolicy::StaticPolicy;
+
+ private:
+  double weight(const Situation& situation, const Outlook& outlook) const override;
+};
+
+/// By each worker's rate in the last pass, or in the first by its rate on a sample.
+class StaticProfiledPolicy final : public StaticPolicy {
+ public:
+  using StaticPolicy::StaticPolicy;
+
+  Index claim(const Situation& situation, std::size_t worker) const override;
+
+ private:
+  double weight(const Situation& /*situation*/, const Outlook& outlook) const override {
+    return outlook.first_rate;
+  }
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,2 @@
+scfree_add_test(em test_em.cpp LINK scfree_io scfree_em hwy::hwy rapidcheck)
+scfree_add_gpu_suite(em)
