@@ -6,7 +6,7 @@ function(scfree_add_solver name)
   cmake_parse_arguments(PARSE_ARGV 1 solver "" "" KERNELS)
   add_library(scfree_${name} STATIC ${solver_UNPARSED_ARGUMENTS})
   scfree_embed(scfree_${name} ${name}_kernels.hpp scfree::${name}::kernels
-    ${solver_KERNELS} ../tuned/slices.cl ../tuned/unroll.cl)
+    ${solver_KERNELS} ../tuned/slices.cl ../tuned/prelude.cl)
   target_include_directories(scfree_${name} PUBLIC ..)
   target_link_libraries(scfree_${name} PUBLIC scfree::scfree PRIVATE fmt::fmt hwy::hwy)
   scfree_enable_warnings(scfree_${name})

@@ -10,7 +10,7 @@
 SCFREE_INLINE bool host_reaches(__global uint* exchange, uint step, uint polls) {
   for (uint poll = 0; poll < polls; ++poll) {
     if (scfree_load_acquire(exchange + FROM_HOST) >= step) return true;
-    scfree_pause();
+    scfree_pause(0);
   }
   return false;
 }

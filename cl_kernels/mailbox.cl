@@ -59,16 +59,16 @@ SCFREE_INLINE void scfree_check_in(__local ScfreeSlot* slot, __global ScfreeOutb
 SCFREE_INLINE bool scfree_await_task(__local ScfreeSlot* slot, __global ScfreeInbox* inbox) {
   if (slot->work_left <= 0) return false;
   const uint taken = slot->taken;
-  for (uint polls_left = slot->polls_left; polls_left > 0; --polls_left) {
+  const uint polls_left = slot->polls_left;
+  for (uint waited = 0; waited < polls_left; waited += scfree_pause(waited)) {
     // `stop` is read first: whatever was posted before it is then seen too.
     const uint stop = scfree_load_acquire(&inbox->stop);
     if (stop == SCFREE_STOP_NOW) break;
     if (scfree_load_acquire(&inbox->posted) != taken) {
-      slot->polls_left = polls_left;
+      slot->polls_left = polls_left - waited;
       return true;
     }
     if (stop != SCFREE_STOP_NEVER) break;
-    scfree_pause();
   }
   return false;
 }

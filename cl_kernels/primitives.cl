@@ -1,6 +1,6 @@
 // What differs between devices and transports, each fast path beside its portable twin. Every
 // program starts with these definitions, as 0 or 1, and then this file:
-//   SCFREE_F64, SCFREE_INT64_ATOMICS, SCFREE_PTX, SCFREE_TF32   what the device has
+//   SCFREE_F64, SCFREE_INT64_ATOMICS, SCFREE_PTX, SCFREE_MMA   what the device has
 //   SCFREE_LIVE, SCFREE_SVM   whether mailboxes are shared, and through SVM
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -72,10 +72,15 @@ SCFREE_INLINE void scfree_device_fence(void) {
 #endif
 }
 
-// Between two polls: hundreds of groups that poll without a pause take the bus from the copies.
-SCFREE_INLINE void scfree_pause(void) {
+// Waits between two polls, and returns how many polls' time that took. Hundreds of groups that poll
+// often take the bus from the copies, so the pause grows with the time already `waited`.
+SCFREE_INLINE uint scfree_pause(uint waited) {
 #if SCFREE_PTX
-  __asm__ volatile("nanosleep.u32 2000;");
+  const uint length = 1 + min(waited / 4, 31u);
+  __asm__ volatile("nanosleep.u32 %0;" : : "r"(2000 * length));
+  return length;
+#else
+  return 1;
 #endif
 }
 

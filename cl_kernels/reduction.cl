@@ -13,8 +13,11 @@
 #define SCFREE_COPY_TO_PRIVATE(to, from, count) \
   _Pragma("unroll") for (int i = 0; i < (count); ++i)(to)[i] = (from)[i]
 
-__kernel __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) void scfree_loop(
-    SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
+#if SCFREE_DECLARES_GROUP_SIZE
+__attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1)))
+#endif
+__kernel void
+scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
   __local ScfreeSlot scfree_slot;
   SCFREE_DECLARE
   // The launch that warms a new kernel up has no arrays and no work.

@@ -58,6 +58,10 @@ inline std::vector<Setup> all_setups(Needs needs = Needs::nothing) {
                           : device_setups("modest", Transport::automatic, modest_gpu));
   setups.push_back({"discrete, dynamic, mixed",
                     {.device = Path::discrete, .cpu_threads = 1, .scheduler = Scheduler::dynamic}});
+  for (const Scheduler scheduler : {Scheduler::static_even, Scheduler::static_profiled}) {
+    setups.push_back({"fused, static, mixed",
+                      {.device = Path::fused, .cpu_threads = 2, .scheduler = scheduler}});
+  }
   return setups;
 }
 

@@ -101,13 +101,11 @@ SCFREE_INLINE int key_of(int2 batch, int job, int statistic) {
   return select(pair.x <= pair.y && pair.y < WIDTH, totals + FULL * pair.x * WIDTH + pair.y, -1);
 }
 
-SCFREE_INLINE void add_batch(SCFREE_PARAMETERS, const __global real* block, int count, int2 batch) {
+SCFREE_INLINE void add_to_sums(SCFREE_PARAMETERS, const __global real* block, int count, int2 batch,
+                               real* sums) {
   const int index = min(held_index(batch, OWN_JOB), min(HELD, COMPONENTS - batch.x) - 1);
   const __local real* held = (__local real*)scratch + index * HELD_STRIDE;
   const int2 first = tiles_of(batch, OWN_JOB) * TILE;
-  real sums[STATISTICS];
-  EACH(i, STATISTICS) sums[i] = 0;
-
 #pragma unroll 2
   for (int p = OWN_SLICE; p < count; p += SLICES) {
     const __global real* point = block + p * WIDTH;
@@ -124,29 +122,52 @@ SCFREE_INLINE void add_batch(SCFREE_PARAMETERS, const __global real* block, int 
       }
     }
   }
-  emit_over_slices(SCFREE_ARGUMENTS, (__local real*)scratch + HELD * HELD_STRIDE, batch, sums,
-                   STATISTICS);
 }
 
-SCFREE_INLINE void expect(SCFREE_PARAMETERS) {
+// The rows after which the jobs' sums pass on to the totals. If one batch is all, its sums can stay
+// in registers until each slice has added as many rows as a group has items.
+#define ONE_BATCH (COMPONENTS == HELD && HELD * PAIRS == JOBS)
+#define ROUND (SCFREE_GROUP_SIZE * (ONE_BATCH ? SLICES : 1))
+
+SCFREE_INLINE void add_round(SCFREE_PARAMETERS, const __global real* round, int size) {
   const int item = get_local_id(0);
   __local real* held = (__local real*)scratch + item;
-  for (long begin = 0; begin < task_size; begin += SCFREE_GROUP_SIZE) {
-    const int count = min(task_size - begin, SCFREE_GROUP_SIZE);
-    const __global real* block = points + begin * WIDTH;
+  __local real* shared = (__local real*)scratch + HELD * HELD_STRIDE;
+  PRIVATE_ARRAY(real, sums, STATISTICS);
+  EACH(i, STATISTICS) sums[i] = 0;
+  for (int done = 0; done < size; done += SCFREE_GROUP_SIZE) {
+    const int count = min(size - done, SCFREE_GROUP_SIZE);
+    const __global real* block = round + (long)done * WIDTH;
     const __global real* point = block + min(item, count - 1) * WIDTH;
     const Weighing weighing = weigh(SCFREE_ARGUMENTS, point, held);
-#if columns(labels) > 0
-    if (item < count) labels[begin + item] = weighing.label;
-#else
     emit_if(item < count, log_likelihood, 0, weighing.greatest + log(weighing.total));
     for (int first = 0; first < COMPONENTS; first += HELD) {
       hold_responsibilities(SCFREE_ARGUMENTS, point, weighing, first, held);
       barrier(CLK_LOCAL_MEM_FENCE);
-      IN_TURN(batch, CEIL_DIV(HELD * PAIRS, JOBS)) {
-        add_batch(SCFREE_ARGUMENTS, block, count, (int2)(first, batch * JOBS));
+      IN_TURN(number, CEIL_DIV(HELD * PAIRS, JOBS)) {
+        const int2 batch = (int2)(first, number * JOBS);
+        add_to_sums(SCFREE_ARGUMENTS, block, count, batch, sums);
+#if ONE_BATCH
+        barrier(CLK_LOCAL_MEM_FENCE);
+#else
+        emit_over_slices(SCFREE_ARGUMENTS, shared, batch, sums, STATISTICS);
+        EACH(i, STATISTICS) sums[i] = 0;
+#endif
       }
     }
-#endif
   }
+#if ONE_BATCH
+  emit_over_slices(SCFREE_ARGUMENTS, shared, 0, sums, STATISTICS);
+#endif
+}
+
+SCFREE_INLINE void expect(SCFREE_PARAMETERS) {
+#if columns(labels) > 0
+  __local real* held = (__local real*)scratch + get_local_id(0);
+  for (long row = get_local_id(0); row < task_size; row += SCFREE_GROUP_SIZE)
+    labels[row] = weigh(SCFREE_ARGUMENTS, points + row * WIDTH, held).label;
+#else
+  for (long begin = 0; begin < task_size; begin += ROUND)
+    add_round(SCFREE_ARGUMENTS, points + begin * WIDTH, min(task_size - begin, ROUND));
+#endif
 }

@@ -38,9 +38,10 @@ auto expect_function(Shape shape) {
           "#define NEGLIGIBLE {}\n{}{}{}",
           shape.full, shape.tile(), pairs, held, held_stride,
           std::min<Index>(held * pairs, tuned::group_size), shape.peak_at(), shape.sums_at(),
-          negligible, kernels::unroll, kernels::slices, kernels::expect),
+          negligible, kernels::prelude, kernels::slices, kernels::expect),
       .group_size = tuned::group_size,
       .scratch_bytes = (held * held_stride + tuned::slice_values) * Index{sizeof(T)},
+      .registers = sizeof(T) == 4 ? 80 : 0,
   };
 }
 

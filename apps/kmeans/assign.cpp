@@ -42,30 +42,32 @@ AssignFunction<T, Table<float>> narrow_function(Index clusters, Index width) {
             assign_on_cpu(CpuTask<T>{rows, points, centres, rest...});
           },
       .opencl = fmt::format("#define POINTS {}\n#define CENTRES {}\n#define SCREENED {:d}\n{}{}",
-                            points_an_item, std::max(batch, 1), batch > 0, kernels::unroll,
+                            points_an_item, std::max(batch, 1), batch > 0, kernels::prelude,
                             kernels::assign),
       .elements_per_item = points_an_item,
   };
 }
 
 template <class T>
-AssignFunction<T, Table<float>, Table<T>, Table<float>, float> wide_function(Index clusters) {
-  constexpr Index scratch_bytes = Index{22} << 10;
+AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float> wide_function(Index clusters) {
+  constexpr Index scratch_bytes = Index{24} << 10;
   return {
       .name = "assign_wide",
       .parameters =
-          fmt::format("points, centres, scores, coordinates, origin, radius, {}", results),
+          fmt::format("points, centres, scores, coordinates, origin, scale, radius, {}", results),
       .cpu =
           [](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> scores,
-             Rows<const T> /*coordinates*/, Rows<const float> origin, float radius, auto... rest) {
+             Rows<const T> /*coordinates*/, Rows<const T> origin, T scale, float radius,
+             auto... rest) {
             assign_by_product(CpuTask<T>{rows, points, centres, rest...},
-                              {scores, origin.values, radius});
+                              {scores, origin.values, scale, radius});
           },
       .opencl = fmt::format("#define CENTRE_TILES {}\n#define SCRATCH_BYTES {}\n{}{}",
                             tuned::ceil_div(std::min(clusters, panel_centres), 8), scratch_bytes,
-                            kernels::unroll, kernels::product),
+                            kernels::prelude, kernels::product),
       .group_size = tuned::group_size,
       .scratch_bytes = scratch_bytes,
+      .registers = 128,
   };
 }
 
@@ -93,7 +95,7 @@ Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> c
   } else {
     const Panels<T> panels = make_panels(runtime, centres, width);
     run(wide_function<T>(table.rows()), panels.scores, panels.coordinates, panels.origin,
-        panels.radius);
+        panels.scale, panels.radius);
   }
   if (!std::isfinite(assignment.sse)) throw_overflow<T>();
   return assignment;

@@ -25,18 +25,20 @@ double mean_variance(std::span<const T> centres, const Assignment& assignment) {
   const std::size_t clusters = assignment.sizes.size();
   const std::size_t width = centres.size() / clusters;
   const double rows = std::accumulate(assignment.sizes.begin(), assignment.sizes.end(), 0.0);
+  const double share = 1 / rows;
   const auto size = [&](std::size_t c) { return static_cast<double>(assignment.sizes[c]); };
 
   double squares = assignment.sse;
-  for (std::size_t j = 0; j < width; ++j) {
-    const auto offset = [&](std::size_t c) { return assignment.offsets[c * width + j]; };
-    double mean = 0;
-    for (std::size_t c = 0; c < clusters; ++c) {
-      mean += size(c) / rows * centres[c * width + j] + offset(c) / rows;
-    }
-    for (std::size_t c = 0; c < clusters; ++c) {
-      const double gap = centres[c * width + j] - mean;
-      squares += gap * (2 * offset(c) + size(c) * gap);
+  std::vector<double> mean(width);
+  for (std::size_t c = 0; c < clusters; ++c) {
+    for (std::size_t j = 0; j < width; ++j)
+      mean[j] +=
+          size(c) * share * centres[c * width + j] + assignment.offsets[c * width + j] * share;
+  }
+  for (std::size_t c = 0; c < clusters; ++c) {
+    for (std::size_t j = 0; j < width; ++j) {
+      const double gap = centres[c * width + j] - mean[j];
+      squares += gap * (2 * assignment.offsets[c * width + j] + size(c) * gap);
     }
   }
   return std::max(squares, 0.0) / rows / static_cast<double>(width);
@@ -47,12 +49,13 @@ template <class T>
 double move_centres(std::span<T> centres, const Assignment& assignment) {
   const std::size_t width = centres.size() / assignment.sizes.size();
   double shift = 0;
-  for (std::size_t i = 0; i < centres.size(); ++i) {
-    const auto size = static_cast<double>(assignment.sizes[i / width]);
-    if (size == 0) continue;
-    const double old = centres[i];
-    centres[i] = static_cast<T>(old + assignment.offsets[i] / size);
-    shift += (centres[i] - old) * (centres[i] - old);
+  for (std::size_t c = 0; c < assignment.sizes.size(); ++c) {
+    const auto size = static_cast<double>(assignment.sizes[c]);
+    for (std::size_t i = c * width; i < (c + 1) * width && size > 0; ++i) {
+      const double old = centres[i];
+      centres[i] = static_cast<T>(old + assignment.offsets[i] / size);
+      shift += (centres[i] - old) * (centres[i] - old);
+    }
   }
   return shift;
 }

@@ -10,17 +10,19 @@
 #define POINT_TILES 2
 #define CHUNK 16
 #define CHUNKS CEIL_DIV(WIDTH, CHUNK)
-#define FETCHES (BLOCK * CHUNK / SCFREE_GROUP_SIZE)
-// With these a team's loads meet in no bank.
-#define LEFT_STRIDE (CHUNK + 8)
-#define RIGHT_STRIDE (2 * PANEL + 4)
 
-#define ITEM ((int)get_local_id(0))
+#define ITEM ((int)(get_local_id(0) % SCFREE_GROUP_SIZE))
 #define TEAM (ITEM / SCFREE_TEAM_SIZE)
 #define TEAMS (SCFREE_GROUP_SIZE / SCFREE_TEAM_SIZE)
 #define TEAM_POINT (TEAM / 2 * 16 * POINT_TILES)
 #define TEAM_PANEL (TEAM % 2)
 #define RANKINGS_A_POINT 8  // Four items of each of two teams.
+
+#if CLUSTERS * WIDTH <= INT_MAX
+typedef uint Offset;
+#else
+typedef ulong Offset;
+#endif
 
 typedef struct {
   float best;
@@ -36,12 +38,13 @@ typedef struct {
 typedef struct {
   union {
     struct {
-      float left[BLOCK * LEFT_STRIDE];
-      float right[CHUNK * RIGHT_STRIDE];
+      ScfreeRow points[BLOCK];
+      ScfreeRow centres[2 * PANEL];
     } tiles;
     Ranking rankings[RANKINGS_A_POINT][BLOCK];
     Nearest nearest[SCFREE_GROUP_SIZE];
   } step;
+  float squares[2 * SCFREE_GROUP_SIZE];  // Four parts of each point's |x|².
   uint labels[BLOCK];
   uint doubted[BLOCK];
   uint doubted_count;
@@ -51,52 +54,65 @@ typedef struct {
 #define IN_PANELS(centre, column) \
   (((size_t)((centre) / PANEL) * (WIDTH + 1) + (column)) * PANEL + (centre) % PANEL)
 
+// Of each chunk an item brings a quarter of two points, and half of one centre.
+#define OWN_POINT (ITEM / 4)
+#define OWN_QUARTER (ITEM % 4)
+#define OWN_CENTRE (ITEM % (2 * PANEL))
+#define OWN_HALF (ITEM / (2 * PANEL))
+
 typedef struct {
-  real points[FETCHES];
-  float centres[FETCHES];
-  float origin;
+  real4 points[2];
+  float4 centres[2];
 } Fetched;
 
-// Starts to load this item's share of a chunk. What lies outside repeats the edge.
+// Four values `stride` apart, of which those beyond the first `present` are 0.
+#define FOUR(Type, first, stride, present)                                    \
+  (Type)(0 < (present) ? (first)[0] : 0, 1 < (present) ? (first)[stride] : 0, \
+         2 < (present) ? (first)[2 * (stride)] : 0, 3 < (present) ? (first)[3 * (stride)] : 0)
+
+SCFREE_INLINE int columns_from(int column) { return select(WIDTH % CHUNK == 0, 4, WIDTH - column); }
+
+// Starts to load this item's share of a chunk. The points beyond `count` repeat the last.
 SCFREE_INLINE void fetch(SCFREE_PARAMETERS, const __global real* block, int count,
                          uint first_centre, int chunk, Fetched* fetched) {
-  const int column = min(chunk * CHUNK + ITEM % CHUNK, WIDTH - 1);
-  const __global float* panel = scores + IN_PANELS(first_centre + ITEM % (2 * PANEL), 0);
-  fetched->origin = origin[column];
-  EACH(i, FETCHES) {
-    const int place = ITEM + i * SCFREE_GROUP_SIZE;
-    const int panel_row = chunk * CHUNK + place / (2 * PANEL);
-    fetched->points[i] = block[min(place / CHUNK, count - 1) * WIDTH + column];
+  EACH(i, 2) {
+    const int column = chunk * CHUNK + 4 * OWN_QUARTER;
+    const __global real* own = block + (min(OWN_POINT + i * BLOCK / 2, count - 1) * WIDTH + column);
+    const bool whole = WIDTH % 4 == 0 && columns_from(column) >= 4;
+    fetched->points[i] =
+        whole ? *(const __global real4*)own : FOUR(real4, own, 1, columns_from(column));
+  }
+  const int column = chunk * CHUNK + 8 * OWN_HALF;
+  const size_t place = IN_PANELS(first_centre + OWN_CENTRE, column);
+  EACH(i, 2) {
     fetched->centres[i] =
-        panel[select(WIDTH % CHUNK, min(panel_row, WIDTH - 1), panel_row) * PANEL];
+        FOUR(float4, scores + place + 4 * i * PANEL, PANEL, columns_from(column + 4 * i));
   }
 }
 
-SCFREE_INLINE void stage(const Fetched* fetched, int chunk, __local Shared* shared) {
-  const bool present = WIDTH % CHUNK == 0 || chunk * CHUNK + ITEM % CHUNK < WIDTH;
-  EACH(i, FETCHES) {
-    const int place = ITEM + i * SCFREE_GROUP_SIZE;
-    shared->step.tiles.left[place / CHUNK * LEFT_STRIDE + ITEM % CHUNK] =
-        select(present, (float)(fetched->points[i] - fetched->origin), 0.0f);
-    shared->step.tiles.right[place / (2 * PANEL) * RIGHT_STRIDE + ITEM % (2 * PANEL)] =
-        fetched->centres[i];
+// Adds what it stages of each point to `squares`.
+SCFREE_INLINE void stage(SCFREE_PARAMETERS, const Fetched* fetched, int chunk, float* squares) {
+  __local Shared* shared = (__local Shared*)scratch;
+  const int column = chunk * CHUNK + 4 * OWN_QUARTER;
+  const real4 from = FOUR(real4, origin + column, 1, columns_from(column));
+  EACH(i, 2) {
+    const float4 moved = convert_float4((fetched->points[i] - from) * scale);
+    squares[i] =
+        fma(moved.x, moved.x,
+            fma(moved.y, moved.y, fma(moved.z, moved.z, fma(moved.w, moved.w, squares[i]))));
+    scfree_set_terms(&shared->step.tiles.points[OWN_POINT + i * BLOCK / 2], OWN_QUARTER, moved);
+    scfree_set_terms(&shared->step.tiles.centres[OWN_CENTRE], 2 * OWN_HALF + i,
+                     fetched->centres[i]);
   }
 }
 
 SCFREE_INLINE void multiply(const __local Shared* shared, float4 sums[POINT_TILES][CENTRE_TILES]) {
-  const __local float* left = shared->step.tiles.left + TEAM_POINT * LEFT_STRIDE;
-  const __local float* right = shared->step.tiles.right + TEAM_PANEL * PANEL;
-  EACH(half_chunk, 2) {
-    ScfreeLeftTile point_tiles[POINT_TILES];
-    EACH(p, POINT_TILES) {
-      point_tiles[p] = scfree_load_left(left + 16 * p * LEFT_STRIDE + 8 * half_chunk, LEFT_STRIDE);
-    }
-    EACH(c, CENTRE_TILES) {
-      const ScfreeRightTile centre_tile =
-          scfree_load_right(right + 8 * half_chunk * RIGHT_STRIDE + 8 * c, RIGHT_STRIDE);
-      EACH(p, POINT_TILES)
-        sums[p][c] = scfree_multiply_add(point_tiles[p], centre_tile, sums[p][c]);
-    }
+  ScfreeLeftTile lefts[POINT_TILES];
+  EACH(p, POINT_TILES) lefts[p] = scfree_load_left(&shared->step.tiles.points[TEAM_POINT + 16 * p]);
+  EACH(c, CENTRE_TILES) {
+    const ScfreeRightTile right =
+        scfree_load_right(&shared->step.tiles.centres[TEAM_PANEL * PANEL + 8 * c]);
+    EACH(p, POINT_TILES) sums[p][c] = scfree_multiply_add(lefts[p], right, sums[p][c]);
   }
 }
 
@@ -106,37 +122,33 @@ SCFREE_INLINE void rank(Ranking* ranking, float score, uint label) {
   ranking->best = fmin(ranking->best, score);
 }
 
-// Leaves every item's rankings in `shared`, and returns |x|² of the point with the item's number.
-SCFREE_INLINE float rank_centres(SCFREE_PARAMETERS, const __global real* block, int count,
-                                 __local Shared* shared) {
+// Leaves every item's rankings and squares in `shared`.
+SCFREE_INLINE void rank_centres(SCFREE_PARAMETERS, const __global real* block, int count,
+                                __local Shared* shared) {
   Ranking rankings[2 * POINT_TILES];
   EACH(i, 2 * POINT_TILES) rankings[i] = (Ranking){INFINITY, INFINITY, 0};
-  float square = 0;
   Fetched fetched;
   fetch(SCFREE_ARGUMENTS, block, count, 0, 0, &fetched);
 
 #pragma unroll 1
   for (uint first = 0; first < CLUSTERS; first += 2 * PANEL) {
-    const uint own = first + TEAM_PANEL * PANEL + scfree_tile_column();
+    const uint own = first + TEAM_PANEL * PANEL + scfree_right_row();
     float4 sums[POINT_TILES][CENTRE_TILES];
     EACH(c, CENTRE_TILES) {
       const float2 lengths = vload2(0, scores + IN_PANELS(own, WIDTH) + 8 * c);
       EACH(p, POINT_TILES) sums[p][c] = lengths.xyxy;
     }
+    float squares[2] = {0, 0};
     IN_TURN(chunk, CHUNKS) {
       barrier(CLK_LOCAL_MEM_FENCE);
-      stage(&fetched, chunk, shared);
+      stage(SCFREE_ARGUMENTS, &fetched, chunk, squares);
       barrier(CLK_LOCAL_MEM_FENCE);
       const bool last = chunk == CHUNKS - 1;
       const uint next = select(last && first + 2 * PANEL < CLUSTERS, first + 2 * PANEL, first);
       fetch(SCFREE_ARGUMENTS, block, count, next, select(last, 0, chunk + 1), &fetched);
-      if (first == 0 && ITEM < BLOCK) {
-        const __local float4* own_row =
-            (__local float4*)&shared->step.tiles.left[ITEM * LEFT_STRIDE];
-        EACH(j, CHUNK / 4) square += dot(own_row[j], own_row[j]);
-      }
       multiply(shared, sums);
     }
+    EACH(i, 2) shared->squares[ITEM + i * SCFREE_GROUP_SIZE] = squares[i];
     EACH(p, POINT_TILES) {
       EACH(c, CENTRE_TILES) {
         rank(&rankings[2 * p], sums[p][c].x, own + 8 * c);
@@ -148,16 +160,15 @@ SCFREE_INLINE float rank_centres(SCFREE_PARAMETERS, const __global real* block, 
   }
 
   barrier(CLK_LOCAL_MEM_FENCE);
-  const int holder = 4 * TEAM_PANEL + scfree_tile_column() / 2;
+  const int holder = 4 * TEAM_PANEL + scfree_right_row() / 2;
   EACH(i, 2 * POINT_TILES) {
-    shared->step.rankings[holder][TEAM_POINT + 8 * i + scfree_tile_row()] = rankings[i];
+    shared->step.rankings[holder][TEAM_POINT + 8 * i + scfree_left_row()] = rankings[i];
   }
   if (ITEM == 0) shared->doubted_count = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  return square;
 }
 
-SCFREE_INLINE void choose_label(__local Shared* shared, float square, float radius) {
+SCFREE_INLINE void choose_label(__local Shared* shared, float radius) {
   Ranking all = {INFINITY, INFINITY, 0};
   EACH(i, RANKINGS_A_POINT) {
     const Ranking one = shared->step.rankings[i][ITEM];
@@ -165,8 +176,12 @@ SCFREE_INLINE void choose_label(__local Shared* shared, float square, float radi
     all.second = fmin(all.second, one.second);
   }
   shared->labels[ITEM] = all.label;
-  const bool certain = all.second - all.best > score_doubt(all.best, square, radius, WIDTH);
-  if (!certain) shared->doubted[atomic_inc(&shared->doubted_count)] = ITEM;
+  float square = 0;
+  EACH(i, 4) square += shared->squares[4 * ITEM + i];
+  const bool in_range = square < 0x1p30f;
+  const bool clear = all.second - all.best > score_doubt(all.best, square, radius, WIDTH);
+  if (CLUSTERS > 1 && !(in_range && clear))
+    shared->doubted[atomic_inc(&shared->doubted_count)] = ITEM;
 }
 
 // The nearest of every 32nd centre, by differences.
@@ -225,21 +240,22 @@ SCFREE_INLINE void emit_point(SCFREE_PARAMETERS, long row, uint label) {
   distances[row] = square;
 }
 
-// Neighbouring items take neighbouring columns, so that their loads and sums travel together.
+// A team takes a point at a time, so that its loads and sums travel together.
 SCFREE_INLINE void emit_offsets(SCFREE_PARAMETERS, const __global real* block, int count,
                                 const __local Shared* shared) {
-  const int at_once = 8;
-  for (int first = ITEM; first < count * WIDTH; first += at_once * SCFREE_GROUP_SIZE) {
-    size_t places[8];
-    real differences[8];
-    EACH(i, at_once) {
-      const uint value = min(first + i * SCFREE_GROUP_SIZE, count * WIDTH - 1);
-      places[i] = (size_t)min(shared->labels[value / WIDTH], CLUSTERS - 1U) * WIDTH + value % WIDTH;
-      differences[i] = block[value] - centres[places[i]];
+  const int own_points = BLOCK / TEAMS;
+  const int end = count - TEAM;
+#pragma unroll 1
+  for (int column = ITEM % SCFREE_TEAM_SIZE; column < WIDTH; column += SCFREE_TEAM_SIZE) {
+    const __global real* own = block + (TEAM * WIDTH + column);
+    Offset places[BLOCK / TEAMS];
+    real differences[BLOCK / TEAMS];
+    EACH(i, own_points) {
+      places[i] = (Offset)min(shared->labels[TEAM + i * TEAMS], CLUSTERS - 1U) * WIDTH + column;
+      differences[i] = i * TEAMS < end ? own[i * TEAMS * WIDTH] - centres[places[i]] : 0;
     }
     real square = 0;
-    EACH(i, at_once) {
-      if (first + i * SCFREE_GROUP_SIZE >= count * WIDTH) continue;
+    EACH(i, own_points) {
       emit(offsets, places[i], differences[i]);
       square = fma(differences[i], differences[i], square);
     }
@@ -252,8 +268,8 @@ SCFREE_INLINE void assign_wide(SCFREE_PARAMETERS) {
   for (long begin = 0; begin < task_size; begin += BLOCK) {
     const int count = min(task_size - begin, BLOCK);
     const __global real* block = points + begin * WIDTH;
-    const float square = rank_centres(SCFREE_ARGUMENTS, block, count, shared);
-    if (ITEM < count) choose_label(shared, square, radius);
+    rank_centres(SCFREE_ARGUMENTS, block, count, shared);
+    if (ITEM < count) choose_label(shared, radius);
     barrier(CLK_LOCAL_MEM_FENCE);
     settle_doubts(SCFREE_ARGUMENTS, block, shared);
     if (ITEM < count) emit_point(SCFREE_ARGUMENTS, begin + ITEM, shared->labels[ITEM]);

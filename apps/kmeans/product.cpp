@@ -16,8 +16,19 @@ Panels<T> make_panels(Runtime& runtime, std::span<const T> centres, Index width)
   Panels<T> panels{{runtime, count * (width + 1), panel_centres},
                    {runtime, count * (width + 1), panel_centres},
                    {runtime, width}};
-  const std::span<float> origin = panels.origin.write();
+  const std::span<T> origin = panels.origin.write();
   std::ranges::copy(tuned::rough_medians(centres, width), origin.begin());
+
+  // The centres come within 256 of the origin, which leaves room for points a hundred times as far.
+  T farthest = 0;
+  for (Index c = 0; c < clusters; ++c) {
+    for (Index j = 0; j < width; ++j)
+      farthest = std::max(farthest, std::abs(centres[c * width + j] - origin[j]));
+  }
+  constexpr int most = std::numeric_limits<T>::max_exponent - 16;
+  const int exponent =
+      std::clamp(std::ilogb(farthest * std::sqrt(static_cast<T>(width))), -most, most);
+  panels.scale = std::ldexp(T{1}, 7 - exponent);
 
   const std::span<float> scores = panels.scores.write();
   const std::span<T> coordinates = panels.coordinates.write();
@@ -31,7 +42,7 @@ Panels<T> make_panels(Runtime& runtime, std::span<const T> centres, Index width)
     double square = 0;
     for (Index j = 0; j < width; ++j, place += panel_centres) {
       coordinates[place] = centres[c * width + j];
-      const double moved = static_cast<double>(coordinates[place]) - origin[j];
+      const double moved = (static_cast<double>(coordinates[place]) - origin[j]) * panels.scale;
       scores[place] = static_cast<float>(-2 * moved);
       square += moved * moved;
     }

@@ -1,8 +1,9 @@
 // The nearest centres of wide points, through a matrix product.
 //
 // As in screen.hpp, the scores |c|² − 2 x·c only screen the centres, with x and c taken from an
-// origin among the centres. Where rounding leaves the winner in doubt, the rivals are measured by
-// their differences, and so is every distance and sum that is reported.
+// origin among the centres and scaled to the range of a device's matrix instructions. Where
+// rounding leaves the winner in doubt, the rivals are measured by their differences, and so is
+// every distance and sum that is reported.
 #pragma once
 
 #include <span>
@@ -22,7 +23,8 @@ struct Panels {
   Array<float> scores;
   /// The same shape, with the centres as they are.
   Array<T> coordinates;
-  Array<float> origin;
+  Array<T> origin;
+  T scale = 1;
   float radius = 0;  ///< The greatest |c|.
 };
 
@@ -30,12 +32,13 @@ template <class T>
 Panels<T> make_panels(Runtime& runtime, std::span<const T> centres, Index width);
 
 // How far above the `least` score a nearer centre's can lie, for a point with |x|² = `square`. A
-// rival has |c| <= |x| + the distance, and a score is off by at most width + 72 half-ulps of the
-// sum of its terms' magnitudes. Underflow adds a little, and overflow gives NaN or infinity.
+// rival has |c| <= |x| + the distance. A score is off by at most width + 72 half-ulps of the sum of
+// its products' magnitudes, and by 2⁻²⁴ in each factor. Overflow gives NaN or infinity.
 SCFREE_HELPER(float, score_doubt, (float least, float square, float radius, int width), {
   const float length = sqrt(square);
   const float reach = min(1.1f * (length + sqrt(abs(square + least))), radius);
-  return (width + 72) * 0x1p-23f * reach * (2 * length + reach) + 1e-30f;
+  const float relative = (width + 72) * reach * (2 * length + reach);
+  return 0x1p-23f * (relative + sqrt((float)width) * (length + 2 * reach + 1));
 });
 
 }  // namespace scfree::kmeans

@@ -50,7 +50,7 @@ class ScoredBlock {
  public:
   static constexpr Index capacity = 8 * tile_points;
 
-  ScoredBlock(const CpuTask<T>& task, const CpuPanels& panels)
+  ScoredBlock(const CpuTask<T>& task, const CpuPanels<T>& panels)
       : task_(&task),
         panels_(panels),
         width_(task.points.columns),
@@ -61,11 +61,13 @@ class ScoredBlock {
   /// The last tile is filled up with the last point.
   HWY_INLINE void load(Range rows) {
     rows_ = rows;
+    const T* origin = panels_.origin;
+    const T scale = panels_.scale;
     for (Index i = 0; i < tuned::round_up(rows.size(), tile_points); ++i) {
       const T* HWY_RESTRICT point = task_->points[std::min(rows.begin + i, rows.end - 1)];
       float* HWY_RESTRICT moved = &moved_[i * width_];
       for (Index j = 0; j < width_; ++j)
-        moved[j] = static_cast<float>(point[j] - panels_.origin[j]);
+        moved[j] = static_cast<float>((point[j] - origin[j]) * scale);
       least_[i] = hn::Set(Floats{}, std::numeric_limits<float>::infinity());
     }
   }
@@ -179,7 +181,7 @@ class ScoredBlock {
 
   std::array<Vector, capacity> least_;
   const CpuTask<T>* task_;
-  CpuPanels panels_;
+  CpuPanels<T> panels_;
   Index width_;
   Index scored_;
   Range rows_;
@@ -188,7 +190,7 @@ class ScoredBlock {
 };
 
 template <class T>
-void assign_scored(const CpuTask<T>& task, const CpuPanels& panels) {
+void assign_scored(const CpuTask<T>& task, const CpuPanels<T>& panels) {
   ScoredBlock<T> block(task, panels);
   for (Index row = task.rows.begin; row < task.rows.end; row += block.capacity) {
     block.load({row, std::min(row + block.capacity, task.rows.end)});
@@ -197,10 +199,10 @@ void assign_scored(const CpuTask<T>& task, const CpuPanels& panels) {
   }
 }
 
-void product_f32(const CpuTask<float>& task, const CpuPanels& panels) {
+void product_f32(const CpuTask<float>& task, const CpuPanels<float>& panels) {
   assign_scored(task, panels);
 }
-void product_f64(const CpuTask<double>& task, const CpuPanels& panels) {
+void product_f64(const CpuTask<double>& task, const CpuPanels<double>& panels) {
   assign_scored(task, panels);
 }
 
@@ -213,10 +215,10 @@ namespace scfree::kmeans {
 HWY_EXPORT(product_f32);
 HWY_EXPORT(product_f64);
 
-void assign_by_product(const CpuTask<float>& task, const CpuPanels& panels) {
+void assign_by_product(const CpuTask<float>& task, const CpuPanels<float>& panels) {
   HWY_DYNAMIC_DISPATCH(product_f32)(task, panels);
 }
-void assign_by_product(const CpuTask<double>& task, const CpuPanels& panels) {
+void assign_by_product(const CpuTask<double>& task, const CpuPanels<double>& panels) {
   HWY_DYNAMIC_DISPATCH(product_f64)(task, panels);
 }
 

@@ -5,13 +5,15 @@
 
 namespace scfree::kmeans {
 
+template <class T>
 struct CpuPanels {
   Rows<const float> scores;
-  const float* origin;
+  const T* origin;
+  T scale;
   float radius;
 };
 
-void assign_by_product(const CpuTask<float>& task, const CpuPanels& panels);
-void assign_by_product(const CpuTask<double>& task, const CpuPanels& panels);
+void assign_by_product(const CpuTask<float>& task, const CpuPanels<float>& panels);
+void assign_by_product(const CpuTask<double>& task, const CpuPanels<double>& panels);
 
 }  // namespace scfree::kmeans

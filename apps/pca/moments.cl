@@ -9,12 +9,13 @@
 
 #define STEP_ROWS (SLICES * DEPTH)
 #define STEP_VALUES (STEP_ROWS * PANEL)
-#define FETCHES CEIL_DIV(STEP_VALUES, SCFREE_GROUP_SIZE)
+// Each item brings one column of a panel, in every ROWS_AT_ONCE-th row.
+#define ROWS_AT_ONCE (SCFREE_GROUP_SIZE / PANEL)
+#define OWN_ROW ((int)get_local_id(0) / PANEL)
+#define OWN_COLUMN ((int)get_local_id(0) % PANEL)
+#define FETCHES CEIL_DIV(STEP_ROWS, ROWS_AT_ONCE)
 // A slice's sums pass on to the totals after about 256 rows.
 #define BLOCK_ROWS (256 / DEPTH * STEP_ROWS)
-
-// A tile's products row by row, and then the sums of its left columns.
-#define STATISTICS (TILE * TILE + TILE)
 
 SCFREE_INLINE int2 tiles_of(int job) {
   return PANELS == 1 ? pair_in_triangle(job) : (int2)(job / TILES, job % TILES);
@@ -25,34 +26,47 @@ SCFREE_INLINE int column_in_panel(int tile, int i) { return (i / 4 * TILES + til
 
 SCFREE_INLINE int key_of(int2 panels, int job, int statistic) {
   const int2 tiles = tiles_of(job);
-  const bool is_sum = statistic >= TILE * TILE;
-  const int i = select(is_sum, statistic % TILE, statistic / TILE);
-  const int left = panels.x * PANEL + column_in_panel(tiles.x, i);
+  const int left = panels.x * PANEL + column_in_panel(tiles.x, statistic / TILE);
   const int right = panels.y * PANEL + column_in_panel(tiles.y, statistic % TILE);
-  const bool one_panel = panels.x == panels.y;
-  const bool one_tile = one_panel && tiles.x == tiles.y;
-  if (max(left, right) >= WIDTH || (one_panel && tiles.x > tiles.y)) return -1;
-  if (is_sum) return select(one_tile, STRIDE * STRIDE + left, -1);
-  return select(one_tile && left > right, -1, min(left, right) * STRIDE + max(left, right));
+  const bool mirrored =
+      panels.x == panels.y && (tiles.x == tiles.y ? left > right : tiles.x > tiles.y);
+  const bool wanted = !mirrored && max(left, right) < WIDTH;
+  return select(wanted, min(left, right) * STRIDE + max(left, right), -1);
 }
 
-// Starts to load this item's share of a panel of `count` rows. What lies outside repeats the edge.
-SCFREE_INLINE void fetch(const __global real* first_row, int count, int panel, real* fetched) {
+// The column that an item brings.
+typedef struct {
+  int index;
+  real origin;
+  real scale;
+  real fetched[FETCHES];
+} Column;
+
+SCFREE_INLINE void choose_column(SCFREE_PARAMETERS, Column* column, int panel) {
+  column->index = select(OWN_ROW < ROWS_AT_ONCE, panel * PANEL + OWN_COLUMN, WIDTH);
+  column->origin = at(frame, 0, column->index);
+  column->scale = at(frame, 1, column->index);
+}
+
+// Starts to load a step's rows, of `count` that are left. The rest will be 0 in the frame.
+SCFREE_INLINE void fetch(Column* column, const __global real* first_row, int count) {
+  const __global real* own = first_row + OWN_ROW * WIDTH + column->index;
+  const int end = select(column->index < WIDTH, min(count, STEP_ROWS) - OWN_ROW, 0);
   EACH(i, FETCHES) {
-    const uint place = get_local_id(0) + i * SCFREE_GROUP_SIZE;
-    const uint row = min(place / PANEL, (uint)count - 1);
-    fetched[i] = first_row[row * WIDTH + min(panel * PANEL + place % PANEL, WIDTH - 1U)];
+    column->fetched[i] = i * ROWS_AT_ONCE < end ? own[i * ROWS_AT_ONCE * WIDTH] : column->origin;
   }
 }
 
-SCFREE_INLINE void stage(SCFREE_PARAMETERS, const real* fetched, int count, int panel,
-                         __local real* staged) {
+// Returns the sum of what it stages.
+SCFREE_INLINE real stage(const Column* column, __local real* staged) {
+  real sum = 0;
   EACH(i, FETCHES) {
-    const uint place = get_local_id(0) + i * SCFREE_GROUP_SIZE;
-    const uint column = panel * PANEL + place % PANEL;
-    const real framed = (fetched[i] - at(frame, 0, column)) * at(frame, 1, column);
-    if (place < STEP_VALUES) staged[place] = select(place < count * PANEL, framed, 0);
+    const real framed = (column->fetched[i] - column->origin) * column->scale;
+    const int row = OWN_ROW + i * ROWS_AT_ONCE;
+    if (OWN_ROW < ROWS_AT_ONCE && row < STEP_ROWS) staged[row * PANEL + OWN_COLUMN] = framed;
+    sum += framed;
   }
+  return sum;
 }
 
 SCFREE_INLINE void load_tile(const __local real* row, int tile, real* values) {
@@ -74,7 +88,6 @@ SCFREE_INLINE void multiply(const __local real* staged, int2 tiles, real* sums) 
     load_tile(row + (SIDES - 1) * STEP_VALUES, tiles.y, right);
     EACH(i, TILE) {
       EACH(j, TILE) sums[i * TILE + j] = fma(left[i], right[j], sums[i * TILE + j]);
-      sums[TILE * TILE + i] += left[i];
     }
   }
 }
@@ -84,24 +97,29 @@ SCFREE_INLINE void add_block(SCFREE_PARAMETERS, const __global real* block, int 
                              int2 panels) {
   __local real* staged = (__local real*)scratch;
   const int2 tiles = tiles_of(OWN_JOB);
-  const int panel[2] = {panels.x, panels.y};
-  real sums[STATISTICS];
-  real fetched[SIDES][FETCHES];
-  EACH(i, STATISTICS) sums[i] = 0;
-  EACH(side, SIDES) fetch(block, count, panel[side], fetched[side]);
+  PRIVATE_ARRAY(real, sums, TILE * TILE);
+  EACH(i, TILE * TILE) sums[i] = 0;
+  real column_sum = 0;
+  Column left;
+  Column right;
+  choose_column(SCFREE_ARGUMENTS, &left, panels.x);
+  choose_column(SCFREE_ARGUMENTS, &right, panels.y);
+  fetch(&left, block, count);
+  if (SIDES == 2) fetch(&right, block, count);
 
-  for (int done = 0; done < count; done += STEP_ROWS) {
+  for (int rest = count; rest > 0; rest -= STEP_ROWS) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(side, SIDES) {
-      stage(SCFREE_ARGUMENTS, fetched[side], count - done, panel[side],
-            staged + side * STEP_VALUES);
-    }
+    column_sum += stage(&left, staged);
+    if (SIDES == 2) stage(&right, staged + STEP_VALUES);
     barrier(CLK_LOCAL_MEM_FENCE);
-    const int next = min(done + STEP_ROWS, count - 1);
-    EACH(side, SIDES) fetch(block + next * WIDTH, count - next, panel[side], fetched[side]);
+    block += STEP_ROWS * WIDTH;
+    fetch(&left, block, rest - STEP_ROWS);
+    if (SIDES == 2) fetch(&right, block, rest - STEP_ROWS);
     multiply(staged, tiles, sums);
   }
-  emit_over_slices(SCFREE_ARGUMENTS, staged, panels, sums, STATISTICS);
+  emit_if(panels.x == panels.y && column_sum != 0, moments, STRIDE * STRIDE + left.index,
+          column_sum);
+  emit_over_slices(SCFREE_ARGUMENTS, staged, panels, sums, TILE * TILE);
 }
 
 SCFREE_INLINE void add_moments(SCFREE_PARAMETERS) {

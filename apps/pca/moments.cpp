@@ -48,14 +48,13 @@ BlockFunction<In<T>, Table<T>, Sum<T>> moments_function(Index width) {
       .name = "add_moments",
       .parameters = "points, frame, moments",
       .cpu = [](auto... operands) { add_moments_on_cpu(CpuTask<T>{operands...}); },
-      .opencl = fmt::format("#define TILE {}\n#define TILES {}\n#define JOBS {}\n#define DEPTH "
-                            "{}\n#define STRIDE {}\n"
-                            "typedef {}4 real4;\n{}{}{}",
-                            tile, tiles, jobs, depth, totals_stride(width),
-                            sizeof(T) == 4 ? "float" : "double", kernels::unroll, kernels::slices,
-                            kernels::moments),
+      .opencl = fmt::format("#define TILE {}\n#define TILES {}\n#define JOBS {}\n#define DEPTH {}\n"
+                            "#define STRIDE {}\n{}{}{}",
+                            tile, tiles, jobs, depth, totals_stride(width), kernels::prelude,
+                            kernels::slices, kernels::moments),
       .group_size = tuned::group_size,
       .scratch_bytes = std::max(staged_values, tuned::slice_values) * Index{sizeof(T)},
+      .registers = sizeof(T) == 4 ? 128 : 0,
   };
 }
 

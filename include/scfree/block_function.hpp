@@ -79,6 +79,9 @@ struct BlockFunction {
   int elements_per_item = 1;
   /// Local memory that `opencl` uses, through the pointer `scratch`.
   Index scratch_bytes = 0;
+  /// The most registers for an item, where a compiler takes a limit (NVIDIA's); 0 sets none. With
+  /// fewer, more groups run at once.
+  int registers = 0;
 
   /// Where the function is defined, for errors.
   const char* file = __builtin_FILE();

@@ -66,7 +66,7 @@ static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& functio
   const detail::Source source{function.name, function.parameters, function.opencl,
                               function.file, function.line,       detail::latest_declaration};
   const detail::BlockShape shape{function.group_size, function.elements_per_item,
-                                 function.scratch_bytes};
+                                 function.scratch_bytes, function.registers};
   const std::hash<std::string_view> hash;
   const detail::ReductionLoop loop{
       .source = &source,

@@ -10,8 +10,8 @@ namespace scfree::detail {
 std::string Compiler::prelude(Sharing sharing) const {
   return fmt::format(
       "#define SCFREE_F64 {:d}\n#define SCFREE_INT64_ATOMICS {:d}\n#define SCFREE_PTX {:d}\n"
-      "#define SCFREE_TF32 {:d}\n#define SCFREE_SVM {:d}\n#define SCFREE_LIVE {:d}\n{}",
-      capabilities_->f64, capabilities_->int64_atomics, capabilities_->ptx, capabilities_->tf32,
+      "#define SCFREE_MMA {:d}\n#define SCFREE_SVM {:d}\n#define SCFREE_LIVE {:d}\n{}",
+      capabilities_->f64, capabilities_->int64_atomics, capabilities_->ptx, capabilities_->mma,
       sharing == Sharing::svm, sharing != Sharing::none, cl_kernels::primitives);
 }
 
@@ -34,10 +34,10 @@ std::optional<cl::Program> Compiler::load(const std::string& key,
   }
 }
 
-cl::Program Compiler::build(const std::string& source, Sharing sharing,
-                            const std::string& subject) const {
+cl::Program Compiler::build(const std::string& source, Sharing sharing, const std::string& subject,
+                            const std::string& more_options) const {
   const std::string text = prelude(sharing) + source;
-  const std::string build_options = options(sharing);
+  const std::string build_options = options(sharing) + more_options;
   const std::string key =
       fmt::format("{}\n{}\n{}\n{}\n{}", capabilities_->platform, capabilities_->name,
                   capabilities_->driver, build_options, text);

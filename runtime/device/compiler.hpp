@@ -18,7 +18,8 @@ class Compiler {
 
   /// Builds `source` after the device's definitions and cl_kernels/primitives.cl, for mailboxes
   /// shared in the given way. Throws `BuildError`, in which `subject` says what did not compile.
-  cl::Program build(const std::string& source, Sharing sharing, const std::string& subject) const;
+  cl::Program build(const std::string& source, Sharing sharing, const std::string& subject,
+                    const std::string& more_options = {}) const;
 
   /// Whether a program could not be written to the cache.
   bool cache_failed() const { return cache_failed_; }

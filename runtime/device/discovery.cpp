@@ -31,10 +31,11 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
   constexpr cl_device_svm_capabilities live_svm =
       CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS;
   const auto svm = optional_info<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
-  // Scoped loads and stores came with compute capability 7, and TF32 with 8.
-  const bool nvidia = has("cl_nv_device_attribute_query") && settings.allows(Feature::ptx);
+  // Scoped loads and stores came with compute capability 7, and the matrix instructions that we use
+  // with 8.
+  const bool asks = has("cl_nv_device_attribute_query") && settings.allows(Feature::ptx);
   const cl_uint generation =
-      nvidia ? optional_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) : 0;
+      asks ? optional_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) : 0;
   const auto largest_group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                       device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
   return {
@@ -55,8 +56,9 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
           (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .svm = (svm & live_svm) == live_svm && settings.allows(Feature::svm),
       .host_buffers = has("cl_nv_create_buffer") && settings.allows(Feature::host_buffers),
+      .nvidia = has("cl_nv_compiler_options"),
       .ptx = generation >= 7,
-      .tf32 = generation >= 8,
+      .mma = generation >= 8,
       .svm_language =
           device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2") ? "CL2.0" : "CL3.0",
   };

@@ -31,8 +31,9 @@ struct Capabilities {
   bool exact_division = false;  ///< It can round f32 division and square roots correctly.
   bool svm = false;             ///< It claims fine-grained SVM buffers with atomics.
   bool host_buffers = false;    ///< It has NVIDIA's cl_nv_create_buffer.
+  bool nvidia = false;          ///< Its compiler takes NVIDIA's options.
   bool ptx = false;             ///< It takes inline PTX with scoped loads and stores.
-  bool tf32 = false;            ///< That PTX has matrix instructions for floats.
+  bool mma = false;             ///< That PTX has the matrix instructions of matrix.cl.
   std::string svm_language;     ///< The -cl-std that has SVM atomics.
 
   /// Whether its work-groups run on the host's own cores.

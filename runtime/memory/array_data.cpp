@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 #include <set>
 #include <utility>
 
@@ -12,7 +14,29 @@
 
 namespace scfree::detail {
 
-void ArrayData::Unmap::operator()(void* pages) const { munmap(pages, bytes); }
+namespace {
+
+constexpr Index page_bytes = 4096;
+/// Up to this size, memory that the allocator reuses is quicker than new pages.
+constexpr std::size_t small_bytes = std::size_t{1} << 20;
+
+/// Whole pages of zeros, which a device can wrap, or null. Many cost nothing until touched.
+void* allocate_pages(std::size_t bytes) {
+  if (bytes <= small_bytes) {
+    void* pages = std::aligned_alloc(page_bytes, bytes);
+    return pages != nullptr ? std::memset(pages, 0, bytes) : nullptr;
+  }
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return nullptr;
+  madvise(pages, bytes, MADV_HUGEPAGE);
+  return pages;
+}
+
+}  // namespace
+
+void ArrayData::FreePages::operator()(void* pages) const {
+  bytes <= small_bytes ? std::free(pages) : (void)munmap(pages, bytes);
+}
 
 ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer)
     : host_{nullptr, rows, row_bytes} {
@@ -25,14 +49,11 @@ ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer)
     host_.values = live_->host();
     return;
   }
-  // Whole pages: they come zeroed, cost nothing until touched, and a device can wrap them.
-  const auto bytes = static_cast<std::size_t>(host_.bytes());
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED)
-    throw Error(fmt::format("there is not enough memory for an array of {} bytes", bytes));
-  pages_ = {pages, Unmap{bytes}};
-  madvise(pages, bytes, MADV_HUGEPAGE);
-  host_.values = static_cast<std::byte*>(pages);
+  const auto bytes = static_cast<std::size_t>(round_up(host_.bytes(), page_bytes));
+  pages_ = {allocate_pages(bytes), FreePages{bytes}};
+  if (!pages_)
+    throw Error(fmt::format("there is not enough memory for an array of {} bytes", host_.bytes()));
+  host_.values = static_cast<std::byte*>(pages_.get());
 }
 
 std::unique_ptr<Mirror> ArrayData::make_mirror(DeviceMemory& memory, Index segment_bytes,
@@ -88,8 +109,9 @@ Index prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Inde
     table_bytes += table->whole_mirror(memory).footprint();
     others.erase(table);
   }
-  const Index room =
-      memory.room_beside(workspace_bytes, table_bytes) / std::max<Index>(1, std::ssize(others));
+  const Index sharing = std::ranges::count_if(
+      others, [](const ArrayData* array) { return array->host().bytes() > 0; });
+  const Index room = memory.room_beside(workspace_bytes, table_bytes) / std::max<Index>(1, sharing);
   for (ArrayData* array : others) array->segmented_mirror(memory, room);
   return room;
 }

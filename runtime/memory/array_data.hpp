@@ -40,7 +40,7 @@ class ArrayData {
   void invalidate(Range rows);
 
  private:
-  struct Unmap {
+  struct FreePages {
     std::size_t bytes;
     void operator()(void* pages) const;
   };
@@ -51,7 +51,7 @@ class ArrayData {
   HostRows host_;
   bool is_view_ = false;
   std::unique_ptr<Store> store_;
-  std::unique_ptr<void, Unmap> pages_;
+  std::unique_ptr<void, FreePages> pages_;
   std::unique_ptr<LiveMemory> live_;
   const Device* sharer_ = nullptr;
   std::map<const DeviceMemory*, std::unique_ptr<Mirror>> mirrors_;

@@ -11,11 +11,14 @@
 namespace scfree::detail {
 namespace {
 
-constexpr Index segments_that_fit = 8;
+constexpr Index segments_that_fit = 5;
 /// A share of the memory that is too small to divide further, or to be worth freeing.
 constexpr Index crumbs_that_fit = 256;
+constexpr std::size_t most_spares = 16;
 /// What scheduling assumes until a copy has been timed.
 constexpr double assumed_staging_rate = 5e9;
+/// How many seconds of copies their rate remembers.
+constexpr double rate_memory = 20e-3;
 
 Index total_bytes(std::span<const Copy> copies) {
   Index bytes = 0;
@@ -47,7 +50,12 @@ Index DeviceMemory::room_beside(Index workspace_bytes, Index table_bytes) const 
 }
 
 cl::Buffer DeviceMemory::allocate(Index bytes) {
-  while (!has_room(bytes)) {
+  if (auto spare = spares_.extract(bytes)) return std::move(spare.mapped());
+  while (!has_room(bytes) || spares_.size() == most_spares) {
+    if (!spares_.empty()) {
+      for (const auto& [size, spare] : std::exchange(spares_, {})) allocated_ -= size;
+      continue;
+    }
     if (StagedMirror* victim = next_victim()) {
       victim->evict();
       continue;
@@ -62,7 +70,14 @@ cl::Buffer DeviceMemory::allocate(Index bytes) {
 }
 
 void DeviceMemory::release(cl::Buffer& buffer, Index bytes) {
-  if (const cl::Buffer released = std::move(buffer); released() != nullptr) allocated_ -= bytes;
+  cl::Buffer released = std::move(buffer);
+  if (released() == nullptr) return;
+  // A driver takes tens of microseconds to make or free a buffer, as long as a short loop does.
+  if (bytes <= small_bytes && spares_.size() < most_spares) {
+    spares_.emplace(bytes, std::move(released));
+  } else {
+    allocated_ -= bytes;
+  }
 }
 
 /// Arrays that the loop does not use go first, oldest first. Of those it does use, the segment
@@ -98,43 +113,53 @@ const cl::Buffer& DeviceMemory::workspace(Index bytes) {
 }
 
 void DeviceMemory::prepare_staging() {
-  if (!ring_) ring_ = std::make_unique<StagingRing>(*device_, staging_threads_, track_);
+  if (!ring_) ring_ = std::make_unique<StagingRing>(*device_, staging_threads_);
 }
 
 StagingRing::Ticket DeviceMemory::start_upload(std::span<const Copy> copies) {
   if (copies.empty()) return nullptr;
   bytes_copied_ += total_bytes(copies);
-  return ring_->start(Direction::to_device, copies);
+  return ring_->start(Direction::to_device, copies, staging_track_);
 }
 
 bool DeviceMemory::landed(const StagingRing::Ticket& ticket) {
-  if (ticket && ticket->unfinished > 0) return false;
-  if (ticket && ticket->error) std::rethrow_exception(ticket->error);
+  if (!ticket) return true;
+  if (!StagingRing::landed(*ticket)) return false;
+  // Batches overlap, so each is timed from the one before.
+  const double seconds = now() - std::max(ticket->started, last_landed_);
+  meter_.add(static_cast<double>(ticket->bytes), seconds, rate_memory);
+  record(Direction::to_device, ticket->started, ticket->bytes);
   return true;
 }
 
 void DeviceMemory::copy(Direction direction, std::span<const Copy> copies) {
+  if (copies.empty()) return;
+  const double started = now();
   const Index bytes = total_bytes(copies);
   bytes_copied_ += bytes;
   if (bytes > small_bytes || std::ranges::any_of(copies, &Copy::store)) {
     prepare_staging();
-    const StagingRing::Ticket ticket = ring_->start(direction, copies);
+    const StagingRing::Ticket ticket = ring_->start(direction, copies, staging_track_);
     ring_->drain();
-    landed(ticket);
-    return;
-  }
-  const bool upload = direction == Direction::to_device;
-  for (const Copy& copy : copies) {
-    const double begin = now();
-    std::byte* host = copy.host + copy.host_offset;
-    if (upload) {
-      device_->queue().enqueueWriteBuffer(*copy.buffer, CL_FALSE, copy.offset, copy.bytes, host);
-    } else {
-      device_->queue().enqueueReadBuffer(*copy.buffer, CL_TRUE, copy.offset, copy.bytes, host);
+    StagingRing::landed(*ticket);
+  } else {
+    const cl::CommandQueue& queue = device_->queue();
+    for (const Copy& copy : copies) {
+      std::byte* host = copy.host + copy.host_offset;
+      direction == Direction::to_device
+          ? queue.enqueueWriteBuffer(*copy.buffer, CL_FALSE, copy.offset, copy.bytes, host)
+          : queue.enqueueReadBuffer(*copy.buffer, CL_TRUE, copy.offset, copy.bytes, host);
     }
-    if (track_ != nullptr)
-      track_->add(staging_threads_, {upload ? "to device" : "to host", begin, now(), copy.bytes});
   }
+  record(direction, started, bytes);
+}
+
+void DeviceMemory::record(Direction direction, double started, Index bytes) {
+  const double begin = std::max(started, std::exchange(last_landed_, now()));
+  copy_seconds_ += last_landed_ - begin;
+  if (copies_track_ == nullptr) return;
+  copies_track_->add(
+      0, {direction == Direction::to_device ? "to device" : "to host", begin, last_landed_, bytes});
 }
 
 void DeviceMemory::settle() noexcept {
@@ -143,7 +168,7 @@ void DeviceMemory::settle() noexcept {
 }
 
 double DeviceMemory::staging_rate() const {
-  return ring_ && ring_->rate() > 0 ? ring_->rate() : assumed_staging_rate;
+  return meter_.rate() > 0 ? meter_.rate() : assumed_staging_rate;
 }
 
 }  // namespace scfree::detail

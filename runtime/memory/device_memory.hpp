@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -7,6 +8,7 @@
 
 #include "device/device.hpp"
 #include "memory/staging_ring.hpp"
+#include "schedule/record.hpp"
 
 namespace scfree::detail {
 
@@ -22,8 +24,11 @@ class DeviceMemory {
   DeviceMemory(const Device& device, std::optional<Index> cap, int staging_threads);
 
   int staging_threads() const { return staging_threads_; }
-  /// Records copies in `track`: a lane for each staging thread, and then the master's.
-  void trace_in(Track* track) { track_ = track; }
+  /// Records copies in `copies`, and what each staging thread does in a lane of `staging`.
+  void trace_in(Track* copies, Track* staging) {
+    copies_track_ = copies;
+    staging_track_ = staging;
+  }
 
   const Device& device() const { return *device_; }
   /// The most that one buffer may hold.
@@ -38,7 +43,7 @@ class DeviceMemory {
   StagedMirror* next_victim() const;
   /// A new buffer. Evicts segments that no launch needs to make room, and else throws.
   cl::Buffer allocate(Index bytes);
-  /// Frees what `allocate` gave.
+  /// Frees what `allocate` gave, or keeps it for the next loop's tables if it is small.
   void release(cl::Buffer& buffer, Index bytes);
   /// One buffer of at least `bytes`, for a loop's own use, kept from loop to loop.
   const cl::Buffer& workspace(Index bytes);
@@ -53,8 +58,8 @@ class DeviceMemory {
   void prepare_staging();
   /// Starts copies in the background.
   StagingRing::Ticket start_upload(std::span<const Copy> copies);
-  /// Whether those copies have landed. Throws if one has failed.
-  static bool landed(const StagingRing::Ticket& ticket);
+  /// Whether those copies have landed, and then they are timed. Throws if one has failed.
+  bool landed(const StagingRing::Ticket& ticket);
   /// Copies between launches. The next launch sees an upload; a download is complete on return.
   void copy(Direction direction, std::span<const Copy> copies);
   /// Returns when no copy is reading or writing host memory.
@@ -62,20 +67,28 @@ class DeviceMemory {
 
   /// Bytes a second that staging moves.
   double staging_rate() const;
+  /// The time during which some copy was under way.
+  double copy_seconds() const { return copy_seconds_; }
   Index bytes_copied() const { return bytes_copied_; }
 
  private:
+  void record(Direction direction, double started, Index bytes);
   /// The size of the buffer that `workspace(bytes)` gives.
   Index workspace_size(Index bytes) const;
 
   const Device* device_;
   Index capacity_;
   int staging_threads_;
-  Track* track_ = nullptr;
+  Track* copies_track_ = nullptr;
+  Track* staging_track_ = nullptr;
+  RateMeter meter_;
+  double last_landed_ = 0;
+  double copy_seconds_ = 0;
   Index allocated_ = 0;
   Index uses_ = 0;
   Index bytes_copied_ = 0;
   std::vector<StagedMirror*> mirrors_;
+  std::multimap<Index, cl::Buffer> spares_;  // By size. They count as allocated.
   cl::Buffer workspace_;
   Index workspace_bytes_ = 0;
   std::unique_ptr<StagingRing> ring_;

@@ -33,11 +33,10 @@ bool StagedMirror::try_reserve(Range window) {
     return true;
   }
   if (memory_->next_victim() != this) return false;
-  const std::size_t donor = evictable().value();
-  const Range given_up = segments_.rows_of(donor);
-  if (buffers_[donor].bytes < bytes_of(index) || !newer_.within(given_up).empty()) return false;
-  invalidate(given_up);
-  std::swap(buffers_[index], buffers_[donor]);
+  const std::optional<std::size_t> donor = evictable(bytes_of(index));
+  if (!donor || !newer_.within(segments_.rows_of(*donor)).empty()) return false;
+  invalidate(segments_.rows_of(*donor));
+  std::swap(buffers_[index], buffers_[*donor]);
   return true;
 }
 
@@ -88,10 +87,11 @@ void StagedMirror::invalidate(Range rows) {
   newer_.remove(rows);
 }
 
-std::optional<std::size_t> StagedMirror::evictable() const {
+std::optional<std::size_t> StagedMirror::evictable(Index least_bytes) const {
   std::optional<std::size_t> latest;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (buffers_[i].buffer() == nullptr || std::ranges::count(pinned_, i) > 0) continue;
+    if (buffers_[i].buffer() == nullptr || buffers_[i].bytes < least_bytes) continue;
+    if (std::ranges::count(pinned_, i) > 0) continue;
     if (!latest || buffers_[i].last_use > buffers_[*latest].last_use) latest = i;
   }
   return latest;

@@ -7,46 +7,40 @@
 #include "schedule/clock.hpp"
 
 namespace scfree::detail {
-namespace {
 
-constexpr double rate_memory = 20e-3;
-
-}  // namespace
-
-StagingRing::StagingRing(const Device& device, int threads, Track* track)
-    : queue_(device.copy_queue()), track_(track) {
-  for (int i = 0; i < threads; ++i) {
-    const cl::Buffer buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
-                            piece_bytes);
-    pinned_.push_back({buffer, queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                                       0, piece_bytes)});
-  }
+StagingRing::StagingRing(const Device& device, int threads) : queue_(device.copy_queue()) {
+  const std::size_t bytes = 2 * piece_bytes * threads;
+  pinned_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+  void* host = queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+  mapped_ = {static_cast<std::byte*>(host), bytes};
   for (int i = 0; i < threads; ++i)
     threads_.emplace_back([this, i](const std::stop_token& closing) { serve(i, closing); });
 }
 
 StagingRing::~StagingRing() {
   threads_.clear();
-  for (const PinnedBuffer& pinned : pinned_) {
-    clEnqueueUnmapMemObject(queue_(), pinned.buffer(), pinned.host, 0, nullptr, nullptr);
-  }
+  clEnqueueUnmapMemObject(queue_(), pinned_(), mapped_.data(), 0, nullptr, nullptr);
   clFinish(queue_());
 }
 
-StagingRing::Ticket StagingRing::start(Direction direction, std::span<const Copy> copies) {
+StagingRing::Ticket StagingRing::start(Direction direction, std::span<const Copy> copies,
+                                       Track* track) {
   auto ticket = std::make_shared<Batch>();
+  ticket->started = now();
+  for (const Copy& copy : copies) ticket->bytes += copy.bytes;
+  // A short batch is cut finer, so that more threads share it.
+  const Index most = ticket->bytes < 4 * piece_bytes ? piece_bytes / 2 : piece_bytes;
   {
     const std::scoped_lock lock(mutex_);
-    if (unfinished_ == 0) last_event_ = now();
     for (const Copy& copy : copies) {
-      for (Index done = 0; done < copy.bytes; done += piece_bytes) {
+      for (Index done = 0; done < copy.bytes; done += most) {
         Copy part = copy;
         part.offset += done;
         part.host_offset += done;
-        part.bytes = std::min(piece_bytes, copy.bytes - done);
-        pieces_.push_back({direction, part, ticket});
-        ++ticket->unfinished;
-        ++unfinished_;
+        part.bytes = std::min(most, copy.bytes - done);
+        pieces_.push_back({direction, part, ticket, track});
+        ++ticket->unqueued;
+        ++unqueued_;
       }
     }
   }
@@ -54,12 +48,22 @@ StagingRing::Ticket StagingRing::start(Direction direction, std::span<const Copy
   return ticket;
 }
 
-void StagingRing::drain() {
+bool StagingRing::landed(Batch& batch) {
+  if (batch.unqueued > 0) return false;
+  if (batch.error) std::rethrow_exception(batch.error);
+  while (!batch.uploads.empty() && has_ended(batch.uploads.back())) batch.uploads.pop_back();
+  return batch.uploads.empty();
+}
+
+void StagingRing::drain() noexcept {
   std::unique_lock lock(mutex_);
-  drained_.wait(lock, [&] { return unfinished_ == 0; });
+  drained_.wait(lock, [&] { return unqueued_ == 0; });
+  clFinish(queue_());
 }
 
 void StagingRing::serve(std::size_t thread, const std::stop_token& closing) {
+  PinnedBuffer buffer{mapped_.subspan(2 * thread * piece_bytes, piece_bytes), {}};
+  PinnedBuffer other{mapped_.subspan((2 * thread + 1) * piece_bytes, piece_bytes), {}};
   std::unique_lock lock(mutex_);
   while (work_arrived_.wait(lock, closing, [&] { return !pieces_.empty(); })) {
     const Piece piece = std::move(pieces_.front());
@@ -67,50 +71,47 @@ void StagingRing::serve(std::size_t thread, const std::stop_token& closing) {
     lock.unlock();
     std::exception_ptr error;
     try {
-      move(piece, thread);
+      move(piece, buffer, thread);
     } catch (...) {
       error = std::current_exception();
     }
     lock.lock();
 
-    if (!piece.ticket->error) piece.ticket->error = error;
-    const double time = now();
-    meter_.add(static_cast<double>(piece.copy.bytes), time - std::exchange(last_event_, time),
-               rate_memory);
-    rate_.store(meter_.rate(), std::memory_order_relaxed);
-    --piece.ticket->unfinished;
-    if (--unfinished_ == 0) drained_.notify_all();
+    Batch& batch = *piece.ticket;
+    if (!batch.error) batch.error = error;
+    if (buffer.upload() != nullptr) batch.uploads.push_back(buffer.upload);
+    --batch.unqueued;
+    if (--unqueued_ == 0) drained_.notify_all();
+    std::swap(buffer, other);
   }
 }
 
-void StagingRing::move(const Piece& piece, std::size_t thread) const {
-  const Copy& copy = piece.copy;
-  const std::span pinned(static_cast<std::byte*>(pinned_[thread].host), copy.bytes);
-  double begin = now();
-  const auto record = [&](std::string_view step) {
-    const double end = now();
-    if (track_ != nullptr) track_->add(thread, {step, std::exchange(begin, end), end, copy.bytes});
-  };
+void StagingRing::move(const Piece& piece, PinnedBuffer& buffer, std::size_t thread) const {
+  // A driver's own wait would spin, on a core that others need.
+  const cl::Event last = std::exchange(buffer.upload, {});
+  while (last() != nullptr && !has_ended(last)) Backoff::sleep();
 
-  if (piece.direction == Direction::to_device) {
-    if (copy.store != nullptr) {
-      copy.store->read(copy.host_offset, pinned);
-    } else {
-      std::memcpy(pinned.data(), copy.host + copy.host_offset, pinned.size());
-    }
-    record("read");
-    queue_.enqueueWriteBuffer(*copy.buffer, CL_TRUE, copy.offset, pinned.size(), pinned.data());
-    record("to device");
-  } else {
+  const Copy& copy = piece.copy;
+  const std::span pinned = buffer.bytes.first(copy.bytes);
+  const bool upload = piece.direction == Direction::to_device;
+  if (!upload)
     queue_.enqueueReadBuffer(*copy.buffer, CL_TRUE, copy.offset, pinned.size(), pinned.data());
-    record("to host");
-    if (copy.store != nullptr) {
-      copy.store->write(copy.host_offset, pinned);
-    } else {
-      std::memcpy(copy.host + copy.host_offset, pinned.data(), pinned.size());
-    }
-    record("write");
+
+  const double begin = now();
+  if (copy.store != nullptr) {
+    upload ? copy.store->read(copy.host_offset, pinned)
+           : copy.store->write(copy.host_offset, pinned);
+  } else {
+    std::byte* host = copy.host + copy.host_offset;
+    std::memcpy(upload ? pinned.data() : host, upload ? host : pinned.data(), pinned.size());
   }
+  if (piece.track != nullptr)
+    piece.track->add(thread, {upload ? "read" : "write", begin, now(), copy.bytes});
+
+  if (!upload) return;
+  queue_.enqueueWriteBuffer(*copy.buffer, CL_FALSE, copy.offset, pinned.size(), pinned.data(),
+                            nullptr, &buffer.upload);
+  queue_.flush();
 }
 
 }  // namespace scfree::detail

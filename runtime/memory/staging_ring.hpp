@@ -13,7 +13,7 @@
 
 #include "device/device.hpp"
 #include "memory/store.hpp"
-#include "schedule/record.hpp"
+#include "schedule/track.hpp"
 
 namespace scfree::detail {
 
@@ -30,57 +30,57 @@ struct Copy {
 };
 
 /// Copies pageable memory and stores at the speed of pinned memory, in the background. Each of
-/// several threads owns a pinned buffer, and moves one piece at a time through it and the copy
-/// queue.
+/// several threads owns two pinned buffers, and fills one while the copy queue empties the other.
 class StagingRing {
  public:
-  static constexpr Index piece_bytes = Index{4} << 20;
+  static constexpr Index piece_bytes = Index{2} << 20;
 
   /// Copies that were started together.
   struct Batch {
-    std::atomic<Index> unfinished = 0;
-    std::exception_ptr error;  ///< The first; read it once none is unfinished.
+    double started = 0;
+    Index bytes = 0;
+    std::atomic<Index> unqueued = 0;  ///< Pieces. The rest is for reading once this is 0.
+    std::vector<cl::Event> uploads;
+    std::exception_ptr error;  ///< The first.
   };
   using Ticket = std::shared_ptr<Batch>;
 
-  /// `track`, if given, has a lane for each thread.
-  StagingRing(const Device& device, int threads, Track* track);
+  StagingRing(const Device& device, int threads);
   StagingRing(const StagingRing&) = delete;
   StagingRing& operator=(const StagingRing&) = delete;
   ~StagingRing();
 
-  Ticket start(Direction direction, std::span<const Copy> copies);
+  /// `track`, if given, has a lane for each thread.
+  Ticket start(Direction direction, std::span<const Copy> copies, Track* track);
+  /// Whether the batch has arrived. Throws if it has failed.
+  static bool landed(Batch& batch);
   /// Returns when nothing is being copied.
-  void drain();
-  /// Bytes a second in recent copies; 0 before the first.
-  double rate() const { return rate_.load(std::memory_order_relaxed); }
+  void drain() noexcept;
 
  private:
   struct Piece {
     Direction direction;
     Copy copy;
     Ticket ticket;
+    Track* track;
   };
   struct PinnedBuffer {
-    cl::Buffer buffer;
-    void* host;
+    std::span<std::byte> bytes;
+    cl::Event upload;  // The last that read it.
   };
 
   void serve(std::size_t thread, const std::stop_token& closing);
-  void move(const Piece& piece, std::size_t thread) const;
+  void move(const Piece& piece, PinnedBuffer& buffer, std::size_t thread) const;
 
   cl::CommandQueue queue_;
-  Track* track_;
-  std::vector<PinnedBuffer> pinned_;
+  cl::Buffer pinned_;
+  std::span<std::byte> mapped_;
 
   std::mutex mutex_;
   std::condition_variable_any work_arrived_;
   std::condition_variable drained_;
   std::deque<Piece> pieces_;
-  Index unfinished_ = 0;
-  double last_event_ = 0;
-  RateMeter meter_;
-  std::atomic<double> rate_ = 0;
+  Index unqueued_ = 0;
 
   std::vector<std::jthread> threads_;
 };

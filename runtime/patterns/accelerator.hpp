@@ -19,16 +19,20 @@ struct Accelerator {
       : device(std::move(capabilities), settings),
         memory(device, settings.device_memory, staging_threads(settings, cores)),
         mailboxes(device, device.queue(),
-                  settings.groups.value_or(default_groups(device.capabilities()))) {}
+                  settings.groups.value_or(default_groups(device.capabilities()))) {
+    // Pinning takes tens of milliseconds, for which a running loop's master must not be away.
+    if (device.path() == Path::discrete && !device.capabilities().is_cpu())
+      memory.prepare_staging();
+  }
 
   static int default_groups(const Capabilities& capabilities) {
     return capabilities.compute_units * (capabilities.is_cpu() ? 1 : groups_per_gpu_unit);
   }
 
-  /// One thread fills pinned memory at a fifth of a fast bus's rate, and from a file at a tenth.
+  /// One thread fills pinned memory at about a tenth of a fast bus's rate.
   /// Beside CPU slots they take at most half of the cores.
   static int staging_threads(const Settings& settings, int cores) {
-    return settings.cpu_threads == 0 ? std::clamp(cores - 2, 1, 14) : std::clamp(cores / 2, 1, 6);
+    return settings.cpu_threads == 0 ? std::clamp(cores - 2, 1, 12) : std::clamp(cores / 2, 1, 8);
   }
 
   Device device;

@@ -49,7 +49,7 @@ void DeviceWorker::describe(bool master_spins) {
       .check_in_time = device.capabilities().is_cpu() ? 10e-3 : 100e-6,
   };
   if (streamed_row_bytes_ == 0 || !device.copy_overlap()) return;
-  const Index pieces_in_a_claim = std::max(4, accelerator_->memory.staging_threads() / 2);
+  const Index pieces_in_a_claim = std::max(4, accelerator_->memory.staging_threads());
   traits_.staging_claim =
       ceil_div(pieces_in_a_claim * StagingRing::piece_bytes, streamed_row_bytes_);
   // On the CPU, copies run on the compute units: one must be left free.
@@ -71,6 +71,10 @@ DeviceWorker::~DeviceWorker() {
 
 bool DeviceWorker::copies() const {
   return std::ranges::any_of(uses_, [](const Use& use) { return use.mirror->copies(); });
+}
+
+double DeviceWorker::copying_share() const {
+  return (accelerator_->memory.copy_seconds() - copy_seconds_before_) / (now() - made_at_);
 }
 
 RangeSet DeviceWorker::resident() const {
@@ -178,7 +182,7 @@ Range DeviceWorker::try_stage(Range claim) {
 
 std::size_t DeviceWorker::claims_in_transit() {
   guarded([&] {
-    while (!in_transit_.empty() && DeviceMemory::landed(in_transit_.front().ticket))
+    while (!in_transit_.empty() && accelerator_->memory.landed(in_transit_.front().ticket))
       in_transit_.pop_front();
   });
   return in_transit_.size();

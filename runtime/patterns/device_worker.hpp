@@ -6,6 +6,7 @@
 #include "patterns/accelerator.hpp"
 #include "patterns/job.hpp"
 #include "patterns/slot_kernel.hpp"
+#include "schedule/clock.hpp"
 #include "schedule/worker.hpp"
 
 namespace scfree::detail {
@@ -22,6 +23,10 @@ class DeviceWorker final : public Worker {
 
   /// Whether any of the job's arrays reaches the device by being copied.
   bool copies() const;
+  /// The share of the time since it was made during which it was copying.
+  double copying_share() const;
+  /// Whether some input is copied claim by claim.
+  bool streams() const { return streamed_row_bytes_ > 0; }
   /// The rows whose inputs are on the device, and those of which it has the only current ones.
   RangeSet resident() const;
   RangeSet newer() const;
@@ -71,11 +76,13 @@ class DeviceWorker final : public Worker {
   Index streamed_row_bytes_ = 0;
   int slots_;
   WorkerTraits traits_;
+  double made_at_ = now();
+  double copy_seconds_before_ = accelerator_->memory.copy_seconds();
   bool begun_ = false;
   bool running_ = false;
   cl::Event launch_;
   std::vector<Range> windows_;  // The one that is open, then those that rows were staged for.
-  Index most_windows_ = 4;
+  Index most_windows_ = unlimited;
   std::deque<Upload> in_transit_;
 };
 

@@ -18,6 +18,7 @@ struct KernelPlan {
   std::vector<std::size_t> argument_bytes;
   int group_size = 1;
   Index full_task = 1;  ///< The fewest elements that keep a whole group busy.
+  std::string options;  ///< For the compiler.
 };
 
 /// One pass of one loop, as a pattern describes it to `run_pass`.

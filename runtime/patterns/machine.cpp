@@ -40,7 +40,8 @@ void Machine::add_device_tracks() {
     const std::string& name = accelerator->device.name();
     const auto slots = static_cast<int>(accelerator->mailboxes.mailboxes().size());
     DeviceMemory& memory = accelerator->memory;
-    memory.trace_in(trace_.add_track(name + " copies", "bytes", memory.staging_threads() + 1));
+    Track* copies = trace_.add_track(name + " copies", "bytes", 1);
+    memory.trace_in(copies, trace_.add_track(name + " staging", "bytes", memory.staging_threads()));
     accelerator->tally.track = trace_.add_track(name + " slot", "elements", slots);
   }
 }

@@ -29,6 +29,7 @@ struct LoopRecord {
   struct OnDevice {
     std::shared_future<std::shared_ptr<SlotKernel>> kernel;  ///< Valid once its build has begun.
     Speed speed;
+    std::optional<double> copying_share;  ///< Of its last pass.
     bool refused = false;
   };
 

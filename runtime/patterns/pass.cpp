@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <memory>
 
@@ -77,6 +78,7 @@ class Pass {
  private:
   DeviceWorker& make_worker(const Recruit& recruit);
   void add_devices(const std::vector<Recruit>& recruits);
+  void leave_cores_to_staging(const std::vector<Recruit>& recruits);
   void add_cpu_slots();
   void prepare_arrays(const std::vector<Recruit>& recruits);
   bool overburdened(const std::vector<Recruit>& recruits, std::size_t device, Index bound);
@@ -107,9 +109,12 @@ void Pass::run() {
   }
   prepare_arrays(recruits);
   add_devices(recruits);
+  leave_cores_to_staging(recruits);
   add_cpu_slots();
   serve(start);
 
+  for (std::size_t i = 0; i < recruits.size(); ++i)
+    record_->devices[recruits[i].accelerator].copying_share = devices_[i].copying_share();
   for (DeviceWorker& device : devices_) device.finish_pass();
   for (const ArrayUse& use : job_->arrays()) {
     if (use.access == Access::write && use.array->is_view())
@@ -181,6 +186,21 @@ bool Pass::overburdened(const std::vector<Recruit>& recruits, std::size_t device
   const auto rows = static_cast<double>(bound);
   return rows / rate_of(device) >
          static_cast<double>(job_->part().size()) / total + rows / devices_[device].staging_rate();
+}
+
+/// A staging thread that must wait for a core holds up a whole device, which is worth more than a
+/// CPU slot. So they get as many cores as they needed in the last pass.
+void Pass::leave_cores_to_staging(const std::vector<Recruit>& recruits) {
+  if (machine_->settings().cpu_threads) return;
+  double cores = 0;
+  for (std::size_t i = 0; i < recruits.size(); ++i) {
+    const Accelerator* accelerator = recruits[i].accelerator;
+    if (!devices_[i].streams() || accelerator->device.capabilities().is_cpu()) continue;
+    const double at_first = devices_[i].resident().empty() ? 1 : 0;
+    cores += record_->devices[accelerator].copying_share.value_or(at_first) *
+             accelerator->memory.staging_threads();
+  }
+  cores_.threads -= std::min(cores_.threads, static_cast<int>(std::lround(cores)));
 }
 
 void Pass::add_cpu_slots() {

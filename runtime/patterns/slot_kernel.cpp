@@ -11,8 +11,9 @@ namespace scfree::detail {
 SlotKernel::SlotKernel(const Device& device, const KernelPlan& plan, const std::string& subject)
     : group_size(plan.group_size), full_task(plan.full_task), launch_overhead(infinite) {
   translate_errors(device.name(), [&] {
-    kernel = cl::Kernel(device.compiler().build(plan.source, device.transport(), subject),
-                        "scfree_loop");
+    kernel =
+        cl::Kernel(device.compiler().build(plan.source, device.transport(), subject, plan.options),
+                   "scfree_loop");
     cl_uint position = MailboxBank::argument_count;
     for (const std::size_t bytes : plan.argument_bytes) {
       kernel.setArg(position++, bytes, std::vector<std::byte>(bytes).data());

@@ -15,6 +15,7 @@ class ClaimQueue {
   explicit ClaimQueue(Worker& worker) : worker_(&worker) {}
 
   Index size() const { return size_; }
+  Range window() const { return window_; }
   /// The elements ever pushed.
   Index claimed() const { return claimed_; }
   bool has_waiting() const { return !waiting_.empty(); }

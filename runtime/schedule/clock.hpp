@@ -19,6 +19,8 @@ class Backoff {
   void reset() { waits_ = 0; }
   bool drowsy() const { return waits_ > spins && now() - since_ > awake_seconds_; }
 
+  static void sleep() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
+
   void wait() {
     if (waits_ == spins) since_ = now();
     if (waits_++ < spins) {
@@ -26,7 +28,7 @@ class Backoff {
       __builtin_ia32_pause();
 #endif
     } else if (drowsy()) {
-      std::this_thread::sleep_for(std::chrono::microseconds(50));
+      sleep();
     } else {
       std::this_thread::yield();
     }

@@ -18,7 +18,7 @@ constexpr double health_interval = 5e-3;
 /// A sweep that takes longer than this for each slot was held up by something else.
 constexpr double longest_visit = 200e-9;
 /// Claims on their way at once: enough to keep copies running while others land.
-constexpr std::size_t staging_depth = 3;
+constexpr int staging_depth = 3;
 
 }  // namespace
 
@@ -49,9 +49,10 @@ bool Crew::runs_short(bool next_rows_resident) const {
   if (claims_.has_waiting()) return false;
   // Copies that overlap launches go on whatever the slots are doing.
   if (!next_rows_resident && traits_->staging_claim != unlimited)
-    return claims_.claims_in_transit() < staging_depth;
+    return claims_.elements_in_transit() <= (staging_depth - 1) * traits_->staging_claim;
   if (phase_ == Phase::stopping || claims_.has_ready()) return false;
-  if (claims_.claims_in_transit() >= (traits_->stages_while_running ? staging_depth : 1))
+  if (std::cmp_greater_equal(claims_.claims_in_transit(),
+                             traits_->stages_while_running ? staging_depth : 1))
     return false;
   return phase_ == Phase::idle || room_ > 0;
 }
@@ -145,7 +146,9 @@ void Crew::count_check_ins(int checked_in, double time) {
   checked_in_ = checked_in;
   if (phase_ != Phase::running) return;
   tally_->slots = std::max(tally_->slots, checked_in);
-  if (time - first_check_in_ > traits_->check_in_time) speed_->resident_slots = checked_in;
+  const bool some_missing = checked_in < std::ssize(mailboxes_);
+  if (some_missing && time - first_check_in_ > traits_->check_in_time)
+    speed_->resident_slots = checked_in;
 }
 
 void Crew::wind_up(double time) {
@@ -163,7 +166,12 @@ void Crew::wind_up(double time) {
 
 bool Crew::feed(Index task_size, bool more_may_come, double time) {
   if (phase_ == Phase::stopping) return false;
-  if (claims_.has_ready()) lookahead_ = lookahead(task_size);
+  if (claims_.has_ready()) {
+    // A launch ends with its window, so every slot should have a part in that.
+    const Index part = ceil_div(claims_.window().size(), slot_limit());
+    task_size = std::min(task_size, round_up(part, round_up(traits_->full_task, unit_)));
+    lookahead_ = lookahead(task_size);
+  }
   if (phase_ == Phase::idle) {
     const bool copying = claims_.claims_in_transit() > 0 && !traits_->stages_while_running;
     if (!claims_.has_ready() || copying) return false;
@@ -178,7 +186,9 @@ bool Crew::feed(Index task_size, bool more_may_come, double time) {
 /// Inboxes are filled first, so that a launch makes progress even if the master then loses its
 /// core.
 void Crew::launch(Index task_size, bool more_may_come, double time) {
-  const auto limit = static_cast<std::size_t>(slot_limit());
+  // Slots that could get no task would only poll, and take the bus from the copies.
+  const auto limit = static_cast<std::size_t>(
+      std::min<Index>(slot_limit(), ceil_div(claims_.window().size(), unit_)));
   mailboxes_ = worker_->mailboxes().first(limit);
   slots_.assign(limit, {});
   std::size_t filled = 0;

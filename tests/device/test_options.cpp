@@ -24,7 +24,7 @@ struct Spelling {
   const char* other_value;
 };
 
-constexpr std::array<Spelling, 11> every_option{{
+constexpr std::array<Spelling, 12> every_option{{
     {"device", "SCFREE_DEVICE", "discrete", "fused"},
     {"cpu-threads", "SCFREE_CPU_THREADS", "0", "5"},
     {"opencl-device", "SCFREE_OPENCL_DEVICE", "2,0", "1"},
@@ -32,6 +32,7 @@ constexpr std::array<Spelling, 11> every_option{{
     {"chunk", "SCFREE_CHUNK", "5000000000", "1"},
     {"transport", "SCFREE_TRANSPORT", "launch", "auto"},
     {"device-memory", "SCFREE_DEVICE_MEMORY", "64M", "2G"},
+    {"host-memory", "SCFREE_HOST_MEMORY", "3G", "0"},
     {"group-size", "SCFREE_GROUP_SIZE", "33", "64"},
     {"groups", "SCFREE_GROUPS", "7", "not even a number"},
     {"disable", "SCFREE_DISABLE", "f64,host-buffers", "svm"},
@@ -46,6 +47,7 @@ void check_has_every_value(const Settings& settings) {
   CHECK(settings.chunk == 5'000'000'000);
   CHECK(settings.transport == Transport::launch);
   CHECK(settings.device_memory == 64 << 20);
+  CHECK(settings.host_memory == Index{3} << 30);
   CHECK(settings.group_size == 33);
   CHECK(settings.groups == 7);
   CHECK(settings.disabled == std::vector{Feature::f64, Feature::host_buffers});

@@ -7,6 +7,7 @@
 
 #include "schedule/adaptive_policy.hpp"
 #include "schedule/dynamic_policy.hpp"
+#include "schedule/static_policy.hpp"
 #include "simulation.hpp"
 
 using namespace scfree;
@@ -41,19 +42,23 @@ Hardware random_hardware(Dice& dice, Index unit) {
   gpu.patience = dice.one_of({10e-6, 1e-3, 20e-3});
   gpu.staging_rate = dice.one_of({1e6, 1e8, infinite});
   if (dice.below(3) == 0) gpu.window = round_up(500 + dice.below(5000), unit);
+  gpu.stages_ahead = dice.below(2) == 0;
   return gpu;
 }
 
 }  // namespace
 
 TEST_CASE("each element runs once on random machines, under a master that comes and goes") {
-  for (unsigned seed = 0; seed < 400; ++seed) {
+  for (unsigned seed = 0; seed < 700; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
     const Index count = dice.below(dice.one_of({3, 300, 30'000}));
     const AdaptivePolicy adaptive(grain_of(count));
     const DynamicPolicy dynamic(dice.one_of({13, 1000, 1'000'000}));
-    const Policy& policy = dice.below(3) == 0 ? static_cast<const Policy&>(dynamic) : adaptive;
+    const StaticEvenPolicy even(grain_of(count));
+    const StaticProfiledPolicy profiled(grain_of(count));
+    const Policy& policy =
+        *dice.one_of<const Policy*>({&adaptive, &adaptive, &dynamic, &even, &profiled});
     std::vector<Hardware> machine(1 + dice.below(4));
     for (Hardware& hardware : machine) hardware = random_hardware(dice, policy.unit());
 
@@ -156,6 +161,50 @@ TEST_CASE("dynamic serves workers in proportion to their speed") {
   Simulation simulation({cpu_threads(2, 3e7), cpu_threads(2, 1e7)});
   simulation.run(2'000'000, DynamicPolicy(2000));
   CHECK(simulation[0].elements() == doctest::Approx(1'500'000).epsilon(0.02));
+}
+
+TEST_CASE(
+    "static-even gives half to the CPU's slots and half to the devices, whatever their speed") {
+  constexpr Index count = 8 * 2048 * 256;
+  Simulation simulation(
+      {live_gpu(8, 1e9), launched_gpu(2, 1e7), cpu_threads(3, 1e7), cpu_threads(1, 5e6)});
+  for (int pass = 0; pass < 2; ++pass) {
+    simulation.run(count, StaticEvenPolicy(grain_of(count)));
+    CHECK(simulation[0].elements() == count / 4);
+    CHECK(simulation[1].elements() == count / 4);
+    CHECK(simulation[2].elements() == count / 8 * 3);
+    CHECK(simulation[3].elements() == count / 8);
+  }
+}
+
+TEST_CASE("static-profiled splits by the speeds before the pass, and does not follow a change") {
+  constexpr Index count = 10'000'000;
+  const StaticProfiledPolicy policy(grain_of(count));
+  Simulation simulation({live_gpu(8, 2e7), cpu_threads(4, 1e7)});
+  const auto gpu_share = [&] {
+    simulation.run(count, policy);
+    return static_cast<double>(simulation[0].elements()) / count;
+  };
+  CHECK(gpu_share() == doctest::Approx(0.8).epsilon(0.03));
+  CHECK(gpu_share() == doctest::Approx(0.8).epsilon(0.005));
+  simulation[0].hardware.slot_rate = 5e6;
+  CHECK(gpu_share() == doctest::Approx(0.8).epsilon(0.005));
+  CHECK(gpu_share() == doctest::Approx(0.5).epsilon(0.005));
+}
+
+TEST_CASE(
+    "copies for the next windows overlap a launch, so that streaming takes their time alone") {
+  constexpr Index count = 1 << 24;
+  constexpr double rate = 2e8;
+  Hardware gpu = live_gpu(8, rate / 8 * 1.25);
+  gpu.staging_rate = rate;
+  gpu.traits.staging_claim = gpu.window = 1 << 18;
+  const auto seconds = [&](bool ahead) {
+    gpu.stages_ahead = ahead;
+    return Simulation({gpu}).run_adaptive(count);
+  };
+  CHECK(seconds(true) < 1.08 * count / rate);
+  CHECK(seconds(false) > 1.3 * count / rate);
 }
 
 TEST_CASE("the grain and the default chunk grow with the loop") {

@@ -37,7 +37,7 @@ def em(points: Table, first: Table, iterations: int) -> list[Timing]:
             max_iter=count,
             init_params="random_from_data",
             weights_init=np.bincount(labels) / len(points),
-            means_init=np.float32([cluster.mean(0) for cluster in clusters]),
+            means_init=np.array([cluster.mean(0) for cluster in clusters], np.float32),
             precisions_init=np.float32((precisions + precisions.transpose(0, 2, 1)) / 2),
         )
         return model.fit(points).means_

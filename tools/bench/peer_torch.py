@@ -79,6 +79,10 @@ def em(points: Table, first: Table, iterations: int) -> list[Timing]:
     x = torch.from_numpy(points).cuda()
     identity = torch.eye(width, device="cuda")
 
+    def by_einsum(shares: Any, means: Any, weights: Any) -> Any:
+        centred = x[None] - means[:, None]
+        return torch.einsum("nk,kni,knj->kij", shares, centred, centred) / weights[:, None, None]
+
     def by_components(shares: Any, means: Any, weights: Any) -> Any:
         centred = (x - mean for mean in means)
         products = [(d * r[:, None]).T @ d for d, r in zip(centred, shares.T, strict=True)]
@@ -110,7 +114,7 @@ def em(points: Table, first: Table, iterations: int) -> list[Timing]:
         seconds, mixture = on_gpu(step, start, iterations)
         return Timing(seconds, mixture[1].cpu().numpy(), covariances.__name__)
 
-    return [time_with(by_components), time_with(by_raw_moments)]
+    return [time_with(by_einsum), time_with(by_components), time_with(by_raw_moments)]
 
 
 def copy_rate(points: Table, _: Table, iterations: int) -> float:

@@ -113,7 +113,7 @@ void measure(const std::vector<std::string>& arguments) {
   };
 
   // The settings take turns, so that a machine whose speed drifts favours none.
-  constexpr int rounds = 7;
+  constexpr int rounds = 11;
   for (int round = 0; round < rounds; ++round) {
     for (Setting& setting : settings) {
       Timings warm_up;

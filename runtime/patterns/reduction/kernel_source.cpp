@@ -181,6 +181,10 @@ KernelPlan KernelWriter::finish(std::span<const Parameter> parameters, int group
   text = fmt::format(
       "#define SCFREE_GROUP_SIZE {}\n#define SCFREE_REAL {}\n#define SCFREE_LOCK_TRIES {}u\n",
       plan.group_size, loop_->real.name, device_->is_cpu() ? 0xffffffffU : 1U << 22);
+  // NVIDIA's compiler ignores a limit on registers if it is told the group's size.
+  const bool limited = shape.registers > 0 && device_->nvidia;
+  if (limited) plan.options = fmt::format(" -cl-nv-maxrregcount={}", shape.registers);
+  text += fmt::format("#define SCFREE_DECLARES_GROUP_SIZE {:d}\n", !limited);
   text.append(cl_kernels::mailbox)
       .append(cl_kernels::workspace)
       .append(cl_kernels::fixed_point)

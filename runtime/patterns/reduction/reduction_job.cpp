@@ -15,8 +15,9 @@ namespace {
 /// Everything that the kernel's source depends on.
 std::string key_of(const ReductionLoop& loop, std::span<const Parameter> parameters) {
   const BlockShape shape = loop.block != nullptr ? *loop.block : BlockShape{};
-  std::string key = fmt::format("{} {} {} {} {}", loop.identity, loop.real.name, shape.group_size,
-                                shape.elements_per_item, shape.scratch_bytes);
+  std::string key =
+      fmt::format("{} {} {} {} {} {}", loop.identity, loop.real.name, shape.group_size,
+                  shape.elements_per_item, shape.scratch_bytes, shape.registers);
   for (const Parameter& parameter : parameters) {
     const bool by_element = parameter.role == Role::in || parameter.role == Role::out;
     fmt::format_to(std::back_inserter(key), ",{} {} {} {} {}", static_cast<int>(parameter.role),

@@ -1,5 +1,15 @@
 find_package(nlohmann_json REQUIRED)
-scfree_add_test(commands test_commands.cpp LINK nlohmann_json::nlohmann_json)
-add_dependencies(test_commands scfree_cli example_histogram example_kmeans_step)
-set_tests_properties(commands PROPERTIES ENVIRONMENT_MODIFICATION
+set(programs_on_path
   "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin;PATH=path_list_prepend:${PROJECT_BINARY_DIR}/apps/examples")
+
+scfree_add_test(commands test_commands.cpp test_table_commands.cpp LINK nlohmann_json::nlohmann_json)
+add_dependencies(test_commands scfree_cli example_histogram example_kmeans_step)
+set_tests_properties(commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
+
+if(SCFREE_MPI)
+  scfree_add_test(launched_commands test_launched_commands.cpp LINK nlohmann_json::nlohmann_json)
+  add_dependencies(test_launched_commands scfree_cli)
+  set_tests_properties(launched_commands PROPERTIES
+    ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}"
+    ENVIRONMENT_MODIFICATION "${programs_on_path}")
+endif()

@@ -26,6 +26,12 @@ struct Outcome {
   }
 };
 
+inline void check_has(const std::string& text, std::initializer_list<std::string> parts) {
+  for (const std::string& part : parts) {
+    CHECK_MESSAGE(text.find(part) != std::string::npos, text, " lacks: ", part);
+  }
+}
+
 /// A folder to run commands in.
 class Shell : public ScratchFolder {
  public:
@@ -41,12 +47,15 @@ class Shell : public ScratchFolder {
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, streams.read("out"), streams.read("err"),
             usage.ru_maxrss * 1024};
   }
-};
 
-inline void check_has(const std::string& text, std::initializer_list<std::string> parts) {
-  for (const std::string& part : parts) {
-    CHECK_MESSAGE(text.find(part) != std::string::npos, text, " lacks: ", part);
+  void check_fails(const std::string& command, int status,
+                   std::initializer_list<std::string> parts) const {
+    INFO(command);
+    const Outcome outcome = run(command);
+    CHECK(outcome.status == status);
+    CHECK(outcome.output.empty());
+    check_has(outcome.errors, parts);
   }
-}
+};
 
 }  // namespace scfree::test

@@ -18,14 +18,6 @@ struct TwoClusters : Shell {
     write("first.csv", "x,y\n12,12\n0,0\n");
   }
 
-  void check_fails(const std::string& command, int status,
-                   std::initializer_list<std::string> parts) const {
-    INFO(command);
-    const Outcome outcome = run(command);
-    CHECK(outcome.status == status);
-    CHECK(outcome.output.empty());
-    check_has(outcome.errors, parts);
-  }
   void check_refused(const std::string& arguments, std::initializer_list<std::string> parts) const {
     check_fails("scfree kmeans " + arguments, 2, parts);
   }

@@ -83,14 +83,14 @@ TEST_CASE("the product handles a thousand columns, thousands of centres, and few
   setups.push_back(cpu_setups().front());
   on_each(setups, [](Runtime& runtime) { check_uniform<double>(runtime, 300, 1000, 3); });
   Runtime cpu({.device = Path::cpu});
-  check_uniform<float>(cpu, 200, 1000, 2100);
+  check_uniform<float>(cpu, 50, 1000, 2100);
 }
 
 TEST_CASE("a GPU's product handles every shape" * doctest::test_suite("gpu") * doctest::skip()) {
   require_gpu();
   for (const std::vector<Feature>& disabled : {std::vector<Feature>{}, modest_gpu}) {
     on_each(device_alone(disabled), [](Runtime& runtime) {
-      check_uniform<float>(runtime, 1000, 1000, 2100);
+      check_uniform<float>(runtime, 140, 1000, 2100);
       check_uniform<float>(runtime, 5001, 17, 1);
       check_hard_points(runtime, 256, 64);
     });

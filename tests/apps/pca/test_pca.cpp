@@ -73,8 +73,8 @@ TEST_CASE("iris has the published eigenvalues on every path" * doctest::skip(lac
 TEST_CASE("NIST's NumAcc4 has its certified mean and variance" *
           doctest::skip(lacks_public_data())) {
   std::ifstream file(public_data("strd/NumAcc4.dat"));
-  std::string header;
-  for (int line = 0; line < 60; ++line) std::getline(file, header);
+  for (std::string line; std::getline(file, line) && !line.starts_with("-----");) {
+  }
   const Points<double> points{{std::istream_iterator<double>(file), {}}, 1};
   REQUIRE(points.rows() == 1001);
   on_each(path_setups(), [&](Runtime& runtime) {
