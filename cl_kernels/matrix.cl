@@ -1,10 +1,6 @@
-// Products of small matrices, for block functions. A *team* of 32 consecutive items takes the dot
-// product of each of 16 left rows with each of 8 right rows, all of 16 terms and in local memory.
-// Each item gets four of them: x and y of the left row `scfree_left_row()` with the right row
-// `scfree_right_row()` and the next, and z and w of the left row eight further on.
-//
-// A whole team makes each call but `scfree_set_terms`. Terms are floats below 2^15 in magnitude.
-// Each may be off by 2^-24, and each product by 2^-19 of itself, beyond the rounding of the sums.
+// Products of small matrices, for block functions; docs/functions.md has their contract. A team of
+// 32 consecutive items takes the dot products of rows of 16 terms in local memory. For each left
+// tile of 16 rows and right tile of 8, an item gets four of them.
 
 #define SCFREE_TEAM_SIZE 32
 
@@ -20,13 +16,6 @@ SCFREE_INLINE int scfree_right_row(void) { return get_local_id(0) % 4 * 2; }
 
 // Matrix instructions take halves. A row holds 16 with the terms' first 11 bits, then 16 with the
 // next 11.
-typedef struct {
-  uint4 high;
-  uint4 low;
-} ScfreeLeftTile;
-
-typedef uint4 ScfreeRightTile;  // High in xy, low in zw.
-
 SCFREE_INLINE uint2 scfree_to_halves(float4 values) {
   uint first, second;
   __asm__("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(first) : "f"(values.y), "f"(values.x));
@@ -50,17 +39,6 @@ SCFREE_INLINE uint4 scfree_load_blocks(const __local float4* row) {
   return (uint4)(x, y, z, w);
 }
 
-SCFREE_INLINE ScfreeLeftTile scfree_load_left(const __local ScfreeRow* rows) {
-  const uint item = get_local_id(0) % SCFREE_TEAM_SIZE;
-  const __local float4* own = rows[item % 16].vectors + item / 16;
-  return (ScfreeLeftTile){scfree_load_blocks(own), scfree_load_blocks(own + 2)};
-}
-
-SCFREE_INLINE ScfreeRightTile scfree_load_right(const __local ScfreeRow* rows) {
-  const uint item = get_local_id(0) % SCFREE_TEAM_SIZE;
-  return scfree_load_blocks(rows[item % 8].vectors + item / 8);
-}
-
 SCFREE_INLINE float4 scfree_mma(uint4 left, uint2 right, float4 sums) {
   float x = sums.x, y = sums.y, z = sums.z, w = sums.w;
   __asm__ volatile(
@@ -71,43 +49,57 @@ SCFREE_INLINE float4 scfree_mma(uint4 left, uint2 right, float4 sums) {
   return (float4)(x, y, z, w);
 }
 
-SCFREE_INLINE float4 scfree_multiply_add(ScfreeLeftTile left, ScfreeRightTile right, float4 sums) {
-  sums = scfree_mma(left.low, right.xy, sums);
-  sums = scfree_mma(left.high, right.zw, sums);
-  return scfree_mma(left.high, right.xy, sums);
+SCFREE_INLINE void scfree_multiply_add(const __local ScfreeRow* left, const int left_tiles,
+                                       const __local ScfreeRow* right, const int right_tiles,
+                                       float4* sums) {
+  const uint item = get_local_id(0) % SCFREE_TEAM_SIZE;
+  uint4 high[4];
+  uint4 low[4];
+#pragma unroll
+  for (int l = 0; l < left_tiles; ++l) {
+    const __local float4* own = left[16 * l + item % 16].vectors + item / 16;
+    high[l] = scfree_load_blocks(own);
+    low[l] = scfree_load_blocks(own + 2);
+  }
+#pragma unroll
+  for (int r = 0; r < right_tiles; ++r) {
+    const uint4 both = scfree_load_blocks(right[8 * r + item % 8].vectors + item / 8);
+#pragma unroll
+    for (int l = 0; l < left_tiles; ++l) {
+      float4* sum = &sums[r * left_tiles + l];
+      *sum = scfree_mma(low[l], both.xy, *sum);
+      *sum = scfree_mma(high[l], both.zw, *sum);
+      *sum = scfree_mma(high[l], both.xy, *sum);
+    }
+  }
 }
 
 #else
 
 // The portable twin: rows hold floats, and an item reads those that its own sums need.
-typedef const __local ScfreeRow* ScfreeLeftTile;
-typedef const __local ScfreeRow* ScfreeRightTile;
-
 SCFREE_INLINE void scfree_set_terms(__local ScfreeRow* row, int quarter, float4 terms) {
   row->vectors[quarter] = terms;
-}
-
-SCFREE_INLINE ScfreeLeftTile scfree_load_left(const __local ScfreeRow* rows) {
-  return rows + scfree_left_row();
-}
-
-SCFREE_INLINE ScfreeRightTile scfree_load_right(const __local ScfreeRow* rows) {
-  return rows + scfree_right_row();
 }
 
 SCFREE_INLINE float scfree_add_dot(float4 a, float4 b, float sum) {
   return fma(a.w, b.w, fma(a.z, b.z, fma(a.y, b.y, fma(a.x, b.x, sum))));
 }
 
-SCFREE_INLINE float4 scfree_multiply_add(ScfreeLeftTile left, ScfreeRightTile right, float4 sums) {
+SCFREE_INLINE void scfree_multiply_add(const __local ScfreeRow* left, const int left_tiles,
+                                       const __local ScfreeRow* right, const int right_tiles,
+                                       float4* sums) {
+#pragma unroll 1
+  for (int quarter = 0; quarter < 4; ++quarter) {
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    sums.x = scfree_add_dot(left[0].vectors[i], right[0].vectors[i], sums.x);
-    sums.y = scfree_add_dot(left[0].vectors[i], right[1].vectors[i], sums.y);
-    sums.z = scfree_add_dot(left[8].vectors[i], right[0].vectors[i], sums.z);
-    sums.w = scfree_add_dot(left[8].vectors[i], right[1].vectors[i], sums.w);
+    for (int tile = 0; tile < left_tiles * right_tiles; ++tile) {
+      const __local ScfreeRow* l = left + tile % left_tiles * 16 + scfree_left_row();
+      const __local ScfreeRow* r = right + tile / left_tiles * 8 + scfree_right_row();
+      sums[tile].x = scfree_add_dot(l[0].vectors[quarter], r[0].vectors[quarter], sums[tile].x);
+      sums[tile].y = scfree_add_dot(l[0].vectors[quarter], r[1].vectors[quarter], sums[tile].y);
+      sums[tile].z = scfree_add_dot(l[8].vectors[quarter], r[0].vectors[quarter], sums[tile].z);
+      sums[tile].w = scfree_add_dot(l[8].vectors[quarter], r[1].vectors[quarter], sums[tile].w);
+    }
   }
-  return sums;
 }
 
 #endif

@@ -1,6 +1,7 @@
 // scfree em
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <memory>
@@ -122,6 +123,12 @@ void solve(Driver& driver, const EmFlags& flags, const io::TableReader& table,
     const Sample sample = sample_of(points, flags.table, shape);
     driver.write_plot([&] { return draw_mixture(sample, fit.mixture); });
   }
+  const auto is_empty = [&](double weight) {
+    return weight * static_cast<double>(shape.rows) < 1e-6;
+  };
+  if (const Index empty = std::ranges::count_if(fit.mixture.weights, is_empty); empty > 0)
+    driver.console().note(
+        fmt::format("{} got no rows; pass a smaller -k", counted(empty, "Gaussian")));
   if (!fit.converged && fit.iterations > 0)
     driver.console().note(
         "the likelihood was still changing; raise --max-iterations or --tolerance");

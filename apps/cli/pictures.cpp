@@ -62,7 +62,7 @@ class Canvas {
   /// Puts each point in the cluster of its label.
   std::string draw(std::string_view result, std::vector<plot::Cluster> clusters,
                    const Array<int>& labels) const {
-    const std::span<const int> label = labels.read();
+    const std::vector<int> label = labels.gather();
     for (Index row = 0; row < points_.rows(); ++row)
       clusters[label[row]].points.push_back(plane_.place(points_.read({row, row + 1})));
     const TableShape& shape = sample_->shape;

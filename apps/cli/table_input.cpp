@@ -17,10 +17,20 @@ constexpr const char* example_size = "1000000x3";
 /// Each rank counts its own share of a file's blocks.
 std::vector<Index> count_on_all_ranks(Runtime& runtime, Index blocks,
                                       const io::CountBlocks& count) {
-  const Array<Index> counts = Array<Index>::spread(
-      runtime, blocks, 1, [&](Range some, std::span<Index> values) { count(some.begin, values); });
-  const std::span<const Index> all = counts.read();
-  return {all.begin(), all.end()};
+  const auto count_some = [&](Range some, std::span<Index> counts) { count(some.begin, counts); };
+  return Array<Index>::spread(runtime, blocks, 1, count_some).gather();
+}
+
+/// Each rank would otherwise take its part from a table of its own.
+void check_same_file(Runtime& runtime, const std::string& file) {
+  const auto own = [&](Range /*rank*/, std::span<std::size_t> digest) {
+    std::ranges::fill(digest, std::hash<std::string>{}(file));
+  };
+  const std::vector digests =
+      Array<std::size_t>::spread(runtime, runtime.cluster().size(), 1, own).gather();
+  if (std::ranges::min(digests) == std::ranges::max(digests)) return;
+  throw InputError(
+      "the ranks were given different files; to run each by itself, set SCFREE_CLUSTER=alone");
 }
 
 }  // namespace
@@ -49,6 +59,7 @@ std::unique_ptr<io::TableReader> TableFlags::open(Driver& driver) const {
   io::TableOptions options{columns, raw, missing == "drop", driver.threads()};
   if (driver.runtime().cluster().size() > 1) {
     if (file == "-") throw InputError("only one rank would get standard input; name a file");
+    check_same_file(driver.runtime(), file);
     options.share_counting = std::bind_front(count_on_all_ranks, std::ref(driver.runtime()));
   }
   std::unique_ptr<io::TableReader> table = driver.reading([&] {

@@ -56,7 +56,7 @@ void write_array(Driver& driver, const std::string& file, std::span<const std::s
   const Index piece = std::max<Index>(1, (Index{1} << 20) / values.columns());
   for (Index begin = 0; begin < values.rows(); begin += piece) {
     driver.console().progress("writing", begin, values.rows());
-    const std::span<const T> rows = values.read({begin, std::min(begin + piece, values.rows())});
+    const std::vector<T> rows = values.gather({begin, std::min(begin + piece, values.rows())});
     if (writer) writer->append(rows);
   }
   if (writer) writer->commit();

@@ -18,7 +18,7 @@ void split_over_threads(std::int64_t count, int threads, const Body& body) {
   // These futures wait for their threads when destroyed, so no part outlives an exception.
   std::vector<std::future<void>> others;
   for (std::int64_t part = 1; part < parts; ++part) {
-    others.push_back(std::async(std::launch::async, run_part, part));
+    others.push_back(std::async(std::launch::async | std::launch::deferred, run_part, part));
   }
   run_part(0);
   for (std::future<void>& other : others) other.get();

@@ -33,12 +33,12 @@ std::set<Outlier<T>> farthest_points(const Array<T>& points, const Array<T>& dis
   };
   for (Index begin = 0; begin < points.rows() && count > 0; begin += stretch) {
     const Range rows{begin, std::min(begin + stretch, points.rows())};
-    const std::span<const T> squares = distances.read(rows);
+    const std::vector<T> squares = distances.gather(rows);
     if (std::ranges::none_of(squares, contends)) continue;
-    const std::span<const T> values = points.read(rows);
+    const std::vector<T> values = points.gather(rows);
     for (Index i = 0; i < rows.size(); ++i) {
       if (!contends(squares[i])) continue;
-      const std::span<const T> point = values.subspan(i * width, width);
+      const std::span<const T> point = std::span(values).subspan(i * width, width);
       farthest.insert({squares[i], {point.begin(), point.end()}, begin + i});
       if (farthest.size() > count) farthest.erase(std::prev(farthest.end()));
     }
@@ -59,7 +59,7 @@ void refill_empty_clusters(Runtime& runtime, const Array<T>& points, std::span<T
   const Index width = points.columns();
   const auto wanted = static_cast<std::size_t>(std::ranges::count(sizes, 0));
   for (const auto& [distance, point, row] : farthest_points(points, distances, wanted)) {
-    const Index donor = labels.read({row, row + 1})[0];
+    const Index donor = labels.gather({row, row + 1})[0];
     if (sizes[donor] == 1) continue;
     const Index empty = std::ranges::find(sizes, 0) - sizes.begin();
     for (Index j = 0; j < width; ++j) {

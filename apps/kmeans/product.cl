@@ -106,16 +106,6 @@ SCFREE_INLINE void stage(SCFREE_PARAMETERS, const Fetched* fetched, int chunk, f
   }
 }
 
-SCFREE_INLINE void multiply(const __local Shared* shared, float4 sums[POINT_TILES][CENTRE_TILES]) {
-  ScfreeLeftTile lefts[POINT_TILES];
-  EACH(p, POINT_TILES) lefts[p] = scfree_load_left(&shared->step.tiles.points[TEAM_POINT + 16 * p]);
-  EACH(c, CENTRE_TILES) {
-    const ScfreeRightTile right =
-        scfree_load_right(&shared->step.tiles.centres[TEAM_PANEL * PANEL + 8 * c]);
-    EACH(p, POINT_TILES) sums[p][c] = scfree_multiply_add(lefts[p], right, sums[p][c]);
-  }
-}
-
 SCFREE_INLINE void rank(Ranking* ranking, float score, uint label) {
   ranking->second = fmin(ranking->second, fmax(ranking->best, score));
   ranking->label = select(score < ranking->best, label, ranking->label);
@@ -133,10 +123,10 @@ SCFREE_INLINE void rank_centres(SCFREE_PARAMETERS, const __global real* block, i
 #pragma unroll 1
   for (uint first = 0; first < CLUSTERS; first += 2 * PANEL) {
     const uint own = first + TEAM_PANEL * PANEL + scfree_right_row();
-    float4 sums[POINT_TILES][CENTRE_TILES];
+    float4 sums[CENTRE_TILES * POINT_TILES];
     EACH(c, CENTRE_TILES) {
       const float2 lengths = vload2(0, scores + IN_PANELS(own, WIDTH) + 8 * c);
-      EACH(p, POINT_TILES) sums[p][c] = lengths.xyxy;
+      EACH(p, POINT_TILES) sums[c * POINT_TILES + p] = lengths.xyxy;
     }
     float squares[2] = {0, 0};
     IN_TURN(chunk, CHUNKS) {
@@ -146,15 +136,17 @@ SCFREE_INLINE void rank_centres(SCFREE_PARAMETERS, const __global real* block, i
       const bool last = chunk == CHUNKS - 1;
       const uint next = select(last && first + 2 * PANEL < CLUSTERS, first + 2 * PANEL, first);
       fetch(SCFREE_ARGUMENTS, block, count, next, select(last, 0, chunk + 1), &fetched);
-      multiply(shared, sums);
+      scfree_multiply_add(&shared->step.tiles.points[TEAM_POINT], POINT_TILES,
+                          &shared->step.tiles.centres[TEAM_PANEL * PANEL], CENTRE_TILES, sums);
     }
     EACH(i, 2) shared->squares[ITEM + i * SCFREE_GROUP_SIZE] = squares[i];
     EACH(p, POINT_TILES) {
       EACH(c, CENTRE_TILES) {
-        rank(&rankings[2 * p], sums[p][c].x, own + 8 * c);
-        rank(&rankings[2 * p], sums[p][c].y, own + 8 * c + 1);
-        rank(&rankings[2 * p + 1], sums[p][c].z, own + 8 * c);
-        rank(&rankings[2 * p + 1], sums[p][c].w, own + 8 * c + 1);
+        const float4 four = sums[c * POINT_TILES + p];
+        rank(&rankings[2 * p], four.x, own + 8 * c);
+        rank(&rankings[2 * p], four.y, own + 8 * c + 1);
+        rank(&rankings[2 * p + 1], four.z, own + 8 * c);
+        rank(&rankings[2 * p + 1], four.w, own + 8 * c + 1);
       }
     }
   }

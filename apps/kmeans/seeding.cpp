@@ -81,7 +81,7 @@ template <class T>
 std::vector<T> values_of(const Array<T>& points, std::span<const Index> rows) {
   std::vector<T> values;
   for (const Index row : rows) {
-    const std::span<const T> point = points.read({row, row + 1});
+    const std::vector<T> point = points.gather({row, row + 1});
     values.insert(values.end(), point.begin(), point.end());
   }
   return values;
@@ -126,7 +126,7 @@ class Weights {
   Index draw(std::mt19937_64& random) const {
     const Index begin = draw_weighted<double>(buckets_, random) << bucket_bits_;
     const Index end = std::min(begin + (Index{1} << bucket_bits_), weights_.rows());
-    return begin + draw_weighted(weights_.read({begin, end}), random);
+    return begin + draw_weighted<float>(weights_.gather({begin, end}), random);
   }
 
   /// The one of `rows` that as a centre would leave the least weight.

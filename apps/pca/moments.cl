@@ -14,8 +14,8 @@
 #define OWN_ROW ((int)get_local_id(0) / PANEL)
 #define OWN_COLUMN ((int)get_local_id(0) % PANEL)
 #define FETCHES CEIL_DIV(STEP_ROWS, ROWS_AT_ONCE)
-// A slice's sums pass on to the totals after about 256 rows.
-#define BLOCK_ROWS (256 / DEPTH * STEP_ROWS)
+// A slice's sums pass on to the totals after about 300 rows.
+#define BLOCK_ROWS (320 / DEPTH * STEP_ROWS)
 
 SCFREE_INLINE int2 tiles_of(int job) {
   return PANELS == 1 ? pair_in_triangle(job) : (int2)(job / TILES, job % TILES);

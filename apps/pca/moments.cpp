@@ -18,21 +18,45 @@ namespace {
 
 using tuned::ceil_div;
 
+SCFREE_FUNCTION(measure_reach, (In<real> point, Table<real> frame, Max<real> reach), {
+  for (int j = 0; j < columns(point); ++j) emit(reach, j, abs(point[j] - at(frame, 0, j)));
+});
+
+/// The power of two that brings `spread` near 1.
+template <class T>
+T scale_for(T spread) {
+  constexpr int most = std::numeric_limits<T>::max_exponent - 4;
+  return std::ldexp(T{1}, -std::clamp(std::ilogb(spread), -most, most));
+}
+
 /// A row of origins, and a row of scales.
 template <class T>
-std::vector<T> choose_frame(const Array<T>& points) {
+std::vector<T> guess_frame(const Array<T>& points) {
   const Index width = points.columns();
-  const std::vector<T> sample = tuned::sample_rows(points, 32);
+  const std::vector<T> sample = tuned::sample_rows(points, 31);
   std::vector<T> frame = tuned::rough_medians<T>(sample, width);
   for (Index j = 0; j < width; ++j) {
     T spread = 0;
     for (Index i = j; i < std::ssize(sample); i += width)
       spread = std::max(spread, std::abs(sample[i] - frame[j]));
-    if (spread == 0) spread = frame[j] != 0 ? std::abs(frame[j]) : 1;
-    constexpr int most = std::numeric_limits<T>::max_exponent - 4;
-    frame.push_back(std::ldexp(T{1}, -std::clamp(std::ilogb(spread), -most, most)));
+    // Of a column of zeros nothing is known. Too small a guess shows, as an overflow.
+    if (spread == 0) spread = frame[j] != 0 ? std::abs(frame[j]) : T{1e-12F};
+    frame.push_back(scale_for(spread));
   }
   return frame;
+}
+
+/// Whether each column's squares stayed within the range of `T`.
+template <class T>
+bool in_range(std::span<const double> totals, Index width) {
+  const Index stride = totals_stride(width);
+  constexpr double least = std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon();
+  for (Index j = 0; j < width; ++j) {
+    const double squares = totals[j * stride + j];
+    const bool constant = squares == 0 && totals[stride * stride + j] == 0;
+    if (!std::isfinite(squares) || (squares < least && !constant)) return false;
+  }
+  return true;
 }
 
 template <class T>
@@ -64,10 +88,20 @@ template <class T>
 Moments measure_moments(Runtime& runtime, const Array<T>& points) {
   const Index width = points.columns();
   const Index stride = totals_stride(width);
-  std::vector<T> frame = choose_frame(points);
-  std::vector<double> totals((stride + 1) * stride);
-  reduce(runtime, moments_function<T>(width), points.rows(), points,
-         Array<T>::view(runtime, frame, width), totals);
+  std::vector<T> frame = guess_frame(points);
+  const auto frame_table = [&] { return Array<T>::view(runtime, frame, width); };
+  std::vector<double> totals;
+  const auto add_up = [&] {
+    totals.assign((stride + 1) * stride, 0);
+    reduce(runtime, moments_function<T>(width), points.rows(), points, frame_table(), totals);
+  };
+  add_up();
+  if (!in_range<T>(totals, width)) {
+    std::vector<T> reach(width);
+    reduce(runtime, measure_reach, points.rows(), points, frame_table(), reach);
+    std::ranges::transform(reach, frame.begin() + width, scale_for<T>);
+    add_up();
+  }
 
   const auto count = static_cast<double>(points.rows());
   const std::span sums = std::span(totals).last(stride);

@@ -3,7 +3,8 @@
 // Products of raw values would cancel for data far from the origin, and could leave the range of a
 // float. So a few rows first give each column a *frame*: an origin among its values, and a power of
 // two that brings their spread near 1. Products of framed values add up as `T` over a few hundred
-// rows, and from there on as doubles.
+// rows, and from there on as doubles. Only if those rows mislead by some twenty orders of magnitude
+// do two more passes follow, the first to find each column's true reach.
 #pragma once
 
 #include <vector>

@@ -22,7 +22,7 @@ std::vector<T> sample_rows(const Array<T>& table, Index most) {
   for (Index i = 0; i < count; ++i) {
     const auto stretch = static_cast<std::uint64_t>(border(i + 1) - border(i));
     const Index row = border(i) + static_cast<Index>(random() % stretch);
-    const std::span<const T> values = table.read({row, row + 1});
+    const std::vector<T> values = table.gather({row, row + 1});
     sample.insert(sample.end(), values.begin(), values.end());
   }
   return sample;
@@ -32,7 +32,7 @@ std::vector<T> sample_rows(const Array<T>& table, Index most) {
 /// the mean it stays among the others despite outliers.
 template <class T>
 std::vector<T> rough_medians(std::span<const T> values, Index width) {
-  constexpr Index enough = 64;
+  constexpr Index enough = 31;
   const Index rows = std::ssize(values) / width;
   std::vector<T> column(std::min(rows, enough));
   std::vector<T> medians(width);

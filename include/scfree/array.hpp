@@ -4,6 +4,7 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <scfree/detail/untyped_array.hpp>
 #include <scfree/range.hpp>
@@ -43,8 +44,8 @@ class Array {
   ///
   /// With a `reader` it is an input: rows that fit are read at once, and others again in every
   /// loop, so the reader must last as long as the array. Without one it is zeros for a loop to
-  /// write, in a temporary file if need be. It is never a `Table`, and it has no `write`. Its
-  /// `read` is collective, and what that returns is valid only until the next.
+  /// write, in a temporary file if need be. It is never a `Table`, and the host reaches it only
+  /// through `gather`.
   static Array spread(Runtime& runtime, Index rows, Index columns = 1, Reader reader = {}) {
     detail::RowReader untyped;
     if (reader) {
@@ -63,6 +64,18 @@ class Array {
   /// The current values of some rows; only those are fetched from devices.
   std::span<const T> read(Range some_rows) const {
     return {static_cast<const T*>(untyped_.read(some_rows)), value_count(some_rows)};
+  }
+
+  /// A copy of the current values, from whichever ranks have them. Collective.
+  std::vector<std::remove_const_t<T>> gather() const { return gather({0, rows()}); }
+  /// The same of some rows, which every rank asks for and gets.
+  std::vector<std::remove_const_t<T>> gather(Range some_rows) const {
+    std::vector<std::remove_const_t<T>> values;
+    untyped_.gather(some_rows, [&] {
+      values.resize(value_count(some_rows));
+      return static_cast<void*>(values.data());
+    });
+    return values;
   }
 
   /// The current values, to change.

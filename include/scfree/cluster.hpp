@@ -20,6 +20,7 @@ class SCFREE_API Cluster {
  public:
   /// Every rank that a launcher such as `mpirun` has started, or without one this process alone.
   /// Collective. Initializes MPI, and finalizes it at exit, unless the caller has initialized it.
+  /// With `SCFREE_CLUSTER=alone` in the environment it is `alone()`.
   static Cluster world();
   /// This process, whatever has started it.
   static Cluster alone();

@@ -73,7 +73,7 @@ struct SCFREE_API Options {
   /// The most bytes of spread arrays that a rank keeps in memory. Default: half of what is free.
   std::optional<Index> host_memory{};
 
-  // These two have no variable, and no spelling for `set`.
+  // These two have no spelling for `set`.
 
   /// The ranks that share each loop. Default: `Cluster::world()`.
   std::optional<Cluster> cluster{};

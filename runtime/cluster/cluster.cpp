@@ -1,4 +1,10 @@
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <string_view>
+
 #include <scfree/cluster.hpp>
+#include <scfree/error.hpp>
 
 #include "cluster/launcher.hpp"
 #include "cluster/ranks.hpp"
@@ -6,6 +12,13 @@
 namespace scfree {
 
 Cluster Cluster::world() {
+  const char* const variable = std::getenv("SCFREE_CLUSTER");
+  const std::string_view choice = variable != nullptr && *variable != '\0' ? variable : "world";
+  if (choice == "alone") return alone();
+  if (choice != "world") {
+    throw InputError(fmt::format(
+        "the environment variable SCFREE_CLUSTER must be world or alone, not \"{}\"", choice));
+  }
   if (!detail::launched_ranks() && !detail::mpi_is_running()) return alone();
   static const Cluster world = detail::ClusterAccess::make(detail::wire_to_world());
   return world;

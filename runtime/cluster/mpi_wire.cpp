@@ -53,7 +53,8 @@ class MpiWire final : public Wire {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T,
                    MPI_MAX, communicator_, &request);
-    constexpr double awake_seconds = 20e-3;
+    // A rank that spins slows the one that it waits for, if they are threads of one core.
+    constexpr double awake_seconds = 200e-6;
     int done = 0;
     for (Backoff backoff(awake_seconds); done == 0; backoff.wait())
       MPI_Test(&request, &done, MPI_STATUS_IGNORE);

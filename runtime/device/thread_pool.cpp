@@ -5,6 +5,10 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <string>
+#include <system_error>
+
+#include <scfree/error.hpp>
 
 #include "device/placement.hpp"
 #include "schedule/clock.hpp"
@@ -28,7 +32,13 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::launch(int slots, Index /*work_budget*/) {
-  if (std::ssize(threads_) < slots) start_threads(static_cast<int>(mailboxes().size()));
+  try {
+    if (std::ssize(threads_) < slots) start_threads(static_cast<int>(mailboxes().size()));
+  } catch (const std::system_error& error) {
+    throw Error(std::string("cannot start a thread: ")
+                    .append(error.what())
+                    .append("; lower --cpu-threads, or raise the limit on memory or processes"));
+  }
   begin_launch(slots);
   for (int slot = 0; slot < slots; ++slot) ring(slot);
 }

@@ -38,8 +38,8 @@ void ArrayData::FreePages::operator()(void* pages) const {
   bytes <= small_bytes ? std::free(pages) : (void)munmap(pages, bytes);
 }
 
-ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer)
-    : host_{nullptr, rows, row_bytes} {
+ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer, HostBudget::Lease lease)
+    : host_{nullptr, rows, row_bytes}, lease_(std::move(lease)) {
   if (host_.bytes() == 0) return;
   if (sharer != nullptr && host_.bytes() <= sharer->capabilities().largest_buffer_bytes) {
     live_ = translate_errors(sharer->name(), [&] {
@@ -93,6 +93,12 @@ Mirror* ArrayData::find_mirror(const DeviceMemory& memory) const {
 
 void ArrayData::fetch(Range rows) {
   for (const auto& [memory, mirror] : mirrors_) mirror->write_back(rows);
+}
+
+void ArrayData::copy_out(Range rows, std::span<std::byte> bytes) {
+  fetch(rows);
+  if (store_) return store_->read(host_.offset(rows.begin), bytes);
+  std::copy_n(host_.row(rows.begin), bytes.size(), bytes.begin());
 }
 
 void ArrayData::invalidate(Range rows) {

@@ -7,6 +7,7 @@
 
 #include "device/live_memory.hpp"
 #include "memory/device_memory.hpp"
+#include "memory/host_budget.hpp"
 #include "memory/mirror.hpp"
 
 namespace scfree::detail {
@@ -15,7 +16,7 @@ namespace scfree::detail {
 class ArrayData {
  public:
   /// Allocates zeroed rows, in memory that `sharer` addresses if there is one and it can.
-  ArrayData(Range rows, Index row_bytes, const Device* sharer);
+  ArrayData(Range rows, Index row_bytes, const Device* sharer, HostBudget::Lease lease = {});
   /// Rows that stay in `store`.
   ArrayData(Range rows, Index row_bytes, std::unique_ptr<Store> store)
       : host_{nullptr, rows, row_bytes, store.get()}, store_(std::move(store)) {}
@@ -36,6 +37,8 @@ class ArrayData {
 
   /// Brings the host's `rows` up to date.
   void fetch(Range rows);
+  /// Copies the current values of `rows` to `bytes`.
+  void copy_out(Range rows, std::span<std::byte> bytes);
   /// Drops the devices' copies of `rows`.
   void invalidate(Range rows);
 
@@ -50,6 +53,7 @@ class ArrayData {
 
   HostRows host_;
   bool is_view_ = false;
+  HostBudget::Lease lease_;
   std::unique_ptr<Store> store_;
   std::unique_ptr<void, FreePages> pages_;
   std::unique_ptr<LiveMemory> live_;

@@ -34,7 +34,8 @@ Index free_in_cgroup(const fs::path& group) {
   return limit - field(statistics, "anon").value_or(field(statistics, "total_rss").value_or(0));
 }
 
-/// What `ulimit -v` and `ulimit -d` leave.
+}  // namespace
+
 Index free_under_limits() {
   Index free = unlimited;
   for (const auto& [resource, usage] :
@@ -46,8 +47,6 @@ Index free_under_limits() {
   }
   return free;
 }
-
-}  // namespace
 
 Index free_memory(const fs::path& root) {
   const std::optional<Index> available = field(root / "proc/meminfo", "MemAvailable:");

@@ -8,6 +8,13 @@
 
 namespace scfree::detail {
 
+namespace {
+
+/// With less memory than this, an OpenCL driver may abort the process as it loads.
+constexpr Index drivers_bytes = Index{512} << 20;
+
+}  // namespace
+
 Machine::Machine(const Options& options, std::shared_ptr<Ranks> ranks)
     : ranks_(std::move(ranks)),
       settings_(options, ranks_->node()),
@@ -59,6 +66,11 @@ bool Machine::shares_cores_with_opencl() const {
 
 std::vector<std::unique_ptr<Accelerator>> Machine::start_required_devices() {
   if (!devices_required()) return {};
+  if (free_under_limits() < drivers_bytes) {
+    throw DeviceError(fmt::format(
+        "an OpenCL driver needs {} MiB, more than ulimit leaves; raise it, or pass --device=cpu",
+        drivers_bytes >> 20));
+  }
   Started started = start_devices();
   if (started.accelerators.empty()) {
     throw DeviceError(
@@ -93,6 +105,10 @@ Machine::Started Machine::start_devices() const {
 
 void Machine::begin_starting_devices() {
   if (std::exchange(start_begun_, true)) return;
+  if (free_under_limits() < drivers_bytes) {
+    journal_.note("did not look for GPUs, since ulimit leaves too little memory for their drivers");
+    return;
+  }
   starting_ = std::async(std::launch::async, [this] { return start_devices(); });
 }
 

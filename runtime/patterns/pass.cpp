@@ -218,8 +218,9 @@ void Pass::add_cpu_slots() {
     master_.add(machine_->threads(), record_->threads, tally);
   }
   if (cores_.master_works) {
-    machine_->master_slot().prepare(
-        cpu_task_, 1, {.full_task = job_->full_cpu_task(), .longest_task = masters_task});
+    WorkerTraits traits{.full_task = job_->full_cpu_task()};
+    if (cores_.threads > 0 || !devices_.empty()) traits.longest_task = masters_task;
+    machine_->master_slot().prepare(cpu_task_, 1, traits);
     master_.add(machine_->master_slot(), record_->master_slot, tally);
   }
 }

@@ -60,20 +60,26 @@ UntypedArray::UntypedArray(Runtime& runtime, const void* values, Index value_cou
 UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes,
                            RowReader reader)
     : machine_(RuntimeAccess::machine(runtime)),
-      spread_(std::make_unique<Spread>()),
-      data_(spread_->make_part(*machine_, rows, checked_row_bytes(rows, columns, value_bytes),
-                               std::move(reader))),
       rows_(rows),
-      columns_(columns) {}
+      columns_(columns),
+      is_spread_(true),
+      has_reader_(reader != nullptr) {
+  const auto make = [&] {
+    data_ = make_own_part(*machine_, rows, checked_row_bytes(rows, columns, value_bytes),
+                          std::move(reader));
+  };
+  machine_->ranks().together(make, purpose_of({rows, columns}));
+}
 
 UntypedArray::UntypedArray(UntypedArray&& other) noexcept = default;
 
 UntypedArray& UntypedArray::operator=(UntypedArray&& other) noexcept {
   data_ = std::move(other.data_);  // The old data goes while its machine still stands.
-  spread_ = std::move(other.spread_);
   machine_ = std::move(other.machine_);
   rows_ = other.rows_;
   columns_ = other.columns_;
+  is_spread_ = other.is_spread_;
+  has_reader_ = other.has_reader_;
   return *this;
 }
 
@@ -84,21 +90,37 @@ ArrayData& UntypedArray::data() const {
   return *data_;
 }
 
-bool UntypedArray::is_writable() const { return !spread_ || !spread_->has_reader; }
-
 const void* UntypedArray::read(Range rows) const {
+  if (is_spread_) throw InputError("a spread array has no span to read or write; gather its rows");
   check_rows(rows, rows_);
-  if (spread_) return spread_->read(*machine_, data(), rows_, rows);
   data().fetch(rows);
   return data().host().row(rows.begin);
 }
 
 void* UntypedArray::write(Range rows) {
-  if (spread_)
-    throw InputError("a spread array is filled by its reader or by a loop, not by write");
   read(rows);
   data().invalidate(rows);
   return data().host().row(rows.begin);
+}
+
+void UntypedArray::gather(Range rows, const std::function<void*()>& allocate) const {
+  const Index row_bytes = data().host().row_bytes;
+  std::span<std::byte> bytes;
+  const auto copy_own_rows = [&] {
+    check_rows(rows, rows_);
+    bytes = std::span(static_cast<std::byte*>(allocate()), rows.size() * row_bytes);
+    const Range own = intersect(rows, data().all_rows());
+    if (own.empty()) return;
+    data().copy_out(own,
+                    bytes.subspan((own.begin - rows.begin) * row_bytes, own.size() * row_bytes));
+  };
+  Ranks& ranks = machine_->ranks();
+  if (!is_spread_ || ranks.size() == 1) return copy_own_rows();
+
+  const double start = now();
+  ranks.together(copy_own_rows, purpose_of({rows_, columns_, rows.begin, rows.end}));
+  ranks.exchange_rows(rows_, rows, bytes);
+  machine_->trace().add_message("gather rows", start, std::ssize(bytes));
 }
 
 }  // namespace scfree::detail

@@ -82,9 +82,9 @@ TEST_CASE("a rank reads only its part of a spread array, and rows come back in o
       Array<long> squares = Array<long>::spread(runtime, count);
       check_survey(runtime, count, numbers, squares);
       CHECK(std::abs(rows_read - count / runtime.cluster().size()) < count / 500);
-      CHECK(are_squares(squares.read()));
-      CHECK(are_squares(squares.read({40'000, 160'000}), 40'001));
-      CHECK(numbers.read({count - 1, count})[0] == count);
+      CHECK(are_squares(squares.gather()));
+      CHECK(are_squares(squares.gather({40'000, 160'000}), 40'001));
+      CHECK(numbers.gather({count - 1, count})[0] == count);
     });
   }
 }
@@ -144,6 +144,17 @@ TEST_CASE("ranks that disagree on a loop are told so, and a rank can work alone"
   if (runtime.cluster().size() > 1) {
     check_throws<InputError>([&] { reduce(runtime, fail_at, own_count, -1, count); },
                              {"out of step"});
+    check_throws<InputError>([&] { reduce(runtime, fail_at, own_count - 10, -1, count); },
+                             {"out of step"});
+    double total = 0;
+    check_throws<InputError>(
+        [&] {
+          own_count == 10 ? reduce(runtime, fail_at, 10, -1, count)
+                          : reduce(runtime, spread_out, 10, total);
+        },
+        {"out of step"});
+    check_throws<InputError>([&] { reduce(runtime, fail_at, 10 - own_count, -1, count); },
+                             {"cannot run on"});
   }
   Runtime alone({.device = Path::cpu, .cluster = Cluster::alone()});
   reduce(alone, fail_at, own_count, -1, count);
@@ -159,7 +170,7 @@ TEST_CASE("a message has more than 2^31 values" * doctest::test_suite("long mess
     for (Index i = 0; i < rows.size(); ++i)
       values[(i + 1) * columns - 1] = static_cast<char>((rows.begin + i) % 100 + 1);
   });
-  const std::span<const char> first_part = bytes.read({0, part});
+  const std::vector<char> first_part = bytes.gather({0, part});
   for (Index row = 0; row < part; ++row)
     REQUIRE(first_part[(row + 1) * columns - 1] == row % 100 + 1);
 }

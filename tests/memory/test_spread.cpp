@@ -46,7 +46,7 @@ void check_two_loops(Runtime& runtime, const Array<int>& input) {
 
   Index expected = 0;
   Index wrong = 0;
-  const std::span<const int> values = four_times.read();
+  const std::vector<int> values = four_times.gather();
   for (Index i = 0; i < rows * width; ++i) {
     expected += i % 1000 * (i / width + 1);
     wrong += values[i] != i % 1000 * 4 ? 1 : 0;
@@ -130,7 +130,7 @@ TEST_CASE("the host's budget is given back, and a note says when data streams") 
   const Array<int> streamed = counting.on(runtime, 1001);
   CHECK(counting.rows_read == 2000);
   CHECK(runtime.report().notes.size() == 1);
-  CHECK(std::ranges::equal(streamed.read({5, 6}), std::array{15, 16, 17}));
+  CHECK(streamed.gather({5, 6}) == std::vector{15, 16, 17});
 }
 
 SCFREE_FUNCTION(look_up, (Table<int> table, Sum<int> sum), { emit(sum, 0, at(table, 0, 0)); });
@@ -142,6 +142,8 @@ TEST_CASE("what a spread array cannot be is refused by name") {
   Array<int> output = Array<int>::spread(runtime, 10, width);
   Index sum = 0;
   check_throws<InputError>([&] { output.write(); }, {"spread array"});
+  check_throws<InputError>([&] { input.read(); }, {"gather"});
+  check_throws<InputError>([&] { input.gather({9, 11}); }, {"not within"});
   check_throws<InputError>([&] { reduce(runtime, look_up, 10, input, sum); }, {"table", "spread"});
   check_throws<InputError>([&] { reduce(runtime, add_up, 10, output, input, sum); },
                            {"twice", "reader"});

@@ -37,8 +37,8 @@ class Work(NamedTuple):
 
     @property
     def agreement(self) -> float:
-        """Ten iterations move a centre by about 0.05, and the eigenvalues differ by 0.001."""
-        return 1e-5 if self.solver == "pca" else 2e-3
+        """Well below what the iterations move, and how far the eigenvalues lie apart."""
+        return {"kmeans": 2e-3, "pca": 1e-5, "em": 1e-2}[self.solver]
 
 
 def milliseconds(seconds: float) -> str:

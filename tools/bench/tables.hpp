@@ -40,7 +40,7 @@ void repeat_for(Runtime& runtime, double seconds, const Work& work) {
   const auto in_time = [&](Range /*row*/, std::span<int> flag) { flag[0] = now() < end ? 1 : 0; };
   do {
     work();
-  } while (Array<int>::spread(runtime, 1, 1, in_time).read()[0] != 0);
+  } while (Array<int>::spread(runtime, 1, 1, in_time).gather()[0] != 0);
 }
 
 /// The sum of `count` over the devices, or with `devices` false of the CPU pool.

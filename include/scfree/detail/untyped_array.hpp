@@ -11,7 +11,6 @@
 namespace scfree::detail {
 
 class ArrayData;
-struct Spread;
 
 /// Puts the values of `rows` at `values`.
 using RowReader = std::function<void(Range rows, void* values)>;
@@ -35,21 +34,23 @@ class SCFREE_API UntypedArray {
   Index columns() const { return columns_; }
   const void* read(Range rows) const;
   void* write(Range rows);
+  /// Copies `rows` to the memory that `allocate` returns.
+  void gather(Range rows, const std::function<void*()>& allocate) const;
 
   /// Throws `InputError` if the array was moved from.
   ArrayData& data() const;
-  bool is_spread() const { return spread_ != nullptr; }
-  /// Whether a loop may write it.
-  bool is_writable() const;
+  bool is_spread() const { return is_spread_; }
+  bool has_reader() const { return has_reader_; }
   const Machine* machine() const { return machine_.get(); }
 
  private:
   // The machine outlives the data, whose mirrors live on its devices.
   std::shared_ptr<Machine> machine_;
-  std::unique_ptr<Spread> spread_;
   std::unique_ptr<ArrayData> data_;
   Index rows_ = 0;
   Index columns_ = 0;
+  bool is_spread_ = false;
+  bool has_reader_ = false;
 };
 
 }  // namespace scfree::detail

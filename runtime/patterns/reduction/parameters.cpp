@@ -60,7 +60,7 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
     parameter.values = parameter.array->host().values;
     parameter.spread = argument.array->is_spread();
     if (parameter.spread && !by_element) refuse(parameter, "is spread, but a table must be whole");
-    if (parameter.role == Role::out && !argument.array->is_writable())
+    if (parameter.role == Role::out && argument.array->has_reader())
       refuse(parameter, "has a reader, and so cannot be an output");
   } else {
     if (by_element && argument.value_count != loop_->count) {

@@ -27,6 +27,20 @@ std::string key_of(const ReductionLoop& loop, std::span<const Parameter> paramet
   return key;
 }
 
+/// Equal on ranks that run the same function, with totals and outputs of the same sizes.
+Index purpose_of(const ReductionLoop& loop) {
+  const auto name = static_cast<Index>(std::hash<std::string_view>{}(loop.source->name));
+  Index purpose = detail::purpose_of({name, loop.count});
+  for (const Argument& argument : loop.arguments) {
+    if (argument.role != Role::reduction && argument.role != Role::out) continue;
+    const UntypedArray* array = argument.array;
+    purpose = detail::purpose_of({purpose, static_cast<Index>(argument.type.bytes),
+                                  array != nullptr ? array->columns() : argument.value_count,
+                                  array != nullptr && array->is_spread() ? 1 : 0});
+  }
+  return purpose;
+}
+
 Access access_of(Role role) {
   return role == Role::in ? Access::read : role == Role::out ? Access::write : Access::read_all;
 }
@@ -217,24 +231,22 @@ void throw_key_out_of_range(const Operand& reduction, Index key) {
 void run(Runtime& runtime, const ReductionLoop& loop) {
   Machine& machine = *RuntimeAccess::machine(runtime);
   const Machine::Turn turn(machine);
-  ReductionJob job(machine, loop);
-  if (loop.count == 0) return;
   Ranks& ranks = machine.ranks();
-  if (ranks.size() == 1) {
-    run_pass(machine, job);
-  } else {
-    double done = 0;
-    const auto run_own_part = [&] {
-      run_pass(machine, job);
-      job.gather();
-      done = now();
-    };
-    ranks.together(run_own_part, job.purpose());
+  std::optional<ReductionJob> job;
+  double done = 0;
+  // Even a loop that is refused, or empty, must meet the other ranks' or they get out of step.
+  const auto run_own_part = [&] {
+    run_pass(machine, job.emplace(machine, loop));
+    if (ranks.size() > 1) job->gather();
+    done = now();
+  };
+  ranks.together(run_own_part, ranks.size() > 1 ? purpose_of(loop) : 0);
+  if (ranks.size() > 1) {
     machine.trace().add_message("wait for ranks", done, 0);
     const double met = now();
-    machine.trace().add_message("combine", met, job.exchange(ranks));
+    machine.trace().add_message("combine", met, job->exchange(ranks));
   }
-  job.deliver();
+  job->deliver();
 }
 
 }  // namespace scfree::detail

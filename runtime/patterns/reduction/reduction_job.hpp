@@ -20,8 +20,6 @@ class ReductionJob final : public Job {
  public:
   ReductionJob(const Machine& machine, const ReductionLoop& loop);
 
-  /// Equal on ranks that have made the same call.
-  Index purpose() const { return purpose_of({count(), layout_.bytes, std::ssize(arrays_)}); }
   /// In a cluster, after the pass: gets this rank's results ready to send.
   void gather();
   /// Once every rank has gathered: combines their results. Returns the bytes that each then has.

@@ -114,6 +114,16 @@ TEST_CASE_FIXTURE(Blobs, "a failure on one rank ends all with its message, once"
   CHECK(files().size() == 1);
 }
 
+TEST_CASE_FIXTURE(Shell,
+                  "ranks with files of their own are refused, unless each is to work alone") {
+  write("0.csv", "1\n2\n3\n");
+  write("1.csv", "10\n20\n30\n");
+  const std::string line = "sh -c 'scfree pca ${PMI_RANK:-$OMPI_COMM_WORLD_RANK}.csv --json'";
+  check_has(run(on_ranks(2, line)).errors, {"different files", "SCFREE_CLUSTER=alone"});
+  check_has(run(on_ranks(2, "env SCFREE_CLUSTER=alone " + line)).output,
+            {R"("eigenvalues":[1.0])", R"("eigenvalues":[100.0])"});
+}
+
 TEST_CASE_FIXTURE(Shell, "a rank that is bound to one core gets a note") {
   const auto notes = [&](const char* binding) {
     const std::string line = fmt::format("--bind-to {} scfree pca --generate 9x2", binding);

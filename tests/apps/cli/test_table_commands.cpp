@@ -39,6 +39,8 @@ TEST_CASE_FIXTURE(Shell, "em gives a closed form's mixture, with either kind of 
       run("scfree em data.csv -k 1 --covariance diag --regularization 1 --json").json();
   check_same(diagonal["covariances"], {{2.0, 1.5}}, 1e-12);
   check_has(run("scfree em data.csv -k 1").output, {"1 Gaussian with full", "1 ± 0.707"});
+  write("twice.csv", "0\n0\n1\n1\n");
+  check_has(run("scfree em twice.csv -k 3").errors, {"1 Gaussian got no rows"});
 }
 
 TEST_CASE_FIXTURE(Shell, "with no file, pca and em run on the example's blobs") {
@@ -73,10 +75,11 @@ TEST_CASE_FIXTURE(Blobs, "a file of four times the process's memory gives the sa
                                     "pca --components 1 --scores out.npy"}) {
     INFO(command);
     const std::string line =
-        fmt::format("scfree {} data.bin --raw f32:4 --json --device cpu --cpu-threads 2", command);
-    const Json expected = run(line).json();
+        fmt::format("scfree {} data.bin --raw f32:4 --json --cpu-threads 2", command);
+    const Json expected = run(line + " --device cpu").json();
     const std::string output = read("out.npy");
-    const Outcome capped = run(fmt::format("rm out.npy; ulimit -v {}; {}", cap >> 10, line));
+    const Outcome capped = run(fmt::format("rm out.npy; ulimit -{} {}; {}",
+                                           command.starts_with("em") ? 'd' : 'v', cap >> 10, line));
     check_same(capped.json(), expected, 2e-3);
     check_has(capped.errors, {"does not fit memory"});
     CHECK(read("out.npy").size() == output.size());
@@ -100,6 +103,12 @@ TEST_CASE_FIXTURE(Blobs,
     }
   }
   CHECK(labels_follow("out.npy", blobs));
+}
+
+TEST_CASE_FIXTURE(Shell, "a limit that is too tight for a driver is named, and loads none") {
+  check_has(run("ulimit -d 90000; scfree pca --cpu-threads 1 --scheduler static-even").errors,
+            {"did not look for GPUs"});
+  check_fails("ulimit -d 90000; scfree pca --device discrete", 1, {"ulimit", "--device=cpu"});
 }
 
 TEST_CASE_FIXTURE(Blobs, "a bad value in a streamed file is named by its place") {

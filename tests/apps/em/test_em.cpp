@@ -50,7 +50,7 @@ TEST_CASE("Old Faithful has the published likelihood on every path" *
     const em::Fit found = em::fit_from(runtime, array, centres, settings);
     CHECK(std::abs(found.log_likelihood - -1130.264) < 5e-4);
     CHECK(found.converged);
-    CHECK(std::ranges::equal(em::label(runtime, array, found.mixture).read(), expected.labels));
+    CHECK(em::label(runtime, array, found.mixture).gather() == expected.labels);
   });
 }
 

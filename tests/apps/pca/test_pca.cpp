@@ -107,6 +107,22 @@ TEST_CASE("floats far from the origin, constant columns and extreme scales lose 
   });
 }
 
+TEST_CASE("a column whose few large or tiny values the sample misses is measured in full") {
+  // In each column 2 rows of 1,000 stand out, by as much either way.
+  const auto variance_of = [](Runtime& runtime, float usual, float rare) {
+    Points<float> points{std::vector<float>(2000), 2};
+    for (Index row = 0; row < 1000; ++row) points.values[2 * row] = row % 2 == 0 ? usual : -usual;
+    points.values[2 * 998] = rare;
+    points.values[2 * 999] = -rare;
+    return analyse(runtime, points).eigenvalues[0];
+  };
+  on_each(path_setups(), [&](Runtime& runtime) {
+    CHECK(variance_of(runtime, 1e-30F, 1) == Approx(2.0 / 999));
+    CHECK(variance_of(runtime, 0, 1e30F) == Approx(2e60 / 999));
+    CHECK(variance_of(runtime, 0, 1e-25F) == Approx(2e-50 / 999).scale(0));
+  });
+}
+
 TEST_CASE("sums over 20 million floats do not stall") {
   Points<float> points{std::vector<float>(20'000'000), 2};
   for (Index i = 0; i < std::ssize(points.values); ++i)
@@ -154,8 +170,7 @@ TEST_CASE("scores are centred and uncorrelated, and have the eigenvalues as vari
     const pca::Analysis found =
         pca::analyse(runtime, array, {.components = 2, .standardize = true});
     const Array<float> scores = pca::project(runtime, array, found);
-    const std::span<const float> values = scores.read();
-    const pca::Moments moments = reference_moments<float>({{values.begin(), values.end()}, 2});
+    const pca::Moments moments = reference_moments<float>({scores.gather(), 2});
     CHECK(greatest_gap(moments.mean, Values{0, 0}) < 1e-5);
     CHECK(greatest_gap(moments.covariance,
                        Values{found.eigenvalues[0], 0, 0, found.eigenvalues[1]}) < 1e-4);
