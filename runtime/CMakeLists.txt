@@ -7,6 +7,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 add_library(scfree_objects OBJECT
   cluster/cluster.cpp
   cluster/ranks.cpp
+  cluster/wire.cpp
   device/build_log.cpp
   device/compiler.cpp
   device/cpu_worker.cpp
@@ -77,12 +78,7 @@ set_target_properties(scfree_objects PROPERTIES
 target_include_directories(scfree_objects PUBLIC . ../include)
 target_link_libraries(scfree_objects PUBLIC OpenCL::OpenCL PkgConfig::hwloc fmt::fmt Threads::Threads)
 target_link_libraries(scfree_objects PRIVATE nlohmann_json::nlohmann_json)
-if(SCFREE_MPI)
-  target_sources(scfree_objects PRIVATE cluster/mpi_wire.cpp)
-  target_link_libraries(scfree_objects PRIVATE MPI::MPI_CXX)
-else()
-  target_sources(scfree_objects PRIVATE cluster/no_mpi.cpp)
-endif()
+target_link_libraries(scfree_objects PUBLIC ${CMAKE_DL_LIBS})
 
 add_library(scfree SHARED)
 add_library(scfree::scfree ALIAS scfree)
@@ -95,3 +91,19 @@ target_compile_features(scfree PUBLIC cxx_std_20)
 target_compile_options(scfree INTERFACE -Wno-psabi)
 target_include_directories(scfree INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+# The library loads this module, from its own folder, only when it runs on ranks.
+set(mpi_module "")
+if(SCFREE_MPI)
+  set(mpi_module libscfree-mpi-${PROJECT_VERSION}.so)
+  add_library(scfree_mpi MODULE cluster/mpi_wire.cpp)
+  set_target_properties(scfree_mpi PROPERTIES
+    OUTPUT_NAME scfree-mpi-${PROJECT_VERSION} CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
+  target_include_directories(scfree_mpi PRIVATE . ../include)
+  target_link_libraries(scfree_mpi PRIVATE MPI::MPI_CXX fmt::fmt)
+  scfree_enable_warnings(scfree_mpi)
+  add_dependencies(scfree scfree_mpi)
+  install(TARGETS scfree_mpi LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+endif()
+set_source_files_properties(cluster/cluster.cpp cluster/wire.cpp PROPERTIES
+  COMPILE_DEFINITIONS SCFREE_MPI_MODULE="${mpi_module}")

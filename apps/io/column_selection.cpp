@@ -42,6 +42,7 @@ std::optional<Range> parse_range(std::string_view item) {
 std::string list_names(const ColumnNames& columns) {
   constexpr std::size_t most_listed = 20;
   std::vector<std::string> listed;
+  listed.reserve(most_listed);
   for (std::size_t column = 0; column < std::min(columns.count, most_listed); ++column) {
     listed.push_back(quote(columns.name(column)));
   }

@@ -19,8 +19,10 @@ Cluster Cluster::world() {
     throw InputError(fmt::format(
         "the environment variable SCFREE_CLUSTER must be world or alone, not \"{}\"", choice));
   }
-  if (!detail::launched_ranks() && !detail::mpi_is_running()) return alone();
-  static const Cluster world = detail::ClusterAccess::make(detail::wire_to_world());
+  const std::optional<int> launched = detail::launched_ranks();
+  const bool has_mpi = !std::string_view(SCFREE_MPI_MODULE).empty();
+  if (has_mpi ? !launched && !detail::caller_has_mpi() : launched.value_or(1) == 1) return alone();
+  static const Cluster world = detail::ClusterAccess::make(detail::load_mpi()(std::nullopt));
   return world;
 }
 
@@ -33,7 +35,7 @@ int Cluster::size() const { return ranks_->size(); }
 void Cluster::together(const std::function<void()>& step) const { ranks_->together(step); }
 
 Cluster detail::cluster_of_handle(int communicator) {
-  return ClusterAccess::make(wire_to(communicator));
+  return ClusterAccess::make(load_mpi()(communicator));
 }
 
 }  // namespace scfree

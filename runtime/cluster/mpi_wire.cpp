@@ -13,6 +13,14 @@
 namespace scfree::detail {
 namespace {
 
+bool mpi_says(int (*question)(int*)) {
+  int answer = 0;
+  question(&answer);
+  return answer != 0;
+}
+
+bool mpi_is_running() { return mpi_says(MPI_Initialized) && !mpi_says(MPI_Finalized); }
+
 /// Calls `transfer(data, count)` on pieces that MPI's `int` can count.
 template <class Byte, class Transfer>
 void in_pieces(std::span<Byte> bytes, const Transfer& transfer) {
@@ -86,16 +94,6 @@ class MpiWire final : public Wire {
   int node_ = 0;
 };
 
-bool mpi_says(int (*question)(int*)) {
-  int answer = 0;
-  question(&answer);
-  return answer != 0;
-}
-
-}  // namespace
-
-bool mpi_is_running() { return mpi_says(MPI_Initialized) && !mpi_says(MPI_Finalized); }
-
 std::unique_ptr<Wire> wire_to_world() {
   if (mpi_says(MPI_Finalized)) {
     throw InputError("MPI has been finalized; set Options::cluster to Cluster::alone()");
@@ -118,6 +116,16 @@ std::unique_ptr<Wire> wire_to(int communicator) {
   MPI_Comm given = MPI_Comm_f2c(communicator);
   if (given == MPI_COMM_NULL) throw InputError("the communicator is MPI_COMM_NULL");
   return std::make_unique<MpiWire>(given, false);
+}
+
+std::unique_ptr<Wire> open_wire(std::optional<int> communicator) {
+  return communicator ? wire_to(*communicator) : wire_to_world();
+}
+
+}  // namespace
+
+extern "C" {
+SCFREE_API OpenWire* scfree_open_wire = open_wire;
 }
 
 }  // namespace scfree::detail

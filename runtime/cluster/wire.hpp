@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include <scfree/range.hpp>
@@ -28,12 +29,13 @@ class Wire {
   virtual void receive(int from, std::span<std::byte> bytes) = 0;
 };
 
-// Defined in mpi_wire.cpp, or in a build without MPI in no_mpi.cpp.
+/// Every rank, or with a Fortran handle those of one communicator. Initializes MPI if need be.
+using OpenWire = std::unique_ptr<Wire>(std::optional<int> communicator);
 
-/// Whether the process has initialized MPI, and not yet finalized it.
-bool mpi_is_running();
-/// Every rank; initializes MPI if need be. Null for a single rank in a build without MPI.
-std::unique_ptr<Wire> wire_to_world();
-std::unique_ptr<Wire> wire_to(int communicator);
+/// What the module that mpi_wire.cpp becomes exports, as `scfree_open_wire`.
+OpenWire* load_mpi();
+
+/// Whether the process has MPI of its own, and has initialized it.
+bool caller_has_mpi();
 
 }  // namespace scfree::detail

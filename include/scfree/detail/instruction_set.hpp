@@ -108,6 +108,7 @@ struct Baseline : RegisterPair<16> {
 };
 
 #if defined(__x86_64__)
+// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their assembly.
 struct Avx2 : RegisterPair<32> {
   SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma")]])
 };
@@ -115,6 +116,7 @@ struct Avx2 : RegisterPair<32> {
 struct Avx512 : RegisterPair<64> {
   SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma,avx512f,avx512dq,avx512vl,avx512bw")]])
 };
+// NOLINTEND(bugprone-branch-clone)
 #endif
 
 /// Calls `visit` with the instruction set whose registers have `register_bytes` bytes.

@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(Blobs, "each rank reads only its part of a binary file") {
   for (std::string word; counts >> word; ++ranks) {
     double count = 0;
     counts >> count;
-    CHECK(count == doctest::Approx(bytes / 4).epsilon(0.2));
+    CHECK(count == doctest::Approx(bytes / 4.0).epsilon(0.2));
   }
   CHECK(ranks == 4);
 }

@@ -158,12 +158,13 @@ TEST_CASE_FIXTURE(Shell, "each driver draws its result, and names stay text") {
   check_has(read("plot.svg"), {"principal component 2", "4,000 rows shown"});
 }
 
-TEST_CASE_FIXTURE(Shell, "a small job neither loads an OpenCL driver nor starts MPI") {
+TEST_CASE_FIXTURE(Shell, "a small job loads neither an OpenCL driver nor MPI") {
   write("data.csv", "x,y\n0,0\n2,2\n0,1\n2,1\n");
   const auto loaded = [&](const char* flags) {
     return run(fmt::format("LD_DEBUG=files scfree em data.csv -k 2 {}", flags)).errors;
   };
   CHECK(loaded("").find("dynamically loaded") == std::string::npos);
+  CHECK(loaded("").find("libmpi") == std::string::npos);
   check_has(loaded("--scheduler static-even"), {"dynamically loaded"});
 }
 

@@ -128,6 +128,7 @@ SCFREE_FUNCTION(move_particles,
 TEST_CASE("structs, constants and helpers may build on each other, and values change by loop") {
   constexpr Index count = 1001;
   std::vector<Particle> before;
+  before.reserve(count);
   for (Index i = 0; i < count; ++i)
     before.push_back({static_cast<unsigned char>(i % 2), i << 32, {{float(i), 0, 1}}});
   const std::vector<Vector> velocities{{{0, 4, 0}}, {{0, 8, 0}}};

@@ -1,0 +1,34 @@
+// Loading MPI's libraries takes milliseconds, so whatever needs them is a module beside this one.
+#include "cluster/wire.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include <scfree/error.hpp>
+
+namespace scfree::detail {
+
+OpenWire* load_mpi() {
+  constexpr std::string_view module_name = SCFREE_MPI_MODULE;
+  if (module_name.empty())
+    throw Error("this build of scfree has no MPI; run one process, or build with -DSCFREE_MPI=ON");
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&load_mpi), &library);
+  const auto path = std::filesystem::path(library.dli_fname).replace_filename(module_name);
+  // Open MPI's own plugins expect its symbols to be global.
+  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* entry = module != nullptr ? dlsym(module, "scfree_open_wire") : nullptr;
+  if (entry == nullptr) throw Error(fmt::format("cannot load MPI: {}", dlerror()));
+  return *static_cast<OpenWire**>(entry);
+}
+
+bool caller_has_mpi() {
+  auto* const ask = reinterpret_cast<int (*)(int*)>(dlsym(RTLD_DEFAULT, "MPI_Initialized"));
+  int initialized = 0;
+  if (ask != nullptr) ask(&initialized);
+  return initialized != 0;
+}
+
+}  // namespace scfree::detail
