@@ -43,6 +43,30 @@ TEST_CASE_FIXTURE(Shell, "the published answers hold on 1 to 4 ranks and every p
   }
 }
 
+TEST_CASE_FIXTURE(Shell, "small inputs that cancel or repeat are right on ranks too") {
+  write("far.csv", "20001,20000\n20000,20001\n");
+  write("constant.csv", "1,5\n2,5\n3,5\n");
+  write("near.csv", "-3.0002\n-2.9998\n2.9998\n3.0002\n");
+  write("twice.csv", "0\n0\n1\n1\n");
+  std::string accuracy = "10000000.2\n";  // As NIST's NumAcc4 is made.
+  for (int i = 0; i < 500; ++i) accuracy += "10000000.1\n10000000.3\n";
+  write("accuracy.csv", accuracy);
+
+  for (const auto& [count, path] : {std::pair{2, "fused"}, {3, "discrete"}, {4, "cpu"}}) {
+    const auto solve = [&, ranks = count](const char* arguments, const char* device) {
+      return run(on_ranks(ranks, fmt::format("scfree {} --json --device {}", arguments, device)))
+          .json();
+    };
+    check_same(solve("pca far.csv --precision f32", path)["eigenvalues"], {1.0, 0.0}, 1e-15);
+    CHECK(solve("pca constant.csv --precision f32 --standardize", path)["eigenvalues"] ==
+          Json{1, 0});
+    check_same(solve("pca accuracy.csv", path)["eigenvalues"], Json::array({0.01}), 1e-9);
+    CHECK(solve("kmeans near.csv -k 2 --precision f32", "cpu")["sse"] ==
+          doctest::Approx(1.6e-7).scale(0).epsilon(0.01));
+    CHECK(solve("kmeans twice.csv -k 3 --tolerance 0", "cpu")["sse"] == 0);
+  }
+}
+
 TEST_CASE_FIXTURE(Shell, "3 rows on 4 ranks give the answers of one rank") {
   write("data.csv", "0,1\n10,3\n1,1\n");
   write("first.csv", "0,0\n-50,-50\n");  // The second cluster starts empty.
