@@ -20,7 +20,7 @@ def kmeans(points: Table, first: Table, iterations: int) -> list[Timing]:
 
         return by_difference(fit, iterations, algorithm)
 
-    # Elkan's bounds take 8 GB for the wide points, and prune nothing there.
+    # Elkan's bounds would take 8 GB for the wide points, so it is not timed on them.
     return [time_with("lloyd"), *([time_with("elkan")] if points.shape[1] <= 16 else [])]
 
 
