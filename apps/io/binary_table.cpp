@@ -1,15 +1,13 @@
 #include "io/binary_table.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <limits>
 #include <optional>
-#include <type_traits>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "io/all_finite.hpp"
 #include "io/column_selection.hpp"
 #include "io/row_index.hpp"
 #include "io/split_over_threads.hpp"
@@ -22,35 +20,6 @@ namespace {
 constexpr std::int64_t block_values = std::int64_t{32} * 1024;
 /// In Fortran order a block takes one read a column; this keeps those reads from being tiny.
 constexpr std::int64_t fewest_fortran_rows = 256;
-
-/// Only an exponent of all ones carries into the sign bit when 1 is added to it. The loop has no
-/// comparison and no early exit, so it compiles to vector instructions on every target.
-template <class T>
-[[gnu::always_inline]] inline bool all_finite(std::span<T> values) {
-  using Bits = std::conditional_t<sizeof(T) == sizeof(float), std::uint32_t, std::uint64_t>;
-  constexpr auto exponent_mask = std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
-  constexpr auto exponent_one = std::bit_cast<Bits>(std::numeric_limits<T>::min());
-  Bits sums = 0;
-#pragma GCC unroll 4
-  for (const T value : values) sums |= (std::bit_cast<Bits>(value) & exponent_mask) + exponent_one;
-  return !std::signbit(std::bit_cast<T>(sums));
-}
-
-#if defined(__x86_64__)
-template <class T>
-[[gnu::target("avx2")]] bool all_finite_avx2(std::span<T> values) {
-  return all_finite(values);
-}
-#endif
-
-/// `all_finite` in wider registers, if the processor has them.
-template <class T>
-bool all_finite_wide(std::span<T> values) {
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2")) return all_finite_avx2(values);
-#endif
-  return all_finite(values);
-}
 
 /// Consecutive rows of the file.
 struct Block {
@@ -96,7 +65,7 @@ class BinaryTable final : public TableReader {
   std::vector<std::string> notes() const override {
     std::vector<std::string> notes;
     if (const std::int64_t rest = file_.size() - offset_of(file_rows_ * file_columns_); rest > 0) {
-      notes.push_back(file_.message("ignored " + count_of(rest, "byte") + " after the array"));
+      notes.push_back(file_.message(ignored_bytes_note(rest, "array")));
     }
     if (rows() < file_rows_) notes.push_back(file_.message(dropped_rows_note(rows(), file_rows_)));
     return notes;

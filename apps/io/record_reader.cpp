@@ -124,8 +124,14 @@ bool RecordReader::next() {
 
     const auto is_filled = [](std::string_view cell) { return !cell.empty(); };
     if (std::any_of(cells_.begin(), cells_.end(), is_filled)) return true;
-    if (kind == LineKind::cells) follows_gap_ = true;
     if (kind == LineKind::comment) ++comments_;
+    if (kind != LineKind::cells) continue;
+    follows_gap_ = true;
+    if (cells_.size() > 1 || text_.starts_with('"')) {
+      ++empty_rows_;
+    } else if (first_blank_line_ == 0) {
+      first_blank_line_ = position_.line;
+    }
   }
   return false;
 }

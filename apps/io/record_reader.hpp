@@ -46,6 +46,10 @@ class RecordReader {
   bool follows_gap() const { return follows_gap_; }
   /// The comment lines passed over so far.
   std::int64_t comments() const { return comments_; }
+  /// The rows of empty cells, such as `,,`, passed over so far. A blank line is not one.
+  std::int64_t empty_rows() const { return empty_rows_; }
+  /// The first blank line passed over so far, or 0.
+  std::int64_t first_blank_line() const { return first_blank_line_; }
 
  private:
   enum class LineKind { cells, comment, decoration };
@@ -74,6 +78,8 @@ class RecordReader {
   std::int64_t quoted_line_ends_ = 0;
   bool follows_gap_ = false;
   std::int64_t comments_ = 0;
+  std::int64_t empty_rows_ = 0;
+  std::int64_t first_blank_line_ = 0;
 };
 
 }  // namespace scfree::io

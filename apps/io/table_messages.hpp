@@ -16,6 +16,8 @@ inline constexpr std::string_view missing_advice = "fill it in, or pass --missin
 inline constexpr std::string_view overflow_advice =
     "which is too large for f32; pass --precision f64";
 inline constexpr std::string_view file_changed = "the file changed while it was read";
+inline constexpr std::string_view writer_closed =
+    "it is already committed, or a write to it failed";
 inline constexpr std::string_view all_rows_dropped =
     "every row has an empty or non-finite cell; pick complete columns with --columns";
 
@@ -27,6 +29,10 @@ inline std::string count_of(std::int64_t count, std::string_view noun) {
 inline std::string dropped_rows_note(std::int64_t kept, std::int64_t all) {
   return fmt::format("dropped {} of {} with an empty or non-finite cell", all - kept,
                      count_of(all, "row"));
+}
+
+inline std::string ignored_bytes_note(std::int64_t bytes, std::string_view after) {
+  return fmt::format("ignored {} after the {}", count_of(bytes, "byte"), after);
 }
 
 /// Throws `Error` unless a caller's `size` values are whole rows of the table from `first_row`.

@@ -10,6 +10,7 @@
 #include "io/cell.hpp"
 #include "io/extension.hpp"
 #include "io/npy_header.hpp"
+#include "io/table_messages.hpp"
 
 namespace scfree::io {
 namespace {
@@ -124,8 +125,7 @@ void TableWriter<T>::append_text(std::span<const T> values) {
 
 template <class T>
 void TableWriter<T>::check_open() const {
-  if (is_open_) return;
-  throw Error(fmt::format("{}: it is already committed, or a write to it failed", path_.string()));
+  if (!is_open_) throw Error(fmt::format("{}: {}", path_.string(), writer_closed));
 }
 
 template class TableWriter<std::int32_t>;

@@ -81,6 +81,7 @@ Part count_part(const InputFile& file, const TextLayout& layout, TextPosition st
     }
     ++census.blocks.back().rows;
     ++census.rows;
+    census.last_row_line = position.line;
     for (std::size_t column = 0; column < census.columns.size(); ++column) {
       count_cell(census.columns[column], reader.cells()[column], position.line);
     }
@@ -89,6 +90,8 @@ Part count_part(const InputFile& file, const TextLayout& layout, TextPosition st
   }
   part.end = reader.next_position();
   part.comments = reader.comments();
+  census.empty_rows = reader.empty_rows();
+  census.first_blank_line = reader.first_blank_line();
   return part;
 }
 
@@ -115,6 +118,11 @@ void append(Part& part, const Part& below) {
     part.census.blocks.push_back({shifted(block.start), block.rows});
   }
   part.census.rows += below.census.rows;
+  part.census.empty_rows += below.census.empty_rows;
+  if (below.census.rows > 0) part.census.last_row_line = below.census.last_row_line + line_shift;
+  if (part.census.first_blank_line == 0 && below.census.first_blank_line > 0) {
+    part.census.first_blank_line = below.census.first_blank_line + line_shift;
+  }
   part.comments += below.comments;
   part.end = shifted(below.end);
   if (below.census.rows > 0) part.totals_line.reset();
@@ -183,20 +191,18 @@ struct Earliest {
   }
 };
 
-std::string complaint(const ColumnCensus& column, const Sighting& cell) {
-  if (&cell == &column.empty) return fmt::format("is empty; {}", missing_advice);
+std::string complaint(const ColumnCensus& column, const Sighting& cell, bool has_flags) {
+  const std::string_view fill = has_flags ? missing_advice : "fill it in";
+  const std::string_view pick = has_flags ? ", or pick other columns with --columns" : "";
+  if (&cell == &column.empty) return fmt::format("is empty; {}", fill);
   if (&cell == &column.missing) {
-    return fmt::format("is {}, which is not a finite number; {}", quote(cell.text), missing_advice);
+    return fmt::format("is {}, which is not a finite number; {}", quote(cell.text), fill);
   }
   if (&cell == &column.formatted) {
-    return fmt::format(
-        "is {}; write numbers with no thousands separators and any minus in front, or pick other "
-        "columns with --columns",
-        quote(cell.text));
+    return fmt::format("is {}; write numbers with no thousands separators and any minus in front{}",
+                       quote(cell.text), pick);
   }
-  return fmt::format(
-      "is {}, which is not a number; correct it, or pick other columns with --columns",
-      quote(cell.text));
+  return fmt::format("is {}, which is not a number; correct it{}", quote(cell.text), pick);
 }
 
 /// Either mark may separate thousands, so a comma is read only where it cannot be doing that.
@@ -257,20 +263,21 @@ TextCensus take_census(const InputFile& file, const TextLayout& layout, int thre
 }
 
 void check_cells(const InputFile& file, const TextLayout& layout, const TextCensus& census,
-                 std::span<const std::size_t> picked, bool drop_missing) {
+                 std::span<const std::size_t> picked, MissingCells missing) {
   Earliest fault;
   for (const std::size_t column : picked) {
     const ColumnCensus& cells = census.columns[column];
     fault.offer(cells.word, column);
     fault.offer(cells.formatted, column);
-    if (drop_missing) continue;
+    if (missing == MissingCells::pass) continue;
     fault.offer(cells.empty, column);
     fault.offer(cells.missing, column);
   }
   if (fault.sighting != nullptr) {
     file.fail(fault.sighting->line,
               fmt::format("{} {}", layout.columns.describe(fault.column),
-                          complaint(census.columns[fault.column], *fault.sighting)));
+                          complaint(census.columns[fault.column], *fault.sighting,
+                                    missing != MissingCells::fail_without_flags)));
   }
   check_decimal_marks(file, layout, census, picked);
 }

@@ -42,6 +42,9 @@ struct TextCensus {
   std::vector<ColumnCensus> columns;
   std::vector<TextBlock> blocks;
   std::int64_t rows = 0;
+  std::int64_t last_row_line = 0;
+  std::int64_t empty_rows = 0;        ///< Of empty cells, from the first row on.
+  std::int64_t first_blank_line = 0;  ///< Below the first row; 0 if there is none.
   std::vector<std::string> notes;
 };
 
@@ -53,9 +56,16 @@ inline constexpr std::int64_t census_part_bytes = std::int64_t{4} * 1024 * 1024;
 TextCensus take_census(const InputFile& file, const TextLayout& layout, int threads,
                        std::int64_t part_bytes = census_part_bytes);
 
+/// What becomes of an empty or non-finite cell.
+enum class MissingCells {
+  pass,
+  fail,
+  fail_without_flags,  ///< The command has neither `--missing` nor `--columns` to advise.
+};
+
 /// Throws `InputError` for the first cell of the `picked` columns that is not one certain, finite
-/// number. Empty and non-finite cells pass if `drop_missing`.
+/// number.
 void check_cells(const InputFile& file, const TextLayout& layout, const TextCensus& census,
-                 std::span<const std::size_t> picked, bool drop_missing);
+                 std::span<const std::size_t> picked, MissingCells missing);
 
 }  // namespace scfree::io

@@ -117,7 +117,7 @@ InputFile utf16_to_utf8(const InputFile& file, ByteOrder order) {
 
 }  // namespace
 
-TextFile decode_text(InputFile file) {
+TextFile decode_text(InputFile file, std::string_view binary_advice) {
   std::string head = file.peek(0, head_bytes);
   for (const ForeignFormat& format : foreign_formats) {
     if (head.starts_with(format.signature)) file.fail(format.cause);
@@ -128,7 +128,7 @@ TextFile decode_text(InputFile file) {
   }
   // Exports leave the odd NUL in text; an eighth of random bytes are control characters.
   if (std::count_if(head.begin(), head.end(), is_control) * 32 > std::ssize(head)) {
-    file.fail("this is binary data, not text; if it holds bare floats, pass --raw f32:COLUMNS");
+    file.fail(fmt::format("this is binary data, not text; {}", binary_advice));
   }
   return {std::move(file), head.starts_with(utf8_mark) ? std::ssize(utf8_mark) : 0};
 }

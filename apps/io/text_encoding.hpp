@@ -15,8 +15,9 @@ struct TextFile {
 };
 
 /// Converts UTF-16 to UTF-8, and leaves other text as it is. Throws `InputError` for a file that
-/// is not text, and names its format where that is a known one.
-TextFile decode_text(InputFile file);
+/// is not text, and names its format where that is a known one, or else gives `binary_advice`.
+TextFile decode_text(InputFile file, std::string_view binary_advice =
+                                         "if it holds bare floats, pass --raw f32:COLUMNS");
 
 /// `text` if it is valid UTF-8; otherwise `text` read as Windows-1252, which extends Latin-1.
 std::string to_utf8(std::string_view text);

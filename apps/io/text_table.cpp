@@ -16,16 +16,29 @@
 namespace scfree::io {
 namespace {
 
+enum class Use { table, grid };
+
+bool starts_as_number(std::string_view name) {
+  const std::size_t first = name.find_first_not_of("+-.");
+  return first != name.npos && name[first] >= '0' && name[first] <= '9';
+}
+
 class TextTable final : public TableReader {
  public:
-  TextTable(TextFile text, const TableOptions& options)
+  TextTable(TextFile text, const TableOptions& options, Use use)
       : layout_(detect_layout(text)),
         file_(std::move(text.file)),
         picked_(select_columns(file_, layout_.columns, options.columns)),
         notes_(layout_.notes) {
     TextCensus census = take_census(file_, layout_, options.threads);
     if (options.columns.empty()) keep_numeric_columns(census);
-    check_cells(file_, layout_, census, picked_, options.drop_missing);
+    if (use == Use::grid) {
+      check_grid(census);
+      note_grid_losses(census, text.start);
+    } else {
+      check_cells(file_, layout_, census, picked_,
+                  options.drop_missing ? MissingCells::pass : MissingCells::fail);
+    }
     notes_.insert(notes_.end(), census.notes.begin(), census.notes.end());
     blocks_ = std::move(census.blocks);
 
@@ -80,6 +93,41 @@ class TextTable final : public TableReader {
     if (picked_.empty()) file_.fail("no column holds numbers: each is text, empty or an index");
     note_left_out("text", text);
     note_left_out("empty", empty);
+  }
+
+  /// Labels and margins may stand beside a grid. Inside it they are faults, as is a name over
+  /// nothing.
+  void check_grid(const TextCensus& census) const {
+    std::vector<std::size_t> checked;
+    for (std::size_t column = 0; column < layout_.columns.count; ++column) {
+      const bool is_inside = column >= picked_.front() && column <= picked_.back();
+      if (is_inside || (layout_.columns.is_named(column) && census.columns[column].is_empty())) {
+        checked.push_back(column);
+      }
+    }
+    check_cells(file_, layout_, census, checked, MissingCells::fail_without_flags);
+  }
+
+  /// Notes what a table skips in silence. `start` is the offset of the file's first line.
+  void note_grid_losses(const TextCensus& census, std::int64_t start) {
+    RecordReader top(file_, layout_.separator, layout_.first_row);
+    if (top.next() && top.cells().size() > layout_.columns.count &&
+        layout_.columns.header.empty()) {
+      notes_.push_back(file_.message("left out the empty cells at the ends of the rows"));
+    }
+    if (std::ranges::any_of(layout_.columns.header, starts_as_number)) {
+      notes_.push_back(
+          file_.message(layout_.model_line, "read this line as a header, not as a row"));
+    }
+    RecordReader above(file_, layout_.separator, {start}, layout_.first_row.offset);
+    while (above.next()) continue;
+    if (const std::int64_t rows = above.empty_rows() + census.empty_rows; rows > 0) {
+      notes_.push_back(file_.message("skipped " + count_of(rows, "row") + " of empty cells"));
+    }
+    if (census.first_blank_line > 0 && census.first_blank_line < census.last_row_line) {
+      notes_.push_back(file_.message(census.first_blank_line,
+                                     "skipped this blank line, and any others among the rows"));
+    }
   }
 
   /// Moves to a row that the census saw, and returns whether it is kept.
@@ -147,7 +195,13 @@ class TextTable final : public TableReader {
 }  // namespace
 
 std::unique_ptr<TableReader> open_text_table(TextFile text, const TableOptions& options) {
-  return std::make_unique<TextTable>(std::move(text), options);
+  return std::make_unique<TextTable>(std::move(text), options, Use::table);
+}
+
+std::unique_ptr<TableReader> open_text_table_of_grid(TextFile text, int threads) {
+  TableOptions options;
+  options.threads = threads;
+  return std::make_unique<TextTable>(std::move(text), options, Use::grid);
 }
 
 }  // namespace scfree::io
