@@ -1,4 +1,5 @@
 # The files that the drivers read and write.
+find_package(PNG REQUIRED)
 add_library(scfree_io STATIC
   array_layout.cpp
   atomic_file.cpp
@@ -6,16 +7,25 @@ add_library(scfree_io STATIC
   cell.cpp
   column_selection.cpp
   generated_table.cpp
+  grid_reader.cpp
+  grid_writer.cpp
   input_file.cpp
+  npy_grid.cpp
   npy_header.cpp
+  pgm_reader.cpp
+  picture.cpp
+  png_encoder.cpp
+  png_reader.cpp
   record_reader.cpp
+  square_grid.cpp
   table_reader.cpp
   table_writer.cpp
   text_census.cpp
   text_encoding.cpp
+  text_grid.cpp
   text_layout.cpp
   text_sample.cpp
   text_table.cpp)
 target_include_directories(scfree_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(scfree_io PUBLIC scfree::scfree fmt::fmt Threads::Threads)
+target_link_libraries(scfree_io PUBLIC scfree::scfree fmt::fmt Threads::Threads PRIVATE PNG::PNG)
 scfree_enable_warnings(scfree_io)

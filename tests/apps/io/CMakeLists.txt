@@ -6,3 +6,7 @@ scfree_add_test(io
   test_text_census.cpp
   test_text_table.cpp
   LINK scfree_io rapidcheck)
+
+find_package(PNG REQUIRED)
+scfree_add_test(grid_io test_grid_reader.cpp test_grid_writer.cpp test_picture_grids.cpp
+  LINK scfree_io PNG::PNG)

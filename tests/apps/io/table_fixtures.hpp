@@ -69,6 +69,20 @@ std::string bytes_of(const std::vector<T>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
+inline std::string npy_with(const std::string& dictionary, const std::string& data,
+                            char version = 1) {
+  std::string length(version == 1 ? 2 : 4, '\0');
+  length[0] = static_cast<char>(dictionary.size());
+  return std::string("\x93NUMPY") + version + '\0' + length + dictionary + data;
+}
+
+inline std::string npy(const std::string& type, const std::string& shape, const std::string& data,
+                       bool fortran = false) {
+  return npy_with("{'descr': '" + type + "', 'fortran_order': " + (fortran ? "True" : "False") +
+                      ", 'shape': " + shape + ", }\n",
+                  data);
+}
+
 /// Checks that `message` contains `part`, and shows both if it does not.
 inline void check_says(const std::string& message, std::string_view part) {
   INFO("\"", message, "\" should contain \"", part, "\"");

@@ -10,19 +10,6 @@ using namespace std::string_literals;
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-std::string npy_with(const std::string& dictionary, const std::string& data, char version = 1) {
-  std::string length(version == 1 ? 2 : 4, '\0');
-  length[0] = static_cast<char>(dictionary.size());
-  return "\x93NUMPY"s + version + '\0' + length + dictionary + data;
-}
-
-std::string npy(const std::string& type, const std::string& shape, const std::string& data,
-                bool fortran = false) {
-  return npy_with("{'descr': '" + type + "', 'fortran_order': " + (fortran ? "True" : "False") +
-                      ", 'shape': " + shape + ", }\n",
-                  data);
-}
-
 TEST_CASE("npy: every element type, in both byte orders") {
   const struct {
     std::string type;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "io/grid_reader.hpp"
+#include "io/input_file.hpp"
+#include "io/text_encoding.hpp"
+
+// The formats among which `open_grid` chooses. Each `open_` function throws as that does.
+
+namespace scfree::io {
+
+/// Reads the header alone.
+std::unique_ptr<GridReader> open_npy_grid(InputFile file);
+
+/// A row a line. Checks every cell, and holds none.
+std::unique_ptr<GridReader> open_text_grid(TextFile text, int threads);
+
+/// Whether `file` starts as a PNG does, even one that is cut short or has had its line ends
+/// changed.
+bool is_png(const InputFile& file);
+/// Decodes the whole picture.
+std::unique_ptr<GridReader> open_png(const InputFile& file);
+
+/// Whether a Netpbm picture of any kind starts at the offset `start`.
+bool is_netpbm(const InputFile& file, std::int64_t start);
+/// Decodes the whole of the picture that `is_netpbm` found. Refuses every kind but P2 and P5.
+std::unique_ptr<GridReader> open_pgm(const InputFile& file, std::int64_t start);
+
+}  // namespace scfree::io

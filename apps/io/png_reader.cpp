@@ -1,0 +1,132 @@
+#include <new>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "io/grid_formats.hpp"
+#include "io/picture.hpp"
+#include "io/png_guard.hpp"
+
+namespace scfree::io {
+namespace {
+
+/// Deflate spends at least 2 bits on a run of 258 bytes.
+constexpr std::int64_t best_compression = 1032;
+
+class PngDecoder {
+ public:
+  explicit PngDecoder(const InputFile& file)
+      : file_(file),
+        png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, &guard_, PngGuard::on_error,
+                                    PngGuard::on_warning)),
+        info_(png_create_info_struct(png_)) {}
+  PngDecoder(const PngDecoder&) = delete;
+  PngDecoder& operator=(const PngDecoder&) = delete;
+  ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+  Picture decode() {
+    if (info_ == nullptr) throw std::bad_alloc();
+    Picture picture = read_header();
+    picture.allocate();
+    read_samples(picture);
+    if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE) read_palette(picture);
+    return picture;
+  }
+
+ private:
+  static void on_read(png_structp png, png_bytep bytes, std::size_t count) {
+    auto& self = *static_cast<PngDecoder*>(png_get_io_ptr(png));
+    PngGuard::in_callback(png, [&] { self.read_next({bytes, count}); });
+  }
+
+  void read_next(std::span<png_byte> bytes) {
+    if (std::ssize(bytes) > file_.size() - offset_) file_.fail("this PNG is cut short");
+    file_.read(offset_, std::as_writable_bytes(bytes));
+    offset_ += std::ssize(bytes);
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    file_.fail(fmt::format("this PNG is damaged: {}", cause));
+  }
+
+  template <class Calls>
+  void run(const Calls& calls) {
+    if (!guard_.run(png_, calls)) fail(guard_.message());
+  }
+
+  Picture read_header() {
+    run([&] {
+      png_set_read_fn(png_, this, on_read);
+      // The limits and the palette's indices are checked here, for better messages.
+      png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+      png_set_check_for_invalid_index(png_, 0);
+      // Chunks that do not hold samples are skipped, at any length; no fault in the rest is benign.
+      png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+      png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER,
+                                  reinterpret_cast<png_const_bytep>("tRNS"), 1);
+      png_set_chunk_malloc_max(png_, 0);
+      png_set_benign_errors(png_, 0);
+      png_read_info(png_, info_);
+    });
+    const int type = png_get_color_type(png_, info_);
+    const int depth = png_get_bit_depth(png_, info_);
+    Picture picture;
+    picture.rows = png_get_image_height(png_, info_);
+    picture.columns = png_get_image_width(png_, info_);
+    picture.channels = type == PNG_COLOR_TYPE_RGB || type == PNG_COLOR_TYPE_RGB_ALPHA ? 3 : 1;
+    picture.sample_bytes = depth == 16 ? 2 : 1;
+    check_picture_size(file_, picture);
+    if (picture.pixels() * png_get_channels(png_, info_) * depth / 8 >
+        file_.size() * best_compression) {
+      file_.fail(fmt::format("this PNG is cut short: {} bytes cannot hold {} x {} pixels",
+                             file_.size(), picture.columns, picture.rows));
+    }
+    return picture;
+  }
+
+  void read_samples(Picture& picture) {
+    run([&] {
+      // Unlike expansion, this gives each small sample a byte and leaves its value as it is.
+      png_set_packing(png_);
+      png_set_strip_alpha(png_);
+      const int passes = png_set_interlace_handling(png_);
+      png_read_update_info(png_, info_);
+      for (int pass = 0; pass < passes; ++pass) {
+        for (std::int64_t row = 0; row < picture.rows; ++row) {
+          png_read_row(png_, &picture.samples[row * picture.row_bytes()], nullptr);
+        }
+      }
+      png_read_end(png_, nullptr);
+    });
+  }
+
+  void read_palette(Picture& picture) const {
+    png_colorp colours = nullptr;
+    int count = 0;
+    png_get_PLTE(png_, info_, &colours, &count);
+    for (const png_color& colour : std::span(colours, count)) {
+      picture.palette.push_back(luma(colour.red, colour.green, colour.blue));
+    }
+    for (std::int64_t pixel = 0; pixel < picture.pixels(); ++pixel) {
+      if (picture.sample(pixel) < count) continue;
+      fail(fmt::format("{} has colour {}, which its palette lacks", picture.place(pixel),
+                       picture.sample(pixel)));
+    }
+  }
+
+  const InputFile& file_;
+  std::int64_t offset_ = 0;
+  PngGuard guard_;
+  png_structp png_;
+  png_infop info_;
+};
+
+}  // namespace
+
+bool is_png(const InputFile& file) { return file.peek(0, 4) == "\x89PNG"; }
+
+std::unique_ptr<GridReader> open_png(const InputFile& file) {
+  return grid_of(PngDecoder(file).decode());
+}
+
+}  // namespace scfree::io

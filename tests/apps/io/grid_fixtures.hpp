@@ -1,0 +1,60 @@
+#pragma once
+
+#include <numeric>
+
+#include "io/grid_reader.hpp"
+#include "table_fixtures.hpp"
+
+namespace scfree::io::test {
+
+using Extents = std::vector<std::int64_t>;
+
+inline std::int64_t product(const Extents& extents) {
+  return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies());
+}
+
+inline Values counting(std::int64_t count) {
+  Values values(count);
+  std::iota(values.begin(), values.end(), 0.0);
+  return values;
+}
+
+/// All that a reader gives, or the message of its `InputError`.
+struct Grid {
+  Extents extents;
+  Values values;
+  bool holds_f32 = false;
+  bool is_picture = false;
+  std::string notes;
+  std::string error;
+};
+
+template <class T = double>
+Grid grid_in(const std::filesystem::path& path, decltype(&open_grid) open = open_grid) {
+  try {
+    const auto reader = open(path, 3);
+    std::vector<T> values(product(reader->extents()));
+    reader->read(0, std::span(values));
+    std::string notes;
+    for (const std::string& note : reader->notes()) notes += note + '\n';
+    return {reader->extents(),
+            {values.begin(), values.end()},
+            reader->holds_f32(),
+            reader->is_picture(),
+            notes,
+            ""};
+  } catch (const InputError& error) {
+    Grid refused;
+    refused.error = error.what();
+    return refused;
+  }
+}
+
+/// Reads `bytes` as a file whose name, "g", says nothing of its format.
+template <class T = double>
+Grid grid_from(std::string_view bytes, decltype(&open_grid) open = open_grid) {
+  const ScratchFolder folder;
+  return grid_in<T>(folder.write("g", bytes), open);
+}
+
+}  // namespace scfree::io::test
