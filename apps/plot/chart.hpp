@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <iterator>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,6 +19,12 @@ struct LegendEntry {
   std::string caption;
 };
 
+/// A scale of colours, drawn in place of a legend.
+struct ColourBar {
+  Axis axis;
+  std::vector<std::string> colours;  ///< Evenly spaced, from the axis's low end.
+};
+
 struct Frame {
   std::string title;
   std::string subtitle;
@@ -25,6 +32,8 @@ struct Frame {
   Axis y;
   std::vector<LegendEntry> legend;
   double headroom = 0;  ///< Pixels kept free above the grid.
+  double aspect = 0;    ///< The grid's width over its height; 0 fills the page.
+  std::optional<ColourBar> colour_bar = {};
 };
 
 /// An SVG document that starts with a frame, over which the caller draws the data.
@@ -50,12 +59,14 @@ class Chart {
   void draw_x_axis(const Axis& axis);
   void draw_y_axis(const Axis& axis);
   void draw_legend(const std::vector<LegendEntry>& legend);
+  void draw_colour_bar(const ColourBar& bar);
 
   Extent x_;
   Extent y_;
   double left_;
   double right_;
   double top_;
+  double bottom_;
   std::string svg_;
 };
 

@@ -1,1 +1,2 @@
-scfree_add_test(plot test_pictures.cpp LINK scfree_plot rapidcheck)
+find_package(PNG REQUIRED)
+scfree_add_test(plot test_heat_map.cpp test_pictures.cpp LINK scfree_plot scfree::scfree PNG::PNG rapidcheck)
