@@ -1,14 +1,7 @@
-// The reduction skeleton: a work-group serves its mailbox until it retires. The host defines, from
-// the function's parameters:
-//   SCFREE_KERNEL_PARAMETERS   the arrays and values, each after a comma
-//   SCFREE_DECLARE             declares local memory and reduction objects
-//   SCFREE_OPEN                fills local memory, and opens each reduction object
-//   SCFREE_RUN_BLOCK(task)     calls a block function,
-//   SCFREE_RUN_ELEMENT(index)  or an element function
-//   SCFREE_FLUSH, SCFREE_CLOSE those steps of each reduction object
-
-#define SCFREE_COPY_TO_LOCAL(to, from, count) \
-  for (int i = get_local_id(0); i < (count); i += SCFREE_GROUP_SIZE) (to)[i] = (from)[i]
+// The reduction skeleton: a work-group serves its mailbox until it retires. The host defines what
+// runtime/patterns/function/kernel_writer.hpp lists, and one of:
+//   SCFREE_RUN_BLOCK(task)     calls a block function
+//   SCFREE_RUN_ELEMENT(index)  calls an element function
 
 #define SCFREE_COPY_TO_PRIVATE(to, from, count) \
   _Pragma("unroll") for (int i = 0; i < (count); ++i)(to)[i] = (from)[i]

@@ -1,4 +1,4 @@
-// The start of the buffer that holds a device's totals; runtime/patterns/reduction/layout.hpp has
+// The start of the buffer that holds a device's totals; runtime/patterns/function/layout.hpp has
 // the same layout. The host defines SCFREE_LOCK_TRIES, some seconds' worth.
 
 #define SCFREE_LOCK_COUNT 60
@@ -41,3 +41,6 @@ SCFREE_INLINE float2 scfree_add_pairs(float2 a, float2 b) {
   const float2 high = scfree_two_sum(a.x, b.x);
   return scfree_two_sum(high.x, high.y + (a.y + b.y));
 }
+
+#define SCFREE_COPY_TO_LOCAL(to, from, count) \
+  for (int i = get_local_id(0); i < (count); i += SCFREE_GROUP_SIZE) (to)[i] = (from)[i]

@@ -32,22 +32,41 @@ add_library(scfree_objects OBJECT
   memory/staged_mirror.cpp
   memory/staging_ring.cpp
   memory/store.cpp
+  patterns/core_plan.cpp
   patterns/device_list.cpp
   patterns/device_worker.cpp
+  patterns/function/kernel_writer.cpp
+  patterns/function/layout.cpp
+  patterns/function/loop_totals.cpp
+  patterns/function/parameters.cpp
+  patterns/function/totals.cpp
+  patterns/function/totals_source.cpp
+  patterns/function/user_text.cpp
   patterns/machine.cpp
   patterns/pass.cpp
   patterns/recruiter.cpp
   patterns/reduction/kernel_source.cpp
-  patterns/reduction/layout.cpp
-  patterns/reduction/parameters.cpp
   patterns/reduction/reduction_job.cpp
-  patterns/reduction/totals.cpp
-  patterns/reduction/totals_source.cpp
   patterns/runtime.cpp
   patterns/slot_kernel.cpp
   patterns/spread.cpp
+  patterns/stencil/balance.cpp
+  patterns/stencil/cpu_plan.cpp
+  patterns/stencil/cpu_slab.cpp
+  patterns/stencil/device_plan.cpp
+  patterns/stencil/device_slab.cpp
+  patterns/stencil/grid_data.cpp
+  patterns/stencil/halos.cpp
+  patterns/stencil/layer_exchange.cpp
+  patterns/stencil/rank_sweep.cpp
+  patterns/stencil/slab.cpp
+  patterns/stencil/stencil.cpp
+  patterns/stencil/stencil_source.cpp
+  patterns/stencil/sweep.cpp
+  patterns/stencil/tile_sweeper.cpp
+  patterns/stencil/tiling.cpp
+  patterns/stencil/untyped_grid.cpp
   patterns/untyped_array.cpp
-  patterns/user_text.cpp
   report/journal.cpp
   report/json.cpp
   report/trace.cpp
@@ -69,6 +88,12 @@ scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/operation.cl
   ../cl_kernels/primitives.cl
   ../cl_kernels/reduction.cl
+  ../cl_kernels/stencil.cl
+  ../cl_kernels/stencil_direct.cl
+  ../cl_kernels/stencil_kernel.cl
+  ../cl_kernels/stencil_line.cl
+  ../cl_kernels/stencil_stream.cl
+  ../cl_kernels/stencil_view.cl
   ../cl_kernels/totals.cl
   ../cl_kernels/vocabulary.cl
   ../cl_kernels/workspace.cl)

@@ -7,9 +7,12 @@
 #include <scfree/devices.hpp>
 #include <scfree/error.hpp>
 #include <scfree/function.hpp>
+#include <scfree/grid.hpp>
 #include <scfree/options.hpp>
 #include <scfree/parameters.hpp>
 #include <scfree/range.hpp>
 #include <scfree/reduce.hpp>
 #include <scfree/report.hpp>
 #include <scfree/runtime.hpp>
+#include <scfree/sweep.hpp>
+#include <scfree/sweep_options.hpp>

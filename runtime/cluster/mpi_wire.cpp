@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <vector>
 
 #include <scfree/error.hpp>
 
@@ -86,8 +87,28 @@ class MpiWire final : public Wire {
     });
   }
 
+  void start_send(int to, std::span<const std::byte> bytes) override {
+    in_pieces(bytes, [&](const void* data, int count) {
+      MPI_Isend(data, count, MPI_BYTE, to, 0, communicator_, &requests_.emplace_back());
+    });
+  }
+
+  void start_receive(int from, std::span<std::byte> bytes) override {
+    in_pieces(bytes, [&](void* data, int count) {
+      MPI_Irecv(data, count, MPI_BYTE, from, 0, communicator_, &requests_.emplace_back());
+    });
+  }
+
+  bool delivered() override {
+    int done = 0;
+    MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
+    if (done != 0) requests_.clear();
+    return done != 0;
+  }
+
  private:
   MPI_Comm communicator_ = MPI_COMM_NULL;
+  std::vector<MPI_Request> requests_;
   bool owns_mpi_;
   int rank_ = 0;
   int size_ = 1;

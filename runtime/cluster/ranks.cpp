@@ -114,11 +114,12 @@ void Ranks::together(const std::function<void()>& step, Index purpose) {
   if (agreed_error_) std::rethrow_exception(agreed_error_);
 }
 
-void Ranks::exchange_rows(Index count, Range rows, std::span<std::byte> values) {
+void Ranks::exchange_rows(const std::function<Range(int rank)>& part_of, Range rows,
+                          std::span<std::byte> values) {
   if (size() == 1 || values.empty()) return;
   const Index row_bytes = std::ssize(values) / rows.size();
   for (int owner = 0; owner < size(); ++owner) {
-    const Range held = intersect(rows, part(count, owner));
+    const Range held = intersect(rows, part_of(owner));
     if (held.empty()) continue;
     wire_->broadcast(
         owner, values.subspan((held.begin - rows.begin) * row_bytes, held.size() * row_bytes));
@@ -148,6 +149,13 @@ void Ranks::combine(std::span<std::byte> totals, std::size_t total_bytes,
 void Ranks::share(const std::string& own, const std::function<void(const std::string&)>& visit) {
   if (size() == 1) return visit(own);
   for (int root = 0; root < size(); ++root) visit(broadcast_text(root, root == rank() ? own : ""));
+}
+
+std::vector<Index> Ranks::share(std::span<const Index> own) {
+  std::vector<Index> all(own.size() * size(), nobody);
+  std::ranges::copy(own, all.begin() + std::ssize(own) * rank());
+  if (size() > 1) wire_->keep_greatest(all);
+  return all;
 }
 
 std::string Ranks::broadcast_text(int root, std::string text) {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <scfree/cluster.hpp>
 #include <scfree/range.hpp>
@@ -53,12 +54,24 @@ class Ranks {
 
   /// `rows` of an array of `count` are at `values`, and each rank has its own part of them.
   /// Afterwards every rank has them all.
-  void exchange_rows(Index count, Range rows, std::span<std::byte> values);
+  void exchange_rows(Index count, Range rows, std::span<std::byte> values) {
+    exchange_rows([&](int owner) { return part(count, owner); }, rows, values);
+  }
+  /// The same where each rank has the rows that `part_of` names.
+  void exchange_rows(const std::function<Range(int rank)>& part_of, Range rows,
+                     std::span<std::byte> values);
   /// Combines every rank's `totals` in a fixed order, and gives each the same result.
   void combine(std::span<std::byte> totals, std::size_t total_bytes,
                void (*merge)(void* into, const void* from, Index count));
   /// Shows every rank's text to every rank, in the order of the ranks.
   void share(const std::string& own, const std::function<void(const std::string&)>& visit);
+  /// Every rank's `own` numbers, of which each has as many, in the order of the ranks.
+  std::vector<Index> share(std::span<const Index> own);
+
+  /// As `Wire`'s. A rank begins every message that another expects, even if it has failed since.
+  void start_send(int to, std::span<const std::byte> bytes) { wire_->start_send(to, bytes); }
+  void start_receive(int from, std::span<std::byte> bytes) { wire_->start_receive(from, bytes); }
+  bool delivered() { return size() == 1 || wire_->delivered(); }
 
  private:
   struct Attendance;

@@ -27,6 +27,12 @@ class Wire {
   virtual void broadcast(int root, std::span<std::byte> bytes) = 0;
   virtual void send(int to, std::span<const std::byte> bytes) = 0;
   virtual void receive(int from, std::span<std::byte> bytes) = 0;
+
+  /// Begin messages, which arrive in the order in which both ranks began them.
+  virtual void start_send(int to, std::span<const std::byte> bytes) = 0;
+  virtual void start_receive(int from, std::span<std::byte> bytes) = 0;
+  /// Whether all of those are complete. They advance only during calls.
+  virtual bool delivered() = 0;
 };
 
 /// Every rank, or with a Fortran handle those of one communicator. Initializes MPI if need be.

@@ -86,6 +86,26 @@ Mirror& ArrayData::segmented_mirror(DeviceMemory& memory, Index room) {
   return replace_mirror(memory, memory.segment_bytes(), room);
 }
 
+Mirror& ArrayData::window_mirror(DeviceMemory& memory, Range rows, Index room) {
+  if (addressed_by(memory.device())) return whole_mirror(memory);
+  // What room is left goes to both sides, so that `rows` can shift without a new buffer.
+  const Index size = std::min(room, all_rows().size());
+  const Index begin =
+      std::clamp(rows.begin - (size - rows.size()) / 2, all_rows().begin, all_rows().end - size);
+  const HostRows window = host_.part({begin, begin + size});
+  if (Mirror* found = find_mirror(memory)) {
+    if (found->footprint() <= window.bytes() && found->try_cover(rows, window)) return *found;
+    found->write_back(all_rows());
+  }
+  return *(mirrors_[&memory] = std::make_unique<StagedMirror>(memory, window, window.bytes()));
+}
+
+bool ArrayData::addressed_by(const Device& device) const {
+  return sharer_ == &device ||
+         (device.path() == Path::fused && MappedMirror::can_wrap(device, host_) &&
+          host_.bytes() <= device.capabilities().largest_buffer_bytes);
+}
+
 Mirror* ArrayData::find_mirror(const DeviceMemory& memory) const {
   const auto found = mirrors_.find(&memory);
   return found == mirrors_.end() ? nullptr : found->second.get();

@@ -32,6 +32,11 @@ class ArrayData {
   Mirror& whole_mirror(DeviceMemory& memory);
   /// Likewise, but in segments of which none takes more than `room` bytes of the device's memory.
   Mirror& segmented_mirror(DeviceMemory& memory, Index room);
+  /// Likewise, but a single buffer of at most `room` rows, among which are `rows`. An array that is
+  /// given such mirrors is given no others.
+  Mirror& window_mirror(DeviceMemory& memory, Range rows, Index room);
+  /// Whether `device` uses all the rows in place, as one buffer.
+  bool addressed_by(const Device& device) const;
   /// The mirror on a device, or null.
   Mirror* find_mirror(const DeviceMemory& memory) const;
 

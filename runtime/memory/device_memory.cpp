@@ -116,10 +116,11 @@ void DeviceMemory::prepare_staging() {
   if (!ring_) ring_ = std::make_unique<StagingRing>(*device_, staging_threads_);
 }
 
-StagingRing::Ticket DeviceMemory::start_upload(std::span<const Copy> copies) {
+StagingRing::Ticket DeviceMemory::start(Direction direction, std::span<const Copy> copies) {
   if (copies.empty()) return nullptr;
+  prepare_staging();
   bytes_copied_ += total_bytes(copies);
-  return ring_->start(Direction::to_device, copies, staging_track_);
+  return ring_->start(direction, copies, staging_track_);
 }
 
 bool DeviceMemory::landed(const StagingRing::Ticket& ticket) {
@@ -128,7 +129,7 @@ bool DeviceMemory::landed(const StagingRing::Ticket& ticket) {
   // Batches overlap, so each is timed from the one before.
   const double seconds = now() - std::max(ticket->started, last_landed_);
   meter_.add(static_cast<double>(ticket->bytes), seconds, rate_memory);
-  record(Direction::to_device, ticket->started, ticket->bytes);
+  record(ticket->direction, ticket->started, ticket->bytes);
   return true;
 }
 

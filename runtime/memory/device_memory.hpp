@@ -54,10 +54,10 @@ class DeviceMemory {
   /// A rising count, to order segments by their last use.
   Index next_use() { return ++uses_; }
 
-  /// Makes the ring that `start_upload` needs, unless it exists.
+  /// Makes the ring that `start` needs, unless it exists. That is too slow to do during a launch.
   void prepare_staging();
   /// Starts copies in the background.
-  StagingRing::Ticket start_upload(std::span<const Copy> copies);
+  StagingRing::Ticket start(Direction direction, std::span<const Copy> copies);
   /// Whether those copies have landed, and then they are timed. Throws if one has failed.
   bool landed(const StagingRing::Ticket& ticket);
   /// Copies between launches. The next launch sees an upload; a download is complete on return.

@@ -32,6 +32,7 @@ struct HostRows {
   Index bytes() const { return rows.size() * row_bytes; }
   Index offset(Index row) const { return (row - rows.begin) * row_bytes; }
   std::byte* row(Index index) const { return values + offset(index); }
+  HostRows part(Range some) const { return {row(some.begin), some, row_bytes}; }
   /// Where row 0 would be.
   std::byte* origin() const { return row(0); }
 };
@@ -68,8 +69,8 @@ struct Placement {
 };
 
 /// An array as one device sees it. This base is the simplest kind, for live memory, where there is
-/// nothing to cut, copy or track. During a launch only `pin`, `try_reserve` and `plan_upload` may
-/// change it.
+/// nothing to cut, copy or track. During a launch no buffer may be freed, so only
+/// `pin`, `try_reserve`, `invalidate` and the plans may change it.
 class Mirror {
  public:
   explicit Mirror(Placement placement = {}) : placement_(placement) {}
@@ -81,6 +82,8 @@ class Mirror {
   virtual bool whole() const { return true; }
   /// The most of the device's own memory that one open window takes.
   virtual Index footprint() const { return 0; }
+  /// Whether one buffer holds `rows`; with `window` around them, it may be moved so that it does.
+  virtual bool try_cover(Range /*rows*/, HostRows /*window*/) { return true; }
   /// The rows that one launch can address, if it starts with `claim`.
   virtual Range reach(Range /*claim*/, Access /*access*/) const { return {0, unlimited}; }
   /// Keeps the rows of `windows` from being evicted, until the next `pin` or `close`.
@@ -103,6 +106,8 @@ class Mirror {
 
   /// A launch has written `rows`.
   virtual void written(const RangeSet& /*rows*/) {}
+  /// Appends the copies that bring the host's `rows` up to date. They count as made.
+  virtual void plan_download(Range /*rows*/, std::vector<Copy>& /*copies*/) {}
   /// Brings the host's `rows` up to date.
   virtual void write_back(Range /*rows*/) {}
   /// Someone else is about to overwrite `rows`.

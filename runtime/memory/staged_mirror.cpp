@@ -15,6 +15,16 @@ StagedMirror::~StagedMirror() {
   for (Segment& segment : buffers_) memory_->release(segment.buffer, segment.bytes);
 }
 
+bool StagedMirror::try_cover(Range rows, HostRows window) {
+  if (intersect(rows, host_.rows) == rows) return true;
+  if (window.bytes() > buffers_[0].bytes) return false;
+  write_back(host_.rows);
+  invalidate(host_.rows);
+  host_ = window;
+  segments_ = Segmentation(window, window.bytes());
+  return true;
+}
+
 Range StagedMirror::reach(Range claim, Access /*access*/) const {
   return segments_.rows_of(segments_.holding(claim.begin));
 }
@@ -73,6 +83,11 @@ void StagedMirror::plan_upload(Range rows, std::vector<Copy>& copies) {
 void StagedMirror::written(const RangeSet& rows) {
   current_.add(rows);
   newer_.add(rows);
+}
+
+void StagedMirror::plan_download(Range rows, std::vector<Copy>& copies) {
+  append_copies(newer_.within(rows), copies);
+  newer_.remove(rows);
 }
 
 void StagedMirror::write_back(Range rows) {

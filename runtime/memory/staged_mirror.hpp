@@ -16,7 +16,8 @@ class StagedMirror final : public Mirror {
   ~StagedMirror() override;
 
   bool whole() const override { return segments_.count() == 1; }
-  Index footprint() const override { return bytes_of(0); }
+  Index footprint() const override { return std::max(bytes_of(0), buffers_[0].bytes); }
+  bool try_cover(Range rows, HostRows window) override;
   Range reach(Range claim, Access access) const override;
   void pin(std::span<const Range> windows) override;
   bool try_reserve(Range window) override;
@@ -29,6 +30,7 @@ class StagedMirror final : public Mirror {
   void plan_upload(Range rows, std::vector<Copy>& copies) override;
 
   void written(const RangeSet& rows) override;
+  void plan_download(Range rows, std::vector<Copy>& copies) override;
   void write_back(Range rows) override;
   void invalidate(Range rows) override;
 

@@ -26,6 +26,7 @@ StagingRing::~StagingRing() {
 StagingRing::Ticket StagingRing::start(Direction direction, std::span<const Copy> copies,
                                        Track* track) {
   auto ticket = std::make_shared<Batch>();
+  ticket->direction = direction;
   ticket->started = now();
   for (const Copy& copy : copies) ticket->bytes += copy.bytes;
   // A short batch is cut finer, so that more threads share it.
@@ -38,7 +39,7 @@ StagingRing::Ticket StagingRing::start(Direction direction, std::span<const Copy
         part.offset += done;
         part.host_offset += done;
         part.bytes = std::min(most, copy.bytes - done);
-        pieces_.push_back({direction, part, ticket, track});
+        pieces_.push_back({part, ticket, track});
         ++ticket->unqueued;
         ++unqueued_;
       }
@@ -93,7 +94,7 @@ void StagingRing::move(const Piece& piece, PinnedBuffer& buffer, std::size_t thr
 
   const Copy& copy = piece.copy;
   const std::span pinned = buffer.bytes.first(copy.bytes);
-  const bool upload = piece.direction == Direction::to_device;
+  const bool upload = piece.ticket->direction == Direction::to_device;
   if (!upload)
     queue_.enqueueReadBuffer(*copy.buffer, CL_TRUE, copy.offset, pinned.size(), pinned.data());
 

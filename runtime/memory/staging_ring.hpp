@@ -37,6 +37,7 @@ class StagingRing {
 
   /// Copies that were started together.
   struct Batch {
+    Direction direction = Direction::to_device;
     double started = 0;
     Index bytes = 0;
     std::atomic<Index> unqueued = 0;  ///< Pieces. The rest is for reading once this is 0.
@@ -59,7 +60,6 @@ class StagingRing {
 
  private:
   struct Piece {
-    Direction direction;
     Copy copy;
     Ticket ticket;
     Track* track;

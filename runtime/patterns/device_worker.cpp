@@ -12,12 +12,9 @@ bool travels_whole(const ArrayUse& use) {
   return use.access == Access::read_all || (use.access == Access::read && small);
 }
 
-DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& job, int most_slots,
+DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& job, int slots,
                            bool master_spins)
-    : accelerator_(&accelerator),
-      kernel_(&kernel),
-      job_(&job),
-      slots_(std::min(most_slots, static_cast<int>(accelerator.mailboxes.mailboxes().size()))) {
+    : accelerator_(&accelerator), kernel_(&kernel), job_(&job), slots_(slots) {
   const Index room = prepare_mirrors(job.arrays(), accelerator.memory, job.workspace_bytes());
   for (const ArrayUse& use : job.arrays()) {
     Mirror& mirror = *use.array->find_mirror(accelerator.memory);
@@ -32,22 +29,7 @@ DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& jo
 
 void DeviceWorker::describe(bool master_spins) {
   const Device& device = accelerator_->device;
-  const bool live = device.transport() != Sharing::none;
-  // Groups cannot yield while they wait, so with a master that is often away their tasks are long.
-  const double unattended = master_spins ? 20e-6 : 500e-6;
-  // A task must last while the master serves every other slot.
-  constexpr double serving_a_slot = 50e-9;
-  traits_ = {
-      .live = live,
-      .stages_while_running = device.copy_overlap(),
-      .holds_results = true,
-      .full_task = kernel_->full_task,
-      .shortest_task = live ? std::max(unattended, slots_ * serving_a_slot) : 0,
-      .longest_task = live ? 2e-3 : 20e-3,
-      .unattended = unattended,
-      .launch_overhead = kernel_->launch_overhead,
-      .check_in_time = device.capabilities().is_cpu() ? 10e-3 : 100e-6,
-  };
+  traits_ = kernel_->traits(device, slots_, master_spins);
   if (streamed_row_bytes_ == 0 || !device.copy_overlap()) return;
   const Index pieces_in_a_claim = std::max(4, accelerator_->memory.staging_threads());
   traits_.staging_claim =
@@ -176,7 +158,7 @@ Range DeviceWorker::try_stage(Range claim) {
   for (const Use& use : uses_) {
     if (use.streamed) use.mirror->plan_upload(rows, copies);
   }
-  in_transit_.push_back({rows, accelerator_->memory.start_upload(copies)});
+  in_transit_.push_back({rows, accelerator_->memory.start(Direction::to_device, copies)});
   return rows;
 }
 

@@ -15,7 +15,7 @@ namespace scfree::detail {
 class DeviceWorker final : public Worker {
  public:
   /// `master_spins` says whether the master has a core to itself.
-  DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& job, int most_slots,
+  DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& job, int slots,
                bool master_spins);
   DeviceWorker(const DeviceWorker&) = delete;
   DeviceWorker& operator=(const DeviceWorker&) = delete;

@@ -21,32 +21,38 @@ struct KernelPlan {
   std::string options;  ///< For the compiler.
 };
 
-/// One pass of one loop, as a pattern describes it to `run_pass`.
-class Job {
+/// A user's function with its arguments' shapes: what kernels are built for.
+class Routine {
  public:
-  virtual ~Job() = default;
+  virtual ~Routine() = default;
 
-  /// Equal for jobs that share their kernels and run at the same speed.
+  /// Equal for routines that share their kernels and run at the same speed.
   virtual const std::string& key() const = 0;
   /// The user's function: its name, and with its place for messages.
   virtual std::string_view name() const = 0;
   virtual std::string subject() const = 0;
+
+  virtual bool has_cpu_code() const = 0;
+  virtual bool has_device_code() const = 0;
+  /// Why the device cannot run it, if it cannot.
+  virtual std::optional<std::string> obstacle(const Accelerator& accelerator) const = 0;
+  /// `group_size` suits the device; the routine may choose another.
+  virtual KernelPlan plan(const Capabilities& capabilities, int group_size) const = 0;
+};
+
+/// One pass over the rows of some arrays, as a pattern describes it to `run_pass`.
+class Job : public Routine {
+ public:
   /// The loop's elements, and those of them that this rank runs.
   virtual Index count() const = 0;
   virtual Range part() const = 0;
   virtual std::span<const ArrayUse> arrays() const = 0;
 
-  virtual bool has_cpu_code() const = 0;
   /// The fewest elements that a CPU slot runs efficiently.
   virtual Index full_cpu_task() const = 0;
   /// Called from every CPU slot at once, each with its own number.
   virtual void run_on_cpu(int slot, Range task) = 0;
 
-  virtual bool has_device_code() const = 0;
-  /// Why the device cannot run this job, if it cannot.
-  virtual std::optional<std::string> obstacle(const Accelerator& accelerator) const = 0;
-  /// `group_size` suits the device; the job may choose another.
-  virtual KernelPlan plan(const Capabilities& capabilities, int group_size) const = 0;
   /// What `begin_on` asks of `DeviceMemory::workspace`.
   virtual Index workspace_bytes() const { return 0; }
   /// Before a device's first launch: sets the pattern's arguments, from `position` on.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <atomic>
 #include <future>
 #include <map>
@@ -37,6 +38,7 @@ struct LoopRecord {
   Speed threads;
   double seconds = 0;  ///< Spent in its passes.
   std::map<const Accelerator*, OnDevice> devices;
+  std::any own;  ///< What else its pattern keeps.
 };
 
 /// What a `Runtime` and its arrays share: the workers, and what is known of them.

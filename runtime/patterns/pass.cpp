@@ -7,6 +7,7 @@
 #include <deque>
 #include <memory>
 
+#include "patterns/core_plan.hpp"
 #include "patterns/device_worker.hpp"
 #include "patterns/recruiter.hpp"
 #include "schedule/adaptive_policy.hpp"
@@ -17,10 +18,6 @@
 
 namespace scfree::detail {
 namespace {
-
-/// The cores to keep free beside a GPU: one for an attentive master, and one for the driver, whose
-/// own thread spins while a kernel runs and would hold a slot up until the kernel ends.
-int cores_to_spare(int cores) { return std::min(2, cores / 4); }
 
 /// How often a pass looks for devices that have become ready.
 constexpr double recruiting_interval = 5e-3;
@@ -38,28 +35,6 @@ std::unique_ptr<Policy> make_policy(const Settings& settings, Index count) {
       break;
   }
   return std::make_unique<AdaptivePolicy>(grain_of(count));
-}
-
-/// How a pass uses the cores.
-struct CorePlan {
-  int threads = 0;
-  bool master_works = false;  ///< It is itself a CPU slot, between sweeps.
-  bool master_spins = false;  ///< It has a core to itself.
-};
-
-CorePlan plan_cores(const Machine& machine, const Job& job, const std::vector<Recruit>& recruits) {
-  int slots = job.has_cpu_code() ? machine.cpu_slots() : 0;
-  int free_cores = machine.cores();
-  bool gpu = false;
-  for (const Recruit& recruit : recruits) {
-    const Device& device = recruit.accelerator->device;
-    if (device.capabilities().is_cpu()) free_cores -= machine.cores_for_opencl();
-    gpu |= !device.capabilities().is_cpu();
-  }
-  if (gpu && !machine.settings().cpu_threads) slots -= cores_to_spare(slots);
-  const bool spins = !recruits.empty() && slots < free_cores;
-  const bool works = !spins && slots > 0;
-  return {slots - (works ? 1 : 0), works, spins};
 }
 
 class Pass {
@@ -101,12 +76,6 @@ void Pass::run() {
   const std::vector<Recruit> recruits = recruiter_.recruit(0);
   const double start = now();
   cores_ = plan_cores(*machine_, *job_, recruits);
-  if (recruits.empty() && !cores_.master_works) {
-    throw InputError(fmt::format("nothing can run {}: it has {}", job_->subject(),
-                                 job_->has_cpu_code()
-                                     ? "no OpenCL code, and there are no CPU threads"
-                                     : "no CPU code, and there is no device for it"));
-  }
   prepare_arrays(recruits);
   add_devices(recruits);
   leave_cores_to_staging(recruits);
@@ -140,12 +109,10 @@ void Pass::prepare_arrays(const std::vector<Recruit>& recruits) {
 
 DeviceWorker& Pass::make_worker(const Recruit& recruit) {
   const Device& device = recruit.accelerator->device;
-  const bool shares_cores = device.capabilities().is_cpu() && !machine_->settings().groups;
-  const int most_slots =
-      shares_cores ? machine_->cores_for_opencl() : std::numeric_limits<int>::max();
   recruit.accelerator->tally.loop = name_;
-  DeviceWorker& worker = devices_.emplace_back(*recruit.accelerator, *recruit.kernel, *job_,
-                                               most_slots, cores_.master_spins);
+  DeviceWorker& worker =
+      devices_.emplace_back(*recruit.accelerator, *recruit.kernel, *job_,
+                            most_slots(*machine_, *recruit.accelerator), cores_.master_spins);
   if (device.path() == Path::fused && worker.copies()) {
     machine_->journal().note(
         fmt::format("{} cannot address every array in place, so some are copied", device.name()));
@@ -209,7 +176,7 @@ void Pass::add_cpu_slots() {
   constexpr double waking_threads = 20e-6;
   constexpr double tending_a_thread = 5e-6;
   Tally& tally = machine_->journal().cpu;
-  tally.slots = std::max(tally.slots, cores_.threads + (cores_.master_works ? 1 : 0));
+  tally.slots = std::max(tally.slots, cores_.slots());
   if (cores_.threads > 0) {
     WorkerTraits traits{.full_task = job_->full_cpu_task(), .launch_overhead = waking_threads};
     traits.masters_overhead = cores_.threads * tending_a_thread;
@@ -226,8 +193,7 @@ void Pass::add_cpu_slots() {
 }
 
 void Pass::serve(double start) {
-  // With no core of its own, the master soon sleeps, and so leaves its core to a slot.
-  Backoff backoff(cores_.master_spins ? infinite : cores_.master_works ? 1e-3 : 0);
+  Backoff backoff = cores_.masters_backoff();
   double last_recruited = start;
   while (!master_.done()) {
     const double time = now();

@@ -22,20 +22,20 @@ int default_group_size(const Capabilities& capabilities) {
 
 }  // namespace
 
-Recruiter::Recruiter(Machine& machine, const Job& job, LoopRecord& record)
+Recruiter::Recruiter(Machine& machine, const Routine& routine, LoopRecord& record)
     : machine_(&machine),
-      job_(&job),
+      routine_(&routine),
       record_(&record),
-      needs_devices_(machine.devices_required() || !job.has_cpu_code()),
+      needs_devices_(machine.devices_required() || !routine.has_cpu_code()),
       waits_(needs_devices_ || splits_once(machine.settings())) {
-  if (!job.has_device_code() && machine.devices_required()) {
+  if (!routine.has_device_code() && machine.devices_required()) {
     machine.journal().note(
-        fmt::format("{} has no OpenCL code, and runs on the CPU alone", job.subject()));
+        fmt::format("{} has no OpenCL code, and runs on the CPU alone", routine.subject()));
   }
 }
 
 std::vector<Recruit> Recruiter::recruit(double pass_seconds) {
-  if (!job_->has_device_code()) return {};
+  if (!routine_->has_device_code()) return {};
   if (CostModel::warrants_start(machine_->journal().loop_seconds + pass_seconds))
     machine_->begin_starting_devices();
   machine_->admit_devices(waits_);
@@ -79,22 +79,22 @@ void Recruiter::leave_out_on_error(const Accelerator& accelerator, LoopRecord::O
 
 void Recruiter::begin_build(const Accelerator& accelerator, LoopRecord::OnDevice& record) const {
   const Device& device = accelerator.device;
-  if (const std::optional<std::string> obstacle = job_->obstacle(accelerator)) {
+  if (const std::optional<std::string> obstacle = routine_->obstacle(accelerator)) {
     throw DeviceError(
-        fmt::format("{} cannot run {}: {}", device.name(), job_->subject(), *obstacle));
+        fmt::format("{} cannot run {}: {}", device.name(), routine_->subject(), *obstacle));
   }
   const int group_size =
       machine_->settings().group_size.value_or(default_group_size(device.capabilities()));
-  KernelPlan plan = job_->plan(device.capabilities(), group_size);
+  KernelPlan plan = routine_->plan(device.capabilities(), group_size);
   if (plan.group_size > device.capabilities().largest_group) {
     throw DeviceError(fmt::format("{} cannot run {} in groups of {}: its largest has {} items",
-                                  device.name(), job_->subject(), plan.group_size,
+                                  device.name(), routine_->subject(), plan.group_size,
                                   device.capabilities().largest_group));
   }
-  record.kernel =
-      std::async(std::launch::async, [&device, plan = std::move(plan), subject = job_->subject()] {
-        return std::make_shared<SlotKernel>(device, plan, subject);
-      });
+  record.kernel = std::async(std::launch::async,
+                             [&device, plan = std::move(plan), subject = routine_->subject()] {
+                               return std::make_shared<SlotKernel>(device, plan, subject);
+                             });
 }
 
 SlotKernel* Recruiter::finished_build(const Accelerator& accelerator,

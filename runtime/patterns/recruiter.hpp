@@ -8,23 +8,23 @@
 
 namespace scfree::detail {
 
-/// A device whose kernel for a job is built.
+/// A device whose kernel for a routine is built.
 struct Recruit {
   Accelerator* accelerator;
   SlotKernel* kernel;
   Speed* speed;
 };
 
-/// Decides which devices take part in a pass. Devices that were asked for, or that the job cannot
-/// do without, are started and their kernels built at once, as are all for a static split. Others
-/// are started, and built for, in the background, once the work seen is about what that costs; they
-/// join when they are ready.
+/// Decides which devices take part in a pass. Devices that were asked for, or that the routine
+/// cannot do without, are started and their kernels built at once, as are all for a static split.
+/// Others are started, and built for, in the background, once the work seen is about what that
+/// costs; they join when they are ready.
 class Recruiter {
  public:
-  Recruiter(Machine& machine, const Job& job, LoopRecord& record);
+  Recruiter(Machine& machine, const Routine& routine, LoopRecord& record);
 
   /// Whether `recruit` may yet return more.
-  bool hopeful() const { return !waits_ && job_->has_device_code(); }
+  bool hopeful() const { return !waits_ && routine_->has_device_code(); }
   /// The devices that have become ready. `pass_seconds` is how long this pass looks to take.
   std::vector<Recruit> recruit(double pass_seconds);
 
@@ -35,7 +35,7 @@ class Recruiter {
   SlotKernel* finished_build(const Accelerator& accelerator, const LoopRecord::OnDevice& record);
 
   Machine* machine_;
-  const Job* job_;
+  const Routine* routine_;
   LoopRecord* record_;
   bool needs_devices_;
   bool waits_;

@@ -27,4 +27,23 @@ SlotKernel::SlotKernel(const Device& device, const KernelPlan& plan, const std::
   });
 }
 
+WorkerTraits SlotKernel::traits(const Device& device, int slots, bool master_spins) const {
+  const bool live = device.transport() != Sharing::none;
+  // Groups cannot yield while they wait, so with a master that is often away their tasks are long.
+  const double unattended = master_spins ? 20e-6 : 500e-6;
+  // A task must last while the master serves every other slot.
+  constexpr double serving_a_slot = 50e-9;
+  return {
+      .live = live,
+      .stages_while_running = device.copy_overlap(),
+      .holds_results = true,
+      .full_task = full_task,
+      .shortest_task = live ? std::max(unattended, slots * serving_a_slot) : 0,
+      .longest_task = live ? 2e-3 : 20e-3,
+      .unattended = unattended,
+      .launch_overhead = launch_overhead,
+      .check_in_time = device.capabilities().is_cpu() ? 10e-3 : 100e-6,
+  };
+}
+
 }  // namespace scfree::detail

@@ -13,6 +13,9 @@ struct SlotKernel {
   /// queue or mailbox of the device's, so it may run beside the master.
   SlotKernel(const Device& device, const KernelPlan& plan, const std::string& subject);
 
+  /// Of `slots` groups that run it. `master_spins` says whether the master has a core to itself.
+  WorkerTraits traits(const Device& device, int slots, bool master_spins) const;
+
   cl::Kernel kernel;
   int group_size;
   Index full_task;

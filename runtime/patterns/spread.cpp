@@ -5,10 +5,9 @@
 #include <utility>
 
 namespace scfree::detail {
-namespace {
 
 /// Rethrows from the first thread that fails, so that an error is the same on any number of them.
-void load(const RowReader& reader, const HostRows& host, int cores) {
+void load_rows(const RowReader& reader, const HostRows& host, int cores) {
   constexpr Index bytes_for_a_thread = Index{256} << 10;
   const Index threads =
       std::clamp<Index>(std::min(host.bytes() / bytes_for_a_thread, host.rows.size()), 1, cores);
@@ -24,8 +23,6 @@ void load(const RowReader& reader, const HostRows& host, int cores) {
   load_part(0);
   for (std::future<void>& other : others) other.get();
 }
-
-}  // namespace
 
 std::unique_ptr<ArrayData> make_own_part(Machine& machine, Index count, Index row_bytes,
                                          RowReader reader) {
@@ -43,7 +40,7 @@ std::unique_ptr<ArrayData> make_own_part(Machine& machine, Index count, Index ro
   auto part = std::make_unique<ArrayData>(rows, row_bytes, machine.sharer(), std::move(lease));
   if (reader && bytes > 0) {
     const double start = now();
-    load(reader, part->host(), machine.cores());
+    load_rows(reader, part->host(), machine.cores());
     machine.trace().add_step("read", start, rows.size());
   }
   return part;

@@ -13,6 +13,13 @@ scfree_add_test(language
   language/test_parameters.cpp
   LINK scfree::scfree rapidcheck)
 
+add_library(scfree_weighing STATIC stencil/weighing.cpp)
+target_link_libraries(scfree_weighing PUBLIC scfree::scfree scfree_test_main)
+target_compile_options(scfree_weighing PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O1>)
+scfree_enable_warnings(scfree_weighing)
+scfree_add_test(stencil_shapes stencil/test_shapes.cpp LINK scfree_weighing)
+scfree_add_gpu_suite(stencil_shapes)
+
 # PoCL reads its devices from the environment once, so these cases need a process of their own.
 add_test(NAME two_devices COMMAND test_exactly_once --no-skip "--test-suite=two devices")
 set_tests_properties(two_devices PROPERTIES

@@ -144,14 +144,14 @@ template <class Parameter, class Given>
 constexpr void check_argument() {
   static_assert(Binding<Parameter>::template accepts<Given>,
                 "an argument does not suit its parameter. In<T>, Table<T> and Out<T> take an "
-                "Array<T> or contiguous T values. Sum<float> and Sum<double> take doubles, and "
-                "sums of integers take 64-bit integers; Min<T> and Max<T> take T; an integer takes "
-                "no floating value");
+                "Array<T> or contiguous T values; in a stencil, Field<T> and In<T> take a Grid<T>. "
+                "Sum<float> and Sum<double> take doubles, and sums of integers take 64-bit "
+                "integers; Min<T> and Max<T> take T; an integer takes no floating value");
 }
 
 /// Binds the arguments, and runs `loop` with them.
-template <class... Parameters, class... Given>
-void bind_and_run(Runtime& runtime, ReductionLoop loop, Signature<Parameters...> /*signature*/,
+template <class Loop, class... Parameters, class... Given>
+void bind_and_run(Runtime& runtime, Loop loop, Signature<Parameters...> /*signature*/,
                   Given&&... given) {
   static_assert(sizeof...(Given) == sizeof...(Parameters),
                 "pass one argument for each of the function's parameters");

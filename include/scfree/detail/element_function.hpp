@@ -99,12 +99,8 @@ struct ElementFunction {
   using Long = ::scfree::detail::Varying<long, ScfreeSet>;     \
   using ULong = ::scfree::detail::Varying<unsigned long, ScfreeSet>;
 
-// The names of parameters.hpp, for one instruction set.
+// The names of parameters.hpp that every pattern has, for one instruction set.
 #define SCFREE_DETAIL_PARAMETER_NAMES                            \
-  template <class T>                                             \
-  using In = ::scfree::detail::Row<const T, ScfreeSet>;          \
-  template <class T>                                             \
-  using Out = ::scfree::detail::Row<T, ScfreeSet>;               \
   template <class T>                                             \
   using Table = ::scfree::detail::TableView<T>;                  \
   template <class Operation>                                     \
@@ -126,6 +122,10 @@ struct ElementFunction {
     struct ScfreeBody : ::scfree::detail::Vocabulary {                                             \
       SCFREE_DETAIL_TYPE_NAMES                                                                     \
       SCFREE_DETAIL_PARAMETER_NAMES                                                                \
+      template <class T>                                                                           \
+      using In = ::scfree::detail::Row<const T, ScfreeSet>;                                        \
+      template <class T>                                                                           \
+      using Out = ::scfree::detail::Row<T, ScfreeSet>;                                             \
       SCFREE_DETAIL_INLINE static void call([[maybe_unused]] const Long& element,                  \
                                             SCFREE_DETAIL_UNWRAP parameters) {                     \
         SCFREE_DETAIL_EXACT __VA_ARGS__                                                            \

@@ -1,4 +1,4 @@
-// A reduction loop without its types: what the templates hand to the compiled library.
+// A loop without its types: what the templates hand to the compiled library.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,9 @@
 
 namespace scfree::detail {
 
-enum class Role { in, out, table, reduction, value };
+class UntypedGrid;
+
+enum class Role { in, out, table, reduction, value, field, constant_field };
 
 /// One argument of a loop.
 struct Argument {
@@ -24,6 +26,7 @@ struct Argument {
   const void* values = nullptr;          ///< else the caller's memory,
   Index value_count = 0;                 ///< which holds this many values or totals.
   const Operation* operation = nullptr;  ///< A reduction's.
+  const UntypedGrid* grid = nullptr;     ///< A field's.
 };
 
 /// An argument as one CPU slot sees it. A reduction's rows are its keys, in the slot's own totals.

@@ -7,15 +7,13 @@
 #include <scfree/detail/loop.hpp>
 
 #include "memory/row_buffer.hpp"
+#include "patterns/function/loop_totals.hpp"
 #include "patterns/job.hpp"
 #include "patterns/machine.hpp"
-#include "patterns/reduction/parameters.hpp"
-#include "patterns/reduction/totals.hpp"
 
 namespace scfree::detail {
 
-/// One generalized reduction. Every CPU slot and every device gathers totals of its own, and they
-/// reach the caller's only once all have succeeded.
+/// One generalized reduction.
 class ReductionJob final : public Job {
  public:
   ReductionJob(const Machine& machine, const ReductionLoop& loop);
@@ -25,7 +23,7 @@ class ReductionJob final : public Job {
   /// Once every rank has gathered: combines their results. Returns the bytes that each then has.
   Index exchange(Ranks& ranks);
   /// Combines the totals into the caller's.
-  void deliver() const;
+  void deliver() const { totals_.deliver(); }
 
   const std::string& key() const override { return key_; }
   std::string_view name() const override { return loop_->source->name; }
@@ -41,35 +39,28 @@ class ReductionJob final : public Job {
   bool has_device_code() const override { return !loop_->source->text.empty(); }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
-  Index workspace_bytes() const override { return layout_.bytes; }
+  Index workspace_bytes() const override { return totals_.bytes(); }
   void begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) override;
-  void end_on(Accelerator& accelerator) override;
+  void end_on(Accelerator& accelerator) override { totals_.end_on(accelerator); }
 
  private:
   struct CpuSlot {
-    PartialTotals totals;
     std::vector<Operand> operands;
     std::map<std::size_t, RowBuffer> buffers;  // By position, for the arrays that are in stores.
   };
 
   std::span<const Parameter> parameters() const { return parameters_.all(); }
-  Operand operand(std::size_t position) const;
-  bool needs_f64() const;
-  CpuSlot make_cpu_slot() const;
-  std::vector<const PartialTotals*> workers_totals() const;
+  CpuSlot make_cpu_slot(int number);
 
   const ReductionLoop* loop_;
   ParameterList parameters_;
   Range part_;
-  TotalsLayout layout_;
+  LoopTotals totals_;
   std::vector<ArrayUse> arrays_;
   Index stored_row_bytes_ = 0;
   std::string key_;
   std::size_t register_bytes_;
-  int merging_threads_;
   std::vector<std::unique_ptr<CpuSlot>> cpu_slots_;  // Each made by its own thread, at first use.
-  std::map<const Accelerator*, PartialTotals> device_totals_;
-  std::optional<PartialTotals> cluster_totals_;
 };
 
 }  // namespace scfree::detail

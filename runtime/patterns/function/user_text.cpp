@@ -1,4 +1,4 @@
-#include "patterns/user_text.hpp"
+#include "patterns/function/user_text.hpp"
 
 #include <fmt/core.h>
 
@@ -29,6 +29,17 @@ std::string_view last_word(std::string_view parameter) {
   parameter = parameter.substr(0, parameter.find_last_not_of(" \t\n") + 1);
   const auto before = std::find_if_not(parameter.rbegin(), parameter.rend(), in_identifier);
   return {before.base(), parameter.end()};
+}
+
+/// `text` follows a call's opening parenthesis.
+std::size_t count_arguments(std::string_view text) {
+  std::size_t commas = 0;
+  std::size_t end = 0;
+  for (int depth = 1; end < text.size() && depth > 0; ++end) {
+    depth += (text[end] == '(') - (text[end] == ')');
+    commas += text[end] == ',' && depth == 1 ? 1 : 0;
+  }
+  return text.find_first_not_of(' ') + 1 == end ? 0 : commas + 1;
 }
 
 std::string define_name(std::string_view name) {
@@ -74,6 +85,23 @@ std::vector<std::string_view> parameter_names(std::string_view parameters) {
 
 bool mentions(std::string_view text, std::string_view word) {
   return identifiers(text).contains(word);
+}
+
+std::string rewrite_calls(std::string_view text, std::string_view name,
+                          const std::function<std::string(std::size_t arguments)>& opening) {
+  std::string rewritten;
+  std::size_t copied = 0;
+  for (std::size_t at = text.find(name); at != std::string_view::npos;
+       at = text.find(name, at + 1)) {
+    const std::size_t open = text.find_first_not_of(' ', at + name.size());
+    if ((at > 0 && in_identifier(text[at - 1])) || open == std::string_view::npos ||
+        text[open] != '(')
+      continue;
+    rewritten.append(text.substr(copied, at - copied))
+        .append(opening(count_arguments(text.substr(open + 1))));
+    copied = open + 1;
+  }
+  return rewritten.append(text.substr(copied));
 }
 
 std::vector<const Declaration*> declarations_used(const Source& source,

@@ -1,12 +1,13 @@
-#include "patterns/reduction/parameters.hpp"
+#include "patterns/function/parameters.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <limits>
 
-#include "patterns/user_text.hpp"
+#include "patterns/function/user_text.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -23,18 +24,19 @@ bool overlap(const Parameter& a, const Parameter& b) {
 
 }  // namespace
 
-ParameterList::ParameterList(const Machine& machine, const ReductionLoop& loop) : loop_(&loop) {
-  if (loop.count < 0 || loop.count > unlimited) {
-    throw InputError(
-        fmt::format("{} cannot run on {} elements", describe(*loop.source), loop.count));
+ParameterList::ParameterList(const Machine& machine, const Source& source,
+                             std::span<const Argument> arguments, Index count)
+    : source_(&source), count_(count) {
+  if (count < 0 || count > unlimited) {
+    throw InputError(fmt::format("{} cannot run on {} elements", describe(source), count));
   }
-  const std::vector<std::string_view> names = parameter_names(loop.source->parameters);
-  if (names.size() != loop.arguments.size() || std::ranges::count(names, "") > 0) {
-    throw InputError(fmt::format("{} must name each of its {} parameters", describe(*loop.source),
-                                 loop.arguments.size()));
+  const std::vector<std::string_view> names = parameter_names(source.parameters);
+  if (names.size() != arguments.size() || std::ranges::count(names, "") > 0) {
+    throw InputError(
+        fmt::format("{} must name each of its {} parameters", describe(source), arguments.size()));
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const Argument& argument = loop.arguments[i];
+    const Argument& argument = arguments[i];
     // Only writable memory binds to an output or a reduction.
     Parameter parameter{.name = names[i],
                         .role = argument.role,
@@ -42,7 +44,7 @@ ParameterList::ParameterList(const Machine& machine, const ReductionLoop& loop) 
                         .rows = argument.value_count,
                         .values = const_cast<void*>(argument.values),
                         .operation = argument.operation};
-    if (argument.role != Role::value && argument.role != Role::reduction)
+    if (argument.role != Role::value && argument.role != Role::reduction && !parameter.is_field())
       bind_array(parameter, argument, machine);
     parameters_.push_back(parameter);
   }
@@ -63,10 +65,10 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
     if (parameter.role == Role::out && argument.array->has_reader())
       refuse(parameter, "has a reader, and so cannot be an output");
   } else {
-    if (by_element && argument.value_count != loop_->count) {
+    if (by_element && argument.value_count != count_) {
       refuse(parameter, fmt::format("has {} values, but the loop has {} elements; for rows of "
                                     "several values, pass an Array or Array::view",
-                                    argument.value_count, loop_->count));
+                                    argument.value_count, count_));
     }
     const Index row_bytes = parameter.columns * static_cast<Index>(parameter.type.bytes);
     parameter.array = &views_.emplace_back(
@@ -74,15 +76,14 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
   }
 
   constexpr Index most = std::numeric_limits<int>::max();
-  if (by_element && parameter.rows != loop_->count) {
+  if (by_element && parameter.rows != count_) {
     refuse(parameter,
-           fmt::format("has {} rows, but the loop has {} elements", parameter.rows, loop_->count));
+           fmt::format("has {} rows, but the loop has {} elements", parameter.rows, count_));
   }
   if (parameter.columns > most) refuse(parameter, fmt::format("has more than {} columns", most));
   if (!by_element && parameter.rows > most)
     refuse(parameter, fmt::format("is a table of more than {} rows", most));
-  if (!by_element && parameter.bytes() == 0 && loop_->count > 0)
-    refuse(parameter, "is an empty table");
+  if (!by_element && parameter.bytes() == 0 && count_ > 0) refuse(parameter, "is an empty table");
 }
 
 /// A task may be run again, so nothing is updated in place.
@@ -98,9 +99,27 @@ void ParameterList::check_overlaps() const {
   }
 }
 
+Operand ParameterList::operand(std::size_t position) const {
+  const Parameter& parameter = parameters_[position];
+  const bool in_memory = parameter.array != nullptr && parameter.values != nullptr;
+  return {in_memory ? parameter.array->host().origin() : parameter.values, parameter.rows,
+          parameter.columns, source_, static_cast<int>(position)};
+}
+
+std::string ParameterList::key() const {
+  std::string key;
+  for (const Parameter& parameter : parameters_) {
+    const bool by_element = parameter.role == Role::in || parameter.role == Role::out;
+    fmt::format_to(std::back_inserter(key), ",{} {} {} {} {}", static_cast<int>(parameter.role),
+                   parameter.type.name, by_element ? 0 : parameter.rows, parameter.columns,
+                   static_cast<const void*>(parameter.operation));
+  }
+  return key;
+}
+
 void ParameterList::refuse(const Parameter& parameter, const std::string& problem) const {
-  throw InputError(fmt::format("{}: the argument for \"{}\" {}", describe(*loop_->source),
-                               parameter.name, problem));
+  throw InputError(
+      fmt::format("{}: the argument for \"{}\" {}", describe(*source_), parameter.name, problem));
 }
 
 }  // namespace scfree::detail

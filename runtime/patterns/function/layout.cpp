@@ -1,4 +1,4 @@
-#include "patterns/reduction/layout.hpp"
+#include "patterns/function/layout.hpp"
 
 #include <algorithm>
 #include <numeric>

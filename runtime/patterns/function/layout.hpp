@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "patterns/reduction/parameters.hpp"
+#include "patterns/function/parameters.hpp"
 
 namespace scfree::detail {
 

@@ -1,4 +1,4 @@
-#include "patterns/reduction/totals_source.hpp"
+#include "patterns/function/totals_source.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "cl_kernels.hpp"
-#include "patterns/reduction/totals.hpp"
+#include "patterns/function/totals.hpp"
 
 namespace scfree::detail {
 namespace {

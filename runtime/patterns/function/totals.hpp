@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "patterns/reduction/layout.hpp"
+#include "patterns/function/layout.hpp"
 
 namespace scfree::detail {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "device/discovery.hpp"
-#include "patterns/reduction/layout.hpp"
+#include "patterns/function/layout.hpp"
 
 namespace scfree::detail {
 

@@ -22,6 +22,7 @@ struct Parameter {
   bool spread = false;
   const Operation* operation = nullptr;
 
+  bool is_field() const { return role == Role::field || role == Role::constant_field; }
   Index bytes() const {
     return rows * columns *
            static_cast<Index>(operation != nullptr ? operation->total.bytes : type.bytes);
@@ -33,16 +34,22 @@ struct Parameter {
 class ParameterList {
  public:
   /// Throws `InputError`, naming the parameter.
-  ParameterList(const Machine& machine, const ReductionLoop& loop);
+  ParameterList(const Machine& machine, const Source& source, std::span<const Argument> arguments,
+                Index count);
 
   const std::vector<Parameter>& all() const { return parameters_; }
+  /// The argument at `position` as a CPU slot sees it, but for a reduction's totals.
+  Operand operand(std::size_t position) const;
+  /// What a kernel's source depends on of them.
+  std::string key() const;
+  [[noreturn]] void refuse(const Parameter& parameter, const std::string& problem) const;
 
  private:
   void bind_array(Parameter& parameter, const Argument& argument, const Machine& machine);
   void check_overlaps() const;
-  [[noreturn]] void refuse(const Parameter& parameter, const std::string& problem) const;
 
-  const ReductionLoop* loop_;
+  const Source* source_;
+  Index count_;
   std::vector<Parameter> parameters_;
   std::deque<ArrayData> views_;
 };

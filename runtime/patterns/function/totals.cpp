@@ -1,4 +1,4 @@
-#include "patterns/reduction/totals.hpp"
+#include "patterns/function/totals.hpp"
 
 #include <fmt/core.h>
 

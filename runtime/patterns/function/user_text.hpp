@@ -1,6 +1,7 @@
 // Reading the text of user code: its parameters' names, and the declarations that it needs.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,10 @@ std::vector<std::string_view> parameter_names(std::string_view parameters);
 
 /// Whether `word` is an identifier in `text`.
 bool mentions(std::string_view text, std::string_view word);
+
+/// `text` with each "name(" replaced by what `opening` makes of the number of its arguments.
+std::string rewrite_calls(std::string_view text, std::string_view name,
+                          const std::function<std::string(std::size_t arguments)>& opening);
 
 /// The declarations that `source` or the names in `also` refer to, directly or not, in their order.
 std::vector<const Declaration*> declarations_used(const Source& source,

@@ -1,0 +1,53 @@
+// A sweep without its types: what the templates hand to the compiled library.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include <scfree/detail/loop.hpp>
+#include <scfree/export.hpp>
+#include <scfree/sweep_options.hpp>
+
+namespace scfree::detail {
+
+/// Rows of cells in a CPU slot's own memory. Cells within reach of them, and a set of lanes beyond
+/// each row's end, may be read; those lanes may be written too.
+struct Patch {
+  Index pitch = 0;  ///< Cells from one row to the next.
+  Range rows;
+  Range columns;
+  bool emits = false;
+
+  int dimensions = 1;
+  int radius = 0;
+  std::array<Index, 3> extents{};
+  /// The coordinates of row 0 and column 0, by axis. They may lie beyond a periodic edge.
+  std::array<Index, 3> origin{};
+};
+
+/// What `Operand::values` points to for a field: its planes around the patch's, and the new one.
+struct FieldPlanes {
+  std::byte* const* around = nullptr;
+  std::byte* next = nullptr;
+};
+
+struct StencilLoop {
+  const Source* source = nullptr;
+  DeviceType real;
+  /// Calls the function once, and tells `note_read` and `check_axis` what it does. Only values that
+  /// all cells share can steer a function on lanes, so it does the same for every cell.
+  void (*probe)(const Patch& patch, const Operand* operands) = nullptr;
+  void (*cpu_patch)(const Patch& patch, const Operand* operands,
+                    std::size_t register_bytes) = nullptr;
+  SweepOptions options;
+  std::span<const Argument> arguments;
+};
+
+SCFREE_API void run(Runtime& runtime, const StencilLoop& loop);
+
+/// Each throws `InputError` for what the function may not do.
+SCFREE_API void note_read(const Operand& field, std::span<const int> offsets);
+SCFREE_API void check_axis(const Operand& field, int axis);
+
+}  // namespace scfree::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <scfree/range.hpp>
+
+namespace scfree {
+
+/// What happens within a stencil's radius of a grid's edges.
+enum class Boundary {
+  fixed,     ///< Those cells keep their values, and the function is not called for them.
+  clamp,     ///< A cell beyond the edge has the value of the nearest one within.
+  periodic,  ///< Each axis wraps round.
+};
+
+/// How `scfree::sweep` applies a stencil.
+struct SweepOptions {
+  Index steps = 1;
+  /// How far, along each axis, the function may read.
+  int radius = 1;
+  Boundary boundary = Boundary::fixed;
+};
+
+}  // namespace scfree

@@ -1,0 +1,178 @@
+#include "patterns/stencil/device_plan.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <numeric>
+
+namespace scfree::detail {
+namespace {
+
+// A rough model of a GPU, in instructions. Only the ratios matter.
+constexpr double memory_byte = 9;
+/// The 32-bit registers of an item that planes may fill.
+constexpr Index plane_registers = 80;
+constexpr Index most_local_bytes = Index{40} << 10;
+/// A tile of this many cells takes a group some milliseconds.
+constexpr Index longest_tile = Index{1} << 23;
+
+Index halo_x(const Stencil& stencil, const DevicePlan& plan) {
+  return round_up(Index{plan.depth} * stencil.reach().x, plan.patch.x);
+}
+Index halo_y(const Stencil& stencil, const DevicePlan& plan) {
+  return Index{plan.depth} * stencil.reach().y;
+}
+
+/// As `scfree_span` in cl_kernels/stencil_stream.cl lays them out.
+Index tiles_along(Index extent, Index size, Index halo, bool periodic) {
+  return std::max<Index>(1, ceil_div(extent - (periodic ? 0 : 2 * halo), size - 2 * halo));
+}
+
+/// The registers in which an item keeps planes from one turn of the wavefront to the next.
+Index registers_kept(const Stencil& stencil, const DevicePlan& plan) {
+  const Index own = Index{plan.patch.y} * plan.patch.x;
+  Index bytes = 0;
+  for (const Field& field : stencil.fields()) {
+    const Index rim =
+        Index{plan.patch.y + 2 * field.reach.y} * (plan.patch.x + 2 * field.reach.x) - own;
+    const Index rims = field.highest_sideways > 0 ? field.highest_sideways - field.lowest : 0;
+    bytes += (((stencil.reach().z - field.lowest) * own + rims * rim) * plan.depth + own) *
+             field.grid->value_bytes();
+  }
+  return bytes / 4;
+}
+
+Index shared_bytes(const Stencil& stencil, const DevicePlan& plan) {
+  const Index padding = ceil_div(stencil.reach().y, plan.patch.y) * plan.items.x +
+                        ceil_div(stencil.reach().x, plan.patch.x);
+  Index bytes = 0;
+  for (const Field& field : stencil.fields())
+    bytes += field.sideways ? field.grid->value_bytes() : 0;
+  return 2 * bytes * (Index{plan.group_size()} * plan.patch.y * plan.patch.x + padding);
+}
+
+/// What a step costs for each cell, if a tile computes `redundancy` times its own.
+double cost_of(const Stencil& stencil, int depth, double redundancy) {
+  const auto instructions =
+      static_cast<double>((2 * stencil.reads() + 2) * stencil.widest_bytes()) / 4;
+  const double memory = memory_byte * static_cast<double>(stencil.traffic_bytes()) / depth;
+  return redundancy * instructions + memory * (1 + redundancy) / 2;
+}
+
+class Search {
+ public:
+  Search(const Stencil& stencil, const Capabilities& device, std::optional<int> group_size)
+      : stencil_(&stencil),
+        device_(&device),
+        group_size_(group_size),
+        most_local_(std::min(most_local_bytes, device.local_memory_bytes - (4 << 10))) {
+    best_.items.x = items(256, 8);
+  }
+
+  DevicePlan run() {
+    // A CPU's compiler takes long for each step, and its groups are small.
+    const int deepest = !stencil_->blocks()                 ? 1
+                        : device_->is_cpu()                 ? 3
+                        : stencil_->shape().dimensions == 1 ? 32
+                                                            : 8;
+    for (int depth = 1; depth <= deepest; ++depth)
+      stencil_->shape().dimensions == 1 ? try_line(depth) : try_stream(depth);
+    return best_;
+  }
+
+ private:
+  int items(int on_gpu, int on_cpu) const {
+    return group_size_.value_or(
+        std::min(device_->is_cpu() ? on_cpu : on_gpu, device_->largest_group));
+  }
+
+  void consider(const DevicePlan& plan, double redundancy) {
+    // Deep halos also cost what the model lacks, so a deeper pass must gain this much.
+    const double worthwhile = plan.depth > best_.depth ? 0.97 : 1;
+    const double cost = cost_of(*stencil_, plan.depth, redundancy);
+    if (cost >= worthwhile * least_ || plan.local_bytes > most_local_) return;
+    least_ = cost;
+    best_ = plan;
+  }
+
+  void try_line(int depth) {
+    // A struct pads its members to the widest at most.
+    const Index cell_bytes = std::ssize(stencil_->fields()) * stencil_->widest_bytes();
+    DevicePlan plan{.skeleton = Skeleton::line, .depth = depth, .items = {1, 1, items(256, 8)}};
+    plan.patch.z =
+        static_cast<int>(std::min<Index>(16, most_local_ / (2 * cell_bytes * plan.items.x)));
+    const Index segment = Index{plan.patch.z} * plan.items.x;
+    const Index own = segment - Index{2} * depth * stencil_->reach().z;
+    plan.local_bytes = 2 * segment * cell_bytes;
+    if (2 * own > segment) consider(plan, static_cast<double>(segment) / static_cast<double>(own));
+  }
+
+  void try_stream(int depth) {
+    const bool flat = stencil_->shape().dimensions == 2;
+    const int group = flat ? items(128, 16) : items(512, 64);
+    const int across = flat ? group : std::gcd(group, device_->is_cpu() ? 8 : 16);
+    for (const int width : {4, 2}) {
+      for (int height = flat ? 1 : 4; height >= 1; --height) {
+        DevicePlan plan{.skeleton = Skeleton::stream,
+                        .depth = depth,
+                        .items = {1, group / across, across},
+                        .patch = {1, height, width}};
+        plan.local_bytes = shared_bytes(*stencil_, plan);
+        const Index size_y = Index{plan.items.y} * height;
+        const Index size_x = Index{across} * width;
+        const Index own_y = size_y - 2 * halo_y(*stencil_, plan);
+        const Index own_x = size_x - 2 * halo_x(*stencil_, plan);
+        if (2 * own_y <= size_y || 2 * own_x <= size_x ||
+            registers_kept(*stencil_, plan) > plane_registers)
+          continue;
+        consider(plan, static_cast<double>(size_y * size_x) / static_cast<double>(own_y * own_x));
+      }
+    }
+  }
+
+  const Stencil* stencil_;
+  const Capabilities* device_;
+  std::optional<int> group_size_;
+  Index most_local_;
+  DevicePlan best_;
+  double least_ = infinite;
+};
+
+}  // namespace
+
+DevicePlan DevicePlan::choose(const Stencil& stencil, const Capabilities& device,
+                              std::optional<int> group_size) {
+  DevicePlan plan = Search(stencil, device, group_size).run();
+  if (const char* t = std::getenv("T_PLAN")) {  // TUNE
+    (void)!std::sscanf(t, "%d,%d,%d,%d,%d,%d", &plan.depth, &plan.items.y, &plan.items.x,
+                       &plan.patch.y, &plan.patch.x, &plan.registers);  // TUNE
+  }                                                                     // TUNE
+  return plan;
+}
+
+Index DevicePlan::across(const Stencil& stencil) const {
+  if (skeleton != Skeleton::stream) return 1;
+  return tiles_along(stencil.shape().extents.x, Index{items.x} * patch.x, halo_x(stencil, *this),
+                     stencil.periodic());
+}
+
+TileCosts DevicePlan::costs(const Stencil& stencil, int slots) const {
+  const GridShape& shape = stencil.shape();
+  const Index at_once = Index{group_size()} * patch.z * patch.y * patch.x;
+  const Index most_cells = std::max<Index>(1, longest_tile / depth / (1 + stencil.reads() / 8));
+  if (skeleton == Skeleton::stream) {
+    // Fetching a task and the first plane takes about as long as this many planes.
+    constexpr Index latency = 4;
+    const Index down = tiles_along(shape.extents.y, Index{items.y} * patch.y,
+                                   halo_y(stencil, *this), stencil.periodic());
+    const Index halos = Index{2} * depth * stencil.reach().z;
+    return {down * across(stencil), slots, halos + latency,
+            std::max(most_cells / at_once, 8 * halos + 1)};
+  }
+  const Index columns =
+      ceil_div(shape.layer_cells(), std::min(16 * at_once, std::max(at_once, most_cells)));
+  return {columns, slots, at_once / shape.layer_cells(),
+          ceil_div(most_cells * columns, shape.layer_cells())};
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <vector>
+
+#include "patterns/function/loop_totals.hpp"
+#include "patterns/recruiter.hpp"
+#include "patterns/stencil/device_plan.hpp"
+#include "patterns/stencil/slab.hpp"
+
+namespace scfree::detail {
+
+/// A device that takes part in a sweep.
+struct StencilDevice {
+  Recruit recruit;
+  DevicePlan plan;
+  /// Passes in which it still runs more tiles than it has mailboxes, which shows how many groups
+  /// run at once.
+  int* sounding_passes;
+};
+
+/// The most layers that each of a stencil's buffers can have on a device.
+Index room_for_layers(const Stencil& stencil, const Accelerator& accelerator,
+                      Index workspace_bytes);
+
+/// A device's layers stay on it if they fit, halos included. Else they pass through it, a stage at
+/// a time.
+class DeviceSlab final : public Slab, private Worker {
+ public:
+  DeviceSlab(const PassContext& pass, Range layers, const StencilDevice& device, LoopTotals& totals,
+             bool master_spins);
+  ~DeviceSlab() override;
+
+  bool streams() const { return streams_; }
+  /// After the pass: collects what it has emitted.
+  void collect();
+
+ private:
+  struct Buffer {
+    ArrayData* array;
+    Access access;
+    Mirror* mirror = nullptr;
+  };
+
+  template <class Action>
+  decltype(auto) guarded(const Action& action) const {
+    return translate_errors(accelerator_->device.name(), action);
+  }
+  Range readable(Range some_layers) const;
+  void cover(Range some_layers);
+  void start_copies(Direction direction, Range some_layers);
+  bool copies_landed();
+  void pass_arguments(const Tiling& tiling);
+
+  TileCosts costs() const override;
+  std::deque<Stage> plan_stages() override;
+  bool try_begin(const Stage& stage) override;
+  bool try_end(const Stage& stage) override;
+  void look_ahead() override;
+  void add_workers(Master& master, const Tiling& tiling) override;
+  double busy_seconds() const override;
+
+  const WorkerTraits& traits() const override { return traits_; }
+  std::span<Mailbox> mailboxes() override {
+    return accelerator_->mailboxes.mailboxes().first(slots_);
+  }
+  void launch(int slots, Index work_budget) override;
+  bool launch_ended() override;
+  void finish_launch(const RangeSet& /*computed*/) override {}
+
+  const StencilDevice* device_;
+  Accelerator* accelerator_;
+  LoopTotals* totals_;
+  int slots_;
+  WorkerTraits traits_;
+  Index room_;
+  bool streams_;
+  double copy_seconds_before_;
+  std::vector<Buffer> tables_;
+  std::vector<Buffer> buffers_;  // In the order of the kernel's arguments.
+  std::vector<StagingRing::Ticket> tickets_;
+  bool copying_ = false;  // For the stage that is to begin or end.
+  bool looked_ahead_ = false;
+  cl::Event launch_;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "patterns/stencil/cpu_slab.hpp"
+#include "patterns/stencil/device_slab.hpp"
+
+namespace scfree::detail {
+
+/// What is kept of one stencil on grids of one shape, from sweep to sweep.
+struct SweepRecord {
+  struct OnDevice {
+    double share = 0;
+    int sounding_passes = 2;
+  };
+
+  int cpu_depth = 0;
+  double cpu_share = 1;
+  std::map<const Accelerator*, OnDevice> devices;  ///< Those that have had a share.
+  Balance workers{{.fewest_laps = 2, .least_gain = 0.05, .may_leave_out = true}};
+  bool workers_moved = false;
+  Balance ranks{{.fewest_laps = 4, .least_gain = 0.1, .may_leave_out = false}};
+  bool ranks_moved = false;
+  double seconds = 0;  ///< Spent in its passes.
+};
+
+/// Whether the scheduler lets borders move, if they have or have not `moved` before.
+bool follows_speed(const Settings& settings, bool moved);
+
+/// One rank's part in a sweep: it divides the rank's slab among the CPU and the devices, and runs
+/// passes over it.
+class RankSweep final : private Routine {
+ public:
+  RankSweep(Machine& machine, const StencilLoop& loop);
+
+  const Stencil& stencil() const { return stencil_; }
+  LoopTotals& totals() { return totals_; }
+  SweepRecord& record() { return *record_; }
+
+  /// Takes in the devices that have become ready, with `steps_left` to go. Returns the steps that
+  /// the next pass should have at most.
+  int prepare(Index steps_left);
+  /// Fills each updated grid's `next`, once every rank has agreed to. Returns how long that took.
+  double run_pass(PassSteps steps, double passes_left);
+  /// Once every rank has succeeded: makes the new values the current ones.
+  void commit_pass();
+
+ private:
+  const std::string& key() const override { return key_; }
+  std::string_view name() const override { return stencil_.loop().source->name; }
+  std::string subject() const override;
+  bool has_cpu_code() const override { return true; }
+  bool has_device_code() const override { return true; }
+  std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
+  KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
+
+  DevicePlan plan_for(const Capabilities& capabilities) const;
+  double moving_seconds(const Accelerator& accelerator) const;
+  void admit(double seconds_left);
+  std::vector<double> shares() const;
+  std::vector<DeviceLayers> prepare_arrays(const Borders& borders);
+  void serve(Halos& halos, std::span<Slab* const> slabs, Backoff backoff) const;
+  void review(std::span<const Balance::Lap> laps, double passes_left);
+
+  Machine* machine_;
+  Stencil stencil_;
+  LoopTotals totals_;
+  std::string key_;
+  LoopRecord* loop_record_;
+  SweepRecord* record_;
+  Recruiter recruiter_;
+  std::vector<Recruit> waiting_;  // Ready, but not yet worth moving layers to.
+  std::vector<StencilDevice> devices_;
+  CpuSlots cpu_;
+  int depth_ = 1;
+  Index filled_halos_ = 0;
+  double step_seconds_ = 0;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,149 @@
+#include "patterns/stencil/stencil.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iterator>
+
+#include <scfree/detail/untyped_grid.hpp>
+
+#include "patterns/function/user_text.hpp"
+
+namespace scfree::detail {
+namespace {
+
+constexpr int largest_radius = 1 << 16;
+
+void extend(Axes<int>& reach, const Axes<int>& offset) {
+  reach = {std::max(reach.z, std::abs(offset.z)), std::max(reach.y, std::abs(offset.y)),
+           std::max(reach.x, std::abs(offset.x))};
+}
+
+std::string extents_of(const GridData& grid) {
+  return fmt::format("{}", fmt::join(grid.extents(), " x "));
+}
+
+}  // namespace
+
+Stencil::Stencil(const Machine& machine, const StencilLoop& loop)
+    : loop_(&loop), parameters_(machine, *loop.source, loop.arguments, 1) {
+  check_options();
+  for (std::size_t i = 0; i < loop.arguments.size(); ++i) {
+    if (parameters_.all()[i].is_field()) add_field(machine, i);
+  }
+  if (fields_.empty()) refuse("has no grid to run on; give it a Field or an In");
+  probe();
+}
+
+void Stencil::check_options() const {
+  const SweepOptions& options = loop_->options;
+  if (options.steps < 0) refuse(fmt::format("cannot run for {} steps", options.steps));
+  if (options.radius < 0 || options.radius > largest_radius)
+    refuse(fmt::format("cannot have a radius of {}; it is from 0 to {}", options.radius,
+                       largest_radius));
+}
+
+void Stencil::add_field(const Machine& machine, std::size_t position) {
+  const Parameter& parameter = parameters_.all()[position];
+  GridData& grid = loop_->arguments[position].grid->data();
+  const bool updated = parameter.role == Role::field;
+  if (&grid.machine() != &machine) parameters_.refuse(parameter, "is a grid of another runtime");
+  for (const Field& other : fields_) {
+    const std::string_view name = parameters_.all()[other.position].name;
+    if (other.grid->shape() != grid.shape()) {
+      parameters_.refuse(parameter, fmt::format("has {} cells, but that for \"{}\" has {}",
+                                                extents_of(grid), name, extents_of(*other.grid)));
+    }
+    if (other.grid == &grid && (updated || other.updated))
+      parameters_.refuse(parameter,
+                         fmt::format("is also that for \"{}\"; give each a grid of its own", name));
+  }
+  fields_.push_back({.position = position, .grid = &grid, .updated = updated, .reach = {}});
+}
+
+void Stencil::probe() {
+  std::vector<Operand> operands;
+  for (const Parameter& parameter : parameters_.all()) {
+    if (parameter.array != nullptr) parameter.array->fetch(parameter.array->all_rows());
+    operands.push_back(parameters_.operand(operands.size()));
+    if (parameter.is_field()) operands.back().values = this;
+  }
+  Patch cell = blank_patch();
+  cell.rows = cell.columns = {0, 1};
+  loop_->probe(cell, operands.data());
+}
+
+void Stencil::note_read(std::size_t position, std::span<const int> offsets) {
+  ++reads_;
+  if (offsets.empty()) return;
+  const auto refuse_read = [&](const std::string& problem) {
+    refuse(fmt::format("reads {}({}), {}", parameters_.all()[position].name,
+                       fmt::join(offsets, ", "), problem));
+  };
+  if (std::ssize(offsets) != shape().dimensions)
+    refuse_read(fmt::format("but a grid of {} cells takes one offset for each axis",
+                            extents_of(*fields_.front().grid)));
+  if (std::ranges::min(offsets) < -radius() || std::ranges::max(offsets) > radius())
+    refuse_read(fmt::format("beyond the sweep's radius of {}", radius()));
+
+  const auto offset = Axes<int>::of(offsets, 0);
+  Field& field = *std::ranges::find(fields_, position, &Field::position);
+  extend(reach_, offset);
+  extend(field.reach, offset);
+  field.lowest = std::min(field.lowest, offset.z);
+  if (offset.y == 0 && offset.x == 0) return;
+  field.sideways = true;
+  field.highest_sideways = std::max(field.highest_sideways, offset.z);
+}
+
+void Stencil::check_axis(std::size_t position, int axis) const {
+  if (axis >= 0 && axis < shape().dimensions) return;
+  refuse(fmt::format("asks for axis {} of \"{}\", whose axes are 0 to {}", axis,
+                     parameters_.all()[position].name, shape().dimensions - 1));
+}
+
+void Stencil::refuse(const std::string& problem) const {
+  throw InputError(fmt::format("{} {}", describe(*loop_->source), problem));
+}
+
+Index Stencil::traffic_bytes() const {
+  Index bytes = 0;
+  for (const Field& field : fields_) bytes += field.grid->value_bytes() * (field.updated ? 2 : 1);
+  return bytes;
+}
+
+Index Stencil::widest_bytes() const {
+  Index bytes = 0;
+  for (const Field& field : fields_) bytes = std::max(bytes, field.grid->value_bytes());
+  return bytes;
+}
+
+Patch Stencil::blank_patch() const {
+  Patch patch;
+  patch.dimensions = shape().dimensions;
+  patch.radius = radius();
+  std::ranges::copy(fields_.front().grid->extents(), patch.extents.begin());
+  return patch;
+}
+
+std::string Stencil::key() const {
+  std::string key = fmt::format("{} {} {} {} {} {} {}{}", static_cast<const void*>(loop_->source),
+                                loop_->real.name, shape().dimensions, radius(),
+                                static_cast<int>(boundary()), blocks(), reads_, parameters_.key());
+  for (const Field& field : fields_) {
+    fmt::format_to(std::back_inserter(key), ";{} {} {} {} {}", field.reach.z, field.reach.y,
+                   field.reach.x, field.lowest, field.highest_sideways);
+  }
+  return key;
+}
+
+void note_read(const Operand& field, std::span<const int> offsets) {
+  static_cast<Stencil*>(field.values)->note_read(field.position, offsets);
+}
+
+void check_axis(const Operand& field, int axis) {
+  static_cast<const Stencil*>(field.values)->check_axis(field.position, axis);
+}
+
+}  // namespace scfree::detail

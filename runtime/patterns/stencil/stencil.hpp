@@ -1,0 +1,75 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <scfree/detail/stencil_loop.hpp>
+
+#include "patterns/function/parameters.hpp"
+#include "patterns/stencil/grid_data.hpp"
+
+namespace scfree::detail {
+
+/// A grid as a stencil's parameter, and the cells that the stencil reads of it.
+struct Field {
+  std::size_t position = 0;  ///< Among the parameters.
+  GridData* grid = nullptr;
+  bool updated = false;
+
+  Axes<int> reach;           ///< The furthest offset along each axis, either way.
+  int lowest = 0;            ///< The least offset along z, or 0.
+  bool sideways = false;     ///< Whether some offset along y or x is not 0,
+  int highest_sideways = 0;  ///< and the greatest offset along z of those, or 0.
+};
+
+/// A sweep's function and arguments, checked against each other.
+class Stencil {
+ public:
+  /// Throws `InputError`.
+  Stencil(const Machine& machine, const StencilLoop& loop);
+
+  const StencilLoop& loop() const { return *loop_; }
+  const ParameterList& parameters() const { return parameters_; }
+  const std::vector<Field>& fields() const { return fields_; }
+  const GridShape& shape() const { return fields_.front().grid->shape(); }
+  int radius() const { return loop_->options.radius; }
+  Boundary boundary() const { return loop_->options.boundary; }
+  bool periodic() const { return boundary() == Boundary::periodic; }
+
+  /// The furthest of any field.
+  const Axes<int>& reach() const { return reach_; }
+  /// How many values the function reads for a cell.
+  Index reads() const { return reads_; }
+  /// What a pass reads and writes for each cell, and the size of the widest value.
+  Index traffic_bytes() const;
+  Index widest_bytes() const;
+
+  /// Whether a pass may take several steps.
+  bool blocks() const { return loop_->options.steps > 1; }
+  /// `layers`, and those that `steps` steps of them depend on.
+  Range with_halos(Range layers, Index steps) const {
+    return widen(layers, steps * reach_.z, shape().extents.z, periodic());
+  }
+  /// A patch that has only what is known of the whole grid.
+  Patch blank_patch() const;
+  /// Everything that a kernel's source depends on.
+  std::string key() const;
+
+  /// See `note_read` and `check_axis`.
+  void note_read(std::size_t position, std::span<const int> offsets);
+  void check_axis(std::size_t position, int axis) const;
+
+ private:
+  void check_options() const;
+  void add_field(const Machine& machine, std::size_t position);
+  void probe();
+  [[noreturn]] void refuse(const std::string& problem) const;
+
+  const StencilLoop* loop_;
+  ParameterList parameters_;
+  std::vector<Field> fields_;
+  Axes<int> reach_;
+  Index reads_ = 0;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,132 @@
+#include "patterns/stencil/stencil_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "cl_kernels.hpp"
+#include "patterns/function/kernel_writer.hpp"
+#include "patterns/function/user_text.hpp"
+
+namespace scfree::detail {
+namespace {
+
+template <class Value>
+std::string define(std::string_view name, const Value& value) {
+  return fmt::format("#define SCFREE_{} {}\n", name, value);
+}
+
+std::string define_fields(std::string_view name, const Stencil& stencil, bool Field::*wanted) {
+  std::string actions;
+  for (const Field& field : stencil.fields()) {
+    if (wanted != nullptr && !(field.*wanted)) continue;
+    actions += fmt::format(" action({}, field_{})",
+                           stencil.parameters().all()[field.position].type.name, field.position);
+  }
+  return define(fmt::format("EACH_{}(action)", name), actions);
+}
+
+std::string constants(const Stencil& stencil, const DevicePlan& plan, const Capabilities& device) {
+  const auto is = [&](Boundary boundary) { return stencil.boundary() == boundary ? 1 : 0; };
+  const int rim_z =
+      std::ranges::max(stencil.fields(), {}, &Field::highest_sideways).highest_sideways;
+  const std::array<std::pair<std::string_view, int>, 17> numbers{{
+      {"SKELETON", static_cast<int>(plan.skeleton)},
+      {"DIMENSIONS", stencil.shape().dimensions},
+      {"RADIUS", stencil.radius()},
+      {"REACH_Z", stencil.reach().z},
+      {"REACH_Y", stencil.reach().y},
+      {"REACH_X", stencil.reach().x},
+      {"RIM_Z", rim_z},
+      {"FIXED", is(Boundary::fixed)},
+      {"CLAMP", is(Boundary::clamp)},
+      {"PERIODIC", is(Boundary::periodic)},
+      {"DEPTH", plan.depth},
+      {"ITEMS_Y", plan.items.y},
+      {"ITEMS_X", plan.items.x},
+      {"PATCH_Y", plan.patch.y},
+      {"PATCH_X", plan.patch.x},
+      {"SEGMENT", plan.patch.z * plan.group_size()},
+      // After a round the planes are back in the registers in which they began, and need no moves.
+      {"ROUND", std::getenv("T_ROUND")                      ? std::atoi(std::getenv("T_ROUND"))
+                : device.is_cpu() || stencil.reach().z != 1 ? 1
+                                                            : 3},
+  }};
+  std::string text;
+  for (const auto& [name, number] : numbers) text += define(name, number);
+  return text + define("UNROLL", device.is_cpu() ? "" : "_Pragma(\"unroll\")") +
+         define_fields("FIELD", stencil, nullptr) +
+         define_fields("UPDATED", stencil, &Field::updated) +
+         define_fields("SIDEWAYS", stencil, &Field::sideways);
+}
+
+/// `body` with each read of a field as a macro of cl_kernels/stencil.cl. A macro of the field's own
+/// name would do, if OpenCL C let it take no offsets as well as some.
+std::string with_reads(std::string_view body, const Stencil& stencil) {
+  std::string text(body);
+  for (const Field& field : stencil.fields()) {
+    const std::string_view name = stencil.parameters().all()[field.position].name;
+    text = rewrite_calls(text, name, [&](std::size_t arguments) {
+      return fmt::format("SCFREE_READ_{}(field_{}{}", arguments, field.position,
+                         arguments > 0 ? ", " : "");
+    });
+  }
+  return text;
+}
+
+std::string function_text(const Stencil& stencil, const DevicePlan& plan,
+                          const KernelWriter& writer) {
+  std::string before;
+  for (const Field& field : stencil.fields()) {
+    before += fmt::format("#define scfree_member_{} field_{}\n",
+                          stencil.parameters().all()[field.position].name, field.position);
+  }
+  // Offsets that a loop counts must become constants, since registers cannot be indexed.
+  if (plan.skeleton == Skeleton::stream) before += "#define for SCFREE_UNROLL for\n";
+  const Source& source = *stencil.loop().source;
+  return fmt::format(
+      "{}{}SCFREE_INLINE void scfree_function(const ScfreeSweep scfree_sweep, const ScfreeSite "
+      "scfree_site, "
+      "const ScfreeView scfree_view, ScfreeCell* scfree_next{}) {}\n#undef for\n",
+      before, line_directive(source.file, source.line), writer.declared(),
+      with_reads(source.text, stencil));
+}
+
+std::string_view skeleton_text(Skeleton skeleton) {
+  return skeleton == Skeleton::stream ? cl_kernels::stencil_stream
+         : skeleton == Skeleton::line ? cl_kernels::stencil_line
+                                      : cl_kernels::stencil_direct;
+}
+
+}  // namespace
+
+KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
+                               const Capabilities& device) {
+  const std::vector<Parameter>& parameters = stencil.parameters().all();
+  KernelWriter writer(*stencil.loop().source, parameters, device, plan.local_bytes);
+  for (std::size_t i = 0; i < parameters.size(); ++i) writer.add(i);
+
+  KernelPlan kernel = writer.finish({
+      .real = stencil.loop().real.name,
+      .group_size = plan.group_size(),
+      .registers = plan.registers,
+      .library = constants(stencil, plan, device)
+                     .append(cl_kernels::stencil)
+                     .append(cl_kernels::stencil_view),
+      .function = function_text(stencil, plan, writer),
+      .skeleton =
+          (define("USER_PARAMETERS", writer.relayed()) +
+           define("USER_ARGUMENTS", writer.relayed_names()) + define("PASSED", writer.passed()))
+              .append(skeleton_text(plan.skeleton))
+              .append(cl_kernels::stencil_kernel),
+  });
+  kernel.argument_bytes.push_back(sizeof(KernelSweep));
+  for (const Field& field : stencil.fields())
+    kernel.argument_bytes.insert(kernel.argument_bytes.end(), field.updated ? 4 : 2,
+                                 sizeof(cl_long));
+  return kernel;
+}
+
+}  // namespace scfree::detail
