@@ -7,6 +7,7 @@
 //                                           runtime/patterns/stencil/grid_shape.hpp
 //   SCFREE_FIXED, _CLAMP, _PERIODIC         the boundary, as 0 or 1
 //   SCFREE_DEPTH                            the most steps in a pass
+//   SCFREE_ON_GPU, SCFREE_EMITS             0 on a CPU; 0 if the function has no reduction
 //   SCFREE_EACH_FIELD(action)               action(type, member) for each field,
 //   SCFREE_EACH_UPDATED(action)             for those that are updated,
 //   SCFREE_EACH_SIDEWAYS(action)            and for those that are read along y or x
@@ -14,6 +15,13 @@
 #define SCFREE_STREAM 0
 #define SCFREE_LINE 1
 #define SCFREE_DIRECT 2
+
+// Registers cannot be indexed, so loops over them unroll. A CPU's compiler would only take long.
+#if SCFREE_ON_GPU
+#define SCFREE_UNROLL _Pragma("unroll")
+#else
+#define SCFREE_UNROLL
+#endif
 
 #if SCFREE_DIMENSIONS == 1
 typedef long ScfreeLayer;

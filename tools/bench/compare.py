@@ -7,6 +7,7 @@ from pathlib import Path
 
 import runtime_rows
 import solver_rows
+import stencil_rows
 from harness import Bench, Row, run_json
 
 Comparison = Callable[[Bench], Iterator[Row]]
@@ -16,6 +17,7 @@ COMPARISONS: dict[str, Comparison] = {
     "gpu-wide": solver_rows.gpu_wide,
     "gpu-pca": solver_rows.gpu_pca,
     "gpu-em": solver_rows.gpu_em,
+    "gpu-stencils": stencil_rows.gpu_stencils,
     "gpu-streaming": runtime_rows.streaming,
     "gpu-growth": runtime_rows.gpu_growth,
     "gpu-dispatch": runtime_rows.gpu_dispatch,
@@ -24,6 +26,7 @@ COMPARISONS: dict[str, Comparison] = {
     "cpu-kmeans": solver_rows.cpu_kmeans,
     "cpu-wide": solver_rows.cpu_wide,
     "cpu-em": solver_rows.cpu_em,
+    "cpu-stencils": stencil_rows.cpu_stencils,
     "cpu-ranks": runtime_rows.ranks,
     "cpu-growth": runtime_rows.cpu_growth,
     "cpu-dispatch": runtime_rows.cpu_dispatch,

@@ -69,6 +69,14 @@ class Cursor<Neighbourhood<T, Set>> {
     if constexpr (!probing) planes_ = *static_cast<const FieldPlanes*>(operand.values);
   }
 
+  SCFREE_DETAIL_INLINE void begin_row() {
+    constexpr int line_bytes = 64;
+    constexpr int into_second_cache = 2;
+    for (Index offset = 0; offset < planes_.ahead_bytes; offset += line_bytes)
+      __builtin_prefetch(planes_.ahead + offset, 0, into_second_cache);
+    planes_.ahead += planes_.ahead_stride;
+  }
+
   SCFREE_DETAIL_INLINE Neighbourhood<T, Set> enter(const Site& site) {
     const Neighbourhood<T, Set> field{planes_.around, site.patch->pitch, &site, &next_, operand_};
     if constexpr (stores) next_ = field();
@@ -134,8 +142,7 @@ struct StencilVocabulary : Vocabulary {
   template <class Op, class Set, class K, class V>
   SCFREE_DETAIL_INLINE static void emit(const Totals<Op, Set>& totals, const K& key,
                                         const V& value) {
-    if (totals.active > 0) [[unlikely]]
-      Vocabulary::emit(totals, key, value);
+    if (totals.active > 0) Vocabulary::emit(totals, key, value);
   }
 };
 

@@ -15,13 +15,23 @@ namespace scfree::detail {
 template <class... Parameters>
 Signature<Parameters...> stencil_signature_of(void (*)(Parameters...));
 
+template <class Parameter>
+inline constexpr bool is_reduction = false;
+template <class Op, class Set>
+inline constexpr bool is_reduction<Totals<Op, Set>> = true;
+
+template <class AnyCursor>
+SCFREE_DETAIL_INLINE void begin_row([[maybe_unused]] AnyCursor& cursor) {
+  if constexpr (requires { cursor.begin_row(); }) cursor.begin_row();
+}
+
 /// `patch` is a copy, which the compiler knows that no store changes.
-template <class Body, class Set, class... Cursors>
+template <class Body, class Set, bool Emits, class... Cursors>
 SCFREE_DETAIL_INLINE void run_sites(const Patch patch, Cursors&&... cursors) {
   for (Index row = patch.rows.begin; row < patch.rows.end; ++row) {
+    (begin_row(cursors), ...);
     for (Index column = patch.columns.begin; column < patch.columns.end; column += Set::lanes) {
-      const Index emitting =
-          patch.emits ? std::min<Index>(Set::lanes, patch.columns.end - column) : 0;
+      const Index emitting = Emits ? std::min<Index>(Set::lanes, patch.columns.end - column) : 0;
       const Site site{
           {row * patch.pitch + column, static_cast<int>(emitting)}, &patch, row, column};
       Body::call(cursors.enter(site)...);
@@ -34,9 +44,15 @@ template <class Body, class Set, class... Parameters, std::size_t... Positions>
 void run_patch(const Patch& patch, [[maybe_unused]] const Operand* operands,
                Signature<Parameters...> /*types*/,
                std::index_sequence<Positions...> /*positions*/) {
-  Set::run([&]() __attribute__((always_inline)) {
-    run_sites<Body, Set>(patch, Cursor<Parameters>(operands[Positions])...);
-  });
+  const auto run = [&]<bool Emits>(std::bool_constant<Emits> /*emits*/) {
+    Set::run([&]() __attribute__((always_inline)) {
+      run_sites<Body, Set, Emits>(patch, Cursor<Parameters>(operands[Positions])...);
+    });
+  };
+  if constexpr ((is_reduction<Parameters> || ...) && !std::same_as<Set, Probing>) {
+    if (patch.emits) return run(std::true_type{});
+  }
+  run(std::false_type{});
 }
 
 /// As `ElementFunction`.

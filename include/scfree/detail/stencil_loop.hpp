@@ -30,6 +30,12 @@ struct Patch {
 struct FieldPlanes {
   std::byte* const* around = nullptr;
   std::byte* next = nullptr;
+
+  // What the slot reads from the grid next. A little is fetched with each row, so that the memory
+  // works while the core does.
+  const std::byte* ahead = nullptr;
+  Index ahead_bytes = 0;
+  Index ahead_stride = 0;
 };
 
 struct StencilLoop {

@@ -89,6 +89,8 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
     }
     if (widest >= extent_x) break;
   }
+  if (getenv("T_SHOW") && depth == tune("T_CPU_DEPTH", depth))
+    fprintf(stderr, "d%d %ldx%ld %.2f; ", depth, height, width, cycles);  // TUNE
   across = line ? 1 : ceil_div(extent_x, width);
   columns = across * ceil_div(shape.extents.y, height);
 }

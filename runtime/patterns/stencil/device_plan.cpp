@@ -1,8 +1,6 @@
 #include "patterns/stencil/device_plan.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <numeric>
 
 namespace scfree::detail {
@@ -48,14 +46,20 @@ Index shared_bytes(const Stencil& stencil, const DevicePlan& plan) {
   Index bytes = 0;
   for (const Field& field : stencil.fields())
     bytes += field.sideways ? field.grid->value_bytes() : 0;
-  return 2 * bytes * (Index{plan.group_size()} * plan.patch.y * plan.patch.x + padding);
+  return 2 * bytes *
+         (Index{plan.group_size()} * plan.patch.y * plan.patch.x *
+              (plan.one_barrier ? plan.depth : 1) +
+          padding);
 }
 
 /// What a step costs for each cell, if a tile computes `redundancy` times its own.
-double cost_of(const Stencil& stencil, int depth, double redundancy) {
-  const auto instructions =
-      static_cast<double>((2 * stencil.reads() + 2) * stencil.widest_bytes()) / 4;
-  const double memory = memory_byte * static_cast<double>(stencil.traffic_bytes()) / depth;
+double cost_of(const Stencil& stencil, const DevicePlan& plan, double redundancy) {
+  constexpr double rim_cell = 4;
+  const double rim =
+      2.0 * stencil.reach().y / plan.patch.y + 2.0 * stencil.reach().x / plan.patch.x;
+  const double instructions = (static_cast<double>(stencil.reads() + 2) + rim_cell * rim) *
+                              static_cast<double>(stencil.widest_bytes()) / 4;
+  const double memory = memory_byte * static_cast<double>(stencil.traffic_bytes()) / plan.depth;
   return redundancy * instructions + memory * (1 + redundancy) / 2;
 }
 
@@ -89,7 +93,7 @@ class Search {
   void consider(const DevicePlan& plan, double redundancy) {
     // Deep halos also cost what the model lacks, so a deeper pass must gain this much.
     const double worthwhile = plan.depth > best_.depth ? 0.97 : 1;
-    const double cost = cost_of(*stencil_, plan.depth, redundancy);
+    const double cost = cost_of(*stencil_, plan, redundancy);
     if (cost >= worthwhile * least_ || plan.local_bytes > most_local_) return;
     least_ = cost;
     best_ = plan;
@@ -107,6 +111,18 @@ class Search {
     if (2 * own > segment) consider(plan, static_cast<double>(segment) / static_cast<double>(own));
   }
 
+  void complete(DevicePlan& plan) const {
+    plan.one_barrier = stencil_->highest_sideways() < stencil_->reach().z;
+    if (shared_bytes(*stencil_, plan) > most_local_) plan.one_barrier = false;
+    plan.local_bytes = shared_bytes(*stencil_, plan);
+    // After a round of three, three planes are back in the registers in which they began, and need
+    // no moves. That pays until the loop outgrows the instruction cache.
+    constexpr Index most_reads_in_a_turn = 200;
+    const Index reads = stencil_->reads() * plan.patch.y * plan.patch.x * plan.depth;
+    if (!device_->is_cpu() && stencil_->reach().z == 1 && reads <= most_reads_in_a_turn)
+      plan.round = 3;
+  }
+
   void try_stream(int depth) {
     const bool flat = stencil_->shape().dimensions == 2;
     const int group = flat ? items(128, 16) : items(512, 64);
@@ -117,7 +133,7 @@ class Search {
                         .depth = depth,
                         .items = {1, group / across, across},
                         .patch = {1, height, width}};
-        plan.local_bytes = shared_bytes(*stencil_, plan);
+        complete(plan);
         const Index size_y = Index{plan.items.y} * height;
         const Index size_x = Index{across} * width;
         const Index own_y = size_y - 2 * halo_y(*stencil_, plan);
@@ -142,12 +158,15 @@ class Search {
 
 DevicePlan DevicePlan::choose(const Stencil& stencil, const Capabilities& device,
                               std::optional<int> group_size) {
-  DevicePlan plan = Search(stencil, device, group_size).run();
-  if (const char* t = std::getenv("T_PLAN")) {  // TUNE
-    (void)!std::sscanf(t, "%d,%d,%d,%d,%d,%d", &plan.depth, &plan.items.y, &plan.items.x,
-                       &plan.patch.y, &plan.patch.x, &plan.registers);  // TUNE
-  }                                                                     // TUNE
-  return plan;
+  DevicePlan p = Search(stencil, device, group_size).run();  // TUNE
+  if (const char* t = getenv("T_PLAN")) {
+    int b;
+    (void)!sscanf(t, "%d,%d,%d,%d,%d,%d,%d", &p.depth, &p.items.y, &p.items.x, &p.patch.y,
+                  &p.patch.x, &p.round, &b);
+    p.one_barrier = b;
+    return p;
+  }  // TUNE
+  return Search(stencil, device, group_size).run();
 }
 
 Index DevicePlan::across(const Stencil& stencil) const {

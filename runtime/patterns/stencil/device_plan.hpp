@@ -27,7 +27,9 @@ struct DevicePlan {
   Axes<int> items{1, 1, 1};  ///< The group's shape,
   Axes<int> patch{1, 1, 1};  ///< and each item's cells.
   Index local_bytes = 0;
-  int registers = 0;  ///< As in `BlockFunction`.
+  // These are as in cl_kernels/stencil_stream.cl.
+  int round = 1;
+  bool one_barrier = false;
 };
 
 }  // namespace scfree::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ class Stencil {
 
   /// The furthest of any field.
   const Axes<int>& reach() const { return reach_; }
+  int highest_sideways() const {
+    return std::ranges::max(fields_, {}, &Field::highest_sideways).highest_sideways;
+  }
   /// How many values the function reads for a cell.
   Index reads() const { return reads_; }
   /// What a pass reads and writes for each cell, and the size of the widest value.

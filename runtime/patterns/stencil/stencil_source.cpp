@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "cl_kernels.hpp"
 #include "patterns/function/kernel_writer.hpp"
@@ -30,16 +29,16 @@ std::string define_fields(std::string_view name, const Stencil& stencil, bool Fi
 
 std::string constants(const Stencil& stencil, const DevicePlan& plan, const Capabilities& device) {
   const auto is = [&](Boundary boundary) { return stencil.boundary() == boundary ? 1 : 0; };
-  const int rim_z =
-      std::ranges::max(stencil.fields(), {}, &Field::highest_sideways).highest_sideways;
-  const std::array<std::pair<std::string_view, int>, 17> numbers{{
+  const bool emits =
+      std::ranges::count(stencil.parameters().all(), Role::reduction, &Parameter::role) > 0;
+  const std::array<std::pair<std::string_view, int>, 20> numbers{{
       {"SKELETON", static_cast<int>(plan.skeleton)},
       {"DIMENSIONS", stencil.shape().dimensions},
       {"RADIUS", stencil.radius()},
       {"REACH_Z", stencil.reach().z},
       {"REACH_Y", stencil.reach().y},
       {"REACH_X", stencil.reach().x},
-      {"RIM_Z", rim_z},
+      {"RIM_Z", stencil.highest_sideways()},
       {"FIXED", is(Boundary::fixed)},
       {"CLAMP", is(Boundary::clamp)},
       {"PERIODIC", is(Boundary::periodic)},
@@ -49,15 +48,15 @@ std::string constants(const Stencil& stencil, const DevicePlan& plan, const Capa
       {"PATCH_Y", plan.patch.y},
       {"PATCH_X", plan.patch.x},
       {"SEGMENT", plan.patch.z * plan.group_size()},
-      // After a round the planes are back in the registers in which they began, and need no moves.
-      {"ROUND", std::getenv("T_ROUND")                      ? std::atoi(std::getenv("T_ROUND"))
-                : device.is_cpu() || stencil.reach().z != 1 ? 1
-                                                            : 3},
+      {"ROUND", plan.round},
+      {"ONE_BARRIER", plan.one_barrier},
+      {"ON_GPU", !device.is_cpu()},
+      {"EMITS", emits},
   }};
   std::string text;
+  if (const char* t = getenv("T_DEF")) text += t;  // TUNE
   for (const auto& [name, number] : numbers) text += define(name, number);
-  return text + define("UNROLL", device.is_cpu() ? "" : "_Pragma(\"unroll\")") +
-         define_fields("FIELD", stencil, nullptr) +
+  return text + define_fields("FIELD", stencil, nullptr) +
          define_fields("UPDATED", stencil, &Field::updated) +
          define_fields("SIDEWAYS", stencil, &Field::sideways);
 }
@@ -111,7 +110,6 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
   KernelPlan kernel = writer.finish({
       .real = stencil.loop().real.name,
       .group_size = plan.group_size(),
-      .registers = plan.registers,
       .library = constants(stencil, plan, device)
                      .append(cl_kernels::stencil)
                      .append(cl_kernels::stencil_view),

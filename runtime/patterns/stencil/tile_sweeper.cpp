@@ -42,7 +42,8 @@ TileSweeper::TileSweeper(const Stencil& stencil, const CpuPlan& plan, std::vecto
   };
   inner_ = {inner(extents_.z, 2), inner(extents_.y, 3), inner(extents_.x, 1)};
 
-  const Index lead = round_up(reach_.x, aligned_cells);
+  // Column 0 is the first that is computed. Before it come those that are read, and their clamping.
+  const Index lead = round_up(Index{2} * reach_.x, aligned_cells);
   patch_.pitch =
       round_up(lead + plan.width + Index{2} * reach_.x * plan.depth + most_lanes, aligned_cells) |
       aligned_cells;
@@ -86,7 +87,12 @@ void TileSweeper::sweep(const Box& tile) {
   origin_ = {0, regions_[0].y.begin - reach_.y, regions_[1].x.begin};
   patch_.origin[1] = origin_.y;
   patch_.origin[patch_.dimensions - 1] = origin_.x;
-  for (OpenField& open : fields_) open.store.release_all();
+  ahead_cells_ =
+      round_up(ceil_div(regions_[0].x.size() + aligned_cells, steps_.count), aligned_cells / 2);
+  for (OpenField& open : fields_) {
+    open.store.release_all();
+    open.grid = open.field->grid->current().host().origin();
+  }
 
   for (Index front = regions_[0].z.begin; front < tile.z.end + steps_.count * reach_.z; ++front) {
     if (contains(regions_[0].z, front)) load(front);
@@ -103,9 +109,8 @@ void TileSweeper::load(Index z) {
     const Index unneeded = z - (steps_.count + 1) * reach_.z - 1;
     if (!open.field->updated && unneeded >= region.z.begin) open.store.release(0, unneeded);
     std::byte* plane = open.store.acquire(0, z);
-    const std::byte* grid = open.field->grid->current().host().origin();
     for (Index y = region.y.begin; y < region.y.end; ++y) {
-      load_row(grid + in_grid(z, wrap(y, extents_.y)) * open.value_bytes,
+      load_row(open.grid + in_grid(z, wrap(y, extents_.y)) * open.value_bytes,
                plane + in_plane(y, region.x.begin) * open.value_bytes, open.value_bytes);
     }
     clamp_edges(plane, open.value_bytes, region);
@@ -143,6 +148,7 @@ void TileSweeper::compute(int step, Index z) {
   // Whole cache lines are quicker, and what they have too many is not used.
   if (!patch_.emits) patch_.columns.begin = round_down(patch_.columns.begin, aligned_cells);
   if (!line_) patch_.origin[0] = z;
+  for (OpenField& open : fields_) aim_ahead(open, step, z, computed.y.begin);
   stencil_->loop().cpu_patch(patch_, operands_.data(), register_bytes_);
 
   for (OpenField& open : fields_) {
@@ -152,6 +158,16 @@ void TileSweeper::compute(int step, Index z) {
     if (last) open.store.release(step, z);
     if (z - reach_.z >= held.begin) open.store.release(step - 1, z - reach_.z);
   }
+}
+
+/// Each step has its part of the rows of the next plane, or of a line's next tile. Fetching what is
+/// beyond the grid does no harm.
+void TileSweeper::aim_ahead(OpenField& open, int step, Index z, Index y) const {
+  const Index x = regions_[0].x.begin + (line_ ? plan_->width : 0) + (step - 1) * ahead_cells_;
+  const Index layer = line_ ? 0 : z + step * reach_.z + 1;
+  open.planes.ahead = open.grid + (in_grid(layer, y) + x) * open.value_bytes;
+  open.planes.ahead_bytes = ahead_cells_ * open.value_bytes;
+  open.planes.ahead_stride = extents_.x * open.value_bytes;
 }
 
 /// Gives the cells of `region` that were not `computed` their old values.

@@ -36,6 +36,7 @@ class TileSweeper {
     Index value_bytes;
     PlaneStore store;
     std::vector<std::byte*> around;
+    const std::byte* grid = nullptr;  // Where its cell 0 would be.
     FieldPlanes planes{};
   };
 
@@ -43,6 +44,7 @@ class TileSweeper {
   void load(Index z);
   void load_row(const std::byte* row, std::byte* to, Index value_bytes) const;
   void compute(int step, Index z);
+  void aim_ahead(OpenField& open, int step, Index z, Index y) const;
   void keep_edges(const OpenField& open, const Box& region, const Box& computed) const;
   void clamp_edges(std::byte* plane, Index value_bytes, const Box& region) const;
   void store(const OpenField& open, Index z) const;
@@ -65,6 +67,7 @@ class TileSweeper {
   PassSteps steps_;
   std::vector<Box> regions_;  // By step; 0 is what is read.
   Axes<Index> origin_;
+  Index ahead_cells_ = 0;  // What each step fetches of a row.
 };
 
 }  // namespace scfree::detail

@@ -30,7 +30,7 @@ const std::vector<Kind> few_kinds{{1, 2, Boundary::periodic, Shape::star},
                                   {2, 1, Boundary::fixed, Shape::star},
                                   {2, 2, Boundary::clamp, Shape::box},
                                   {3, 1, Boundary::periodic, Shape::star},
-                                  {3, 6, Boundary::clamp, Shape::star}};
+                                  {3, 9, Boundary::clamp, Shape::star}};
 
 std::vector<Kind> all_kinds(std::initializer_list<int> radii) {
   std::vector<Kind> kinds;
@@ -71,6 +71,7 @@ TEST_CASE("the CPU matches the reference on grids of many tiles") {
   on_each({cpu_setups()[1]}, [&](Runtime& runtime) {
     for (const Boundary boundary : all_boundaries) {
       check_weighing<float>(runtime, {{100'003}, {29, 2, boundary}});
+      check_weighing<float>(runtime, {{9001}, {2, 3000, boundary}});
       check_weighing<double>(runtime, {{41, 6007}, {7, 1, boundary}, Shape::box});
       check_weighing<double>(runtime, {{11, 131, 301}, {5, 1, boundary}});
     }
