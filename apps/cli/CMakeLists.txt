@@ -7,6 +7,7 @@ add_executable(scfree_cli
   devices_command.cpp
   driver.cpp
   em_command.cpp
+  input.cpp
   kmeans_command.cpp
   layout.cpp
   main.cpp

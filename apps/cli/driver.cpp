@@ -150,15 +150,16 @@ void SolverFlags::declare(Flags& flags, const std::string& picture) {
 }
 
 void SolverFlags::check_outputs(std::span<const std::string> inputs,
-                                std::span<const std::string> tables) const {
+                                std::span<const std::string> results,
+                                const std::function<void(const std::string&)>& check_result) const {
   if (Cluster::world().rank() > 0) return;
   check_output(plot, "--plot", ".svg");
   check_output(trace, "--trace", ".json");
-  for (const std::string& table : tables) {
-    if (!table.empty()) io::check_table_output(table);
+  for (const std::string& result : results) {
+    if (!result.empty()) check_result ? check_result(result) : io::check_table_output(result);
   }
   std::vector<std::string> outputs{plot, trace};
-  outputs.insert(outputs.end(), tables.begin(), tables.end());
+  outputs.insert(outputs.end(), results.begin(), results.end());
   for (const std::string& output : outputs) {
     const auto is_it = [&](const std::string& other) { return same_file(other, output); };
     if (std::ranges::any_of(inputs, is_it))

@@ -32,10 +32,11 @@ struct SolverFlags : DriverFlags {
   std::string plot;
 
   void declare(Flags& flags, const std::string& picture);
-  /// Throws `InputError` unless these outputs and the `tables` can be written without replacing an
-  /// input or each other. Empty names stand for files that were not asked for.
-  void check_outputs(std::span<const std::string> inputs,
-                     std::span<const std::string> tables) const;
+  /// Throws `InputError` unless these outputs and the `results` can be written without replacing an
+  /// input or each other. Empty names stand for files that were not asked for. `check_result`
+  /// throws for a result that cannot be written; without it the results are tables.
+  void check_outputs(std::span<const std::string> inputs, std::span<const std::string> results,
+                     const std::function<void(const std::string&)>& check_result = {}) const;
 };
 
 /// Prints `value` as a command's whole output.

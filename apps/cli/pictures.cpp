@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "cli/layout.hpp"
 #include "kmeans/kmeans.hpp"
@@ -104,12 +103,6 @@ class Canvas {
 };
 
 }  // namespace
-
-std::string title_of(const TableFlags& flags) {
-  if (flags.file == "-") return "standard input";
-  return flags.file.empty() ? "generated example"
-                            : std::filesystem::path(flags.file).filename().string();
-}
 
 std::string draw_clustering(const Sample& sample, const std::vector<double>& centres,
                             std::span<const Index> sizes) {

@@ -19,9 +19,6 @@ struct Sample {
   std::vector<double> values;
 };
 
-/// What a picture calls the table.
-std::string title_of(const TableFlags& flags);
-
 /// Collective.
 template <class T>
 Sample sample_of(const Array<T>& points, const TableFlags& flags, const TableShape& shape) {

@@ -21,18 +21,6 @@ std::vector<Index> count_on_all_ranks(Runtime& runtime, Index blocks,
   return Array<Index>::spread(runtime, blocks, 1, count_some).gather();
 }
 
-/// Each rank would otherwise take its part from a table of its own.
-void check_same_file(Runtime& runtime, const std::string& file) {
-  const auto own = [&](Range /*rank*/, std::span<std::size_t> digest) {
-    std::ranges::fill(digest, std::hash<std::string>{}(file));
-  };
-  const std::vector digests =
-      Array<std::size_t>::spread(runtime, runtime.cluster().size(), 1, own).gather();
-  if (std::ranges::min(digests) == std::ranges::max(digests)) return;
-  throw InputError(
-      "the ranks were given different files; to run each by itself, set SCFREE_CLUSTER=alone");
-}
-
 }  // namespace
 
 void TableFlags::declare(Flags& flags) {
@@ -43,28 +31,23 @@ void TableFlags::declare(Flags& flags) {
   flags.text("--raw", "f32:N|f64:N", "The file is bare floats, N a row", raw);
   flags.choice("--missing", {"error", "drop"},
                "Fail at a row with an empty cell (the default), or skip it", missing);
-  flags.text("--generate", "ROWSxCOLUMNS",
-             fmt::format("The generated example's size (default: {})", example_size), generate);
-  flags.choice("--precision", {"f32", "f64"},
-               "Default: f32 for float32 files and the example, else f64", precision);
+  declare_example(flags, "ROWSxCOLUMNS", example_size);
 }
 
 void TableFlags::check() const {
-  if (!file.empty() && !generate.empty()) throw InputError("give a file or --generate, not both");
+  InputFlags::check();
   if (file.empty() && !columns.empty()) throw InputError("--columns needs a file");
   if (file.empty() && !raw.empty()) throw InputError("--raw needs a file");
 }
 
 std::unique_ptr<io::TableReader> TableFlags::open(Driver& driver) const {
   io::TableOptions options{columns, raw, missing == "drop", driver.threads()};
-  if (driver.runtime().cluster().size() > 1) {
-    if (file == "-") throw InputError("only one rank would get standard input; name a file");
-    check_same_file(driver.runtime(), file);
+  const std::string path = input_path(driver, file);
+  if (driver.runtime().cluster().size() > 1)
     options.share_counting = std::bind_front(count_on_all_ranks, std::ref(driver.runtime()));
-  }
   std::unique_ptr<io::TableReader> table = driver.reading([&] {
     return file.empty() ? io::generate_table(generate.empty() ? example_size : generate)
-                        : io::open_table(file == "-" ? "/dev/stdin" : file, options);
+                        : io::open_table(path, options);
   });
   driver.console().notes(table->notes());
   return table;

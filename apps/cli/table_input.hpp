@@ -12,18 +12,16 @@
 
 #include "cli/command.hpp"
 #include "cli/driver.hpp"
+#include "cli/input.hpp"
 #include "io/table_reader.hpp"
 #include "io/table_writer.hpp"
 
 namespace scfree::cli {
 
-struct TableFlags {
-  std::string file;
+struct TableFlags : InputFlags {
   std::string columns;
   std::string raw;
   std::string missing = "error";
-  std::string generate;
-  std::string precision;
 
   void declare(Flags& flags);
   /// Throws `InputError` for flags that contradict each other.
@@ -31,9 +29,6 @@ struct TableFlags {
 
   /// Opens the table, and shows its notes.
   std::unique_ptr<io::TableReader> open(Driver& driver) const;
-  bool wants_f32(const io::TableReader& table) const {
-    return precision.empty() ? table.holds_f32() : precision == "f32";
-  }
 };
 
 /// `table` as a spread array, which reads it straight into memory that devices can use, or streams
@@ -88,7 +83,7 @@ struct TableShape {
 template <class Solve>
 void with_table(Driver& driver, const TableFlags& flags, const Solve& solve) {
   const std::unique_ptr<io::TableReader> table = flags.open(driver);
-  const TableShape shape{table->rows(), table->column_names(), flags.wants_f32(*table)};
+  const TableShape shape{table->rows(), table->column_names(), flags.wants_f32(table->holds_f32())};
   shape.f32 ? solve(float{}, *table, shape) : solve(double{}, *table, shape);
 }
 
