@@ -6,6 +6,7 @@ add_library(scfree_io STATIC
   binary_table.cpp
   cell.cpp
   column_selection.cpp
+  generated_grid.cpp
   generated_table.cpp
   grid_reader.cpp
   grid_writer.cpp

@@ -58,8 +58,9 @@ std::unique_ptr<GridReader> open_square_grid(const std::filesystem::path& path, 
   const std::int64_t columns = extents.size() == 1 ? 1 : extents[1];
   if (grid->is_picture() || extents.size() > 2 || columns > 2) {
     fail(path,
-         fmt::format("its grid of {} is no square; give n x n values, as n rows or one a line",
-                     fmt::join(extents, " x ")));
+         fmt::format("its grid of {} is no square; give n x n values, as n rows or one a line{}",
+                     fmt::join(extents, " x "),
+                     extents.size() == 3 ? ". scfree heat3d takes 3-D grids" : ""));
   }
   if (columns == 2) check_indices(path, *grid, threads);
   const std::int64_t side = std::llround(std::sqrt(extents[0]));
