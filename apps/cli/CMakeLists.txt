@@ -7,18 +7,26 @@ add_executable(scfree_cli
   devices_command.cpp
   driver.cpp
   em_command.cpp
+  example_grids.cpp
+  grid_input.cpp
+  grid_output.cpp
+  heat3d_command.cpp
+  hotspot_command.cpp
   input.cpp
+  jacobi_command.cpp
   kmeans_command.cpp
   layout.cpp
   main.cpp
   pca_command.cpp
   pictures.cpp
+  sobel_command.cpp
+  stepping.cpp
   table_input.cpp)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and these libraries' templates are slow to optimize fully.
 target_compile_options(scfree_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(scfree_cli PRIVATE scfree_em scfree_io scfree_kmeans scfree_pca scfree_plot
-  CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
+  scfree_stencils CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
 scfree_enable_warnings(scfree_cli)
 
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -52,7 +52,11 @@ void dispatch(std::span<const Command> commands, int argc, const char* const* ar
 
 Command devices_command();
 Command em_command();
+Command heat3d_command();
+Command hotspot_command();
+Command jacobi_command();
 Command kmeans_command();
 Command pca_command();
+Command sobel_command();
 
 }  // namespace scfree::cli

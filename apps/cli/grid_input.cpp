@@ -1,0 +1,52 @@
+#include "cli/grid_input.hpp"
+
+#include <fmt/format.h>
+
+#include <scfree/error.hpp>
+
+#include "cli/layout.hpp"
+
+namespace scfree::cli {
+namespace {
+
+void check_dimensions(const std::string& file, std::span<const Index> extents, int wanted) {
+  if (std::ssize(extents) == wanted) return;
+  const char* const advice = extents.size() == 2   ? "use scfree jacobi or scfree sobel"
+                             : extents.size() == 3 ? "use scfree heat3d"
+                                                   : "reshape it";
+  throw InputError(fmt::format("{}: is a {}-D grid of {} cells, but this command takes {}-D; {}",
+                               file, extents.size(), shape_text(extents), wanted, advice));
+}
+
+}  // namespace
+
+void GridFlags::declare(Flags& flags) {
+  const char* const formats = dimensions == 2 ? "2-D .npy, delimited text, PNG or PGM" : "3-D .npy";
+  flags.section("Input");
+  flags.text("FILE", "", fmt::format("{}; without one, a generated example", formats), file);
+  declare_example(flags, "SIZE", example_size);
+}
+
+std::vector<Index> GridFlags::example_extents() const {
+  return io::parse_extents(generate.empty() ? example_size : generate, dimensions);
+}
+
+std::unique_ptr<io::GridReader> GridFlags::open(Driver& driver,
+                                                const io::ExampleGrid& example) const {
+  const std::string path = input_path(driver, file);
+  std::unique_ptr<io::GridReader> input = driver.reading([&] {
+    return file.empty() ? io::generate_grid(example_extents(), example)
+                        : io::open_grid(path, driver.threads());
+  });
+  driver.console().notes(input->notes());
+  check_dimensions(file, input->extents(), dimensions);
+  return input;
+}
+
+std::string shape_text(std::span<const Index> extents) {
+  std::vector<std::string> sides;
+  for (const Index extent : extents) sides.push_back(grouped(extent));
+  return fmt::format("{}", fmt::join(sides, " × "));
+}
+
+}  // namespace scfree::cli
