@@ -6,10 +6,17 @@ scfree_add_test(commands test_commands.cpp test_table_commands.cpp LINK nlohmann
 add_dependencies(test_commands scfree_cli example_histogram example_kmeans_step)
 set_tests_properties(commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
 
+scfree_add_test(grid_commands test_grid_commands.cpp test_grid_refusals.cpp
+  LINK scfree_io nlohmann_json::nlohmann_json)
+add_dependencies(test_grid_commands scfree_cli)
+set_tests_properties(grid_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
+
 if(SCFREE_MPI)
   scfree_add_test(launched_commands test_launched_commands.cpp LINK nlohmann_json::nlohmann_json)
   add_dependencies(test_launched_commands scfree_cli)
-  set_tests_properties(launched_commands PROPERTIES
+  scfree_add_test(launched_grids test_launched_grids.cpp LINK scfree_io nlohmann_json::nlohmann_json)
+  add_dependencies(test_launched_grids scfree_cli)
+  set_tests_properties(launched_commands launched_grids PROPERTIES
     ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}"
     ENVIRONMENT_MODIFICATION "${programs_on_path}")
 endif()

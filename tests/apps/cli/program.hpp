@@ -32,6 +32,17 @@ inline void check_has(const std::string& text, std::initializer_list<std::string
   }
 }
 
+/// `command` under the launcher that MPIEXEC names, or else mpirun.
+inline std::string on_ranks(int ranks, const std::string& command) {
+  return fmt::format("timeout 300 ${{MPIEXEC:-mpirun}} -n {} {}", ranks, command);
+}
+
+inline std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
 /// A folder to run commands in.
 class Shell : public ScratchFolder {
  public:

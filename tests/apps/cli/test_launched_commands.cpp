@@ -6,16 +6,6 @@
 namespace scfree::test {
 namespace {
 
-std::string on_ranks(int ranks, const std::string& command) {
-  return fmt::format("timeout 300 ${{MPIEXEC:-mpirun}} -n {} {}", ranks, command);
-}
-
-std::size_t occurrences(std::string_view text, std::string_view part) {
-  std::size_t count = 0;
-  for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++count;
-  return count;
-}
-
 TEST_CASE_FIXTURE(Shell, "the published answers hold on 1 to 4 ranks and every path" *
                              doctest::skip(lacks_public_data())) {
   const auto solve = [&](int ranks, const char* command, const char* file, std::string_view path) {
