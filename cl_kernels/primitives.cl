@@ -84,15 +84,6 @@ SCFREE_INLINE uint scfree_pause(uint waited) {
 #endif
 }
 
-// Brings `address` into the cache that all groups share, ahead of a load.
-SCFREE_INLINE void scfree_prefetch(const __global void* address) {
-#if SCFREE_PTX
-  __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(address));
-#else
-  prefetch((const __global uchar*)address, 1);
-#endif
-}
-
 // A warp is the items that can exchange registers. The portable twin is a warp of one.
 #if SCFREE_PTX
 #define SCFREE_WARP_SIZE 32

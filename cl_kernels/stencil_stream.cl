@@ -5,17 +5,8 @@
 // host defines:
 //   SCFREE_ITEMS_Y, SCFREE_ITEMS_X   the group's shape
 //   SCFREE_RIM_Z                     the greatest offset along z of a read from the rim, or 0
-//   SCFREE_ONE_BARRIER               whether all steps exchange their rims at once, which they can
-//   if
-//                                    none reads the rim of its newest plane
-//   SCFREE_ROUND                     the planes that one turn of the unrolled loop reads
+//   SCFREE_ROUND                     how many turns of the wavefront are unrolled
 
-#ifndef V_PLAIN
-#define V_PLAIN 1
-#endif
-#ifndef V_AHEAD
-#define V_AHEAD 0
-#endif
 #define SCFREE_PLANES (2 * SCFREE_REACH_Z + 1)
 #define SCFREE_CEIL_DIV(value, divisor) (((value) + (divisor)-1) / (divisor))
 #define SCFREE_HALO_Y (SCFREE_DEPTH * SCFREE_REACH_Y)
@@ -30,8 +21,7 @@
 #define SCFREE_PADDING                                                \
   (SCFREE_CEIL_DIV(SCFREE_REACH_Y, SCFREE_PATCH_Y) * SCFREE_ITEMS_X + \
    SCFREE_CEIL_DIV(SCFREE_REACH_X, SCFREE_PATCH_X))
-#define SCFREE_PLANE (SCFREE_PATCH_Y * SCFREE_PATCH_X * SCFREE_GROUP_SIZE)
-#define SCFREE_SIDE (SCFREE_PLANE * (SCFREE_ONE_BARRIER ? SCFREE_DEPTH : 1))
+#define SCFREE_SIDE (SCFREE_PATCH_Y * SCFREE_PATCH_X * SCFREE_GROUP_SIZE)
 #define SCFREE_SHARED_ARRAY(type, member) \
   __local type scfree_shared_##member[2 * (SCFREE_SIDE + SCFREE_PADDING)];
 #define SCFREE_SHARED_PARAMETER(type, member) , __local type* shared_##member
@@ -69,22 +59,13 @@ SCFREE_INLINE bool scfree_owns(const ScfreeSpan span, int index) {
 typedef struct {
   ScfreeSpan y;
   ScfreeSpan x;
-  bool inner;  // Whether its cells are all beyond the radius from the sides, or those are periodic.
+  uint inner;                // A bit for each of its cells that is not on a fixed side.
   bool aligned;              // Whether its rows move as vectors.
   int rows[SCFREE_PATCH_Y];  // Where its cells are read from.
   int columns[SCFREE_PATCH_X];
 } ScfreeSeat;
 
-SCFREE_INLINE bool scfree_cell_is_inner(const ScfreeSweep sweep, const ScfreeSeat* seat, int y,
-                                        int x) {
-  return scfree_is_inner(seat->y.first + y, sweep.extent_y, 3) &&
-         scfree_is_inner(seat->x.first + x, sweep.extent_x, 2);
-}
-
-// Whether the boundary has no say in `count` indices from `first` on.
-SCFREE_INLINE bool scfree_clear_of_edges(int first, int count, int extent) {
-  return SCFREE_PERIODIC || (first >= SCFREE_RADIUS && first + count <= extent - SCFREE_RADIUS);
-}
+#define SCFREE_BIT(y, x) (1u << ((y)*SCFREE_PATCH_X + (x)))
 
 SCFREE_INLINE void scfree_take_seat(ScfreeSeat* seat, const ScfreeSweep sweep, int column) {
   const int item = get_local_id(0);
@@ -92,9 +73,12 @@ SCFREE_INLINE void scfree_take_seat(ScfreeSeat* seat, const ScfreeSweep sweep, i
                         SCFREE_PATCH_Y, SCFREE_HALO_Y, sweep.extent_y);
   seat->x = scfree_span(column % sweep.across, item % SCFREE_ITEMS_X, SCFREE_ITEMS_X,
                         SCFREE_PATCH_X, SCFREE_HALO_X, sweep.extent_x);
-  seat->inner = (SCFREE_DIMENSIONS < 3 ||
-                 scfree_clear_of_edges(seat->y.first, SCFREE_PATCH_Y, sweep.extent_y)) &&
-                scfree_clear_of_edges(seat->x.first, SCFREE_PATCH_X, sweep.extent_x);
+  seat->inner = 0;
+  SCFREE_FOR_PATCH(y, x) {
+    if (scfree_is_inner(seat->y.first + y, sweep.extent_y, 3) &&
+        scfree_is_inner(seat->x.first + x, sweep.extent_x, 2))
+      seat->inner |= SCFREE_BIT(y, x);
+  }
   seat->aligned = sweep.extent_x % SCFREE_PATCH_X == 0;
   SCFREE_FOR(y, 0, SCFREE_PATCH_Y)
   seat->rows[y] = scfree_within(seat->y.first + y, sweep.extent_y) * sweep.extent_x;
@@ -132,13 +116,6 @@ SCFREE_INLINE void scfree_load_patch(ScfreePatch* patch, const ScfreeGrids grids
   }
 }
 
-SCFREE_INLINE void scfree_prefetch_patch(const ScfreeGrids grids, const ScfreeSeat* seat,
-                                         long layer_start) {
-#define SCFREE_PREFETCH(type, member) \
-  scfree_prefetch(grids.from_##member + layer_start + (seat->rows[y] + seat->columns[0]));
-  SCFREE_FOR(y, 0, SCFREE_PATCH_Y) { SCFREE_EACH_FIELD(SCFREE_PREFETCH) }
-}
-
 SCFREE_INLINE void scfree_store_patch(const ScfreePatch* patch, const ScfreeGrids grids,
                                       const ScfreeSeat* seat, long layer_start) {
   SCFREE_FOR(y, 0, SCFREE_PATCH_Y) {
@@ -168,8 +145,8 @@ SCFREE_INLINE int scfree_shared_offset(int y, int x) {
   return cell * SCFREE_GROUP_SIZE + down * SCFREE_ITEMS_X + right;
 }
 
-// Shows other items the cells that are in their rims.
-SCFREE_INLINE void scfree_publish(const ScfreePatch* patch, int side SCFREE_SHARED_PARAMETERS) {
+// Fills the patch's rim. Every item calls it, each time with the other `side` of local memory.
+SCFREE_INLINE void scfree_exchange_rim(ScfreePatch* patch, int side SCFREE_SHARED_PARAMETERS) {
   SCFREE_FOR_PATCH(y, x) {
     const bool wanted = min(y, SCFREE_PATCH_Y - 1 - y) < SCFREE_REACH_Y ||
                         min(x, SCFREE_PATCH_X - 1 - x) < SCFREE_REACH_X;
@@ -177,9 +154,7 @@ SCFREE_INLINE void scfree_publish(const ScfreePatch* patch, int side SCFREE_SHAR
   if (wanted) shared_##member[side + scfree_shared_offset(y, x)] = SCFREE_AT(*patch, y, x).member;
     SCFREE_EACH_SIDEWAYS(SCFREE_PUBLISH)
   }
-}
-
-SCFREE_INLINE void scfree_fetch_rim(ScfreePatch* patch, int side SCFREE_SHARED_PARAMETERS) {
+  barrier(CLK_LOCAL_MEM_FENCE);
   SCFREE_FOR(y, -SCFREE_REACH_Y, SCFREE_PATCH_Y + SCFREE_REACH_Y) {
     SCFREE_FOR(x, -SCFREE_REACH_X, SCFREE_PATCH_X + SCFREE_REACH_X) {
       const bool in_rim = y < 0 || y >= SCFREE_PATCH_Y || x < 0 || x >= SCFREE_PATCH_X;
@@ -226,83 +201,63 @@ SCFREE_INLINE void scfree_clamp_ends(ScfreePatch* planes, int z, int extent_z) {
   }
 }
 
-// One step of the item's cells in the middle one of `planes`. Unless it `runs`, they stay as they
-// are. On a GPU it is quicker to compute every cell and then undo the few that must not change.
+// One step of the item's cells in the middle one of `planes`, of those whose bit is in `changing`.
+// On a GPU it is quicker to compute all of them, and then undo the others.
 SCFREE_INLINE void scfree_step(ScfreePatch* result, const ScfreePatch* planes,
-                               const ScfreeSweep sweep, const ScfreeSeat* seat, int z, bool runs,
-                               bool plain, bool emits SCFREE_USER_PARAMETERS) {
+                               const ScfreeSweep sweep, const ScfreeSeat* seat, int z,
+                               uint changing, bool emits SCFREE_USER_PARAMETERS) {
   SCFREE_FOR_PATCH(y, x) {
-    const bool inner = runs && scfree_cell_is_inner(sweep, seat, y, x);
-    const ScfreeSite site = {z, seat->y.first + y, seat->x.first + x,
-                             emits && inner && scfree_owns(seat->y, y) && scfree_owns(seat->x, x)};
+    const bool changes = (changing & SCFREE_BIT(y, x)) != 0;
+    const ScfreeSite site = {
+        z, seat->y.first + y, seat->x.first + x,
+        emits && changes && scfree_owns(seat->y, y) && scfree_owns(seat->x, x)};
     const ScfreeView view = {planes, y, x};
     ScfreeCell cell = SCFREE_AT(planes[SCFREE_REACH_Z], y, x);
-    if (SCFREE_ON_GPU || inner) scfree_function(sweep, site, view, &cell SCFREE_USER_ARGUMENTS);
+    if (SCFREE_ON_GPU || changes) scfree_function(sweep, site, view, &cell SCFREE_USER_ARGUMENTS);
     SCFREE_AT(*result, y, x) = cell;
   }
-  if (plain || (runs && seat->inner)) return;
+  if (changing == SCFREE_BIT(SCFREE_PATCH_Y, 0) - 1) return;
   SCFREE_FOR_PATCH(y, x) {
-    if (!runs || !scfree_cell_is_inner(sweep, seat, y, x))
+    if ((changing & SCFREE_BIT(y, x)) == 0)
       SCFREE_AT(*result, y, x) = SCFREE_AT(planes[SCFREE_REACH_Z], y, x);
   }
 }
 
-// Takes `newest`, the plane at `front`, into the wavefront, and replaces it by the one that has
-// been through every step. If it is `plain`, every step runs, meets no edge, and emits nothing.
-SCFREE_INLINE void scfree_advance(ScfreePatch* newest, ScfreePatch (*planes)[SCFREE_PLANES],
-                                  int side, const ScfreeSweep sweep, const ScfreeSeat* seat,
-                                  int front, bool plain,
-                                  bool emits SCFREE_SHARED_PARAMETERS SCFREE_USER_PARAMETERS) {
+// What an item keeps from one turn of the wavefront to the next.
+typedef struct {
+  ScfreePatch planes[SCFREE_DEPTH][SCFREE_PLANES];  // What each step reads.
+  int side;
+  uint inner;  // Bit i: whether the plane i before that of the first step is not a fixed one.
+} ScfreeWave;
+
+// Takes `newest`, the plane at `front`, into the wave, and replaces it by the one that has been
+// through every step.
+SCFREE_INLINE void scfree_turn(ScfreePatch* newest, ScfreeWave* wave, const ScfreeSweep sweep,
+                               const ScfreeSeat* seat, int front,
+                               bool emits SCFREE_SHARED_PARAMETERS SCFREE_USER_PARAMETERS) {
   const int rimmed = SCFREE_REACH_Z + SCFREE_RIM_Z;
+  wave->inner = wave->inner << 1 | scfree_is_inner(front - SCFREE_REACH_Z, sweep.extent_z, 1);
   SCFREE_FOR(step, 0, SCFREE_DEPTH) {
     const int z = front - (step + 1) * SCFREE_REACH_Z;
-    SCFREE_FOR(i, 1, SCFREE_PLANES) planes[step][i - 1] = planes[step][i];
-    planes[step][SCFREE_PLANES - 1] = *newest;
-#if SCFREE_ONE_BARRIER
-    scfree_fetch_rim(&planes[step][rimmed], side + step * SCFREE_PLANE SCFREE_SHARED_NAMES);
-#else
-    scfree_publish(&planes[step][rimmed], side SCFREE_SHARED_NAMES);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    scfree_fetch_rim(&planes[step][rimmed], side SCFREE_SHARED_NAMES);
-    side = SCFREE_SIDE - side;
-#endif
-    if (SCFREE_CLAMP && !plain) {
-      scfree_clamp_sides(&planes[step][rimmed], sweep, seat);
-      scfree_clamp_ends(planes[step], z, sweep.extent_z);
+    ScfreePatch* planes = wave->planes[step];
+    SCFREE_FOR(i, 1, SCFREE_PLANES) planes[i - 1] = planes[i];
+    planes[SCFREE_PLANES - 1] = *newest;
+    wave->side = SCFREE_SIDE - wave->side;
+    scfree_exchange_rim(&planes[rimmed], wave->side SCFREE_SHARED_NAMES);
+    if (SCFREE_CLAMP) {
+      scfree_clamp_sides(&planes[rimmed], sweep, seat);
+      scfree_clamp_ends(planes, z, sweep.extent_z);
     }
     // A short pass skips its first steps, so that only one step has code that emits.
-    const bool runs = step >= SCFREE_DEPTH - sweep.steps && scfree_is_inner(z, sweep.extent_z, 1);
+    const bool runs = step >= SCFREE_DEPTH - sweep.steps;
+    const bool inner = !SCFREE_FIXED || (wave->inner & 1u << step * SCFREE_REACH_Z) != 0;
+    const uint changing = runs & inner ? seat->inner : 0;
     if (SCFREE_EMITS && step == SCFREE_DEPTH - 1 && emits) {
-      scfree_step(newest, planes[step], sweep, seat, z, runs, plain, true SCFREE_USER_ARGUMENTS);
+      scfree_step(newest, planes, sweep, seat, z, changing, true SCFREE_USER_ARGUMENTS);
     } else {
-      scfree_step(newest, planes[step], sweep, seat, z, runs, plain, false SCFREE_USER_ARGUMENTS);
+      scfree_step(newest, planes, sweep, seat, z, changing, false SCFREE_USER_ARGUMENTS);
     }
   }
-}
-
-// `scfree_advance`, by its quickest way. Returns the side of local memory that is next.
-SCFREE_INLINE int scfree_turn(ScfreePatch* newest, ScfreePatch (*planes)[SCFREE_PLANES], int side,
-                              const ScfreeSweep sweep, const ScfreeSeat* seat, int front,
-                              bool emits SCFREE_SHARED_PARAMETERS SCFREE_USER_PARAMETERS) {
-#if SCFREE_ONE_BARRIER
-  SCFREE_FOR(step, 0, SCFREE_DEPTH) {
-    scfree_publish(&planes[step][SCFREE_REACH_Z + SCFREE_RIM_Z + 1],
-                   side + step * SCFREE_PLANE SCFREE_SHARED_NAMES);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const int span = SCFREE_DEPTH * SCFREE_REACH_Z;
-  const bool plain = V_PLAIN && seat->inner &&
-                     scfree_clear_of_edges(front - span, span, sweep.extent_z) &&
-                     sweep.steps == SCFREE_DEPTH && !(SCFREE_EMITS && emits);
-  if (SCFREE_ON_GPU && plain) {
-    scfree_advance(newest, planes, side, sweep, seat, front, true,
-                   false SCFREE_SHARED_NAMES SCFREE_USER_ARGUMENTS);
-    return SCFREE_SIDE - side;
-  }
-#endif
-  scfree_advance(newest, planes, side, sweep, seat, front, false,
-                 emits SCFREE_SHARED_NAMES SCFREE_USER_ARGUMENTS);
-  return SCFREE_ONE_BARRIER || SCFREE_DEPTH % 2 == 1 ? SCFREE_SIDE - side : side;
 }
 
 SCFREE_INLINE void scfree_sweep_tile(const ScfreeSweep sweep, const ScfreeGrids grids,
@@ -313,20 +268,18 @@ SCFREE_INLINE void scfree_sweep_tile(const ScfreeSweep sweep, const ScfreeGrids 
   ScfreeSeat seat;
   scfree_take_seat(&seat, sweep, tile % sweep.columns);
 
-  ScfreePatch planes[SCFREE_DEPTH][SCFREE_PLANES] = {0};
+  ScfreeWave wave = {0};
   // A plane is read while the one before it is computed.
   ScfreePatch coming = {0};
   scfree_load_patch(&coming, grids, &seat, scfree_layer_start(sweep, layers.begin - halo));
-  int side = 0;
   for (int first = layers.begin - halo; first < layers.end + halo; first += SCFREE_ROUND) {
     SCFREE_FOR(turn, 0, SCFREE_ROUND) {
       const int front = first + turn;
       const bool own = front - halo >= layers.begin && front - halo < layers.end;
       ScfreePatch patch = coming;
       scfree_load_patch(&coming, grids, &seat, scfree_layer_start(sweep, front + 1));
-      if (V_AHEAD) scfree_prefetch_patch(grids, &seat, scfree_layer_start(sweep, front + V_AHEAD));
-      side = scfree_turn(&patch, planes, side, sweep, &seat, front,
-                         sweep.emits && own SCFREE_SHARED_NAMES SCFREE_USER_ARGUMENTS);
+      scfree_turn(&patch, &wave, sweep, &seat, front,
+                  sweep.emits && own SCFREE_SHARED_NAMES SCFREE_USER_ARGUMENTS);
       if (own) scfree_store_patch(&patch, grids, &seat, (front - halo) * layer_cells);
     }
   }

@@ -17,10 +17,6 @@
 namespace scfree::cli {
 namespace {
 
-/// The model fixes the chip's size and the time step, so on a finer grid a step moves more than a
-/// quarter of the difference between two neighbours.
-constexpr Index most_stable_side = 1385;
-
 struct HotspotFlags {
   int steps = 1000;
   GridFlags grid{2, "512x512"};  ///< Its file has the temperatures.
@@ -82,9 +78,9 @@ void solve(Driver& driver, const HotspotFlags& flags, const Chip& chip) {
   Grid<T> temperature = read_grid<T>(driver, *chip.temperature);
   const Grid<T> power = read_grid<T>(driver, *chip.power);
   const std::string instability =
-      temperature.extents().front() > most_stable_side
+      temperature.extents().front() > stencils::finest_stable_chip
           ? fmt::format("the model's time step is unstable on more than {0} × {0} cells",
-                        grouped(most_stable_side))
+                        grouped(stencils::finest_stable_chip))
           : "";
   if (!instability.empty()) driver.console().note(instability);
 

@@ -17,11 +17,11 @@ namespace {
 /// The steps until the residual is next measured. Measuring each would forgo time blocking, so this
 /// goes half of the way that the last rate of decay predicts. That rate usually slows.
 Index next_batch(const Relaxation& before, const Relaxation& now, double tolerance) {
-  const auto most = static_cast<double>(std::clamp<Index>(now.steps / 4, 1, 1024));
-  const double decay =
-      std::log(before.residual / now.residual) / static_cast<double>(now.steps - before.steps);
-  const double predicted = decay > 0 ? std::log(now.residual / tolerance) / decay : most;
-  return static_cast<Index>(std::clamp(predicted / 2, 1.0, most));
+  const auto last = static_cast<double>(now.steps - before.steps);
+  const double decay = std::log(before.residual / now.residual) / last;
+  // A residual near the values' rounding error may stand still for some steps.
+  const double predicted = decay > 0 ? std::log(now.residual / tolerance) / decay : 4 * last;
+  return static_cast<Index>(std::clamp(predicted / 2, 1.0, std::min(2 * last, 1024.0)));
 }
 
 }  // namespace

@@ -34,6 +34,10 @@ Relaxation jacobi(Runtime& runtime, Grid<T>& grid, const JacobiSettings& setting
 template <class T>
 void heat(Runtime& runtime, Grid<T>& grid, Index steps, Boundary boundary, double alpha);
 
+/// The model fixes the chip's size and the time step. With more cells a side than this, a step
+/// moves more than a quarter of the difference between two neighbours, and errors grow.
+inline constexpr Index finest_stable_chip = 1385;
+
 /// Steps of Rodinia's thermal model of a chip, on square grids.
 template <class T>
 void hotspot(Runtime& runtime, Grid<T>& temperature, const Grid<T>& power, Index steps);

@@ -19,10 +19,19 @@ target_compile_options(scfree_weighing PRIVATE -ffp-contract=off $<$<CONFIG:Rele
 scfree_enable_warnings(scfree_weighing)
 scfree_add_test(stencil_shapes stencil/test_shapes.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_shapes)
+scfree_add_test(stencil_language stencil/test_language.cpp LINK scfree_weighing)
+scfree_add_test(stencil_slabs stencil/test_slabs.cpp LINK scfree_weighing)
+scfree_add_test(stencil_balance stencil/test_balance.cpp LINK scfree_objects)
 
 # PoCL reads its devices from the environment once, so these cases need a process of their own.
 add_test(NAME two_devices COMMAND test_exactly_once --no-skip "--test-suite=two devices")
 set_tests_properties(two_devices PROPERTIES
   ENVIRONMENT "POCL_DEVICES=pthread pthread"
   SKIP_REGULAR_EXPRESSION "skipped: there are not two"
+  TIMEOUT 900)
+add_test(NAME stencils_on_two_devices COMMAND test_stencil_shapes "--test-case=devices match*,*streams*")
+set_tests_properties(stencils_on_two_devices PROPERTIES
+  ENVIRONMENT "POCL_DEVICES=pthread pthread;SCFREE_OPENCL_DEVICE=0,1"
+  SKIP_REGULAR_EXPRESSION "there is no OpenCL device 1"
+  DEPENDS stencil_shapes
   TIMEOUT 900)

@@ -2,17 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "device/processor.hpp"
 
 namespace scfree::detail {
 namespace {
-
-double tune(const char* name, double value) {
-  const char* t = std::getenv(name);
-  return t ? std::atof(t) : value;
-}  // TUNE
 
 // A rough model of a core, in cycles. Only the ratios matter.
 constexpr double register_access = 0.7;
@@ -24,6 +18,8 @@ constexpr double starting_a_tile = 30'000;
 constexpr double longest_tile = 20e6;
 
 constexpr int deepest = 24;
+/// Even where the cache has room, larger tiles are slower, and too few to share out.
+constexpr std::size_t most_cache_bytes = 768 << 10;
 
 /// The mean length, over the steps of a pass, of a tile's `size` with the halos that it computes.
 double computed(Index size, Index extent, int reach, int depth, bool periodic) {
@@ -52,7 +48,7 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
     held_bytes += planes_held(stencil, field, depth) * field.grid->value_bytes();
   // A line has so few planes that it can stay in the first cache.
   const Index cache_bytes =
-      line ? 24 << 10 : static_cast<Index>(core_cache_bytes() * tune("T_CACHE", 0.6));
+      line ? 24 << 10 : static_cast<Index>(std::min(core_cache_bytes() * 6 / 10, most_cache_bytes));
   const Index plane_cells = cache_bytes / held_bytes;
   const double cell = register_access *
                       static_cast<double>((stencil.reads() + 2) * stencil.widest_bytes()) /
@@ -66,7 +62,6 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
     // The first step, which computes the most, should fill its lanes.
     const Index most = widest >= extent_x ? extent_x : widest - Index{2} * reach_x * (depth - 1);
     if (most < 1) continue;
-    if (tune("T_WIDE", widest) != widest) continue;
     const Index tile_width = ceil_div(extent_x, ceil_div(extent_x, most));
     const Index rows =
         std::max(plane_cells / (tile_width + halos_x + lanes) - halos_y, halos_y / 2 + 1);
@@ -89,8 +84,6 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
     }
     if (widest >= extent_x) break;
   }
-  if (getenv("T_SHOW") && depth == tune("T_CPU_DEPTH", depth))
-    fprintf(stderr, "d%d %ldx%ld %.2f; ", depth, height, width, cycles);  // TUNE
   across = line ? 1 : ceil_div(extent_x, width);
   columns = across * ceil_div(shape.extents.y, height);
 }
@@ -98,7 +91,6 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
 int CpuPlan::best_depth(const Stencil& stencil, std::size_t register_bytes) {
   // Deep halos also cost what the model lacks, so a deeper pass must gain this much.
   constexpr double worthwhile = 0.95;
-  if (tune("T_CPU_DEPTH", 0) > 0) return tune("T_CPU_DEPTH", 0);
   int best = 1;
   double least = infinite;
   for (int depth = 1; depth <= (stencil.blocks() ? deepest : 1); depth += std::max(1, depth / 3)) {

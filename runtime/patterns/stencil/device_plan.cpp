@@ -9,7 +9,7 @@ namespace {
 // A rough model of a GPU, in instructions. Only the ratios matter.
 constexpr double memory_byte = 9;
 /// The 32-bit registers of an item that planes may fill.
-constexpr Index plane_registers = 80;
+constexpr Index plane_registers = 84;
 constexpr Index most_local_bytes = Index{40} << 10;
 /// A tile of this many cells takes a group some milliseconds.
 constexpr Index longest_tile = Index{1} << 23;
@@ -46,10 +46,7 @@ Index shared_bytes(const Stencil& stencil, const DevicePlan& plan) {
   Index bytes = 0;
   for (const Field& field : stencil.fields())
     bytes += field.sideways ? field.grid->value_bytes() : 0;
-  return 2 * bytes *
-         (Index{plan.group_size()} * plan.patch.y * plan.patch.x *
-              (plan.one_barrier ? plan.depth : 1) +
-          padding);
+  return 2 * bytes * (Index{plan.group_size()} * plan.patch.y * plan.patch.x + padding);
 }
 
 /// What a step costs for each cell, if a tile computes `redundancy` times its own.
@@ -78,7 +75,7 @@ class Search {
     const int deepest = !stencil_->blocks()                 ? 1
                         : device_->is_cpu()                 ? 3
                         : stencil_->shape().dimensions == 1 ? 32
-                                                            : 8;
+                                                            : 10;
     for (int depth = 1; depth <= deepest; ++depth)
       stencil_->shape().dimensions == 1 ? try_line(depth) : try_stream(depth);
     return best_;
@@ -112,18 +109,18 @@ class Search {
   }
 
   void complete(DevicePlan& plan) const {
-    plan.one_barrier = stencil_->highest_sideways() < stencil_->reach().z;
-    if (shared_bytes(*stencil_, plan) > most_local_) plan.one_barrier = false;
     plan.local_bytes = shared_bytes(*stencil_, plan);
     // After a round of three, three planes are back in the registers in which they began, and need
     // no moves. That pays until the loop outgrows the instruction cache.
-    constexpr Index most_reads_in_a_turn = 200;
+    constexpr Index most_reads_in_a_turn = 250;
     const Index reads = stencil_->reads() * plan.patch.y * plan.patch.x * plan.depth;
     if (!device_->is_cpu() && stencil_->reach().z == 1 && reads <= most_reads_in_a_turn)
       plan.round = 3;
   }
 
   void try_stream(int depth) {
+    if (depth * stencil_->reach().z > 32)
+      return;  // The wave has a bit for each layer that it spans.
     const bool flat = stencil_->shape().dimensions == 2;
     const int group = flat ? items(128, 16) : items(512, 64);
     const int across = flat ? group : std::gcd(group, device_->is_cpu() ? 8 : 16);
@@ -159,13 +156,9 @@ class Search {
 DevicePlan DevicePlan::choose(const Stencil& stencil, const Capabilities& device,
                               std::optional<int> group_size) {
   DevicePlan p = Search(stencil, device, group_size).run();  // TUNE
-  if (const char* t = getenv("T_PLAN")) {
-    int b;
-    (void)!sscanf(t, "%d,%d,%d,%d,%d,%d,%d", &p.depth, &p.items.y, &p.items.x, &p.patch.y,
-                  &p.patch.x, &p.round, &b);
-    p.one_barrier = b;
-    return p;
-  }  // TUNE
+  if (getenv("T_SHOW"))
+    fprintf(stderr, "sk%d d%d %dx%d %dx%d r%d\n", (int)p.skeleton, p.depth, p.items.y, p.items.x,
+            p.patch.y, p.patch.x, p.round);  // TUNE
   return Search(stencil, device, group_size).run();
 }
 

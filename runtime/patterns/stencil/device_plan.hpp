@@ -27,9 +27,7 @@ struct DevicePlan {
   Axes<int> items{1, 1, 1};  ///< The group's shape,
   Axes<int> patch{1, 1, 1};  ///< and each item's cells.
   Index local_bytes = 0;
-  // These are as in cl_kernels/stencil_stream.cl.
-  int round = 1;
-  bool one_barrier = false;
+  int round = 1;  ///< As in cl_kernels/stencil_stream.cl.
 };
 
 }  // namespace scfree::detail

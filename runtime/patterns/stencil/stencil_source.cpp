@@ -31,7 +31,7 @@ std::string constants(const Stencil& stencil, const DevicePlan& plan, const Capa
   const auto is = [&](Boundary boundary) { return stencil.boundary() == boundary ? 1 : 0; };
   const bool emits =
       std::ranges::count(stencil.parameters().all(), Role::reduction, &Parameter::role) > 0;
-  const std::array<std::pair<std::string_view, int>, 20> numbers{{
+  const std::array<std::pair<std::string_view, int>, 19> numbers{{
       {"SKELETON", static_cast<int>(plan.skeleton)},
       {"DIMENSIONS", stencil.shape().dimensions},
       {"RADIUS", stencil.radius()},
@@ -49,12 +49,10 @@ std::string constants(const Stencil& stencil, const DevicePlan& plan, const Capa
       {"PATCH_X", plan.patch.x},
       {"SEGMENT", plan.patch.z * plan.group_size()},
       {"ROUND", plan.round},
-      {"ONE_BARRIER", plan.one_barrier},
       {"ON_GPU", !device.is_cpu()},
       {"EMITS", emits},
   }};
   std::string text;
-  if (const char* t = getenv("T_DEF")) text += t;  // TUNE
   for (const auto& [name, number] : numbers) text += define(name, number);
   return text + define_fields("FIELD", stencil, nullptr) +
          define_fields("UPDATED", stencil, &Field::updated) +

@@ -3,7 +3,7 @@ set(programs_on_path
   "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin;PATH=path_list_prepend:${PROJECT_BINARY_DIR}/apps/examples")
 
 scfree_add_test(commands test_commands.cpp test_table_commands.cpp LINK nlohmann_json::nlohmann_json)
-add_dependencies(test_commands scfree_cli example_histogram example_kmeans_step)
+add_dependencies(test_commands scfree_cli example_histogram example_kmeans_step example_wave)
 set_tests_properties(commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
 
 scfree_add_test(grid_commands test_grid_commands.cpp test_grid_refusals.cpp

@@ -186,6 +186,8 @@ TEST_CASE_FIXTURE(Shell, "the examples print their answers on every path") {
           "100000\n200000\n0\n0\n200000\n100000\n200000\n0\n0\n200000\n");
     CHECK(run(fmt::format("SCFREE_DEVICE={} example_kmeans_step", setting)).output == "2\n12\n");
   }
+  // A sum over the grid's Fourier modes gives the same crest.
+  CHECK(std::stod(run("example_wave").output) == doctest::Approx(0.0211065).epsilon(1e-4));
 }
 
 }  // namespace

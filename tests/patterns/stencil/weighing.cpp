@@ -35,24 +35,41 @@ SCFREE_STENCIL(weigh_2,
                  emit(greatest, 0, next(u));
                });
 
-SCFREE_STENCIL(
-    weigh_3,
-    (Field<real> u, In<real> source, real scale, Sum<long> numbers, Max<real> greatest, int box), {
-      Real sum = 0;
-      for (int z = -radius(u); z <= radius(u); ++z) {
-        for (int y = -radius(u); y <= radius(u); ++y) {
-          for (int x = -radius(u); x <= radius(u); ++x) {
-            if (box != 0 || (z != 0) + (y != 0) + (x != 0) < 2)
-              sum += weight(scale, z, y, x) * u(z, y, x);
-          }
-        }
-      }
-      const Long number =
-          (coordinate(u, 0) * extent(u, 1) + coordinate(u, 1)) * extent(u, 2) + coordinate(u, 2);
-      next(u) = sum + source(0, 0, -radius(u)) + (Real)(number & 3);
-      emit(numbers, 0, number + 1);
-      emit(greatest, 0, next(u));
-    });
+SCFREE_STENCIL(weigh_box_3,
+               (Field<real> u, In<real> source, real scale, Sum<long> numbers, Max<real> greatest),
+               {
+                 Real sum = 0;
+                 for (int z = -radius(u); z <= radius(u); ++z) {
+                   for (int y = -radius(u); y <= radius(u); ++y) {
+                     for (int x = -radius(u); x <= radius(u); ++x)
+                       sum += weight(scale, z, y, x) * u(z, y, x);
+                   }
+                 }
+                 const Long number =
+                     (coordinate(u, 0) * extent(u, 1) + coordinate(u, 1)) * extent(u, 2) +
+                     coordinate(u, 2);
+                 next(u) = sum + source(0, 0, -radius(u)) + (Real)(number & 3);
+                 emit(numbers, 0, number + 1);
+                 emit(greatest, 0, next(u));
+               });
+
+SCFREE_STENCIL(weigh_star_3,
+               (Field<real> u, In<real> source, real scale, Sum<long> numbers, Max<real> greatest),
+               {
+                 Real sum = 0;
+                 for (int z = -radius(u); z < 0; ++z) sum += weight(scale, z, 0, 0) * u(z, 0, 0);
+                 for (int y = -radius(u); y < 0; ++y) sum += weight(scale, 0, y, 0) * u(0, y, 0);
+                 for (int x = -radius(u); x <= radius(u); ++x)
+                   sum += weight(scale, 0, 0, x) * u(0, 0, x);
+                 for (int y = 1; y <= radius(u); ++y) sum += weight(scale, 0, y, 0) * u(0, y, 0);
+                 for (int z = 1; z <= radius(u); ++z) sum += weight(scale, z, 0, 0) * u(z, 0, 0);
+                 const Long number =
+                     (coordinate(u, 0) * extent(u, 1) + coordinate(u, 1)) * extent(u, 2) +
+                     coordinate(u, 2);
+                 next(u) = sum + source(0, 0, -radius(u)) + (Real)(number & 3);
+                 emit(numbers, 0, number + 1);
+                 emit(greatest, 0, next(u));
+               });
 
 namespace scfree::test {
 namespace {
@@ -163,9 +180,9 @@ void check_weighing(Runtime& runtime, const Weighing& weighing, int calls) {
   };
   const int box = weighing.shape == Shape::box ? 1 : 0;
   for (int call = 0; call < calls; ++call) {
-    weighing.extents.size() == 1   ? run(weigh_1)
-    : weighing.extents.size() == 2 ? run(weigh_2, box)
-                                   : run(weigh_3, box);
+    if (weighing.extents.size() == 1) run(weigh_1);
+    if (weighing.extents.size() == 2) run(weigh_2, box);
+    if (weighing.extents.size() == 3) box != 0 ? run(weigh_box_3) : run(weigh_star_3);
     for (Index left = weighing.options.steps; left > 0; --left)
       reference.step(expected, sources, left == 1);
   }
