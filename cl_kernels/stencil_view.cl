@@ -2,22 +2,38 @@
 
 #if SCFREE_SKELETON == SCFREE_STREAM
 
-// An item's cells of one plane, with the *rim* of others' cells that they read. The host defines
-// their number, SCFREE_PATCH_Y by SCFREE_PATCH_X.
+// An item's cells of one plane: SCFREE_PATCH_Y by SCFREE_PATCH_X, as the host defines them.
 typedef struct {
-  ScfreeCell cells[SCFREE_PATCH_Y + 2 * SCFREE_REACH_Y][SCFREE_PATCH_X + 2 * SCFREE_REACH_X];
+  ScfreeCell cells[SCFREE_PATCH_Y][SCFREE_PATCH_X];
 } ScfreePatch;
 
-#define SCFREE_AT(patch, y, x) (patch).cells[SCFREE_REACH_Y + (y)][SCFREE_REACH_X + (x)]
+// The same with the *rim* of others' cells that they read. Only the planes from SCFREE_LOWEST_RIM
+// to SCFREE_HIGHEST_RIM, around the one that is computed, need it.
+typedef struct {
+  ScfreeCell cells[SCFREE_PATCH_Y + 2 * SCFREE_REACH_Y][SCFREE_PATCH_X + 2 * SCFREE_REACH_X];
+} ScfreeRimmed;
+
+#define SCFREE_AT(rimmed, y, x) (rimmed).cells[SCFREE_REACH_Y + (y)][SCFREE_REACH_X + (x)]
+#define SCFREE_PLANES (2 * SCFREE_REACH_Z + 1)
+#define SCFREE_RIMS (SCFREE_HIGHEST_RIM - SCFREE_LOWEST_RIM + 1)
+
+// What one step reads, lowest plane first.
+typedef struct {
+  ScfreePatch planes[SCFREE_PLANES];
+  ScfreeRimmed rimmed[SCFREE_RIMS];
+} ScfreeWindow;
 
 typedef struct {
-  const ScfreePatch* planes;
+  const ScfreeWindow* window;
   int y;
   int x;
 } ScfreeView;
 
 SCFREE_INLINE ScfreeCell scfree_read(const ScfreeView view, int z, int y, int x) {
-  return SCFREE_AT(view.planes[SCFREE_REACH_Z + z], view.y + y, view.x + x);
+  if (y == 0 && x == 0) return view.window->planes[SCFREE_REACH_Z + z].cells[view.y][view.x];
+  // A read that the function never reaches may still be compiled, and must not leave the array.
+  const int plane = clamp(z - SCFREE_LOWEST_RIM, 0, SCFREE_RIMS - 1);
+  return SCFREE_AT(view.window->rimmed[plane], view.y + y, view.x + x);
 }
 
 #elif SCFREE_SKELETON == SCFREE_LINE

@@ -92,6 +92,8 @@ scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/stencil_direct.cl
   ../cl_kernels/stencil_kernel.cl
   ../cl_kernels/stencil_line.cl
+  ../cl_kernels/stencil_rim.cl
+  ../cl_kernels/stencil_seat.cl
   ../cl_kernels/stencil_stream.cl
   ../cl_kernels/stencil_view.cl
   ../cl_kernels/totals.cl

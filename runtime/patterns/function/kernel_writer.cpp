@@ -72,11 +72,11 @@ KernelWriter::KernelWriter(const Source& source, std::span<const Parameter> para
           parameters, std::min(device.local_memory_bytes - scratch_bytes, most_local_bytes) -
                           reserved_local_bytes)) {}
 
-void KernelWriter::add(std::size_t position) {
+void KernelWriter::add(std::size_t position, const std::optional<std::string>& constant) {
   const Parameter& parameter = parameters_[position];
   if (parameter.role == Role::table) add_table(parameter, places_[position]);
   if (parameter.role == Role::reduction) add_reduction(position);
-  if (parameter.role == Role::value) add_value(parameter);
+  if (parameter.role == Role::value) add_value(parameter, constant);
 }
 
 void KernelWriter::pass(const std::string& type, const Parameter& parameter,
@@ -136,10 +136,12 @@ void KernelWriter::add_reduction(std::size_t position) {
        fill("&scfree_object_{name}", parameter));
 }
 
-void KernelWriter::add_value(const Parameter& parameter) {
+void KernelWriter::add_value(const Parameter& parameter,
+                             const std::optional<std::string>& constant) {
   value_bytes_.push_back(parameter.type.bytes);
   kernel_values_ += fill(", {type} scfree_value_{name}", parameter);
-  pass(fill("{type}", parameter), parameter, fill("scfree_value_{name}", parameter));
+  pass(fill("{type}", parameter), parameter,
+       constant.value_or(fill("scfree_value_{name}", parameter)));
 }
 
 KernelPlan KernelWriter::finish(const Parts& parts) const {

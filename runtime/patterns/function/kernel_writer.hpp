@@ -40,8 +40,9 @@ class KernelWriter {
 
   Place place_of(std::size_t position) const { return places_[position]; }
 
-  /// Adds a table, a reduction or a plain value.
-  void add(std::size_t position);
+  /// Adds a table, a reduction or a plain value. The function gets `constant`, if there is one, in
+  /// place of that value.
+  void add(std::size_t position, const std::optional<std::string>& constant = {});
   /// Gives the kernel `scfree_array_NAME` and `scfree_first_row_NAME`.
   void add_array(const Parameter& parameter);
   /// Gives the user's function a parameter of `type`.
@@ -62,7 +63,7 @@ class KernelWriter {
  private:
   void add_table(const Parameter& parameter, Place place);
   void add_reduction(std::size_t position);
-  void add_value(const Parameter& parameter);
+  void add_value(const Parameter& parameter, const std::optional<std::string>& constant);
 
   const Source* source_;
   std::span<const Parameter> parameters_;

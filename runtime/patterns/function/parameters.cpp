@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <limits>
 
@@ -23,6 +26,16 @@ bool overlap(const Parameter& a, const Parameter& b) {
 }
 
 }  // namespace
+
+std::optional<std::string> Parameter::integer_text() const {
+  constexpr std::array<std::string_view, 4> integers{"char", "short", "int", "long"};
+  const std::string_view kind = type.name.substr(type.name.starts_with('u') ? 1 : 0);
+  if (role != Role::value || std::ranges::count(integers, kind) == 0) return std::nullopt;
+  static_assert(std::endian::native == std::endian::little);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, values, type.bytes);
+  return fmt::format("({}){}UL", type.name, bits);
+}
 
 ParameterList::ParameterList(const Machine& machine, const Source& source,
                              std::span<const Argument> arguments, Index count)

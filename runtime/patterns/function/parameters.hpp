@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +25,8 @@ struct Parameter {
   const Operation* operation = nullptr;
 
   bool is_field() const { return role == Role::field || role == Role::constant_field; }
+  /// If it is a plain integer, its value as OpenCL C.
+  std::optional<std::string> integer_text() const;
   Index bytes() const {
     return rows * columns *
            static_cast<Index>(operation != nullptr ? operation->total.bytes : type.bytes);

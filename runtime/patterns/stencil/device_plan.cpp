@@ -10,9 +10,16 @@ namespace {
 constexpr double memory_byte = 9;
 /// The 32-bit registers of an item that planes may fill.
 constexpr Index plane_registers = 84;
+/// NVIDIA's compiler leaves a larger struct in memory.
+constexpr Index most_declared_bytes = 8000;
 constexpr Index most_local_bytes = Index{40} << 10;
 /// A tile of this many cells takes a group some milliseconds.
 constexpr Index longest_tile = Index{1} << 23;
+
+/// A struct pads its members to the widest at most.
+Index cell_bytes(const Stencil& stencil) {
+  return std::ssize(stencil.fields()) * stencil.widest_bytes();
+}
 
 Index halo_x(const Stencil& stencil, const DevicePlan& plan) {
   return round_up(Index{plan.depth} * stencil.reach().x, plan.patch.x);
@@ -21,7 +28,7 @@ Index halo_y(const Stencil& stencil, const DevicePlan& plan) {
   return Index{plan.depth} * stencil.reach().y;
 }
 
-/// As `scfree_span` in cl_kernels/stencil_stream.cl lays them out.
+/// As `scfree_span` in cl_kernels/stencil_seat.cl lays them out.
 Index tiles_along(Index extent, Index size, Index halo, bool periodic) {
   return std::max<Index>(1, ceil_div(extent - (periodic ? 0 : 2 * halo), size - 2 * halo));
 }
@@ -33,11 +40,20 @@ Index registers_kept(const Stencil& stencil, const DevicePlan& plan) {
   for (const Field& field : stencil.fields()) {
     const Index rim =
         Index{plan.patch.y + 2 * field.reach.y} * (plan.patch.x + 2 * field.reach.x) - own;
-    const Index rims = field.highest_sideways > 0 ? field.highest_sideways - field.lowest : 0;
+    const Index rims = field.sideways_planes.size() - 1;
     bytes += (((stencil.reach().z - field.lowest) * own + rims * rim) * plan.depth + own) *
              field.grid->value_bytes();
   }
   return bytes / 4;
+}
+
+/// The size of `ScfreeWave`, most of which is never used.
+Index declared_bytes(const Stencil& stencil, const DevicePlan& plan) {
+  const Axes<int>& reach = stencil.reach();
+  const Index planes = Index{2 * reach.z + 1} * plan.patch.y * plan.patch.x;
+  const Index rimmed = stencil.sideways_planes().size() * (plan.patch.y + 2 * reach.y) *
+                       (plan.patch.x + 2 * reach.x);
+  return plan.depth * (planes + rimmed) * cell_bytes(stencil);
 }
 
 Index shared_bytes(const Stencil& stencil, const DevicePlan& plan) {
@@ -97,14 +113,12 @@ class Search {
   }
 
   void try_line(int depth) {
-    // A struct pads its members to the widest at most.
-    const Index cell_bytes = std::ssize(stencil_->fields()) * stencil_->widest_bytes();
+    const Index cell = cell_bytes(*stencil_);
     DevicePlan plan{.skeleton = Skeleton::line, .depth = depth, .items = {1, 1, items(256, 8)}};
-    plan.patch.z =
-        static_cast<int>(std::min<Index>(16, most_local_ / (2 * cell_bytes * plan.items.x)));
+    plan.patch.z = static_cast<int>(std::min<Index>(16, most_local_ / (2 * cell * plan.items.x)));
     const Index segment = Index{plan.patch.z} * plan.items.x;
     const Index own = segment - Index{2} * depth * stencil_->reach().z;
-    plan.local_bytes = 2 * segment * cell_bytes;
+    plan.local_bytes = 2 * segment * cell;
     if (2 * own > segment) consider(plan, static_cast<double>(segment) / static_cast<double>(own));
   }
 
@@ -119,10 +133,11 @@ class Search {
   }
 
   void try_stream(int depth) {
-    if (depth * stencil_->reach().z > 32)
-      return;  // The wave has a bit for each layer that it spans.
+    // The wave has a bit for each layer that it spans.
+    if (depth * stencil_->reach().z > 32) return;
     const bool flat = stencil_->shape().dimensions == 2;
-    const int group = flat ? items(128, 16) : items(512, 64);
+    // A shallow pass waits for memory, and needs more items to have its loads under way.
+    const int group = flat ? items(depth > 2 ? 128 : 256, 16) : items(512, 64);
     const int across = flat ? group : std::gcd(group, device_->is_cpu() ? 8 : 16);
     for (const int width : {4, 2}) {
       for (int height = flat ? 1 : 4; height >= 1; --height) {
@@ -138,6 +153,7 @@ class Search {
         if (2 * own_y <= size_y || 2 * own_x <= size_x ||
             registers_kept(*stencil_, plan) > plane_registers)
           continue;
+        if (declared_bytes(*stencil_, plan) > most_declared_bytes) continue;
         consider(plan, static_cast<double>(size_y * size_x) / static_cast<double>(own_y * own_x));
       }
     }
@@ -155,10 +171,6 @@ class Search {
 
 DevicePlan DevicePlan::choose(const Stencil& stencil, const Capabilities& device,
                               std::optional<int> group_size) {
-  DevicePlan p = Search(stencil, device, group_size).run();  // TUNE
-  if (getenv("T_SHOW"))
-    fprintf(stderr, "sk%d d%d %dx%d %dx%d r%d\n", (int)p.skeleton, p.depth, p.items.y, p.items.x,
-            p.patch.y, p.patch.x, p.round);  // TUNE
   return Search(stencil, device, group_size).run();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 #include <limits>
+#include <set>
 
 #include "patterns/function/kernel_writer.hpp"
 #include "patterns/function/user_text.hpp"
@@ -19,6 +20,22 @@ SweepRecord& record_of(Machine& machine, const std::string& key, const GridShape
                                           shape.extents.x))
                       .own;
   return own.has_value() ? std::any_cast<SweepRecord&>(own) : own.emplace<SweepRecord>();
+}
+
+/// An integer may bound a loop over offsets, which is many times as fast if it is a constant. Or it
+/// may count the calls, and must not cause a build each time. So the first few values are compiled
+/// in.
+std::string integers_to_fix(Machine& machine, const Stencil& stencil) {
+  constexpr std::size_t most_builds = 3;
+  using Seen = std::set<std::string>;
+  std::string integers;
+  for (const Parameter& parameter : stencil.parameters().all())
+    integers += parameter.integer_text().value_or("");
+  if (integers.empty()) return {};
+  std::any& own = machine.record(stencil.key()).own;
+  Seen& seen = own.has_value() ? std::any_cast<Seen&>(own) : own.emplace<Seen>();
+  if (seen.size() < most_builds) seen.insert(integers);
+  return seen.contains(integers) ? integers : "";
 }
 
 /// How a device is assumed to compare with the CPU until both are measured.
@@ -39,9 +56,10 @@ RankSweep::RankSweep(Machine& machine, const StencilLoop& loop)
     : machine_(&machine),
       stencil_(machine, loop),
       totals_(machine, stencil_.parameters()),
-      key_(stencil_.key()),
+      fixed_integers_(integers_to_fix(machine, stencil_)),
+      key_(stencil_.key() + fixed_integers_),
       loop_record_(&machine.record(key_)),
-      record_(&record_of(machine, key_, stencil_.shape())),
+      record_(&record_of(machine, stencil_.key(), stencil_.shape())),
       recruiter_(machine, *this, *loop_record_) {
   if (record_->cpu_depth == 0)
     record_->cpu_depth = CpuPlan::best_depth(stencil_, machine.settings().register_bytes());
@@ -59,7 +77,8 @@ DevicePlan RankSweep::plan_for(const Capabilities& capabilities) const {
 }
 
 KernelPlan RankSweep::plan(const Capabilities& capabilities, int /*group_size*/) const {
-  return plan_stencil_kernel(stencil_, plan_for(capabilities), capabilities);
+  return plan_stencil_kernel(stencil_, plan_for(capabilities), capabilities,
+                             !fixed_integers_.empty());
 }
 
 /// What it takes to bring the rank's whole slab to a device and back.
@@ -129,7 +148,9 @@ std::vector<double> RankSweep::shares() const {
   shares.reserve(devices_.size() + 1);
   for (const StencilDevice& device : devices_)
     shares.push_back(record_->devices[device.recruit.accelerator].share);
-  shares.push_back(record_->cpu_share);
+  // The devices that had every layer may still be building for other integers.
+  const bool unclaimed = std::ranges::count(shares, 0.0) == std::ssize(shares);
+  shares.push_back(unclaimed ? 1 : record_->cpu_share);
   return shares;
 }
 

@@ -67,6 +67,7 @@ class RankSweep final : private Routine {
   Machine* machine_;
   Stencil stencil_;
   LoopTotals totals_;
+  std::string fixed_integers_;  // Empty unless kernels have them compiled in.
   std::string key_;
   LoopRecord* loop_record_;
   SweepRecord* record_;

@@ -20,6 +20,10 @@ void extend(Axes<int>& reach, const Axes<int>& offset) {
            std::max(reach.x, std::abs(offset.x))};
 }
 
+void extend(Range& planes, Index z) {
+  planes = {std::min(planes.begin, z), std::max(planes.end, z + 1)};
+}
+
 std::string extents_of(const GridData& grid) {
   return fmt::format("{}", fmt::join(grid.extents(), " x "));
 }
@@ -94,7 +98,8 @@ void Stencil::note_read(std::size_t position, std::span<const int> offsets) {
   field.lowest = std::min(field.lowest, offset.z);
   if (offset.y == 0 && offset.x == 0) return;
   field.sideways = true;
-  field.highest_sideways = std::max(field.highest_sideways, offset.z);
+  extend(field.sideways_planes, offset.z);
+  extend(sideways_planes_, offset.z);
 }
 
 void Stencil::check_axis(std::size_t position, int axis) const {
@@ -119,6 +124,10 @@ Index Stencil::widest_bytes() const {
   return bytes;
 }
 
+bool Stencil::has_reductions() const {
+  return std::ranges::count(parameters_.all(), Role::reduction, &Parameter::role) > 0;
+}
+
 Patch Stencil::blank_patch() const {
   Patch patch;
   patch.dimensions = shape().dimensions;
@@ -132,8 +141,9 @@ std::string Stencil::key() const {
                                 loop_->real.name, shape().dimensions, radius(),
                                 static_cast<int>(boundary()), blocks(), reads_, parameters_.key());
   for (const Field& field : fields_) {
-    fmt::format_to(std::back_inserter(key), ";{} {} {} {} {}", field.reach.z, field.reach.y,
-                   field.reach.x, field.lowest, field.highest_sideways);
+    fmt::format_to(std::back_inserter(key), ";{} {} {} {} {} {}", field.reach.z, field.reach.y,
+                   field.reach.x, field.lowest, field.sideways_planes.begin,
+                   field.sideways_planes.end);
   }
   return key;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -17,10 +16,10 @@ struct Field {
   GridData* grid = nullptr;
   bool updated = false;
 
-  Axes<int> reach;           ///< The furthest offset along each axis, either way.
-  int lowest = 0;            ///< The least offset along z, or 0.
-  bool sideways = false;     ///< Whether some offset along y or x is not 0,
-  int highest_sideways = 0;  ///< and the greatest offset along z of those, or 0.
+  Axes<int> reach;              ///< The furthest offset along each axis, either way.
+  int lowest = 0;               ///< The least offset along z, or 0.
+  bool sideways = false;        ///< Whether some offset along y or x is not 0,
+  Range sideways_planes{0, 1};  ///< and their offsets along z, with 0.
 };
 
 /// A sweep's function and arguments, checked against each other.
@@ -39,15 +38,14 @@ class Stencil {
 
   /// The furthest of any field.
   const Axes<int>& reach() const { return reach_; }
-  int highest_sideways() const {
-    return std::ranges::max(fields_, {}, &Field::highest_sideways).highest_sideways;
-  }
+  Range sideways_planes() const { return sideways_planes_; }
   /// How many values the function reads for a cell.
   Index reads() const { return reads_; }
   /// What a pass reads and writes for each cell, and the size of the widest value.
   Index traffic_bytes() const;
   Index widest_bytes() const;
 
+  bool has_reductions() const;
   /// Whether a pass may take several steps.
   bool blocks() const { return loop_->options.steps > 1; }
   /// `layers`, and those that `steps` steps of them depend on.
@@ -73,6 +71,7 @@ class Stencil {
   ParameterList parameters_;
   std::vector<Field> fields_;
   Axes<int> reach_;
+  Range sideways_planes_{0, 1};
   Index reads_ = 0;
 };
 

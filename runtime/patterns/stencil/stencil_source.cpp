@@ -29,16 +29,15 @@ std::string define_fields(std::string_view name, const Stencil& stencil, bool Fi
 
 std::string constants(const Stencil& stencil, const DevicePlan& plan, const Capabilities& device) {
   const auto is = [&](Boundary boundary) { return stencil.boundary() == boundary ? 1 : 0; };
-  const bool emits =
-      std::ranges::count(stencil.parameters().all(), Role::reduction, &Parameter::role) > 0;
-  const std::array<std::pair<std::string_view, int>, 19> numbers{{
+  const std::array<std::pair<std::string_view, Index>, 20> numbers{{
       {"SKELETON", static_cast<int>(plan.skeleton)},
       {"DIMENSIONS", stencil.shape().dimensions},
       {"RADIUS", stencil.radius()},
       {"REACH_Z", stencil.reach().z},
       {"REACH_Y", stencil.reach().y},
       {"REACH_X", stencil.reach().x},
-      {"RIM_Z", stencil.highest_sideways()},
+      {"LOWEST_RIM", stencil.sideways_planes().begin},
+      {"HIGHEST_RIM", stencil.sideways_planes().end - 1},
       {"FIXED", is(Boundary::fixed)},
       {"CLAMP", is(Boundary::clamp)},
       {"PERIODIC", is(Boundary::periodic)},
@@ -50,7 +49,7 @@ std::string constants(const Stencil& stencil, const DevicePlan& plan, const Capa
       {"SEGMENT", plan.patch.z * plan.group_size()},
       {"ROUND", plan.round},
       {"ON_GPU", !device.is_cpu()},
-      {"EMITS", emits},
+      {"EMITS", stencil.has_reductions()},
   }};
   std::string text;
   for (const auto& [name, number] : numbers) text += define(name, number);
@@ -91,19 +90,21 @@ std::string function_text(const Stencil& stencil, const DevicePlan& plan,
       with_reads(source.text, stencil));
 }
 
-std::string_view skeleton_text(Skeleton skeleton) {
-  return skeleton == Skeleton::stream ? cl_kernels::stencil_stream
-         : skeleton == Skeleton::line ? cl_kernels::stencil_line
-                                      : cl_kernels::stencil_direct;
+std::string skeleton_text(Skeleton skeleton) {
+  using namespace cl_kernels;
+  if (skeleton == Skeleton::stream)
+    return fmt::format("{}{}{}", stencil_seat, stencil_rim, stencil_stream);
+  return std::string(skeleton == Skeleton::line ? stencil_line : stencil_direct);
 }
 
 }  // namespace
 
 KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
-                               const Capabilities& device) {
+                               const Capabilities& device, bool fixes_integers) {
   const std::vector<Parameter>& parameters = stencil.parameters().all();
   KernelWriter writer(*stencil.loop().source, parameters, device, plan.local_bytes);
-  for (std::size_t i = 0; i < parameters.size(); ++i) writer.add(i);
+  for (std::size_t i = 0; i < parameters.size(); ++i)
+    writer.add(i, fixes_integers ? parameters[i].integer_text() : std::nullopt);
 
   KernelPlan kernel = writer.finish({
       .real = stencil.loop().real.name,

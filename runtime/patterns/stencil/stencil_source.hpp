@@ -23,7 +23,8 @@ struct KernelSweep {
 /// Wraps the stencil's function in the skeleton of `plan`. After the tables, the workspace and the
 /// plain values, the kernel takes a `KernelSweep`; then a pointer and its cell's number for each
 /// field; and then the same for the new values of each updated one.
+/// With `fixes_integers`, the plain values that are integers are compiled in.
 KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
-                               const Capabilities& device);
+                               const Capabilities& device, bool fixes_integers);
 
 }  // namespace scfree::detail

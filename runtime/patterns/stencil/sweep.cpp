@@ -86,7 +86,8 @@ void Sweep::meet(const std::function<void()>& step) {
 void Sweep::run_pass() {
   // Passes of equal length, since a short one costs the CPU nearly as much as a long one.
   const Index passes = ceil_div(steps_left_, depth_);
-  const PassSteps steps{static_cast<int>(ceil_div(steps_left_, passes)), passes == 1};
+  const PassSteps steps{static_cast<int>(ceil_div(steps_left_, passes)),
+                        passes == 1 && stencil_->has_reductions()};
   const Borders borders = stencil_->fields().front().grid->borders();
   const bool needs_margins = ranks_->size() > 1 || stencil_->periodic();
   for (const Field& field : stencil_->fields())

@@ -131,6 +131,16 @@ TEST_CASE("a read beyond the radius is refused before any cell changes") {
   CHECK(grid.gather({0, 1}).front() == values[2]);
 }
 
+SCFREE_STENCIL(lift, (Field<float> u, short by), { next(u) += by; });
+
+TEST_CASE("integers have their values in each call, whether they are compiled in or not") {
+  on_each(device_alone(), [](Runtime& runtime) {
+    Grid<float> grid(runtime, {3});
+    for (const int by : {-1, 20, 300, 4000, -1, 5}) sweep(runtime, lift, {.radius = 0}, grid, by);
+    CHECK(grid.gather() == std::vector<float>(3, 4323));
+  });
+}
+
 TEST_CASE("the radius, and not what is read, sets how many layers are fixed") {
   Runtime runtime({.device = Path::cpu});
   Grid<float> grid(runtime, {7});

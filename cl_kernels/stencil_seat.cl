@@ -1,0 +1,116 @@
+// For stencil_stream.cl: which cells of a tile are an item's, and how they move to and from the
+// grid. The host defines the group's shape, SCFREE_ITEMS_Y by SCFREE_ITEMS_X.
+
+#define SCFREE_CEIL_DIV(value, divisor) (((value) + (divisor)-1) / (divisor))
+#define SCFREE_HALO_Y (SCFREE_DEPTH * SCFREE_REACH_Y)
+#define SCFREE_HALO_X \
+  (SCFREE_CEIL_DIV(SCFREE_DEPTH * SCFREE_REACH_X, SCFREE_PATCH_X) * SCFREE_PATCH_X)
+#define SCFREE_FOR(index, begin, end) \
+  SCFREE_UNROLL for (int index = (begin); index < (end); ++index)
+#define SCFREE_FOR_PATCH(y, x)     \
+  SCFREE_FOR(y, 0, SCFREE_PATCH_Y) \
+    SCFREE_FOR(x, 0, SCFREE_PATCH_X)
+
+// An item's place along one axis of a tile.
+typedef struct {
+  int first;      // The coordinate of its patch.
+  int own_begin;  // The coordinates that are the tile's own.
+  int own_end;
+} ScfreeSpan;
+
+// A tile needs no halo where the grid ends, unless that is periodic.
+SCFREE_INLINE ScfreeSpan scfree_span(int tile, int item, int items, int patch, int halo,
+                                     int extent) {
+  const int size = items * patch;
+  const int origin = tile * (size - 2 * halo) - (SCFREE_PERIODIC ? halo : 0);
+  const bool last = !SCFREE_PERIODIC && origin + size >= extent;
+  const ScfreeSpan span = {origin + item * patch, tile == 0 ? 0 : origin + halo,
+                           last ? extent : min(extent, origin + size - halo)};
+  return span;
+}
+
+SCFREE_INLINE bool scfree_owns(const ScfreeSpan span, int index) {
+  return span.first + index >= span.own_begin && span.first + index < span.own_end;
+}
+
+// An item's place in every layer of a tile.
+typedef struct {
+  ScfreeSpan y;
+  ScfreeSpan x;
+  uint inner;                // A bit for each of its cells that is not on a fixed side.
+  bool aligned;              // Whether its rows move as vectors.
+  int rows[SCFREE_PATCH_Y];  // Where its cells are read from.
+  int columns[SCFREE_PATCH_X];
+} ScfreeSeat;
+
+#define SCFREE_BIT(y, x) (1u << ((y)*SCFREE_PATCH_X + (x)))
+
+SCFREE_INLINE void scfree_take_seat(ScfreeSeat* seat, const ScfreeSweep sweep, int column) {
+  const int item = get_local_id(0);
+  seat->y = scfree_span(column / sweep.across, item / SCFREE_ITEMS_X, SCFREE_ITEMS_Y,
+                        SCFREE_PATCH_Y, SCFREE_HALO_Y, sweep.extent_y);
+  seat->x = scfree_span(column % sweep.across, item % SCFREE_ITEMS_X, SCFREE_ITEMS_X,
+                        SCFREE_PATCH_X, SCFREE_HALO_X, sweep.extent_x);
+  seat->inner = 0;
+  SCFREE_FOR_PATCH(y, x) {
+    if (scfree_is_inner(seat->y.first + y, sweep.extent_y, 3) &&
+        scfree_is_inner(seat->x.first + x, sweep.extent_x, 2))
+      seat->inner |= SCFREE_BIT(y, x);
+  }
+  seat->aligned = sweep.extent_x % SCFREE_PATCH_X == 0;
+  SCFREE_FOR(y, 0, SCFREE_PATCH_Y)
+    seat->rows[y] = scfree_within(seat->y.first + y, sweep.extent_y) * sweep.extent_x;
+  SCFREE_FOR(x, 0, SCFREE_PATCH_X)
+    seat->columns[x] = scfree_within(seat->x.first + x, sweep.extent_x);
+  if (seat->aligned) seat->columns[0] -= seat->columns[0] % SCFREE_PATCH_X;
+}
+
+#define SCFREE_PASTE(type, count) type##count
+#define SCFREE_VECTOR_OF(type, count) SCFREE_PASTE(type, count)
+#define SCFREE_ROW(type)                           \
+  union {                                          \
+    SCFREE_VECTOR_OF(type, SCFREE_PATCH_X) vector; \
+    type cells[SCFREE_PATCH_X];                    \
+  }
+
+SCFREE_INLINE void scfree_load_patch(ScfreePatch* patch, const ScfreeGrids grids,
+                                     const ScfreeSeat* seat, long layer_start) {
+  if (seat->aligned) {
+    SCFREE_FOR(y, 0, SCFREE_PATCH_Y) {
+#define SCFREE_LOAD_ROW(type, member)                                          \
+  {                                                                            \
+    SCFREE_ROW(type) row;                                                      \
+    row.vector = *(const __global SCFREE_VECTOR_OF(                            \
+        type, SCFREE_PATCH_X)*)(grids.from_##member + layer_start +            \
+                                (seat->rows[y] + seat->columns[0]));           \
+    SCFREE_FOR(x, 0, SCFREE_PATCH_X) patch->cells[y][x].member = row.cells[x]; \
+  }
+      SCFREE_EACH_FIELD(SCFREE_LOAD_ROW)
+    }
+  } else {
+    SCFREE_FOR_PATCH(y, x)
+      patch->cells[y][x] =
+          scfree_load_cell(grids, layer_start + (seat->rows[y] + seat->columns[x]));
+  }
+}
+
+SCFREE_INLINE void scfree_store_patch(const ScfreePatch* patch, const ScfreeGrids grids,
+                                      const ScfreeSeat* seat, long layer_start) {
+  SCFREE_FOR(y, 0, SCFREE_PATCH_Y) {
+    if (!scfree_owns(seat->y, y) || !scfree_owns(seat->x, 0)) continue;
+    const long first = layer_start + (seat->rows[y] + seat->columns[0]);
+    if (seat->aligned) {
+#define SCFREE_STORE_ROW(type, member)                                                           \
+  {                                                                                              \
+    SCFREE_ROW(type) row;                                                                        \
+    SCFREE_FOR(x, 0, SCFREE_PATCH_X) row.cells[x] = patch->cells[y][x].member;                   \
+    *(__global SCFREE_VECTOR_OF(type, SCFREE_PATCH_X)*)(grids.to_##member + first) = row.vector; \
+  }
+      SCFREE_EACH_UPDATED(SCFREE_STORE_ROW)
+    } else {
+      SCFREE_FOR(x, 0, SCFREE_PATCH_X) {
+        if (scfree_owns(seat->x, x)) scfree_store_cell(grids, first + x, patch->cells[y][x]);
+      }
+    }
+  }
+}
