@@ -9,10 +9,9 @@ SCFREE_INLINE void scfree_sweep_tile(const ScfreeSweep sweep, const ScfreeGrids 
                                      uint tile SCFREE_USER_PARAMETERS) {
   const ScfreeLayers layers = scfree_tile_layers(sweep, tile);
   const int layer_cells = sweep.extent_y * sweep.extent_x;
-  const long first =
-      (long)layers.begin * layer_cells + tile % sweep.columns * SCFREE_GROUP_SIZE + get_local_id(0);
-  for (long index = first; index < (long)layers.end * layer_cells;
-       index += sweep.columns * SCFREE_GROUP_SIZE) {
+  const long first = (long)layers.begin * layer_cells + tile % sweep.columns * SCFREE_GROUP_SIZE;
+  const long end = (long)layers.end * layer_cells;
+  SCFREE_FOR_ITEMS(long, index, first, end, sweep.columns * SCFREE_GROUP_SIZE) {
     const int in_layer = index % layer_cells;
     const ScfreeSite site = {index / layer_cells, in_layer / sweep.extent_x,
                              in_layer % sweep.extent_x, sweep.emits};

@@ -20,8 +20,7 @@ SCFREE_INLINE void scfree_sweep_tile(const ScfreeSweep sweep, const ScfreeGrids 
       const int halo = (sweep.steps - step) * SCFREE_REACH_Z;
       const __local ScfreeCell* from = shared + (step + 1) % 2 * SCFREE_SEGMENT;
       __local ScfreeCell* to = shared + step % 2 * SCFREE_SEGMENT;
-      for (int i = SCFREE_HALO - halo + get_local_id(0); i < own_end + halo;
-           i += SCFREE_GROUP_SIZE) {
+      SCFREE_FOR_ITEMS(int, i, SCFREE_HALO - halo, own_end + halo, SCFREE_GROUP_SIZE) {
         const ScfreeSite site = {origin + i, 0, 0, sweep.emits && step == sweep.steps};
         ScfreeCell cell =
             step == 0 ? scfree_load_cell(grids, scfree_layer_start(sweep, site.z)) : from[i];

@@ -17,7 +17,7 @@ ValueRange value_range(Runtime& runtime, const Grid<T>& grid) {
   T least = std::numeric_limits<T>::infinity();
   T greatest = -least;
   int not_finite = 0;
-  sweep(runtime, survey, {.radius = 0}, grid, least, greatest, not_finite);
+  sweep(runtime, survey, {}, grid, least, greatest, not_finite);
   return {least, greatest, not_finite == 0};
 }
 

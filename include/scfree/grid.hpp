@@ -25,7 +25,8 @@ class Grid {
                 "a grid holds numbers of 32 or 64 bits");
 
  public:
-  /// Fills `values` with `some_cells`. It is called from several threads at once.
+  /// Fills `values` with `some_cells`. It is called from several threads at once, and must not use
+  /// the runtime or its grids.
   using Reader = std::function<void(Range some_cells, std::span<T> values)>;
 
   /// Zeros, or what `reader` gives at once for this rank's cells. Collective.

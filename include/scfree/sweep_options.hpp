@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <scfree/range.hpp>
 
 namespace scfree {
@@ -14,8 +16,8 @@ enum class Boundary {
 /// How `scfree::sweep` applies a stencil.
 struct SweepOptions {
   Index steps = 1;
-  /// How far, along each axis, the function may read.
-  int radius = 1;
+  /// How far, along each axis, the function may read. Default: as far as it does.
+  std::optional<int> radius{};
   Boundary boundary = Boundary::fixed;
 };
 

@@ -145,7 +145,9 @@ Report Machine::report() const {
 
 Machine::Turn::Turn(Machine& machine) : machine_(&machine) {
   if (machine.in_loop_.exchange(true)) {
-    throw InputError("this runtime is already running a loop; a runtime runs one at a time");
+    throw InputError(
+        "this runtime is already running a loop, or making or reading a grid; a runtime runs one "
+        "at a time");
   }
 }
 

@@ -76,7 +76,7 @@ class Machine {
   Journal& journal() { return journal_; }
   Report report() const;
 
-  /// Held for the length of a loop.
+  /// Held for the length of a loop, and of any call on a grid.
   class Turn {
    public:
     explicit Turn(Machine& machine);

@@ -1,4 +1,4 @@
-"""peer_grids.py cuda|devito jacobi|heat f32|f64 SIDE STEPS: the work of stencil_work.hpp, by a peer.
+"""peer_grids.py cuda|devito jacobi|heat f32|f64 SIDE STEPS: a peer of bench_stencil.
 
 Prints one JSON object with the best rate of each method, in billions of cells a second.
 """

@@ -112,6 +112,7 @@ struct StencilVocabulary : Vocabulary {
 
   template <class T, class Set>
   SCFREE_DETAIL_INLINE static int radius(const Neighbourhood<T, Set>& field) {
+    if constexpr (std::same_as<Set, Probing>) check_radius(*field.operand);
     return field.site->patch->radius;
   }
 

@@ -41,7 +41,7 @@ struct FieldPlanes {
 struct StencilLoop {
   const Source* source = nullptr;
   DeviceType real;
-  /// Calls the function once, and tells `note_read` and `check_axis` what it does. Only values that
+  /// Calls the function once, and tells the functions below what it does. Only values that
   /// all cells share can steer a function on lanes, so it does the same for every cell.
   void (*probe)(const Patch& patch, const Operand* operands) = nullptr;
   void (*cpu_patch)(const Patch& patch, const Operand* operands,
@@ -54,6 +54,7 @@ SCFREE_API void run(Runtime& runtime, const StencilLoop& loop);
 
 /// Each throws `InputError` for what the function may not do.
 SCFREE_API void note_read(const Operand& field, std::span<const int> offsets);
+SCFREE_API void check_radius(const Operand& field);
 SCFREE_API void check_axis(const Operand& field, int axis);
 
 }  // namespace scfree::detail

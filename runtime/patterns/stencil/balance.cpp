@@ -43,6 +43,7 @@ Borders split_layers(Range layers, std::span<const double> shares) {
 /// The rate of each, or 0 for those that are better left out.
 std::vector<double> Balance::best_rates() const {
   std::vector<double> rates;
+  rates.reserve(sums_.size());
   for (const Lap& sum : sums_) rates.push_back(rate(sum.layers, sum.seconds));
   if (!terms_.may_leave_out) return rates;
 

@@ -26,6 +26,14 @@ double computed(Index size, Index extent, int reach, int depth, bool periodic) {
   return static_cast<double>(size + (size == extent && !periodic ? 0 : Index{reach} * (depth - 1)));
 }
 
+/// What one cell of a tile's plane takes, in all the planes that are held.
+Index cell_bytes_held(const Stencil& stencil, int depth) {
+  Index bytes = 0;
+  for (const Field& field : stencil.fields())
+    bytes += planes_held(stencil, field, depth) * field.grid->value_bytes();
+  return bytes;
+}
+
 }  // namespace
 
 Index planes_held(const Stencil& stencil, const Field& field, int depth) {
@@ -43,13 +51,10 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
   const bool periodic = stencil.periodic();
   const auto lanes = static_cast<Index>(2 * register_bytes / sizeof(float));
 
-  Index held_bytes = 0;
-  for (const Field& field : stencil.fields())
-    held_bytes += planes_held(stencil, field, depth) * field.grid->value_bytes();
   // A line has so few planes that it can stay in the first cache.
   const Index cache_bytes =
       line ? 24 << 10 : static_cast<Index>(std::min(core_cache_bytes() * 6 / 10, most_cache_bytes));
-  const Index plane_cells = cache_bytes / held_bytes;
+  const Index plane_cells = cache_bytes / cell_bytes_held(stencil, depth);
   const double cell = register_access *
                       static_cast<double>((stencil.reads() + 2) * stencil.widest_bytes()) /
                       static_cast<double>(register_bytes);
@@ -66,40 +71,46 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
     const Index rows =
         std::max(plane_cells / (tile_width + halos_x + lanes) - halos_y, halos_y / 2 + 1);
     const Index tile_height = ceil_div(shape.extents.y, ceil_div(shape.extents.y, rows));
-    const bool spills = (tile_width + halos_x) * (tile_height + halos_y) > plane_cells;
+    const bool too_large = (tile_width + halos_x) * (tile_height + halos_y) > plane_cells;
 
     const auto row = static_cast<double>(
         round_up(std::lround(computed(tile_width, extent_x, reach_x, depth, periodic)), lanes));
     const double step =
         starting_a_plane + computed(tile_height, shape.extents.y, reach_y, depth, periodic) *
-                               (starting_a_row + row * cell * (spills ? 2 : 1));
-    const double moving =
-        static_cast<double>(tile_height + halos_y / 2) *
-        (finding_a_row_in_memory + traffic * static_cast<double>(tile_width + halos_x / 2));
+                               (starting_a_row + row * cell * (too_large ? 2 : 1));
+    const double moving = static_cast<double>(tile_height + Index{reach_y} * depth) *
+                          (finding_a_row_in_memory +
+                           traffic * static_cast<double>(tile_width + Index{reach_x} * depth));
     const double cost = (step + moving / depth) / static_cast<double>(tile_width * tile_height);
     if (cost < cycles) {
       cycles = cost;
       width = tile_width;
       height = tile_height;
+      spills = too_large;
     }
     if (widest >= extent_x) break;
   }
   across = line ? 1 : ceil_div(extent_x, width);
   columns = across * ceil_div(shape.extents.y, height);
+
+  // Column 0 is the first that is computed. Before it come those that are read, and their clamping.
+  lead = round_up(Index{2} * reach_x, aligned_cells);
+  pitch = round_up(lead + width + halos_x + lanes, aligned_cells) | aligned_cells;
+  plane_size = (height + halos_y + Index{2} * reach_y) * pitch;
 }
 
 int CpuPlan::best_depth(const Stencil& stencil, std::size_t register_bytes) {
   // Deep halos also cost what the model lacks, so a deeper pass must gain this much.
   constexpr double worthwhile = 0.95;
-  int best = 1;
-  double least = infinite;
-  for (int depth = 1; depth <= (stencil.blocks() ? deepest : 1); depth += std::max(1, depth / 3)) {
-    const double cycles = CpuPlan(stencil, depth, register_bytes).cycles;
-    if (cycles >= worthwhile * least) continue;
-    least = cycles;
-    best = depth;
+  constexpr Index most_bytes = Index{1} << 30;
+  CpuPlan best(stencil, 1, register_bytes);
+  if (best.plane_size > most_bytes / cell_bytes_held(stencil, 1))
+    stencil.refuse("reaches too far: each CPU thread would need more than 1 GiB for its planes");
+  for (int depth = 2; stencil.blocks() && depth <= deepest; depth += std::max(1, depth / 3)) {
+    const CpuPlan plan(stencil, depth, register_bytes);
+    if (!plan.spills && plan.cycles < worthwhile * best.cycles) best = plan;
   }
-  return best;
+  return best.depth;
 }
 
 TileCosts CpuPlan::costs(const Stencil& stencil, int slots) const {

@@ -146,12 +146,17 @@ bool DeviceSlab::copies_landed() {
   return tickets_.empty();
 }
 
+void DeviceSlab::open() {
+  guarded([&] {
+    if (!streams_) cover(layers());
+    if (pass().steps.emits) totals_->begin_on(*accelerator_);
+  });
+}
+
 bool DeviceSlab::try_begin(const Stage& stage) {
   return guarded([&] {
     if (!std::exchange(copying_, true)) {
-      const bool first = buffers_.front().mirror == nullptr;
-      if (first || streams_) cover(streams_ ? stage.tiling.layers : layers());
-      if (first && pass().steps.emits) totals_->begin_on(*accelerator_);
+      if (streams_) cover(stage.tiling.layers);
       start_copies(Direction::to_device, stage.tiling.layers);
     }
     copying_ = !copies_landed();

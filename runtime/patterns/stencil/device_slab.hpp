@@ -31,6 +31,8 @@ class DeviceSlab final : public Slab, private Worker {
   ~DeviceSlab() override;
 
   bool streams() const { return streams_; }
+  /// Before the halos start, since their copies must not lose their buffers.
+  void open();
   /// After the pass: collects what it has emitted.
   void collect();
 

@@ -61,9 +61,11 @@ RankSweep::RankSweep(Machine& machine, const StencilLoop& loop)
       loop_record_(&machine.record(key_)),
       record_(&record_of(machine, stencil_.key(), stencil_.shape())),
       recruiter_(machine, *this, *loop_record_) {
-  if (record_->cpu_depth == 0)
+  if (machine.cpu_slots() == 0) {
+    record_->cpu_share = 0;
+  } else if (record_->cpu_depth == 0) {
     record_->cpu_depth = CpuPlan::best_depth(stencil_, machine.settings().register_bytes());
-  if (machine.cpu_slots() == 0) record_->cpu_share = 0;
+  }
 }
 
 std::string RankSweep::subject() const { return describe(*stencil_.loop().source); }
@@ -212,6 +214,7 @@ double RankSweep::run_pass(PassSteps steps, double passes_left) {
     slabs.back() = &on_cpu.emplace(pass, cpu_layers, cores, *loop_record_, cpu_, totals_);
   }
 
+  for (DeviceSlab& slab : on_devices) slab.open();
   halos.start(working);
   serve(halos, slabs, cores.masters_backoff());
   for (DeviceSlab& slab : on_devices) slab.collect();

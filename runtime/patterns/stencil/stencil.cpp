@@ -43,9 +43,10 @@ Stencil::Stencil(const Machine& machine, const StencilLoop& loop)
 void Stencil::check_options() const {
   const SweepOptions& options = loop_->options;
   if (options.steps < 0) refuse(fmt::format("cannot run for {} steps", options.steps));
-  if (options.radius < 0 || options.radius > largest_radius)
-    refuse(fmt::format("cannot have a radius of {}; it is from 0 to {}", options.radius,
-                       largest_radius));
+  if (radius() < 0 || radius() > largest_radius)
+    refuse(fmt::format("cannot have a radius of {}; it is from 0 to {}", radius(), largest_radius));
+  if (boundary() < Boundary::fixed || boundary() > Boundary::periodic)
+    refuse("needs a boundary that is fixed, clamp or periodic");
 }
 
 void Stencil::add_field(const Machine& machine, std::size_t position) {
@@ -88,8 +89,9 @@ void Stencil::note_read(std::size_t position, std::span<const int> offsets) {
   if (std::ssize(offsets) != shape().dimensions)
     refuse_read(fmt::format("but a grid of {} cells takes one offset for each axis",
                             extents_of(*fields_.front().grid)));
-  if (std::ranges::min(offsets) < -radius() || std::ranges::max(offsets) > radius())
-    refuse_read(fmt::format("beyond the sweep's radius of {}", radius()));
+  const int most = loop_->options.radius.value_or(largest_radius);
+  if (std::ranges::min(offsets) < -most || std::ranges::max(offsets) > most)
+    refuse_read(fmt::format("beyond the sweep's radius of {}", most));
 
   const auto offset = Axes<int>::of(offsets, 0);
   Field& field = *std::ranges::find(fields_, position, &Field::position);
@@ -100,6 +102,10 @@ void Stencil::note_read(std::size_t position, std::span<const int> offsets) {
   field.sideways = true;
   extend(field.sideways_planes, offset.z);
   extend(sideways_planes_, offset.z);
+}
+
+void Stencil::check_radius() const {
+  if (!loop_->options.radius) refuse("asks for its radius; give the sweep one");
 }
 
 void Stencil::check_axis(std::size_t position, int axis) const {
@@ -150,6 +156,10 @@ std::string Stencil::key() const {
 
 void note_read(const Operand& field, std::span<const int> offsets) {
   static_cast<Stencil*>(field.values)->note_read(field.position, offsets);
+}
+
+void check_radius(const Operand& field) {
+  static_cast<const Stencil*>(field.values)->check_radius();
 }
 
 void check_axis(const Operand& field, int axis) {

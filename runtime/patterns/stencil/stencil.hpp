@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,9 @@ class Stencil {
   const ParameterList& parameters() const { return parameters_; }
   const std::vector<Field>& fields() const { return fields_; }
   const GridShape& shape() const { return fields_.front().grid->shape(); }
-  int radius() const { return loop_->options.radius; }
+  int radius() const {
+    return loop_->options.radius.value_or(std::max({reach_.z, reach_.y, reach_.x}));
+  }
   Boundary boundary() const { return loop_->options.boundary; }
   bool periodic() const { return boundary() == Boundary::periodic; }
 
@@ -57,15 +60,18 @@ class Stencil {
   /// Everything that a kernel's source depends on.
   std::string key() const;
 
-  /// See `note_read` and `check_axis`.
+  /// For the functions of these names in stencil_loop.hpp.
   void note_read(std::size_t position, std::span<const int> offsets);
+  void check_radius() const;
   void check_axis(std::size_t position, int axis) const;
+
+  /// Throws `InputError`, with the function's name and place before `problem`.
+  [[noreturn]] void refuse(const std::string& problem) const;
 
  private:
   void check_options() const;
   void add_field(const Machine& machine, std::size_t position);
   void probe();
-  [[noreturn]] void refuse(const std::string& problem) const;
 
   const StencilLoop* loop_;
   ParameterList parameters_;

@@ -13,8 +13,8 @@ namespace {
 /// Equal on ranks that run the same sweep.
 Index purpose_of(const StencilLoop& loop) {
   const auto name = static_cast<Index>(std::hash<std::string_view>{}(loop.source->name));
-  return detail::purpose_of(
-      {name, loop.options.steps, loop.options.radius, static_cast<Index>(loop.options.boundary)});
+  return detail::purpose_of({name, loop.options.steps, loop.options.radius.value_or(-1),
+                             static_cast<Index>(loop.options.boundary)});
 }
 
 /// The same of what the arguments decide.

@@ -9,9 +9,7 @@
 namespace scfree::detail {
 namespace {
 
-/// Rows of a plane begin on a cache line, and have room for the widest lanes beyond their end.
-constexpr Index aligned_cells = 16;
-constexpr Index most_lanes = 32;
+constexpr Index aligned_cells = CpuPlan::aligned_cells;
 /// A slab larger than this is gone from the caches before the next pass reads it.
 constexpr Index cached_bytes = Index{32} << 20;
 
@@ -42,17 +40,12 @@ TileSweeper::TileSweeper(const Stencil& stencil, const CpuPlan& plan, std::vecto
   };
   inner_ = {inner(extents_.z, 2), inner(extents_.y, 3), inner(extents_.x, 1)};
 
-  // Column 0 is the first that is computed. Before it come those that are read, and their clamping.
-  const Index lead = round_up(Index{2} * reach_.x, aligned_cells);
-  patch_.pitch =
-      round_up(lead + plan.width + Index{2} * reach_.x * plan.depth + most_lanes, aligned_cells) |
-      aligned_cells;
-  const Index plane_cells = (plan.height + Index{2} * reach_.y * (plan.depth + 1)) * patch_.pitch;
+  patch_.pitch = plan.pitch;
   fields_.reserve(stencil.fields().size());
   for (const Field& field : stencil.fields()) {
     const Index bytes = field.grid->value_bytes();
     const Index planes = planes_held(stencil, field, plan.depth);
-    PlaneStore store(planes, plane_cells * bytes, lead * bytes, plan.depth + 1,
+    PlaneStore store(planes, plan.plane_size * bytes, plan.lead * bytes, plan.depth + 1,
                      field.updated ? 2 * reach_.z + 1 : planes);
     OpenField& open = fields_.emplace_back(
         OpenField{&field, bytes, std::move(store), std::vector<std::byte*>(2 * reach_.z + 1)});

@@ -10,6 +10,8 @@ namespace scfree::detail {
 UntypedGrid::UntypedGrid(Runtime& runtime, std::vector<Index> extents, std::size_t value_bytes,
                          const RowReader& reader) {
   const std::shared_ptr<Machine>& machine = RuntimeAccess::machine(runtime);
+  // A reader that used the runtime would do so from several threads at once.
+  const Machine::Turn turn(*machine);
   auto purpose = static_cast<Index>(value_bytes);
   for (const Index extent : extents) purpose = purpose_of({purpose, extent});
   const auto make = [&] {
@@ -32,10 +34,12 @@ const std::vector<Index>& UntypedGrid::extents() const { return data().extents()
 Index UntypedGrid::cells() const { return data().cells(); }
 
 void UntypedGrid::gather(Range some_cells, const std::function<void*()>& allocate) const {
+  const Machine::Turn turn(data().machine());
   data().gather(some_cells, allocate);
 }
 
 void UntypedGrid::assign(Index first_cell, const void* values, Index count) {
+  const Machine::Turn turn(data().machine());
   data().assign({first_cell, std::min(first_cell, unlimited) + count},
                 static_cast<const std::byte*>(values));
 }

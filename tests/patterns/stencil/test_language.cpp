@@ -23,6 +23,11 @@ SCFREE_STENCIL(live, (Field<int> step, Field<int> tile, Table<int> sweep, Sum<in
 });
 
 SCFREE_STENCIL(shift, (Field<float> u, int y, int x), { next(u) = u(y, x); });
+SCFREE_STENCIL(scale, (Field<float> u), { next(u) *= radius(u); });
+SCFREE_STENCIL(classify, (Field<int> u, Sum<long> counts), {
+  next(u) = (u(-radius(u)) + u(radius(u))) / 2 + 1;
+  emit_if(u() >= 0, counts, u() % 4, 1);
+});
 SCFREE_STENCIL(add, (Field<float> u, In<float> v), { next(u) += v(); });
 SCFREE_STENCIL(measure, (In<float> u, int axis, Max<long> longest),
                { emit(longest, 0, extent(u, axis)); });
@@ -120,14 +125,14 @@ TEST_CASE("a read beyond the radius is refused before any cell changes") {
   Runtime runtime({.device = Path::cpu});
   const std::vector<float> values = random_values<float>(30, 1);
   Grid<float> grid = grid_of(runtime, {5, 6}, values);
-  check_throws<InputError>([&] { sweep(runtime, shift, {}, grid, 0, 2); },
+  check_throws<InputError>([&] { sweep(runtime, shift, {.radius = 1}, grid, 0, 2); },
                            {"shift", "test_language.cpp:", "reads u(0, 2)", "radius of 1"});
   check_throws<InputError>([&] { sweep(runtime, shift, {.radius = 2}, grid, -3, 0); },
                            {"reads u(-3, 0)"});
   check_throws<InputError>([&] { sweep(runtime, relax, {.radius = 0}, grid); }, {"radius of 0"});
   CHECK(grid.gather() == values);
 
-  sweep(runtime, shift, {.radius = 2, .boundary = Boundary::periodic}, grid, 0, 2);
+  sweep(runtime, shift, {.boundary = Boundary::periodic}, grid, 0, 2);
   CHECK(grid.gather({0, 1}).front() == values[2]);
 }
 
@@ -141,13 +146,15 @@ TEST_CASE("integers have their values in each call, whether they are compiled in
   });
 }
 
-TEST_CASE("the radius, and not what is read, sets how many layers are fixed") {
+TEST_CASE("the radius sets how many layers are fixed, and by default is what is read") {
   Runtime runtime({.device = Path::cpu});
   Grid<float> grid(runtime, {7});
   const Grid<float> ones = grid_of(runtime, {7}, std::vector(7, 1.0F));
   sweep(runtime, add, {.steps = 3, .radius = 2}, grid, ones);
   sweep(runtime, add, {.steps = 0}, grid, ones);
   CHECK(grid.gather() == std::vector<float>{0, 0, 3, 3, 3, 0, 0});
+  sweep(runtime, add, {}, grid, ones);
+  CHECK(grid.gather() == std::vector<float>{1, 1, 4, 4, 4, 1, 1});
 }
 
 TEST_CASE("wrong arguments are refused by name") {
@@ -167,6 +174,10 @@ TEST_CASE("wrong arguments are refused by name") {
   refused([&] { sweep(runtime, relax, {.steps = -1}, grid); }, {"-1 steps"});
   refused([&] { sweep(runtime, relax, {.radius = -1}, grid); }, {"radius of -1"});
   refused([&] { sweep(runtime, measure, {}, grid, 2, longest); }, {"axis 2 of \"u\""});
+  refused([&] { sweep(runtime, scale, {}, grid); }, {"asks for its radius"});
+  refused([&] { sweep(runtime, shift, {}, grid, 60'000, 60'000); }, {"reaches too far"});
+  refused([&] { Grid<float>(runtime, {20}, [&](Range cells, auto) { line.gather(cells); }); },
+          {"making or reading a grid"});
   refused([&] { Grid<float>(runtime, {}); }, {"1 to 3 dimensions"});
   refused([&] { Grid<float>(runtime, {2, 2, 2, 2}); }, {"[2, 2, 2, 2]"});
   refused([&] { Grid<float>(runtime, {3, 0}); }, {"at least 1"});
@@ -176,6 +187,21 @@ TEST_CASE("wrong arguments are refused by name") {
 
   sweep(runtime, measure, {}, grid, 1, longest);
   CHECK(longest == 5);
+}
+
+TEST_CASE("every cell emits to the key that its value picks, also in a group that is not full") {
+  on_each(device_alone(), [](Runtime& runtime) {
+    // The greater radius is beyond local memory.
+    for (const int radius : {1, 5000}) {
+      for (const Index cells : {1, 5, 3666}) {
+        Grid<int> grid(runtime, {cells});
+        std::vector<long> counts(4);
+        sweep(runtime, classify, {7, radius, Boundary::periodic}, grid, counts);
+        CHECK(counts == std::vector<long>{0, 0, cells, 0});
+        CHECK(grid.gather() == std::vector<int>(cells, 7));
+      }
+    }
+  });
 }
 
 TEST_CASE("a key out of range fails the sweep, and leaves the totals and the runtime usable") {

@@ -26,11 +26,11 @@ void check_kind(Runtime& runtime, const Kind& kind, int grids, Index most_cells,
 }
 
 /// Between them they have every skeleton, boundary and shape.
-const std::vector<Kind> few_kinds{{1, 2, Boundary::periodic, Shape::star},
-                                  {2, 1, Boundary::fixed, Shape::star},
-                                  {2, 2, Boundary::clamp, Shape::box},
-                                  {3, 1, Boundary::periodic, Shape::star},
-                                  {3, 9, Boundary::clamp, Shape::star}};
+constexpr std::array<Kind, 5> few_kinds{{{1, 2, Boundary::periodic, Shape::star},
+                                         {2, 1, Boundary::fixed, Shape::star},
+                                         {2, 2, Boundary::clamp, Shape::box},
+                                         {3, 1, Boundary::periodic, Shape::star},
+                                         {3, 9, Boundary::clamp, Shape::star}}};
 
 std::vector<Kind> all_kinds(std::initializer_list<int> radii) {
   std::vector<Kind> kinds;

@@ -4,6 +4,7 @@
 #include "patterns/stencil/weighing.hpp"
 
 SCFREE_STENCIL(descend, (Field<float> u), { next(u) = u(-1, 0) + 0 * u(0, 1); });
+SCFREE_STENCIL(descend_and_add, (Field<float> u, In<float> more), { next(u) = u(-1, 0) + more(); });
 
 // `effort` may differ from rank to rank, and changes no value.
 SCFREE_STENCIL(toil, (Field<double> u, int effort), {
@@ -104,6 +105,23 @@ TEST_CASE("cells assigned between sweeps reach the devices and the halos") {
     }
     CHECK(grid.gather() == expected);
   });
+}
+
+TEST_CASE("stencils with unequal room on a device take turns on one grid") {
+  Runtime runtime({.device = Path::discrete,
+                   .cpu_threads = 1,
+                   .scheduler = Scheduler::static_even,
+                   .device_memory = 120 << 10});
+  const Index rows = 160 * Index{runtime.cluster().size()};
+  Grid<float> grid = numbered_rows<float>(runtime, rows, 100);
+  const Grid<float> zeros(runtime, {rows, 100});
+  const SweepOptions options{.steps = 3, .boundary = Boundary::periodic};
+  for (int turn = 0; turn < 20; ++turn) {
+    sweep(runtime, descend, options, grid);
+    sweep(runtime, descend_and_add, options, grid, zeros);
+  }
+  check_descended(grid, 120);
+  CHECK(on_devices(runtime.report(), &WorkerReport::elements) == 120 * 80 * 100);
 }
 
 TEST_CASE("each rank reads only its own slab") {
