@@ -1,7 +1,6 @@
 #include "device/processor.hpp"
 
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -53,15 +52,6 @@ std::string processor_name() {
     if (std::string name = line.substr(colon + 2); name != "unknown") return name;
   }
   return "CPU";
-}
-
-std::size_t core_cache_bytes() {
-  constexpr long usual = 512 << 10;
-#if defined(_SC_LEVEL2_CACHE_SIZE)
-  static const long reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  if (reported > 0) return std::clamp(reported, usual / 2, 4 * usual);
-#endif
-  return usual;
 }
 
 std::size_t widest_registers([[maybe_unused]] std::size_t limit) {

@@ -18,9 +18,6 @@ std::optional<double> cgroup_quota(const std::filesystem::path& root = "/");
 
 std::string processor_name();
 
-/// The size of the largest cache that a core has to itself.
-std::size_t core_cache_bytes();
-
 /// The width of the widest registers that lanes can use, up to `limit` bytes.
 std::size_t widest_registers(std::size_t limit);
 

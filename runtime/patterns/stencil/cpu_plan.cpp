@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "device/processor.hpp"
-
 namespace scfree::detail {
 namespace {
 
@@ -13,13 +11,16 @@ constexpr double register_access = 0.7;
 constexpr double memory_byte = 0.35;
 constexpr double starting_a_row = 15;
 constexpr double starting_a_plane = 80;
-constexpr double finding_a_row_in_memory = 150;
+constexpr double finding_a_row_in_memory = 300;
 constexpr double starting_a_tile = 30'000;
 constexpr double longest_tile = 20e6;
 
 constexpr int deepest = 24;
-/// Even where the cache has room, larger tiles are slower, and too few to share out.
-constexpr std::size_t most_cache_bytes = 768 << 10;
+/// For a tile's planes. Where a core's second cache is smaller, spilling into the third costs less
+/// than short rows do. Where it is larger, larger tiles are still slower, and too few to share out.
+constexpr Index cache_bytes = 768 << 10;
+/// A line has so few planes that they can stay in the first cache.
+constexpr Index line_cache_bytes = 24 << 10;
 
 /// The mean length, over the steps of a pass, of a tile's `size` with the halos that it computes.
 double computed(Index size, Index extent, int reach, int depth, bool periodic) {
@@ -51,10 +52,8 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
   const bool periodic = stencil.periodic();
   const auto lanes = static_cast<Index>(2 * register_bytes / sizeof(float));
 
-  // A line has so few planes that it can stay in the first cache.
-  const Index cache_bytes =
-      line ? 24 << 10 : static_cast<Index>(std::min(core_cache_bytes() * 6 / 10, most_cache_bytes));
-  const Index plane_cells = cache_bytes / cell_bytes_held(stencil, depth);
+  const Index plane_cells =
+      (line ? line_cache_bytes : cache_bytes) / cell_bytes_held(stencil, depth);
   const double cell = register_access *
                       static_cast<double>((stencil.reads() + 2) * stencil.widest_bytes()) /
                       static_cast<double>(register_bytes);
