@@ -77,9 +77,11 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
     const double step =
         starting_a_plane + computed(tile_height, shape.extents.y, reach_y, depth, periodic) *
                                (starting_a_row + row * cell * (too_large ? 2 : 1));
-    const double moving = static_cast<double>(tile_height + Index{reach_y} * depth) *
-                          (finding_a_row_in_memory +
-                           traffic * static_cast<double>(tile_width + Index{reach_x} * depth));
+    // Whole rows follow each other in memory.
+    const double finding = tile_width == extent_x ? 0 : finding_a_row_in_memory;
+    const double moving =
+        static_cast<double>(tile_height + Index{reach_y} * depth) *
+        (finding + traffic * static_cast<double>(tile_width + Index{reach_x} * depth));
     const double cost = (step + moving / depth) / static_cast<double>(tile_width * tile_height);
     if (cost < cycles) {
       cycles = cost;

@@ -90,7 +90,7 @@ class Reference {
     const std::size_t lacking = 3 - weighing.extents.size();
     for (std::size_t axis = lacking; axis < 3; ++axis) {
       extents_[axis] = weighing.extents[axis - lacking];
-      radii_[axis] = options_.radius;
+      radii_[axis] = *options_.radius;
     }
     for (Index z = -radii_[0]; z <= radii_[0]; ++z) {
       for (Index y = -radii_[1]; y <= radii_[1]; ++y) {

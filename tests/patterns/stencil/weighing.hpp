@@ -28,7 +28,8 @@ struct Weighing {
   }
   std::string describe() const {
     return fmt::format(
-        "{}, {} steps, radius {}, {}, {}", fmt::join(extents, " x "), options.steps, options.radius,
+        "{}, {} steps, radius {}, {}, {}", fmt::join(extents, " x "), options.steps,
+        *options.radius,
         std::array{"fixed", "clamp", "periodic"}.at(static_cast<int>(options.boundary)),
         shape == Shape::star ? "star" : "box");
   }
