@@ -21,6 +21,7 @@ scfree_add_test(stencil_shapes stencil/test_shapes.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_shapes)
 scfree_add_test(stencil_language stencil/test_language.cpp LINK scfree_weighing)
 scfree_add_test(stencil_slabs stencil/test_slabs.cpp LINK scfree_weighing)
+scfree_add_gpu_suite(stencil_slabs)
 scfree_add_test(stencil_balance stencil/test_balance.cpp LINK scfree_objects)
 
 # PoCL reads its devices from the environment once, so these cases need a process of their own.

@@ -3,6 +3,7 @@
 
 #include "patterns/stencil/weighing.hpp"
 
+SCFREE_STENCIL(creep, (Field<float> u), { next(u) = u(-1); });
 SCFREE_STENCIL(descend, (Field<float> u), { next(u) = u(-1, 0) + 0 * u(0, 1); });
 SCFREE_STENCIL(descend_and_add, (Field<float> u, In<float> more), { next(u) = u(-1, 0) + more(); });
 
@@ -165,6 +166,34 @@ TEST_CASE("a device with no room for a layer and its halos is refused on every r
   Grid<float> narrow = numbered_rows<float>(runtime, 70, 10);
   sweep(runtime, descend, options, narrow);
   check_descended(narrow, 5);
+}
+
+TEST_CASE("grids of more than 2^31 cells" * doctest::test_suite("gpu") * doctest::skip()) {
+  require_gpu();
+  constexpr Index columns = 50'000;
+  constexpr Index cells = 44'000 * columns;
+  on_each(with(std::vector{path_setups()[4]}, &Options::scheduler, Scheduler::static_even),
+          [](Runtime& runtime) {
+            const SweepOptions options{.steps = 3, .boundary = Boundary::periodic};
+            // Marks move from the CPU's end round to the device's, and within the CPU's half.
+            Grid<float> plane(runtime, {cells / columns, columns});
+            plane.assign(std::vector{1.0F}, cells - 1);
+            plane.assign(std::vector{2.0F}, cells - 4 * columns);
+            sweep(runtime, descend, options, plane);
+            CHECK(plane.gather({3 * columns - 2, 3 * columns + 1}) == std::vector<float>{0, 1, 0});
+            CHECK(plane.gather({cells - columns, cells - columns + 2}) == std::vector<float>{2, 0});
+          });
+  on_each(device_alone(), [](Runtime& runtime) {
+    for (const std::vector<Index>& extents : {std::vector{cells}, {cells / columns, columns}}) {
+      Grid<float> grid(runtime, extents);
+      const Index layer = cells / extents[0];
+      grid.assign(std::vector{1.0F}, cells - 4 * layer);
+      const SweepOptions options{.steps = 3, .boundary = Boundary::periodic};
+      extents.size() == 1 ? sweep(runtime, creep, options, grid)
+                          : sweep(runtime, descend, options, grid);
+      CHECK(grid.gather({cells - layer - 1, cells - layer + 1}) == std::vector<float>{0, 1});
+    }
+  });
 }
 
 }  // namespace
