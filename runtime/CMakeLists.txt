@@ -100,6 +100,9 @@ scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/vocabulary.cl
   ../cl_kernels/workspace.cl)
 scfree_enable_warnings(scfree_objects)
+# Nearly every source needs these, and parsing them is much of its time.
+target_precompile_headers(scfree_objects PRIVATE
+  device/opencl.hpp <fmt/format.h> <any> <deque> <filesystem> <future> <map> <set> <span> <thread>)
 set_target_properties(scfree_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(scfree_objects PUBLIC . ../include)
