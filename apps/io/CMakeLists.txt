@@ -30,3 +30,4 @@ add_library(scfree_io STATIC
 target_include_directories(scfree_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(scfree_io PUBLIC scfree::scfree fmt::fmt Threads::Threads PRIVATE PNG::PNG)
 scfree_enable_warnings(scfree_io)
+add_subdirectory(irregular)

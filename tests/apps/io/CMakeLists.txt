@@ -10,3 +10,4 @@ scfree_add_test(io
 find_package(PNG REQUIRED)
 scfree_add_test(grid_io test_grid_reader.cpp test_grid_writer.cpp test_picture_grids.cpp
   LINK scfree_io PNG::PNG)
+add_subdirectory(irregular)

@@ -1,0 +1,1 @@
+# Meshes, particles and graphs in files.
