@@ -2,6 +2,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
+find_library(METIS_LIBRARY metis REQUIRED)
 
 # The library's objects, which tests of its insides link directly.
 add_library(scfree_objects OBJECT
@@ -42,6 +44,29 @@ add_library(scfree_objects OBJECT
   patterns/function/totals.cpp
   patterns/function/totals_source.cpp
   patterns/function/user_text.cpp
+  patterns/irregular/chores.cpp
+  patterns/irregular/ghosts.cpp
+  patterns/irregular/lease.cpp
+  patterns/irregular/lists.cpp
+  patterns/irregular/mesh_job.cpp
+  patterns/irregular/mesh_pass.cpp
+  patterns/irregular/mesh_source.cpp
+  patterns/irregular/mesh_state.cpp
+  patterns/irregular/mesh_values.cpp
+  patterns/irregular/node_order.cpp
+  patterns/irregular/particles/cell_grid.cpp
+  patterns/irregular/particles/cpu_search.cpp
+  patterns/irregular/particles/device_search.cpp
+  patterns/irregular/particles/parcels.cpp
+  patterns/irregular/particles/particle_mesh.cpp
+  patterns/irregular/particles/pencil_scan.cpp
+  patterns/irregular/planned_mesh.cpp
+  patterns/irregular/rank_plan.cpp
+  patterns/irregular/seating.cpp
+  patterns/irregular/shares.cpp
+  patterns/irregular/shift.cpp
+  patterns/irregular/topology.cpp
+  patterns/irregular/untyped_mesh.cpp
   patterns/machine.cpp
   patterns/pass.cpp
   patterns/recruiter.cpp
@@ -66,6 +91,7 @@ add_library(scfree_objects OBJECT
   patterns/stencil/tile_sweeper.cpp
   patterns/stencil/tiling.cpp
   patterns/stencil/untyped_grid.cpp
+  patterns/team.cpp
   patterns/untyped_array.cpp
   report/journal.cpp
   report/json.cpp
@@ -81,11 +107,16 @@ add_library(scfree_objects OBJECT
   schedule/static_policy.cpp)
 scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/atomic_combine.cl
+  ../cl_kernels/cells.cl
+  ../cl_kernels/edge_loop.cl
   ../cl_kernels/fixed_point.cl
   ../cl_kernels/live_test.cl
   ../cl_kernels/mailbox.cl
   ../cl_kernels/matrix.cl
+  ../cl_kernels/mesh_rows.cl
+  ../cl_kernels/node_loop.cl
   ../cl_kernels/operation.cl
+  ../cl_kernels/pick_rows.cl
   ../cl_kernels/primitives.cl
   ../cl_kernels/reduction.cl
   ../cl_kernels/stencil.cl
@@ -108,7 +139,8 @@ set_target_properties(scfree_objects PROPERTIES
 target_include_directories(scfree_objects PUBLIC . ../include)
 target_link_libraries(scfree_objects PUBLIC OpenCL::OpenCL PkgConfig::hwloc fmt::fmt Threads::Threads)
 target_link_libraries(scfree_objects PRIVATE nlohmann_json::nlohmann_json)
-target_link_libraries(scfree_objects PUBLIC ${CMAKE_DL_LIBS})
+target_link_libraries(scfree_objects PUBLIC ${METIS_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(scfree_objects SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
 
 add_library(scfree SHARED)
 add_library(scfree::scfree ALIAS scfree)

@@ -7,7 +7,7 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations, not expressions.
 
-/// Declares `name`, a function of one element, for `scfree::reduce`.
+/// Declares `name`, a function of one element, for `scfree::reduce` or a loop over a mesh.
 ///
 ///     SCFREE_FUNCTION(count, (In<int> value, Sum<int> counts), { emit(counts, value[0], 1); });
 #define SCFREE_FUNCTION(name, parameters, ...) \

@@ -35,7 +35,8 @@ void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& fu
   using Single = typename Function::template Parameters<detail::Scalar, float>;
   using Double = typename Function::template Parameters<detail::Scalar, double>;
   using Real =
-      std::conditional_t<detail::wants_doubles<Arguments...>(Single{}, Double{}), double, float>;
+      std::conditional_t<detail::wants_doubles<detail::Binding, Arguments...>(Single{}, Double{}),
+                         double, float>;
   const detail::ReductionLoop loop{
       .source = &function.source,
       .identity = std::hash<const void*>{}(&function),

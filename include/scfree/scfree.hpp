@@ -8,6 +8,9 @@
 #include <scfree/error.hpp>
 #include <scfree/function.hpp>
 #include <scfree/grid.hpp>
+#include <scfree/mesh.hpp>
+#include <scfree/mesh_loops.hpp>
+#include <scfree/mesh_options.hpp>
 #include <scfree/options.hpp>
 #include <scfree/parameters.hpp>
 #include <scfree/range.hpp>

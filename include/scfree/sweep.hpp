@@ -35,7 +35,8 @@ void sweep(Runtime& runtime, const detail::StencilFunction<Code>& stencil,
   using Single = typename Function::template Parameters<detail::Scalar, float>;
   using Double = typename Function::template Parameters<detail::Scalar, double>;
   using Real =
-      std::conditional_t<detail::wants_doubles<Arguments...>(Single{}, Double{}), double, float>;
+      std::conditional_t<detail::wants_doubles<detail::Binding, Arguments...>(Single{}, Double{}),
+                         double, float>;
   const detail::StencilLoop loop{
       .source = &stencil.source,
       .real = detail::device_type<Real>(),

@@ -11,6 +11,7 @@
 
 #include <scfree/error.hpp>
 
+#include "schedule/clock.hpp"
 #include "schedule/policy.hpp"
 
 namespace scfree::detail {
@@ -112,6 +113,28 @@ void Ranks::together(const std::function<void()>& step, Index purpose) {
   }
   roll_call({error ? -rank() : nobody, nobody, -rank(), purpose, ~purpose}, error);
   if (agreed_error_) std::rethrow_exception(agreed_error_);
+}
+
+std::vector<std::vector<std::byte>> Ranks::trade(std::vector<std::vector<std::byte>> parcels,
+                                                 Index purpose) {
+  if (size() == 1) return parcels;
+  std::vector<Index> sizes;
+  together([&] { std::ranges::transform(parcels, std::back_inserter(sizes), std::ranges::ssize); },
+           purpose);
+  sizes = share(sizes);
+  std::vector<std::vector<std::byte>> arrived;
+  together([&] {
+    for (int from = 0; from < size(); ++from)
+      arrived.emplace_back(from == rank() ? 0 : sizes[from * size() + rank()]);
+  });
+  arrived[rank()] = std::move(parcels[rank()]);
+  for (int other = 0; other < size(); ++other) {
+    if (other == rank()) continue;
+    start_receive(other, arrived[other]);
+    start_send(other, parcels[other]);
+  }
+  for (Backoff backoff(1e-3); !delivered();) backoff.wait();
+  return arrived;
 }
 
 void Ranks::exchange_rows(const std::function<Range(int rank)>& part_of, Range rows,

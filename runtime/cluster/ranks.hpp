@@ -50,6 +50,10 @@ class Ranks {
   /// Runs `step`, then holds a roll call. `purpose` must be equal on every rank.
   void together(const std::function<void()>& step, Index purpose = 0);
 
+  /// Holds a roll call, gives each rank its one of `parcels`, and returns what each has given.
+  std::vector<std::vector<std::byte>> trade(std::vector<std::vector<std::byte>> parcels,
+                                            Index purpose = 0);
+
   // These follow a roll call, and throw nothing.
 
   /// `rows` of an array of `count` are at `values`, and each rank has its own part of them.

@@ -35,6 +35,29 @@ CorePlan plan_cores(const Machine& machine, const Routine& routine,
   return {slots - (works ? 1 : 0), works, spins};
 }
 
+void add_cpu_slots(Master& master, Machine& machine, CorePlan cores, LoopRecord& record,
+                   const CpuWork& work) {
+  // The master's own tasks are short, because the other slots go unattended meanwhile.
+  constexpr double masters_task = 250e-6;
+  constexpr double waking_threads = 20e-6;
+  constexpr double tending_a_thread = 5e-6;
+  Tally& tally = machine.journal().cpu;
+  tally.slots = std::max(tally.slots, cores.slots());
+  if (cores.threads > 0) {
+    WorkerTraits traits{.full_task = work.full_task, .launch_overhead = waking_threads};
+    traits.masters_overhead = cores.threads * tending_a_thread;
+    if (cores.master_works) traits.unattended = masters_task;
+    machine.threads().prepare(*work.task, cores.threads, traits);
+    master.add(machine.threads(), record.threads, tally);
+  }
+  if (cores.master_works) {
+    WorkerTraits traits{.full_task = work.full_task};
+    if (cores.threads > 0 || work.beside_devices) traits.longest_task = masters_task;
+    machine.master_slot().prepare(*work.task, 1, traits);
+    master.add(machine.master_slot(), record.master_slot, tally);
+  }
+}
+
 int most_slots(const Machine& machine, Accelerator& accelerator) {
   const auto mailboxes = static_cast<int>(accelerator.mailboxes.mailboxes().size());
   const bool shares_cores =

@@ -5,6 +5,7 @@
 
 #include "patterns/recruiter.hpp"
 #include "schedule/clock.hpp"
+#include "schedule/master.hpp"
 
 namespace scfree::detail {
 
@@ -23,6 +24,17 @@ struct CorePlan {
 /// Throws `InputError` if nothing can run `routine`.
 CorePlan plan_cores(const Machine& machine, const Routine& routine,
                     const std::vector<Recruit>& recruits);
+
+/// What a pass gives its CPU slots to do.
+struct CpuWork {
+  const CpuTask* task;  ///< It must outlive the pass.
+  Index full_task;
+  bool beside_devices;
+};
+
+/// Puts the CPU slots of `cores` to work for `master`, with the speeds in `record`.
+void add_cpu_slots(Master& master, Machine& machine, CorePlan cores, LoopRecord& record,
+                   const CpuWork& work);
 
 /// The most work-groups that `accelerator` may run at once.
 int most_slots(const Machine& machine, Accelerator& accelerator);

@@ -22,21 +22,6 @@ namespace {
 /// How often a pass looks for devices that have become ready.
 constexpr double recruiting_interval = 5e-3;
 
-std::unique_ptr<Policy> make_policy(const Settings& settings, Index count) {
-  switch (settings.scheduler) {
-    case Scheduler::dynamic:
-      return std::make_unique<DynamicPolicy>(
-          settings.chunk.value_or(DynamicPolicy::default_chunk(count)));
-    case Scheduler::static_even:
-      return std::make_unique<StaticEvenPolicy>(grain_of(count));
-    case Scheduler::static_profiled:
-      return std::make_unique<StaticProfiledPolicy>(grain_of(count));
-    case Scheduler::adaptive:
-      break;
-  }
-  return std::make_unique<AdaptivePolicy>(grain_of(count));
-}
-
 class Pass {
  public:
   Pass(Machine& machine, Job& job)
@@ -44,7 +29,7 @@ class Pass {
         job_(&job),
         record_(&machine.record(job.key())),
         recruiter_(machine, job, *record_),
-        policy_(make_policy(machine.settings(), job.count())),
+        policy_(make_policy(machine.settings(), job.count(), grain_of(job.count()))),
         name_(machine.trace().enabled() ? machine.trace().keep(job.name()) : ""),
         master_(job.part(), *policy_) {}
 
@@ -54,7 +39,6 @@ class Pass {
   DeviceWorker& make_worker(const Recruit& recruit);
   void add_devices(const std::vector<Recruit>& recruits);
   void leave_cores_to_staging(const std::vector<Recruit>& recruits);
-  void add_cpu_slots();
   void prepare_arrays(const std::vector<Recruit>& recruits);
   bool overburdened(const std::vector<Recruit>& recruits, std::size_t device, Index bound);
   void serve(double start);
@@ -79,7 +63,8 @@ void Pass::run() {
   prepare_arrays(recruits);
   add_devices(recruits);
   leave_cores_to_staging(recruits);
-  add_cpu_slots();
+  add_cpu_slots(master_, *machine_, cores_, *record_,
+                {&cpu_task_, job_->full_cpu_task(), !devices_.empty()});
   serve(start);
 
   for (std::size_t i = 0; i < recruits.size(); ++i)
@@ -170,28 +155,6 @@ void Pass::leave_cores_to_staging(const std::vector<Recruit>& recruits) {
   cores_.threads -= std::min(cores_.threads, static_cast<int>(std::lround(cores)));
 }
 
-void Pass::add_cpu_slots() {
-  // The master's own tasks are short, because the other slots go unattended meanwhile.
-  constexpr double masters_task = 250e-6;
-  constexpr double waking_threads = 20e-6;
-  constexpr double tending_a_thread = 5e-6;
-  Tally& tally = machine_->journal().cpu;
-  tally.slots = std::max(tally.slots, cores_.slots());
-  if (cores_.threads > 0) {
-    WorkerTraits traits{.full_task = job_->full_cpu_task(), .launch_overhead = waking_threads};
-    traits.masters_overhead = cores_.threads * tending_a_thread;
-    if (cores_.master_works) traits.unattended = masters_task;
-    machine_->threads().prepare(cpu_task_, cores_.threads, traits);
-    master_.add(machine_->threads(), record_->threads, tally);
-  }
-  if (cores_.master_works) {
-    WorkerTraits traits{.full_task = job_->full_cpu_task()};
-    if (cores_.threads > 0 || !devices_.empty()) traits.longest_task = masters_task;
-    machine_->master_slot().prepare(cpu_task_, 1, traits);
-    master_.add(machine_->master_slot(), record_->master_slot, tally);
-  }
-}
-
 void Pass::serve(double start) {
   Backoff backoff = cores_.masters_backoff();
   double last_recruited = start;
@@ -218,6 +181,21 @@ void Pass::run_on_cpu(int slot, Range task) const {
 }
 
 }  // namespace
+
+std::unique_ptr<Policy> make_policy(const Settings& settings, Index count, Index grain) {
+  switch (settings.scheduler) {
+    case Scheduler::dynamic:
+      return std::make_unique<DynamicPolicy>(
+          settings.chunk.value_or(DynamicPolicy::default_chunk(count)));
+    case Scheduler::static_even:
+      return std::make_unique<StaticEvenPolicy>(grain);
+    case Scheduler::static_profiled:
+      return std::make_unique<StaticProfiledPolicy>(grain);
+    case Scheduler::adaptive:
+      break;
+  }
+  return std::make_unique<AdaptivePolicy>(grain);
+}
 
 void run_pass(Machine& machine, Job& job) {
   for (const ArrayUse& use : job.arrays()) {

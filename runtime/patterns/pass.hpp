@@ -1,9 +1,15 @@
 #pragma once
 
+#include <memory>
+
 #include "patterns/job.hpp"
 #include "patterns/machine.hpp"
+#include "schedule/policy.hpp"
 
 namespace scfree::detail {
+
+/// The policy that `settings` choose for `count` elements, whose tasks may begin on any `grain`.
+std::unique_ptr<Policy> make_policy(const Settings& settings, Index count, Index grain);
 
 /// Runs each of this rank's elements of `job` once, on the machine's CPU slots and devices, with
 /// the calling thread as the master. When it returns or throws, no slot is running and no copy is

@@ -22,12 +22,13 @@ int default_group_size(const Capabilities& capabilities) {
 
 }  // namespace
 
-Recruiter::Recruiter(Machine& machine, const Routine& routine, LoopRecord& record)
+Recruiter::Recruiter(Machine& machine, const Routine& routine, LoopRecord& record,
+                     bool data_on_devices)
     : machine_(&machine),
       routine_(&routine),
       record_(&record),
       needs_devices_(machine.devices_required() || !routine.has_cpu_code()),
-      waits_(needs_devices_ || splits_once(machine.settings())) {
+      waits_(needs_devices_ || data_on_devices || splits_once(machine.settings())) {
   if (!routine.has_device_code() && machine.devices_required()) {
     machine.journal().note(
         fmt::format("{} has no OpenCL code, and runs on the CPU alone", routine.subject()));

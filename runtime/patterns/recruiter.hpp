@@ -21,7 +21,9 @@ struct Recruit {
 /// costs; they join when they are ready.
 class Recruiter {
  public:
-  Recruiter(Machine& machine, const Routine& routine, LoopRecord& record);
+  /// With `data_on_devices` it waits for every kernel too, which costs less than moving the data.
+  Recruiter(Machine& machine, const Routine& routine, LoopRecord& record,
+            bool data_on_devices = false);
 
   /// Whether `recruit` may yet return more.
   bool hopeful() const { return !waits_ && routine_->has_device_code(); }

@@ -24,6 +24,10 @@ scfree_add_test(stencil_slabs stencil/test_slabs.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_slabs)
 scfree_add_test(stencil_balance stencil/test_balance.cpp LINK scfree_objects)
 
+scfree_add_test(meshes irregular/test_meshes.cpp irregular/test_particles.cpp LINK scfree::scfree)
+scfree_add_gpu_suite(meshes)
+scfree_add_test(mesh_shares irregular/test_shares.cpp LINK scfree_objects)
+
 # PoCL reads its devices from the environment once, so these cases need a process of their own.
 add_test(NAME two_devices COMMAND test_exactly_once --no-skip "--test-suite=two devices")
 set_tests_properties(two_devices PROPERTIES

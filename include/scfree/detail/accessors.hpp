@@ -42,6 +42,51 @@ struct Row {
   int columns;
 };
 
+/// The same, both read and written.
+template <class T, class Set>
+struct UpdatedRow : Row<T, Set> {};
+
+/// A row for each node of an edge: their values if `T` is const, else what to add to them.
+template <class T, class Set>
+struct EndRows {
+  SCFREE_DETAIL_INLINE Row<T, Set> operator[](int end) const {
+    return {values + Index{end} * columns, columns};
+  }
+
+  typename Row<T, Set>::Held* values;
+  int columns;
+};
+
+/// What to add to the last node of an edge.
+template <class T, class Set>
+struct LastRow : Row<T, Set> {};
+
+template <class Parameter>
+struct RowTraits {};
+template <class T, class Set>
+struct RowTraits<Row<T, Set>> {
+  using Value = std::remove_const_t<T>;
+  using InstructionSet = Set;
+  static constexpr bool reads = std::is_const_v<T>;
+  static constexpr bool writes = !reads;
+  SCFREE_DETAIL_INLINE static Row<T, Set> view(Varying<Value, Set>* row, int columns) {
+    return {row, columns};
+  }
+};
+template <class T, class Set>
+struct RowTraits<UpdatedRow<T, Set>> : RowTraits<Row<T, Set>> {
+  static constexpr bool reads = true;
+  SCFREE_DETAIL_INLINE static UpdatedRow<T, Set> view(Varying<T, Set>* row, int columns) {
+    return {{row, columns}};
+  }
+};
+
+/// `In`, `Out` or `InOut`.
+template <class Parameter>
+concept OwnRow = requires {
+  typename RowTraits<Parameter>::Value;
+};
+
 /// A whole array, for any element to read.
 template <class T>
 struct TableView {
@@ -65,6 +110,8 @@ struct Totals {
   std::uint64_t keys;
   int active;
   const Operand* operand;
+  unsigned idle = 0;    ///< A bit for each active lane that has no element either.
+  bool silent = false;  ///< Whether that is so for all.
 };
 
 /// A plain value, the same for every element.

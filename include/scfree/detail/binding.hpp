@@ -117,10 +117,11 @@ struct Binding<Totals<Op, Scalar>> {
   Argument bound{Role::reduction, device_type<typename Op::Value>()};
 };
 
-template <class... Given, class... Parameters>
+// `Binder` is `Binding`, or what a pattern has in its place.
+template <template <class> class Binder, class... Given, class... Parameters>
 constexpr bool accepts(Signature<Parameters...> /*signature*/) {
   if constexpr (sizeof...(Given) == sizeof...(Parameters)) {
-    return (Binding<Parameters>::template accepts<Given> && ...);
+    return (Binder<Parameters>::template accepts<Given> && ...);
   } else {
     return false;
   }
@@ -128,9 +129,9 @@ constexpr bool accepts(Signature<Parameters...> /*signature*/) {
 
 /// Whether a function's `real` is `double`, from its parameters with either meaning: some parameter
 /// is of `real`, and none of those is given floats.
-template <class... Given, class... Singles, class... Doubles>
+template <template <class> class Binder, class... Given, class... Singles, class... Doubles>
 constexpr bool wants_doubles(Signature<Singles...> /*singles*/, Signature<Doubles...> doubles) {
-  if constexpr (accepts<Given...>(doubles)) {
+  if constexpr (accepts<Binder, Given...>(doubles)) {
     return (!std::same_as<Singles, Doubles> || ...) &&
            !((std::same_as<Doubles, double> && std::same_as<Singles, float> &&
               std::same_as<std::remove_cvref_t<Given>, float>) ||
@@ -140,28 +141,31 @@ constexpr bool wants_doubles(Signature<Singles...> /*singles*/, Signature<Double
   }
 }
 
-template <class Parameter, class Given>
+template <class Bound, class Given>
 constexpr void check_argument() {
-  static_assert(Binding<Parameter>::template accepts<Given>,
+  static_assert(Bound::template accepts<Given>,
                 "an argument does not suit its parameter. In<T>, Table<T> and Out<T> take an "
                 "Array<T> or contiguous T values; in a stencil, Field<T> and In<T> take a Grid<T>. "
+                "On a mesh, Ends<T>, Add<T> and Into<T> take Nodes<T> in a loop over edges, and "
+                "In<T>, Out<T> and InOut<T> take the Nodes<T> or Edges<T> that the loop is over. "
                 "Sum<float> and Sum<double> take doubles, and sums of integers take 64-bit "
                 "integers; Min<T> and Max<T> take T; an integer takes no floating value");
 }
 
-/// Binds the arguments, and runs `loop` with them.
-template <class Loop, class... Parameters, class... Given>
-void bind_and_run(Runtime& runtime, Loop loop, Signature<Parameters...> /*signature*/,
+/// Binds the arguments, and runs `loop` with them on `owner`, a runtime or a mesh.
+template <template <class> class Binder = Binding, class Owner, class Loop, class... Parameters,
+          class... Given>
+void bind_and_run(Owner& owner, Loop loop, Signature<Parameters...> /*signature*/,
                   Given&&... given) {
   static_assert(sizeof...(Given) == sizeof...(Parameters),
                 "pass one argument for each of the function's parameters");
-  (check_argument<Parameters, Given>(), ...);
-  const auto run_bound = [&](const Binding<Parameters>&... bindings) {
+  (check_argument<Binder<Parameters>, Given>(), ...);
+  const auto run_bound = [&](const Binder<Parameters>&... bindings) {
     const std::array<Argument, sizeof...(Parameters)> arguments{bindings.argument()...};
     loop.arguments = arguments;
-    run(runtime, loop);
+    run(owner, loop);
   };
-  run_bound(Binding<Parameters>(given)...);
+  run_bound(Binder<Parameters>(given)...);
 }
 
 }  // namespace scfree::detail

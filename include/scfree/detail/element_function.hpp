@@ -126,6 +126,14 @@ struct ElementFunction {
       using In = ::scfree::detail::Row<const T, ScfreeSet>;                                        \
       template <class T>                                                                           \
       using Out = ::scfree::detail::Row<T, ScfreeSet>;                                             \
+      template <class T>                                                                           \
+      using InOut = ::scfree::detail::UpdatedRow<T, ScfreeSet>;                                    \
+      template <class T>                                                                           \
+      using Ends = ::scfree::detail::EndRows<const T, ScfreeSet>;                                  \
+      template <class T>                                                                           \
+      using Add = ::scfree::detail::EndRows<T, ScfreeSet>;                                         \
+      template <class T>                                                                           \
+      using Into = ::scfree::detail::LastRow<T, ScfreeSet>;                                        \
       SCFREE_DETAIL_INLINE static void call([[maybe_unused]] const Long& element,                  \
                                             SCFREE_DETAIL_UNWRAP parameters) {                     \
         SCFREE_DETAIL_EXACT __VA_ARGS__                                                            \

@@ -50,7 +50,7 @@ enum class Comparison { less, less_equal, equal };
     if constexpr (Test == Comparison::equal) out = a == b ? yes : no;                        \
   }
 
-#define SCFREE_DETAIL_AVX_OPERATIONS(attributes)                        \
+#define SCFREE_DETAIL_AVX_OPERATIONS(attributes, rounding)              \
   SCFREE_DETAIL_REGISTER_OPERATIONS(attributes)                         \
   template <class R>                                                    \
   attributes static void multiply_add(R& sum, const R& a, const R& b) { \
@@ -69,6 +69,16 @@ enum class Comparison { less, less_equal, equal };
       asm("vsqrtps %1, %0" : "=v"(result) : "v"(value));                \
     } else {                                                            \
       asm("vsqrtpd %1, %0" : "=v"(result) : "v"(value));                \
+    }                                                                   \
+    value = result;                                                     \
+  }                                                                     \
+  template <class R>                                                    \
+  attributes static void round(R& value) {                              \
+    R result;                                                           \
+    if constexpr (sizeof(value[0]) == sizeof(float)) {                  \
+      asm(rounding "ps $8, %1, %0" : "=v"(result) : "v"(value));        \
+    } else {                                                            \
+      asm(rounding "pd $8, %1, %0" : "=v"(result) : "v"(value));        \
     }                                                                   \
     value = result;                                                     \
   }
@@ -105,16 +115,23 @@ struct Baseline : RegisterPair<16> {
     for (std::size_t i = 0; i < sizeof(R) / sizeof(value[0]); ++i) result[i] = std::sqrt(result[i]);
     value = result;
   }
+  template <class R>
+  static void round(R& value) {
+    R result = value;
+    for (std::size_t i = 0; i < sizeof(R) / sizeof(value[0]); ++i) result[i] = std::rint(result[i]);
+    value = result;
+  }
 };
 
 #if defined(__x86_64__)
 // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their assembly.
 struct Avx2 : RegisterPair<32> {
-  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma")]])
+  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma")]], "vround")
 };
 
 struct Avx512 : RegisterPair<64> {
-  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma,avx512f,avx512dq,avx512vl,avx512bw")]])
+  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma,avx512f,avx512dq,avx512vl,avx512bw")]],
+                               "vrndscale")
 };
 // NOLINTEND(bugprone-branch-clone)
 #endif

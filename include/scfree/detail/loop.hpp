@@ -15,8 +15,28 @@
 namespace scfree::detail {
 
 class UntypedGrid;
+class UntypedMeshArray;
 
-enum class Role { in, out, table, reduction, value, field, constant_field };
+enum class Role {
+  in,
+  out,
+  table,
+  reduction,
+  value,
+  // A stencil's grids.
+  field,
+  constant_field,
+  // A mesh's arrays: the element's own row, and the rows of an edge's nodes.
+  own_in,
+  own_out,
+  own_in_out,
+  ends,
+  add,
+  into,
+};
+
+/// Of the roles of a mesh's arrays.
+constexpr bool changes_rows(Role role) { return role != Role::own_in && role != Role::ends; }
 
 /// One argument of a loop.
 struct Argument {
@@ -27,6 +47,7 @@ struct Argument {
   Index value_count = 0;                 ///< which holds this many values or totals.
   const Operation* operation = nullptr;  ///< A reduction's.
   const UntypedGrid* grid = nullptr;     ///< A field's.
+  const UntypedMeshArray* mesh_array = nullptr;
 };
 
 /// An argument as one CPU slot sees it. A reduction's rows are its keys, in the slot's own totals.

@@ -57,6 +57,7 @@ struct Vocabulary {
   SCFREE_DETAIL_INLINE static void emit(const Totals<Op, Set>& totals, const K& key,
                                         const V& value) {
     using Value = typename Op::Value;
+    if (totals.silent) return;
     if constexpr (Set::lanes == 1) {
       emit_if(1, totals, key, value);
     } else if constexpr (OnLanes<K>) {
@@ -68,6 +69,7 @@ struct Vocabulary {
       for (int lane = 0; lane < Set::lanes; ++lane) {
         folded[lane] = static_cast<Value>(lane_of(value, lane));
         if (Op::kind != OperationKind::sum) folded[lane] = Op::combine(Op::identity, folded[lane]);
+        if ((totals.idle >> lane & 1U) != 0) folded[lane] = Op::identity;
       }
       for (int lane = totals.active; lane < Set::lanes; ++lane) folded[lane] = Op::identity;
       totals.add(key, fold<Op, Set::lanes>(folded));
@@ -77,9 +79,10 @@ struct Vocabulary {
   template <class C, class Op, class Set, Integer K, class V>
   SCFREE_DETAIL_INLINE static void emit_if(const C& condition, const Totals<Op, Set>& totals,
                                            const K& key, const V& value) {
+    if (totals.silent) return;
     const int active = Set::lanes == 1 ? 1 : totals.active;
     for (int lane = 0; lane < active; ++lane) {
-      if (!lane_of(condition, lane)) continue;
+      if (!lane_of(condition, lane) || (totals.idle >> lane & 1U) != 0) continue;
       totals.add(lane_of(key, lane), static_cast<typename Op::Value>(lane_of(value, lane)));
     }
   }
@@ -146,6 +149,19 @@ struct Vocabulary {
       return root;
     } else {
       return std::sqrt(value);
+    }
+  }
+
+  /// The nearest whole number; of two, the even one.
+  template <Floating V>
+  SCFREE_DETAIL_INLINE static V rint(const V& value) {
+    if constexpr (OnLanes<V>) {
+      V whole = value;
+      SCFREE_DETAIL_UNROLL
+      for (int p = 0; p < V::part_count; ++p) SetOf<V>::round(whole.parts[p]);
+      return whole;
+    } else {
+      return std::rint(value);
     }
   }
 

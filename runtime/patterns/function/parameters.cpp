@@ -57,7 +57,7 @@ ParameterList::ParameterList(const Machine& machine, const Source& source,
                         .rows = argument.value_count,
                         .values = const_cast<void*>(argument.values),
                         .operation = argument.operation};
-    if (argument.role != Role::value && argument.role != Role::reduction && !parameter.is_field())
+    if (argument.role == Role::in || argument.role == Role::out || argument.role == Role::table)
       bind_array(parameter, argument, machine);
     parameters_.push_back(parameter);
   }

@@ -1,0 +1,34 @@
+// The skeleton of a loop over a mesh's nodes, after mesh_rows.cl. A task is a range of nodes.
+
+#define SCFREE_DECLARE_ROW(id, type, columns) type scfree_private_##id[1][columns];
+#define SCFREE_READ_ROW(id, type, columns) \
+  SCFREE_LOAD_ROW(scfree_private_##id[0], id, columns, node)
+#define SCFREE_WRITE_ROW(id, type, columns) \
+  SCFREE_STORE_ROW(scfree_private_##id[0], id, columns, node)
+
+__attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scfree_loop(
+    SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS SCFREE_MESH_PARAMETERS) {
+  __local ScfreeSlot scfree_slot;
+  SCFREE_DECLARE
+  // The launch that warms a new kernel up has no arrays and no work.
+  if (scfree_work_budget == 0) return;
+  SCFREE_OPEN
+  scfree_check_in(&scfree_slot, scfree_outboxes, scfree_work_budget, scfree_poll_budget);
+
+  for (;;) {
+    const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
+    if (task.begin == task.end) break;
+    for (long node = task.begin + get_local_id(0); node < task.end; node += SCFREE_GROUP_SIZE) {
+      const int visit = 0;
+      SCFREE_EACH_OWN(SCFREE_DECLARE_ROW)
+      SCFREE_EACH_READ(SCFREE_READ_ROW)
+      SCFREE_CALL(SCFREE_NUMBER(node), true);
+      SCFREE_EACH_WRITTEN(SCFREE_WRITE_ROW)
+    }
+  }
+
+  SCFREE_FLUSH
+  barrier(CLK_LOCAL_MEM_FENCE);
+  SCFREE_CLOSE
+  scfree_retire(scfree_outboxes);
+}

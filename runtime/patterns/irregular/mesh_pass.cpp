@@ -1,0 +1,129 @@
+// Runs one loop over a mesh: on this rank's workers, and in step with the other ranks.
+#include <algorithm>
+#include <memory>
+#include <optional>
+
+#include "patterns/irregular/shift.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// Equal on ranks that run the same loop.
+Index purpose_of(const MeshState& mesh, const MeshLoop& loop) {
+  const auto name = static_cast<Index>(std::hash<std::string_view>{}(loop.source->name));
+  Index purpose = detail::purpose_of({name, mesh.count(Location::nodes), mesh.count(loop.over)});
+  for (const Argument& argument : loop.arguments)
+    purpose = detail::purpose_of(
+        {purpose, static_cast<Index>(argument.type.bytes), argument.value_count});
+  return purpose;
+}
+
+class MeshPass {
+ public:
+  MeshPass(MeshJob& job, Index purpose)
+      : job_(&job), mesh_(&job.mesh()), machine_(&mesh_->machine()), purpose_(purpose) {}
+
+  void run();
+
+ private:
+  Backoff begin_shifts(const std::vector<Recruit>& recruits, bool ghosts_arrived);
+  void serve(GhostExchange& exchange, Backoff backoff);
+
+  MeshJob* job_;
+  MeshState* mesh_;
+  Machine* machine_;
+  Index purpose_;
+  std::map<std::size_t, std::unique_ptr<Shift>, std::greater<>>
+      shifts_;  // By worker, the CPU last.
+};
+
+void MeshPass::run() {
+  LoopRecord& record = machine_->record(job_->key());
+  Recruiter recruiter(*machine_, *job_, record, mesh_->is_on_devices());
+  const std::vector<Recruit> recruits = recruiter.recruit(0);
+  mesh_->prepare(
+      recruits, !recruiter.hopeful(),
+      {[&](std::size_t part) { return job_->uses(part, true); }, job_->totals().bytes()});
+
+  const double start = now();
+  GhostExchange exchange(*mesh_, job_->read_at_ends());
+  exchange.start(purpose_);
+  serve(exchange, begin_shifts(recruits, exchange.try_finish()));
+
+  std::vector<Shares::Lap> laps(machine_->accelerators().size() + 1);
+  for (const auto& [worker, shift] : shifts_) laps[worker] = shift->finish();
+  const double seconds = now() - start;
+  mesh_->record(job_->key(), laps, seconds);
+  record.seconds += seconds;
+  machine_->journal().loop_seconds += seconds;
+  Trace& trace = machine_->trace();
+  if (trace.enabled())
+    trace.add_step(trace.keep(job_->name()), start, mesh_->parts().back().nodes.end);
+}
+
+/// The CPU also runs the parts of a device that was left out of this loop.
+Backoff MeshPass::begin_shifts(const std::vector<Recruit>& recruits, bool ghosts_arrived) {
+  std::map<const Accelerator*, std::vector<std::size_t>> parts;
+  for (std::size_t part = 0; part < mesh_->parts().size(); ++part) {
+    Accelerator* accelerator = mesh_->parts()[part].accelerator;
+    const bool recruited = std::ranges::count(recruits, accelerator, &Recruit::accelerator) > 0;
+    parts[recruited ? accelerator : nullptr].push_back(part);
+  }
+  std::vector<Recruit> working;
+  std::ranges::copy_if(recruits, std::back_inserter(working),
+                       [&](const Recruit& recruit) { return parts.contains(recruit.accelerator); });
+  const CorePlan cores = plan_cores(*machine_, *job_, working);
+  const bool cpu_works = parts.contains(nullptr);
+  for (const Recruit& recruit : working) {
+    shifts_[mesh_->worker_number(recruit.accelerator)] = std::make_unique<DeviceShift>(
+        *job_, parts[recruit.accelerator], ghosts_arrived, recruit, cores.master_spins);
+  }
+  if (cpu_works)
+    shifts_[0] =
+        std::make_unique<CpuShift>(*job_, parts[nullptr], ghosts_arrived, cores, !working.empty());
+  return cores.masters_backoff();
+}
+
+void MeshPass::serve(GhostExchange& exchange, Backoff backoff) {
+  for (bool done = false; !done;) {
+    const bool arrived = exchange.try_finish();
+    bool progressed = false;
+    done = arrived;
+    for (const auto& [worker, shift] : shifts_) {
+      progressed |= shift->advance(arrived);
+      done &= shift->done();
+    }
+    if (!done) progressed ? backoff.reset() : backoff.wait();
+  }
+}
+
+}  // namespace
+
+void run(const UntypedMesh& mesh, const MeshLoop& loop) {
+  Machine& machine = mesh.state().machine();
+  const Machine::Turn turn(machine);
+  Ranks& ranks = machine.ranks();
+  const Index purpose = ranks.size() > 1 ? purpose_of(mesh.state(), loop) : 0;
+  std::optional<MeshJob> job;
+  double done = 0;
+  const auto run_own_parts = [&] {
+    // First, so that the ranks agree on it whatever fails.
+    for (const Argument& argument : loop.arguments) {
+      if (argument.mesh_array != nullptr && changes_rows(argument.role))
+        argument.mesh_array->values().outdate_ghosts();
+    }
+    MeshPass(job.emplace(mesh.state(), loop), purpose).run();
+    if (ranks.size() > 1) job->totals().gather();
+    done = now();
+  };
+  ranks.together(run_own_parts, purpose);
+  if (ranks.size() > 1) {
+    machine.trace().add_message("wait for ranks", done, 0);
+    const double met = now();
+    if (job->has_reductions())
+      machine.trace().add_message("combine", met, job->totals().exchange(ranks));
+  }
+  job->totals().deliver();
+}
+
+}  // namespace scfree::detail
