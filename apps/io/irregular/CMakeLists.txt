@@ -1,1 +1,14 @@
 # Meshes, particles and graphs in files.
+add_library(scfree_irregular_io STATIC
+  for_each_part.cpp
+  gmsh_model.cpp
+  gmsh_reader.cpp
+  line_scanner.cpp
+  mesh_reader.cpp
+  sorted_ids.cpp
+  su2_reader.cpp)
+target_link_libraries(scfree_irregular_io PUBLIC scfree_io)
+scfree_enable_warnings(scfree_irregular_io)
+# Parsing these is much of each source's time.
+target_precompile_headers(scfree_irregular_io PRIVATE
+  <fmt/core.h> <algorithm> <cmath> <filesystem> <functional> <map> <optional> <span> <vector>)

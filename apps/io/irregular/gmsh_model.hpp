@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/input_file.hpp"
+#include "io/irregular/cell_mesh.hpp"
+
+namespace scfree::io {
+
+/// What a Gmsh file of either version says.
+struct GmshModel {
+  /// The elements of one dimension.
+  struct Layer {
+    Cells elements;
+    /// For each element, its physical group (0 for none) in version 2.2, or its entity in 4.1.
+    std::vector<int> owners;
+    std::map<int, std::vector<int>> groups_of_entity;
+    std::map<int, std::string> group_names;
+  };
+
+  bool owners_are_entities = false;
+  std::vector<std::uint64_t> node_tags;
+  std::vector<double> coordinates;  ///< Three for each node.
+  std::array<Layer, 4> layers;      ///< By dimension.
+};
+
+/// Takes the elements of the highest dimension as cells, and the physical groups on their boundary
+/// as markers. Throws `InputError`, in the name of `file`, if that gives no mesh.
+CellMesh to_cell_mesh(GmshModel model, const InputFile& file);
+
+}  // namespace scfree::io
