@@ -3,10 +3,13 @@ add_library(scfree_irregular_io STATIC
   for_each_part.cpp
   gmsh_model.cpp
   gmsh_reader.cpp
+  lammps_reader.cpp
   line_scanner.cpp
   mesh_reader.cpp
+  particles.cpp
   sorted_ids.cpp
-  su2_reader.cpp)
+  su2_reader.cpp
+  xyz_reader.cpp)
 target_link_libraries(scfree_irregular_io PUBLIC scfree_io)
 scfree_enable_warnings(scfree_irregular_io)
 # Parsing these is much of each source's time.
