@@ -1,10 +1,13 @@
 # Meshes, particles and graphs in files.
 add_library(scfree_irregular_io STATIC
+  edge_list.cpp
   for_each_part.cpp
   gmsh_model.cpp
   gmsh_reader.cpp
+  graph.cpp
   lammps_reader.cpp
   line_scanner.cpp
+  matrix_market.cpp
   mesh_reader.cpp
   particles.cpp
   sorted_ids.cpp
