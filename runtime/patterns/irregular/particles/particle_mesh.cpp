@@ -118,19 +118,20 @@ std::vector<MeshState::Cut> ParticleMesh::choose_cuts(double radius,
   const int even_width = with_room(count * std::min(sphere / (box[0] * box[1] * box[2]), 1.0));
   if (std::exchange(even_width_, even_width) != even_width) width_ = even_width;
 
-  constexpr double margin = 1.5;
+  constexpr double margin = 2;
   const Range layers = layers_of(machine_->ranks().rank());
-  const double own = margin * count * static_cast<double>(layers.size()) / grid_.cells[2];
-  const double list_bytes = own * width_ * sizeof(int);
+  const double in_a_layer = std::max(margin * count / grid_.cells[2], 1.0);
+  const double list_bytes = in_a_layer * width_ * sizeof(int);
   double bytes = list_bytes;
-  for (const MeshValues* array : arrays_) bytes += own * static_cast<double>(array->row_bytes());
+  for (const MeshValues* array : arrays_)
+    bytes += in_a_layer * static_cast<double>(array->row_bytes());
   for (const auto& accelerator : machine_->accelerators()) {
     if (!shares_.admitted(worker_number(accelerator.get()))) continue;
     const DeviceMemory& memory = accelerator->memory;
-    const double times = std::max(bytes / static_cast<double>(memory.room_beside(0, 0)),
-                                  list_bytes / static_cast<double>(memory.largest_buffer()));
+    const double fitting = std::min(static_cast<double>(memory.room_beside(0, 0)) / bytes,
+                                    static_cast<double>(memory.largest_buffer()) / list_bytes);
     stream_through(*accelerator,
-                   std::min<Index>(std::llround(std::ceil(times)), 2 * layers.size()));
+                   ceil_div(layers.size(), static_cast<Index>(std::max(fitting, 1.0))));
   }
   return cuts([&](double share) {
     return layers.begin + std::llround(std::min(share, 1.0) * static_cast<double>(layers.size()));

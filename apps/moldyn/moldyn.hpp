@@ -1,0 +1,82 @@
+// Molecular dynamics of Lennard-Jones atoms of mass 1, in reduced units and a periodic box. The
+// potential is truncated and not shifted.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <scfree/mesh.hpp>
+#include <scfree/runtime.hpp>
+
+namespace scfree::moldyn {
+
+struct Settings {
+  std::array<double, 3> box{};
+  double cutoff = 2.5;
+  double dt = 0.005;
+  /// Neighbour lists reach this much beyond the cutoff, and last until an atom has moved half as
+  /// far. It changes the speed, and not the forces.
+  double skin = 0.4;
+};
+
+/// Totals over all atoms.
+struct Energies {
+  double potential = 0;
+  double kinetic = 0;
+  double virial = 0;  ///< The sum of r·f over pairs.
+
+  double total() const { return potential + kinetic; }
+};
+
+/// Velocity Verlet. `T` is `float` or `double`. Everything here is collective.
+template <class T>
+class Simulation {
+ public:
+  /// There are 3 positions for each atom, which may lie outside the box, and as many velocities or
+  /// none. Throws `InputError` if the box is under twice the cutoff, or two atoms coincide.
+  Simulation(Runtime& runtime, std::span<const double> positions,
+             std::span<const double> velocities, const Settings& settings);
+
+  /// Throws `InputError` if the motion becomes unstable.
+  void advance(Index steps);
+  Energies energies() const;
+  /// How often the neighbour lists have been built.
+  Index builds() const { return builds_; }
+
+  /// Unwrapped: each goes on from its place in `first_positions`, those that it was made with.
+  std::vector<double> positions(std::span<const double> first_positions) const;
+  std::vector<double> velocities() const;
+
+ private:
+  struct Pairs {
+    double potential = 0;
+    double virial = 0;
+    T least_squared_distance;
+  };
+
+  void connect();
+  void compute_forces();
+  /// Adds `kick` times the force to each velocity, and then moves on for `dt`.
+  void kick_and_drift(double kick, double dt);
+  Pairs measure_pairs() const;
+  void check_distances(std::span<const double> positions) const;
+
+  Settings settings_;
+  Particles atoms_;
+  Nodes<T, 4> position_;  // The fourth makes a row one aligned load.
+  Nodes<T, 3> velocity_;
+  Nodes<T, 3> force_;
+  Nodes<T, 3> drift_;  // Since the lists were built.
+  bool lists_are_new_ = true;
+  Index builds_ = 0;
+  Index steps_ = 0;
+  double kinetic_ = 0;
+};
+
+/// Normally distributed, with no net momentum, and at exactly `temperature` over 3(n - 1) degrees
+/// of freedom.
+std::vector<double> thermal_velocities(Index atoms, double temperature, std::uint64_t seed);
+
+}  // namespace scfree::moldyn
