@@ -16,9 +16,8 @@ typedef struct __attribute__((aligned(16))) {
   int first_slice;
 } ScfreeBlock;
 
-// Adding to -0, unlike adding to 0, changes no value, and so costs nothing.
-#define SCFREE_CLEAR(row, type, columns) \
-  SCFREE_FOR(column, columns) (row)[column] = (type)(-0.0f);
+#define SCFREE_FILL(row, columns, value) \
+  SCFREE_FOR(column, columns) (row)[column] = value;
 
 // For a seat.
 #define SCFREE_LOAD_OWN_NODE(id, type, columns) \
@@ -26,7 +25,7 @@ typedef struct __attribute__((aligned(16))) {
   SCFREE_LOAD_ROW(scfree_own_##id, id, columns, node)
 #define SCFREE_DECLARE_SUMS(id, type, columns) \
   type scfree_sums_##id[columns];              \
-  SCFREE_CLEAR(scfree_sums_##id, type, columns)
+  SCFREE_FILL(scfree_sums_##id, columns, 0)
 #define SCFREE_ADD_SUMS_TO_NODE(id, type, columns)                         \
   {                                                                        \
     type total[columns];                                                   \
@@ -52,13 +51,13 @@ typedef struct __attribute__((aligned(16))) {
 #define SCFREE_ROW_OF(number) (first_row + min(number, count - 1))
 #define SCFREE_AT(columns, column) \
   ((SCFREE_ROW_OF(first + visit) * (columns) + (column)) * SCFREE_SLICE_SEATS + lane)
-#define SCFREE_LOAD_OTHERS(first)                                                       \
-  SCFREE_FOR(visit, SCFREE_BATCH)                                                       \
-    SCFREE_FOR(other, SCFREE_ARITY - 1)                                                 \
-      others[visit][other] =                                                            \
-          scfree_others[(SCFREE_ROW_OF((first) + visit) * (SCFREE_ARITY - 1) + other) * \
-                            SCFREE_SLICE_SEATS +                                        \
-                        lane];
+#define SCFREE_LOAD_OTHERS(first)                                                              \
+  SCFREE_FOR(visit, SCFREE_BATCH)                                                              \
+    SCFREE_FOR(other, SCFREE_ARITY - 1)                                                        \
+      others[visit][other] = scfree_load_once(                                                 \
+          scfree_others +                                                                      \
+          (SCFREE_ROW_OF((first) + visit) * (SCFREE_ARITY - 1) + other) * SCFREE_SLICE_SEATS + \
+          lane);
 #define SCFREE_LOAD_ENDS(id, type, columns)                                                        \
   type scfree_private_##id[SCFREE_BATCH][SCFREE_ARITY][columns];                                   \
   SCFREE_FOR(visit, SCFREE_BATCH) {                                                                \
@@ -73,26 +72,27 @@ typedef struct __attribute__((aligned(16))) {
     SCFREE_FOR(column, columns)              \
       scfree_private_##id[visit][column] = scfree_data_##id[SCFREE_AT(columns, column)];
 
-// For one visit.
+// The rows of a slice's next list follow, and so are fetched ahead too.
+#define SCFREE_PREFETCH(values, columns) \
+  SCFREE_FOR(column, columns)            \
+    scfree_prefetch(values + (row_ahead * (columns) + column) * SCFREE_SLICE_SEATS + lane);
+#define SCFREE_PREFETCH_EDGES(id, type, columns) SCFREE_PREFETCH(scfree_data_##id, columns)
+
+// For one visit. Adding to -0, unlike adding to 0, changes no value, and so costs nothing.
 #define SCFREE_DECLARE_INCREMENTS(id, type, columns) \
   type scfree_private_##id[SCFREE_ARITY][columns];   \
-  SCFREE_FOR(any, SCFREE_ARITY) SCFREE_CLEAR(scfree_private_##id[any], type, columns)
+  SCFREE_FOR(any, SCFREE_ARITY) SCFREE_FILL(scfree_private_##id[any], columns, (type)(-0.0f))
 #define SCFREE_KEEP_INCREMENTS(id, type, columns) \
   SCFREE_FOR(column, columns) scfree_sums_##id[column] += scfree_private_##id[end][column];
 #define SCFREE_WRITE_EDGE(id, type, columns) \
   SCFREE_FOR(column, columns)                \
     scfree_data_##id[SCFREE_AT(columns, column)] = scfree_private_##id[visit][column];
 
-#if SCFREE_DECLARES_GROUP_SIZE
-__attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1)))
-#endif
-__kernel void
-scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS SCFREE_MESH_PARAMETERS,
-            const __global int* restrict scfree_units,
-            const __global ScfreeBlock* restrict scfree_blocks,
-            const __global uint* restrict scfree_first_rows,
-            const __global int* restrict scfree_list_counts,
-            const __global int* restrict scfree_others) {
+__attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scfree_loop(
+    SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS SCFREE_MESH_PARAMETERS,
+    const __global int* restrict scfree_units, const __global ScfreeBlock* restrict scfree_blocks,
+    const __global uint* restrict scfree_first_rows,
+    const __global int* restrict scfree_list_counts, const __global int* restrict scfree_others) {
   __local ScfreeSlot scfree_slot;
 #if SCFREE_HAS_HUBS
   __local long scfree_hub_sums[SCFREE_GROUP_SIZE];
@@ -106,16 +106,17 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS SCFREE_MESH_PARAM
   for (;;) {
     const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
     if (task.begin == task.end) break;
-    // A round seats each item once.
-    const int block_rounds = SCFREE_BLOCK_SEATS / SCFREE_GROUP_SIZE;
-    const uint last_round = scfree_units[task.end] * block_rounds;
-    for (uint turn = scfree_units[task.begin] * block_rounds; turn < last_round; ++turn) {
-      const ScfreeBlock block = scfree_blocks[turn / block_rounds];
-      const int seat = turn % block_rounds * SCFREE_GROUP_SIZE + get_local_id(0);
+    // In a turn each item takes one seat.
+    const int block_turns = SCFREE_BLOCK_SEATS / SCFREE_GROUP_SIZE;
+    const uint last_turn = scfree_units[task.end] * block_turns;
+    for (uint turn = scfree_units[task.begin] * block_turns; turn < last_turn; ++turn) {
+      const ScfreeBlock block = scfree_blocks[turn / block_turns];
+      const int seat = turn % block_turns * SCFREE_GROUP_SIZE + get_local_id(0);
       const int lane = seat % SCFREE_SLICE_SEATS;
       const long slice = block.first_slice + seat / SCFREE_SLICE_SEATS;
       const bool has_node = seat >> block.spread < block.nodes;
       const int node = block.first_node + (has_node ? seat >> block.spread : 0);
+      const long last_row = (long)scfree_first_rows[(slice + 1) * SCFREE_LISTS] - 1;
       SCFREE_EACH_ENDS(SCFREE_LOAD_OWN_NODE)
       SCFREE_EACH_SUM(SCFREE_DECLARE_SUMS)
 
@@ -131,6 +132,11 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS SCFREE_MESH_PARAM
           SCFREE_EACH_ENDS(SCFREE_LOAD_ENDS)
           SCFREE_EACH_OWN(SCFREE_DECLARE_EDGES)
           SCFREE_EACH_READ(SCFREE_READ_EDGES)
+#if SCFREE_BATCH == 1
+          const long row_ahead = min(first_row + first + 2, last_row);
+          SCFREE_EACH_READ(SCFREE_PREFETCH_EDGES)
+          SCFREE_PREFETCH(scfree_others, SCFREE_ARITY - 1)
+#endif
           // They arrive while this batch is computed.
           SCFREE_LOAD_OTHERS(first + SCFREE_BATCH)
           SCFREE_FOR(visit, SCFREE_BATCH) {

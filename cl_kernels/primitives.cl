@@ -84,6 +84,24 @@ SCFREE_INLINE uint scfree_pause(uint waited) {
 #endif
 }
 
+// Starts to bring a line to the cache that all groups share.
+SCFREE_INLINE void scfree_prefetch(const __global void* address) {
+#if SCFREE_PTX
+  __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
+// Reads a value that does not change and is not needed again, so that caches keep others.
+SCFREE_INLINE int scfree_load_once(const __global int* address) {
+#if SCFREE_PTX
+  int value;
+  __asm__("ld.global.cs.s32 %0, [%1];" : "=r"(value) : "l"(address));
+  return value;
+#else
+  return *address;
+#endif
+}
+
 // A warp is the items that can exchange registers. The portable twin is a warp of one.
 #if SCFREE_PTX
 #define SCFREE_WARP_SIZE 32

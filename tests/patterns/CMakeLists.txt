@@ -34,6 +34,12 @@ set_tests_properties(two_devices PROPERTIES
   ENVIRONMENT "POCL_DEVICES=pthread pthread"
   SKIP_REGULAR_EXPRESSION "skipped: there are not two"
   TIMEOUT 900)
+add_test(NAME meshes_on_two_devices COMMAND test_meshes "--test-case=hubs*,particles take*")
+set_tests_properties(meshes_on_two_devices PROPERTIES
+  ENVIRONMENT "POCL_DEVICES=pthread pthread;SCFREE_OPENCL_DEVICE=0,1"
+  SKIP_REGULAR_EXPRESSION "there is no OpenCL device 1"
+  DEPENDS meshes
+  TIMEOUT 900)
 add_test(NAME stencils_on_two_devices COMMAND test_stencil_shapes "--test-case=devices match*,*streams*")
 set_tests_properties(stencils_on_two_devices PROPERTIES
   ENVIRONMENT "POCL_DEVICES=pthread pthread;SCFREE_OPENCL_DEVICE=0,1"

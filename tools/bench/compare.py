@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import mesh_rows
 import runtime_rows
 import solver_rows
 import stencil_rows
@@ -18,6 +19,9 @@ COMPARISONS: dict[str, Comparison] = {
     "gpu-pca": solver_rows.gpu_pca,
     "gpu-em": solver_rows.gpu_em,
     "gpu-stencils": stencil_rows.gpu_stencils,
+    "gpu-flux": mesh_rows.gpu_flux,
+    "gpu-moldyn": mesh_rows.gpu_moldyn,
+    "gpu-pagerank": mesh_rows.gpu_pagerank,
     "gpu-streaming": runtime_rows.streaming,
     "gpu-growth": runtime_rows.gpu_growth,
     "gpu-dispatch": runtime_rows.gpu_dispatch,
@@ -27,6 +31,8 @@ COMPARISONS: dict[str, Comparison] = {
     "cpu-wide": solver_rows.cpu_wide,
     "cpu-em": solver_rows.cpu_em,
     "cpu-stencils": stencil_rows.cpu_stencils,
+    "cpu-flux": mesh_rows.cpu_flux,
+    "cpu-moldyn": mesh_rows.cpu_moldyn,
     "cpu-ranks": runtime_rows.ranks,
     "cpu-growth": runtime_rows.cpu_growth,
     "cpu-dispatch": runtime_rows.cpu_dispatch,

@@ -13,8 +13,7 @@ template <class T>
 void measure(int cells, int steps) {
   Runtime runtime;
   const io::Atoms atoms = io::fcc_lattice(cells, 0.8442);
-  moldyn::Settings settings{.box = atoms.box.value()};
-  if (const char* skin = std::getenv("X_SKIN")) settings.skin = std::atof(skin);
+  const moldyn::Settings settings{.box = atoms.box.value()};
   moldyn::Simulation<T> simulation(runtime, atoms.positions,
                                    moldyn::thermal_velocities(atoms.count(), 1.44, 0), settings);
   const auto count = static_cast<double>(atoms.count());

@@ -30,6 +30,13 @@ struct Visit {
   int number;  ///< In the lists. Lanes whose count is no greater are idle.
 };
 
+/// A set of lanes reads only a strip of each row of a slice, which processors do not foresee.
+template <class T>
+SCFREE_DETAIL_INLINE void prefetch_row(const T* values, int columns) {
+  constexpr Index rows_ahead = 16;
+  __builtin_prefetch(values + rows_ahead * columns * slice_seats);
+}
+
 /// A cursor that keeps nothing for a seat.
 struct Seatless {
   template <class Set>
@@ -88,8 +95,10 @@ class EdgeCursor<Parameter, Columns, Arity> : public Seatless {
   SCFREE_DETAIL_INLINE Parameter enter([[maybe_unused]] const Visit<Set, Arity, End>& visit) {
     if constexpr (Traits::reads) {
       SCFREE_DETAIL_UNROLL_ROW
-      for (int column = 0; column < Columns; ++column)
+      for (int column = 0; column < Columns; ++column) {
         load_lanes(row_[column], values_ + visit.offset(Columns, column));
+        prefetch_row(values_ + visit.offset(Columns, column), Columns);
+      }
     }
     return Traits::view(row_, Columns);
   }
@@ -140,7 +149,7 @@ class Increments {
  public:
   explicit Increments(const Operand& operand) : values_(static_cast<T*>(operand.values)) {}
 
-  SCFREE_DETAIL_INLINE void seat(const Seats<Set>& /*seats*/) { clear<Columns>(sums_); }
+  SCFREE_DETAIL_INLINE void seat(const Seats<Set>& /*seats*/) { fill<Columns>(sums_, 0); }
 
   template <int End>
   SCFREE_DETAIL_INLINE void leave([[maybe_unused]] const Visit<Set, Arity, End>& visit) {
@@ -162,16 +171,16 @@ class Increments {
   using Held = Varying<T, Set>;
 
   SCFREE_DETAIL_INLINE Held* cleared_rows() {
-    clear<Ends * Columns>(rows_);
+    // Adding to -0, unlike adding to 0, changes no value, and so costs nothing.
+    fill<Ends * Columns>(rows_, static_cast<T>(-0.0));
     return rows_;
   }
 
  private:
-  /// Adding to -0, unlike adding to 0, changes no value, and so costs nothing.
   template <int Count>
-  SCFREE_DETAIL_INLINE static void clear(Held* values) {
+  SCFREE_DETAIL_INLINE static void fill(Held* values, T value) {
     SCFREE_DETAIL_UNROLL_ROW
-    for (int i = 0; i < Count; ++i) values[i] = static_cast<T>(-0.0);
+    for (int i = 0; i < Count; ++i) values[i] = value;
   }
 
   template <int End>
@@ -183,7 +192,7 @@ class Increments {
       using Count = Lanes<IntegerLike<T>, Set>;
       Lanes<int, Set> counts;
       load_lanes(counts, visit.counts);
-      sum = choose<Comparison::less>(Count(visit.number), Count(counts), Held(sum + more), sum);
+      sum += choose<Comparison::less>(Count(visit.number), Count(counts), more, Held(0));
     }
   }
 
@@ -226,6 +235,8 @@ SCFREE_DETAIL_INLINE void visit_list(const PartView& part, Index slice, int firs
   Visit<Set, Arity, End> visit{part.others + first_seat, counts, first_seat, part.first_rows[list],
                                0};
   for (; visit.number < longest; ++visit.number, ++visit.row) {
+    for (int end = 0; end < Arity - 1; ++end)
+      prefetch_row(visit.others + (visit.row * (Arity - 1) + end) * slice_seats, Arity - 1);
     Varying<long, Set> element = 0;
     if (part.numbers != nullptr) load_lanes(element, part.numbers + visit.offset(1, 0));
     Body::call(element, cursors.enter(visit)...);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include <scfree/export.hpp>
@@ -25,6 +26,11 @@ namespace scfree::detail {
 
 template <class T, std::size_t Bytes>
 using Register [[gnu::vector_size(Bytes)]] = T;
+
+/// The 16 bytes of a register within which values are cheap to shuffle.
+struct [[gnu::may_alias]] Piece {
+  std::byte bytes[16];
+};
 
 enum class Comparison { less, less_equal, equal };
 
@@ -50,37 +56,49 @@ enum class Comparison { less, less_equal, equal };
     if constexpr (Test == Comparison::equal) out = a == b ? yes : no;                        \
   }
 
-#define SCFREE_DETAIL_AVX_OPERATIONS(attributes, rounding)              \
-  SCFREE_DETAIL_REGISTER_OPERATIONS(attributes)                         \
-  template <class R>                                                    \
-  attributes static void multiply_add(R& sum, const R& a, const R& b) { \
-    R result = sum;                                                     \
-    if constexpr (sizeof(a[0]) == sizeof(float)) {                      \
-      asm("vfmadd231ps %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));    \
-    } else {                                                            \
-      asm("vfmadd231pd %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));    \
-    }                                                                   \
-    sum = result;                                                       \
-  }                                                                     \
-  template <class R>                                                    \
-  attributes static void square_root(R& value) {                        \
-    R result;                                                           \
-    if constexpr (sizeof(value[0]) == sizeof(float)) {                  \
-      asm("vsqrtps %1, %0" : "=v"(result) : "v"(value));                \
-    } else {                                                            \
-      asm("vsqrtpd %1, %0" : "=v"(result) : "v"(value));                \
-    }                                                                   \
-    value = result;                                                     \
-  }                                                                     \
-  template <class R>                                                    \
-  attributes static void round(R& value) {                              \
-    R result;                                                           \
-    if constexpr (sizeof(value[0]) == sizeof(float)) {                  \
-      asm(rounding "ps $8, %1, %0" : "=v"(result) : "v"(value));        \
-    } else {                                                            \
-      asm(rounding "pd $8, %1, %0" : "=v"(result) : "v"(value));        \
-    }                                                                   \
-    value = result;                                                     \
+#define SCFREE_DETAIL_AVX_OPERATIONS(attributes, rounding, inserting)                            \
+  SCFREE_DETAIL_REGISTER_OPERATIONS(attributes)                                                  \
+  template <class R>                                                                             \
+  attributes static void multiply_add(R& sum, const R& a, const R& b) {                          \
+    R result = sum;                                                                              \
+    if constexpr (sizeof(a[0]) == sizeof(float)) {                                               \
+      asm("vfmadd231ps %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));                             \
+    } else {                                                                                     \
+      asm("vfmadd231pd %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));                             \
+    }                                                                                            \
+    sum = result;                                                                                \
+  }                                                                                              \
+  template <class R>                                                                             \
+  attributes static void square_root(R& value) {                                                 \
+    R result;                                                                                    \
+    if constexpr (sizeof(value[0]) == sizeof(float)) {                                           \
+      asm("vsqrtps %1, %0" : "=v"(result) : "v"(value));                                         \
+    } else {                                                                                     \
+      asm("vsqrtpd %1, %0" : "=v"(result) : "v"(value));                                         \
+    }                                                                                            \
+    value = result;                                                                              \
+  }                                                                                              \
+  template <class R>                                                                             \
+  attributes static void round(R& value) {                                                       \
+    R result;                                                                                    \
+    if constexpr (sizeof(value[0]) == sizeof(float)) {                                           \
+      asm(rounding "ps $8, %1, %0" : "=v"(result) : "v"(value));                                 \
+    } else {                                                                                     \
+      asm(rounding "pd $8, %1, %0" : "=v"(result) : "v"(value));                                 \
+    }                                                                                            \
+    value = result;                                                                              \
+  }                                                                                              \
+  /* Place 0 comes first. A compiler would load each piece and then shuffle it, which is slower. \
+   */                                                                                            \
+  template <std::size_t Place, class R>                                                          \
+  attributes static void load_piece(R& value, const Piece& piece) {                              \
+    R result;                                                                                    \
+    if constexpr (Place == 0) {                                                                  \
+      asm("vmovups %1, %x0" : "=v"(result) : "m"(piece));                                        \
+    } else {                                                                                     \
+      asm(inserting " %3, %2, %1, %0" : "=v"(result) : "v"(value), "m"(piece), "i"(Place));      \
+    }                                                                                            \
+    value = result;                                                                              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -121,17 +139,21 @@ struct Baseline : RegisterPair<16> {
     for (std::size_t i = 0; i < sizeof(R) / sizeof(value[0]); ++i) result[i] = std::rint(result[i]);
     value = result;
   }
+  template <std::size_t Place, class R>
+  static void load_piece(R& value, const Piece& piece) {
+    std::memcpy(&value, &piece, sizeof piece);
+  }
 };
 
 #if defined(__x86_64__)
 // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their assembly.
 struct Avx2 : RegisterPair<32> {
-  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma")]], "vround")
+  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma")]], "vround", "vinsertf128")
 };
 
 struct Avx512 : RegisterPair<64> {
   SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma,avx512f,avx512dq,avx512vl,avx512bw")]],
-                               "vrndscale")
+                               "vrndscale", "vinsertf32x4")
 };
 // NOLINTEND(bugprone-branch-clone)
 #endif

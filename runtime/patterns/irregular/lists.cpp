@@ -6,7 +6,8 @@
 namespace scfree::detail {
 
 void Lists::schedule(const Machine& machine, std::span<const WeighedBlock> weighed) {
-  std::vector<WeighedBlock> ordered(weighed.begin(), weighed.end());
+  std::vector<WeighedBlock> ordered;
+  std::ranges::copy_if(weighed, std::back_inserter(ordered), &WeighedBlock::visits);
   const auto with_ghosts =
       std::ranges::stable_partition(ordered, std::not_fn(&WeighedBlock::has_ghosts));
   block_count = std::ssize(ordered);
@@ -79,10 +80,14 @@ void pad(Lists& lists) {
   const std::span<const int> counts = lists.counts.read();
   lists.others.read();
   const std::span<int> others = lists.others.write();
-  for (Index seat = 0; seat < lists.block_count * block_seats; ++seat) {
-    const Index slice = seat / slice_seats;
-    for (Index row = Index{first_rows[slice]} + counts[seat]; row < first_rows[slice + 1]; ++row)
-      others[row * slice_seats + seat % slice_seats] = 0;
+  for (const NodeBlock& block : lists.blocks.read().first(lists.block_count)) {
+    for (int seat = 0; seat < block_seats; ++seat) {
+      const Index slice = block.first_slice + seat / slice_seats;
+      const Index lane = seat % slice_seats;
+      for (Index row = Index{first_rows[slice]} + counts[slice * slice_seats + lane];
+           row < first_rows[slice + 1]; ++row)
+        others[row * slice_seats + lane] = 0;
+    }
   }
 }
 

@@ -21,12 +21,12 @@ struct WeighedBlock {
   Index visits = 0;  ///< Padding included.
   bool has_ghosts = false;
 
-  /// A seat costs about as much as two visits.
-  Index work() const { return visits + 2 * (Index{block.nodes} << block.spread); }
+  /// A seat costs about as much as six visits.
+  Index work() const { return visits + 6 * (Index{block.nodes} << block.spread); }
 };
 
 struct Lists {
-  /// Sets `blocks`, `units` and `interior`.
+  /// Sets `blocks`, `units` and `interior`. Blocks with no edges are left out.
   void schedule(const Machine& machine, std::span<const WeighedBlock> weighed);
   /// What a kernel takes, in its order.
   std::array<ArrayData*, 5> arrays() const {

@@ -106,10 +106,22 @@ std::optional<std::string> MeshJob::obstacle(const Accelerator& accelerator) con
   return obstacle_for(*loop_->source, parameters(), accelerator, true);
 }
 
-/// On the CPU's own OpenCL device, items only take turns.
+int MeshJob::best_group_size(const Capabilities& capabilities, int usual) const {
+  // On the CPU's own OpenCL device, items only take turns.
+  if (capabilities.is_cpu()) return 1;
+  // A loop over short rows is over so soon that the master's time for each slot counts.
+  constexpr Index short_row_bytes = 32;
+  constexpr int large_group = 1024;
+  Index row_bytes = 0;
+  for (const MeshValues* array : arrays_) row_bytes += array != nullptr ? array->row_bytes() : 0;
+  const bool light = !over_edges() && row_bytes <= short_row_bytes && capabilities.nvidia;
+  return light ? large_group : usual;
+}
+
 KernelPlan MeshJob::plan(const Capabilities& capabilities, int group_size) const {
   const bool chosen = mesh_->machine().settings().group_size.has_value();
-  return plan_mesh_kernel(*this, capabilities, capabilities.is_cpu() && !chosen ? 1 : group_size);
+  return plan_mesh_kernel(*this, capabilities,
+                          chosen ? group_size : best_group_size(capabilities, group_size));
 }
 
 }  // namespace scfree::detail

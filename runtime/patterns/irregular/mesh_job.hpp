@@ -45,6 +45,7 @@ class MeshJob final : public Routine {
 
  private:
   void bind(std::size_t position);
+  int best_group_size(const Capabilities& capabilities, int usual) const;
   const Lists& lists() const { return *mesh_->parts().front().lists; }
 
   MeshState* mesh_;

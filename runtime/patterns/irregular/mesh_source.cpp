@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 #include "cl_kernels.hpp"
 #include "patterns/function/kernel_writer.hpp"
@@ -92,10 +91,9 @@ std::string ArrayText::definitions() const {
 
 /// A GPU hides the latency of a visit's loads behind those of the next few, as registers allow.
 Index visits_at_once(const Capabilities& device, Index visit_bytes) {
-  if (const char* b = std::getenv("X_BATCH")) return std::atoi(b);
   constexpr Index bytes_at_once = 64;
   if (device.is_cpu()) return 1;
-  return std::clamp<Index>(bytes_at_once / std::max<Index>(visit_bytes, 1), 1, 4);
+  return std::clamp<Index>(bytes_at_once / std::max<Index>(visit_bytes, 1), 1, 8);
 }
 
 }  // namespace
@@ -118,11 +116,9 @@ KernelPlan plan_mesh_kernel(const MeshJob& job, const Capabilities& device, int 
         lists.arity, lists.per_seat, job.visiting_ends(), job.mesh().has_hubs(),
         visits_at_once(device, arrays.visit_bytes()));
   }
-  if (const char* b = std::getenv("X_DEF")) library += fmt::format("#define {}\n", b);
   KernelPlan plan = writer.finish({
       .real = job.loop().real.name,
       .group_size = group_size,
-      .registers = std::getenv("X_REGS") && job.over_edges() ? std::atoi(std::getenv("X_REGS")) : 0,
       .library = library,
       .function =
           fmt::format("{}SCFREE_INLINE void scfree_function(const long element, const bool "

@@ -165,8 +165,8 @@ bool suits_metis(const Topology& topology) {
 /// Recursive bisection numbers its parts so that each half, quarter and so on is a range.
 std::vector<int> graph_order(const Topology& topology) {
   if (!suits_metis(topology)) {
-    throw InputError(
-        fmt::format("METIS cannot count {} edges; give the mesh coordinates", topology.edges()));
+    throw InputError(fmt::format(
+        "METIS cannot count {} edges; give coordinates, or Partition::degree", topology.edges()));
   }
   auto nodes = static_cast<idx_t>(topology.nodes());
   auto part_count = static_cast<idx_t>(ceil_div(nodes, block_seats));

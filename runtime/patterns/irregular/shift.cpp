@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "patterns/pass.hpp"
+#include "schedule/cost_model.hpp"
 #include "schedule/dynamic_policy.hpp"
 
 namespace scfree::detail {
@@ -119,10 +120,23 @@ DeviceShift::DeviceShift(MeshJob& job, std::vector<std::size_t> parts, bool ghos
     : Shift(job, std::move(parts), ghosts_arrived, recruit.accelerator->tally),
       accelerator_(recruit.accelerator),
       kernel_(recruit.kernel),
+      speed_(&job.mesh().speeds(job.key()).devices[accelerator_].speed),
       slots_(most_slots(job.mesh().machine(), *accelerator_)),
       traits_(kernel_->traits(accelerator_->device, slots_, master_spins)) {
-  traits_.holds_results = false;
   accelerator_->tally.loop = label();
+}
+
+/// A device has its parts to itself, so tasks need not shrink to meet another worker's end. A pass
+/// is so short that a few even ones for each slot take least of the master's time.
+std::unique_ptr<Policy> DeviceShift::policy_for(const Stage& stage) const {
+  const double rate = speed_->slot.rate();
+  if (job().mesh().machine().settings().scheduler != Scheduler::adaptive || rate == 0)
+    return Shift::policy_for(stage);
+  const Index tasks_for_a_slot = job().over_edges() ? 4 : 1;
+  const Index even =
+      ceil_div(stage.tasks.size(), tasks_for_a_slot * std::min(slots_, speed_->resident_slots));
+  const Index longest = std::max<Index>(to_elements(rate * traits_.longest_task), 1);
+  return std::make_unique<DynamicPolicy>(round_up(std::min(even, longest), traits_.full_task));
 }
 
 void DeviceShift::begin(const Stage& stage, Master& master) {
@@ -150,7 +164,7 @@ void DeviceShift::begin(const Stage& stage, Master& master) {
     for (std::size_t use = tables; use < uses.size(); ++use)
       lease.pointer(use).pass_to(kernel, position++);
   });
-  master.add(*this, mesh.speeds(job().key()).devices[accelerator_].speed, accelerator_->tally);
+  master.add(*this, *speed_, accelerator_->tally);
 }
 
 void DeviceShift::end() {

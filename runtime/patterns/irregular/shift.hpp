@@ -34,6 +34,7 @@ class Shift {
 
   Shift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived, Tally& tally);
 
+  virtual std::unique_ptr<Policy> policy_for(const Stage& stage) const;
   virtual void begin(const Stage& stage, Master& master) = 0;
   virtual void end() {}
   virtual void collect() {}
@@ -45,8 +46,6 @@ class Shift {
   void abandon() { master_.reset(); }
 
  private:
-  std::unique_ptr<Policy> policy_for(const Stage& stage) const;
-
   MeshJob* job_;
   std::vector<std::size_t> parts_;
   Tally* tally_;
@@ -85,6 +84,7 @@ class DeviceShift final : public Shift, private Worker {
   ~DeviceShift() override { abandon(); }
 
  private:
+  std::unique_ptr<Policy> policy_for(const Stage& stage) const override;
   void begin(const Stage& stage, Master& master) override;
   void end() override;
   void collect() override;
@@ -104,6 +104,7 @@ class DeviceShift final : public Shift, private Worker {
 
   Accelerator* accelerator_;
   SlotKernel* kernel_;
+  Speed* speed_;
   int slots_;
   WorkerTraits traits_;
   bool emits_ = false;

@@ -172,6 +172,26 @@ TEST_CASE("hubs, isolated nodes, self-loops and repeated edges work on every pat
   });
 }
 
+TEST_CASE("nodes get the same bits on any workers and ranks, although their sums round") {
+  const Graph graph = power_law();
+  const auto sums = [&](Runtime& runtime) {
+    std::vector<double> values(graph.ends.size() / 2);
+    std::ranges::generate(values, [angle = 0.0]() mutable { return std::sin(++angle); });
+    const Mesh mesh(runtime, graph.nodes, graph.ends);
+    const Nodes<double, 2> q(mesh, std::span(values).first(2 * Index{graph.nodes}));
+    Nodes<double, 2> sum(mesh);
+    std::array<double, 2> totals{};
+    over_edges(mesh, trade, q, Edges<double>(mesh, values), sum, totals);
+    return sum.gather();
+  };
+  Runtime serial({.device = Path::cpu,
+                  .cpu_threads = 1,
+                  .disable = {{Feature::avx2}},
+                  .cluster = Cluster::alone()});
+  const std::vector<double> expected = sums(serial);
+  on_each(even(path_setups()), [&](Runtime& runtime) { CHECK(sums(runtime) == expected); });
+}
+
 TEST_CASE("the items of a small group join a hub's sums in rounds") {
   on_each(with(device_alone(), &Options::group_size, 12),
           [](Runtime& runtime) { Trading(runtime, power_law()).check(1); });

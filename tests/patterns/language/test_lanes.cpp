@@ -107,6 +107,7 @@ TWIN_FUNCTIONS(floating, (In<real> in, Out<real> out), {
   out[14] = select(a, b, c);
   out[15] = select(element % 3 == 0, (Real)element, (Float)a);
   out[16] = (Int)select(abs(a) < 1000, a, 0);
+  out[17] = rint(a);
 });
 
 TEST_CASE_TEMPLATE("floating arithmetic has the same bits everywhere", T, float, double) {
@@ -124,7 +125,7 @@ TEST_CASE_TEMPLATE("floating arithmetic has the same bits everywhere", T, float,
         {product + c, product + c, std::fma(a, b, c), a / b - c, std::sqrt(a), -a, std::abs(a),
          std::min(a, b), std::max(a, T{0}), std::min(std::max(a, b), c), std::floor(a),
          std::ceil(a), T(order), (a > 0 && b > 0) || !(c < 0) ? a : -T{0}, a != 0 ? b : c,
-         row % 3 == 0 ? T(row) : T(float(a)), T(std::abs(a) < 1000 ? int(a) : 0)});
+         row % 3 == 0 ? T(row) : T(float(a)), T(std::abs(a) < 1000 ? int(a) : 0), std::rint(a)});
   }
   check_twins(floating, floating_on_lanes, [&](Runtime& runtime, const auto& function) {
     std::vector<T> out(expected.size());
