@@ -17,16 +17,20 @@ add_executable(scfree_cli
   kmeans_command.cpp
   layout.cpp
   main.cpp
+  moldyn_command.cpp
+  pagerank_command.cpp
   pca_command.cpp
   pictures.cpp
   sobel_command.cpp
   stepping.cpp
-  table_input.cpp)
+  table_input.cpp
+  whole_input.cpp)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and these libraries' templates are slow to optimize fully.
 target_compile_options(scfree_cli PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(scfree_cli PRIVATE scfree_em scfree_io scfree_kmeans scfree_pca scfree_plot
-  scfree_stencils CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
+target_link_libraries(scfree_cli PRIVATE scfree_em scfree_io scfree_irregular_io scfree_kmeans
+  scfree_moldyn scfree_pagerank scfree_pca scfree_plot scfree_stencils CLI11::CLI11 hwy::hwy
+  nlohmann_json::nlohmann_json)
 scfree_enable_warnings(scfree_cli)
 
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -56,6 +56,8 @@ Command heat3d_command();
 Command hotspot_command();
 Command jacobi_command();
 Command kmeans_command();
+Command moldyn_command();
+Command pagerank_command();
 Command pca_command();
 Command sobel_command();
 

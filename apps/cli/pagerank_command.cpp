@@ -1,0 +1,225 @@
+// scfree pagerank
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <optional>
+
+#include <scfree/error.hpp>
+
+#include "cli/layout.hpp"
+#include "cli/whole_input.hpp"
+#include "io/irregular/graph.hpp"
+#include "pagerank/pagerank.hpp"
+#include "plot/ranking.hpp"
+
+namespace scfree::cli {
+namespace {
+
+using plot::RankedVertex;
+
+constexpr int example_scale = 16;
+constexpr int example_edges_per_vertex = 16;
+constexpr double usual_tolerance = 1e-6;
+constexpr int usual_limit = 1000;
+
+struct PagerankFlags {
+  double damping = pagerank::Settings().damping;
+  int iterations = -1;    ///< Negative unless it is given.
+  double tolerance = -1;  ///< The same.
+  bool undirected = false;
+  std::string vertices;
+  std::uint64_t seed = 0;
+  int top = 10;
+  std::string output;
+  WholeInputFlags input;
+  SolverFlags driver;
+
+  void declare(Flags& flags) {
+    flags.number("--damping", 0.0, "The chance of following an edge", damping);
+    flags.number("--iterations", 0,
+                 fmt::format("Exactly so many, or with --tolerance the most (default: at most {})",
+                             usual_limit),
+                 iterations);
+    flags.number("--tolerance", 0.0,
+                 fmt::format("Stop at this L1 change of the ranks (default: {})", usual_tolerance),
+                 tolerance);
+    input.declare(flags, "Matrix Market or an edge list",
+                  fmt::format("The example has 2^N vertices (default: {})", example_scale));
+    flags.number<std::uint64_t>("--seed", 0, "Seeds the example", seed);
+    flags.toggle("--undirected", "Add the reverse of each edge", undirected);
+    flags.text("--vertices", "FILE", "All of an edge list's vertices, one id a line", vertices);
+    flags.section("Output");
+    flags.number("--top", 0, "How many of the highest vertices to list", top);
+    flags.text("-o,--output", "OUT.csv", "Write each vertex's rank", output);
+    driver.declare(flags, "Draw the ranks in order, and name the highest");
+  }
+
+  void check() const {
+    input.check();
+    if (damping > 1)
+      throw InputError(fmt::format("--damping must be from 0 to 1, not {}", damping));
+    if (input.file.empty() && (undirected || !vertices.empty())) {
+      throw InputError(fmt::format("{} says how to read a graph's file; name one",
+                                   undirected ? "--undirected" : "--vertices"));
+    }
+    driver.check_outputs(std::array{input.file, vertices}, std::array{output},
+                         [](const std::string& file) { check_result_file(file, ".csv"); });
+  }
+
+  pagerank::Settings settings() const {
+    pagerank::Settings settings{.damping = damping,
+                                .iterations = iterations >= 0 ? iterations : usual_limit};
+    if (iterations < 0) settings.tolerance = usual_tolerance;
+    if (tolerance >= 0) settings.tolerance = tolerance;
+    return settings;
+  }
+};
+
+io::Graph graph_of(Driver& driver, const PagerankFlags& flags) {
+  const std::string path = input_path(driver, flags.input.file);
+  if (!path.empty()) {
+    const io::GraphOptions options{.undirected = flags.undirected,
+                                   .vertices = input_path(driver, flags.vertices),
+                                   .threads = driver.threads()};
+    return driver.reading([&] { return io::read_graph(path, options); });
+  }
+  const int scale = flags.input.example_size > 0 ? flags.input.example_size : example_scale;
+  io::Graph graph = driver.reading([&] {
+    return io::rmat_graph(scale, example_edges_per_vertex, flags.seed, driver.threads());
+  });
+  driver.console().note(fmt::format(
+      "no file was given, so this is a generated example: an R-MAT graph of scale {}", scale));
+  return graph;
+}
+
+/// Of equal ranks, the lower id comes first.
+std::vector<RankedVertex> highest(const io::Graph& graph, std::span<const double> ranks,
+                                  Index count) {
+  std::vector<int> order(ranks.size());
+  std::iota(order.begin(), order.end(), 0);
+  count = std::min(count, std::ssize(order));
+  std::partial_sort(order.begin(), order.begin() + count, order.end(), [&](int a, int b) {
+    return ranks[a] != ranks[b] ? ranks[a] > ranks[b] : a < b;
+  });
+  std::vector<RankedVertex> top;
+  for (const int vertex : std::span(order).first(count))
+    top.push_back({graph.ids[vertex], ranks[vertex]});
+  return top;
+}
+
+struct Outcome {
+  Index vertices = 0;
+  Index edges = 0;
+  pagerank::Progress progress{};
+  std::vector<RankedVertex> top{};
+  double setup_seconds = 0;
+  double iterating_seconds = 0;
+};
+
+std::string describe(const PagerankFlags& flags, const Outcome& outcome) {
+  return fmt::format("{} {} and {}, damping {}, in {}", grouped(outcome.vertices),
+                     outcome.vertices == 1 ? "vertex" : "vertices", counted(outcome.edges, "edge"),
+                     flags.damping, flags.input.precision_name());
+}
+
+std::string summary_of(const PagerankFlags& flags, const Outcome& outcome) {
+  const pagerank::Progress& progress = outcome.progress;
+  std::string summary = describe(flags, outcome) + '\n';
+  if (flags.settings().tolerance)
+    summary += progress.converged ? "converged after " : "not converged after ";
+  summary += counted(progress.iterations, "iteration");
+  if (progress.iterations > 0) summary += fmt::format(", last L1 change {:.3g}", progress.change);
+  summary += fmt::format("\nset-up {}, iterating {}\n", duration(outcome.setup_seconds),
+                         duration(outcome.iterating_seconds));
+  if (outcome.top.empty()) return summary;
+  std::vector<Line> lines{{"place", "vertex", "rank"}};
+  for (const auto& [id, rank] : outcome.top)
+    lines.push_back(
+        {std::to_string(lines.size()), std::to_string(id), fmt::format("{:#.6g}", rank)});
+  return fmt::format("{}\n{}", summary, tabulate(lines));
+}
+
+Json json_of(const PagerankFlags& flags, const Outcome& outcome) {
+  Json top = Json::array();
+  for (const auto& [id, rank] : outcome.top) top.push_back({{"vertex", id}, {"rank", rank}});
+  return {{"vertices", outcome.vertices},
+          {"edges", outcome.edges},
+          {"precision", flags.input.precision_name()},
+          {"damping", flags.damping},
+          {"iterations", outcome.progress.iterations},
+          {"residual", outcome.progress.change},
+          {"converged", outcome.progress.converged},
+          {"top", top},
+          {"setup_seconds", outcome.setup_seconds},
+          {"iterating_seconds", outcome.iterating_seconds}};
+}
+
+/// Frees the graph's edges once the solver has its part, and all of it except on the leading rank,
+/// which alone gets the ranks.
+template <class T>
+std::vector<double> rank_vertices(Driver& driver, const PagerankFlags& flags, io::Graph& graph,
+                                  Outcome& outcome) {
+  driver.console().status("setting up");
+  std::optional<pagerank::Ranking<T>> ranking;
+  Phase setup(driver);
+  setup.run([&] { ranking.emplace(driver.runtime(), graph.vertex_count(), graph.ends); });
+  outcome.setup_seconds = setup.seconds();
+  graph.ends = std::vector<int>();
+  if (!driver.leads()) graph = io::Graph();
+
+  pagerank::Settings settings = flags.settings();
+  settings.on_progress = [&](const pagerank::Progress& now) {
+    driver.console().progress("iterating", now.iterations, settings.iterations,
+                              fmt::format("change {:.3g}", now.change));
+  };
+  Phase iterating(driver);
+  iterating.run([&] { outcome.progress = ranking->iterate(settings); });
+  outcome.iterating_seconds = iterating.seconds();
+
+  const std::vector<T> ranks = driver.solving([&] { return ranking->ranks(); });
+  if (!driver.leads()) return {};
+  return {ranks.begin(), ranks.end()};
+}
+
+void run(const PagerankFlags& flags) {
+  flags.check();
+  Driver driver(flags.driver);
+  io::Graph graph = graph_of(driver, flags);
+  Outcome outcome{.vertices = graph.vertex_count(), .edges = graph.edge_count()};
+  const std::vector<double> ranks = flags.input.f32()
+                                        ? rank_vertices<float>(driver, flags, graph, outcome)
+                                        : rank_vertices<double>(driver, flags, graph, outcome);
+  outcome.top = highest(graph, ranks, flags.top);
+
+  if (!flags.output.empty() && driver.leads()) {
+    driver.console().status("writing");
+    io::write_ranks(flags.output, graph, ranks);
+  }
+  if (!flags.driver.plot.empty()) {
+    driver.write_plot([&] {
+      return plot::draw_ranking(
+          {title_of(flags.input), describe(flags, outcome), ranks, outcome.top});
+    });
+  }
+  if (flags.settings().tolerance && !outcome.progress.converged) {
+    driver.console().note(
+        fmt::format("the ranks did not converge in {}; raise --iterations or --tolerance{}",
+                    counted(outcome.progress.iterations, "iteration"),
+                    flags.input.f32() ? ", or pass --precision f64" : ""));
+  }
+  driver.report(json_of(flags, outcome), summary_of(flags, outcome));
+}
+
+}  // namespace
+
+Command pagerank_command() {
+  const auto values = std::make_shared<PagerankFlags>();
+  return {"pagerank", "Rank the vertices of a graph",
+          [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
+}
+
+}  // namespace scfree::cli
