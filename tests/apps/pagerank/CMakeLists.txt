@@ -1,0 +1,3 @@
+scfree_add_test(pagerank test_pagerank.cpp LINK scfree_irregular_io scfree_pagerank)
+scfree_add_gpu_suite(pagerank)
+add_rank_runs(pagerank)
