@@ -11,12 +11,18 @@ scfree_add_test(grid_commands test_grid_commands.cpp test_grid_refusals.cpp
 add_dependencies(test_grid_commands scfree_cli)
 set_tests_properties(grid_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
 
+scfree_add_test(irregular_commands test_irregular_commands.cpp
+  LINK scfree_irregular_io nlohmann_json::nlohmann_json)
+add_dependencies(test_irregular_commands scfree_cli)
+set_tests_properties(irregular_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
+
 if(SCFREE_MPI)
   scfree_add_test(launched_commands test_launched_commands.cpp LINK nlohmann_json::nlohmann_json)
   add_dependencies(test_launched_commands scfree_cli)
   scfree_add_test(launched_grids test_launched_grids.cpp LINK scfree_io nlohmann_json::nlohmann_json)
   add_dependencies(test_launched_grids scfree_cli)
-  set_tests_properties(launched_commands launched_grids PROPERTIES
+  add_test(NAME launched_irregular COMMAND test_irregular_commands --no-skip --test-suite=launched)
+  set_tests_properties(launched_commands launched_grids launched_irregular PROPERTIES
     ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}"
     ENVIRONMENT_MODIFICATION "${programs_on_path}")
 endif()
