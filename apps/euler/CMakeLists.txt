@@ -1,6 +1,6 @@
 # Steady inviscid flow by edge-based finite volumes.
-add_library(scfree_euler STATIC dual.cpp example_mesh.cpp flow_plot.cpp flow_writer.cpp
-  oriented_cells.cpp scheme.cpp section.cpp)
+add_library(scfree_euler STATIC dual.cpp euler.cpp example_mesh.cpp flow_plot.cpp flow_writer.cpp
+  marcher.cpp oriented_cells.cpp scheme.cpp section.cpp)
 target_include_directories(scfree_euler PUBLIC ..)
 target_link_libraries(scfree_euler PUBLIC scfree_io PRIVATE scfree_plot)
 scfree_enable_warnings(scfree_euler)
