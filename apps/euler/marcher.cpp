@@ -25,10 +25,23 @@ struct Units {
   double volume;
 };
 
+/// Each edge, then each one reversed. A directed mesh keeps all of a node's edges in one list,
+/// which leaves fewer lanes idle, and halves the code.
+std::vector<int> directed_ends(const Dual& dual) {
+  const std::size_t count = dual.ends.size();
+  std::vector<int> ends(2 * count);
+  for (std::size_t i = 0; i < count; ++i) ends[i] = ends[count + (i ^ 1)] = dual.ends[i];
+  return ends;
+}
+
 template <class T>
 std::vector<T> normal_rows(const Dual& dual, const Units& units) {
-  std::vector<T> rows(dual.normals.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = dual.normals[i] / units.area;
+  const std::size_t count = dual.normals.size();
+  std::vector<T> rows(2 * count);
+  for (std::size_t i = 0; i < count; ++i) {
+    rows[i] = dual.normals[i] / units.area;
+    rows[count + i] = -rows[i];
+  }
   return rows;
 }
 
@@ -104,7 +117,8 @@ class TypedMarcher final : public Marcher {
       : units_(dual),
         stream_(settings),
         least_second_weight_(settings.order == 1 ? first_order_weight : 0),
-        mesh_(runtime, dual.node_count(), dual.ends, {.coordinates = dual.points}),
+        mesh_(runtime, dual.node_count(), directed_ends(dual),
+              {.coordinates = dual.points, .directed = true}),
         normals_(mesh_, normal_rows<T>(dual, units_)),
         shape_(mesh_, shape_rows<T>(dual, units_)),
         gas_(mesh_, gas_rows<T>(dual, stream_)),

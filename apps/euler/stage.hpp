@@ -56,8 +56,10 @@ SCFREE_CONSTANT(int, total_upward_force, 2);
 inline constexpr int total_keys = 3;
 
 // clang-format off
+// Adds to the node that `normal` points to. The opposite edge has the same fluxes with the other
+// sign, bit for bit, so the scheme conserves.
 SCFREE_LANE_FUNCTION(add_edge,
-                     (Ends<real> gas, In<real> normal, Add<real> sums, real least_second_weight,
+                     (Ends<real> gas, In<real> normal, Into<real> sums, real least_second_weight,
                       real renewal), {
   const int dimensions = columns(normal);
   const int values = dimensions + 2;
@@ -81,28 +83,19 @@ SCFREE_LANE_FUNCTION(add_edge,
   const Real second = clamp(sensor, least_second_weight, (real)most_second_weight);
   const Real fourth = max((real)fourth_weight - second, (real)0);
 
-  const Real pressure_difference = gas[1][gas_pressure] - gas[0][gas_pressure];
-  sums[0][sums_pressure] += pressure_difference;
-  sums[1][sums_pressure] -= pressure_difference;
-  const Real cautious_radius = radius * (1 + (real)shock_caution * second);
-  sums[0][sums_radii] += cautious_radius;
-  sums[1][sums_radii] += cautious_radius;
+  sums[sums_pressure] += gas[0][gas_pressure] - gas[1][gas_pressure];
+  sums[sums_radii] += radius * (1 + (real)shock_caution * second);
 
   const Real pressures = gas[0][gas_pressure] + gas[1][gas_pressure];
   const Real renewed_radius = renewal * radius;
   for (int k = 0; k < values; ++k) {
     Real fluxes = gas[0][gas_carried + k] * speed_from + gas[1][gas_carried + k] * speed_to;
     if (k > 0 && k <= dimensions) fluxes += pressures * normal[k - 1];
-    const Real central = 0.5f * fluxes;
-    const Real difference = gas[1][gas_carried + k] - gas[0][gas_carried + k];
-    const Real third = gas[1][gas_laplacian + k] - gas[0][gas_laplacian + k];
-    const Real dissipation = renewed_radius * (fourth * third - second * difference);
-    sums[0][sums_outflow + k] += central;
-    sums[1][sums_outflow + k] -= central;
-    sums[0][sums_differences + k] += difference;
-    sums[1][sums_differences + k] -= difference;
-    sums[0][sums_dissipation + k] += dissipation;
-    sums[1][sums_dissipation + k] -= dissipation;
+    const Real difference = gas[0][gas_carried + k] - gas[1][gas_carried + k];
+    const Real third = gas[0][gas_laplacian + k] - gas[1][gas_laplacian + k];
+    sums[sums_outflow + k] += -0.5f * fluxes;
+    sums[sums_differences + k] += difference;
+    sums[sums_dissipation + k] += renewed_radius * (fourth * third - second * difference);
   }
 });
 
