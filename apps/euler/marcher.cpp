@@ -130,11 +130,12 @@ class TypedMarcher final : public Marcher {
     T imbalance = 0;
     for (std::size_t now = 0; now < stages.size(); ++now) {
       const std::size_t next = (now + 1) % stages.size();
-      over_edges(mesh_, stage::add_edge, gas_, normals_, sums_, least_second_weight_,
+      over_edges(mesh_, stage::add_edge, gas_, normals_, sums_, least_second_weight_, fourth_weight,
                  stages[now].renewal);
-      over_nodes(mesh_, stage::update_node, shape_, gas_, sums_, start_,
-                 stream_.mach * stream_.cosine, stream_.mach * stream_.sine, stages[now].advance,
-                 1 - stages[next].renewal, int{now == 0}, int{next == 0}, totals, imbalance);
+      over_nodes(mesh_, stage::update_node, shape_, gas_, sums_, start_, heat_ratio, most_loss,
+                 sensor_renewal, stream_.mach * stream_.cosine, stream_.mach * stream_.sine,
+                 stages[now].advance, 1 - stages[next].renewal, int{now == 0}, int{next == 0},
+                 totals, imbalance);
     }
     const double forward = units_.area * totals[stage::total_forward_force];
     const double upward = units_.area * totals[stage::total_upward_force];

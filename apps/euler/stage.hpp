@@ -8,16 +8,12 @@
 
 namespace scfree::euler::stage {
 
-// Devices see only the constants that are declared to them.
-SCFREE_CONSTANT(double, heat_ratio, euler::heat_ratio);
-SCFREE_CONSTANT(double, free_pressure, euler::free_pressure);
-SCFREE_CONSTANT(double, step_length, euler::step_length);
-SCFREE_CONSTANT(double, shock_caution, euler::shock_caution);
-SCFREE_CONSTANT(double, most_loss, euler::most_loss);
-SCFREE_CONSTANT(double, sensor_gain, euler::sensor_gain);
-SCFREE_CONSTANT(double, sensor_renewal, euler::sensor_renewal);
-SCFREE_CONSTANT(double, most_second_weight, euler::most_second_weight);
-SCFREE_CONSTANT(double, fourth_weight, euler::fourth_weight);
+// A double constant would shut out devices without f64, so the scheme's constants that a float
+// cannot hold exactly are arguments.
+SCFREE_CONSTANT(float, step_length, euler::step_length);
+SCFREE_CONSTANT(float, shock_caution, euler::shock_caution);
+SCFREE_CONSTANT(float, sensor_gain, euler::sensor_gain);
+SCFREE_CONSTANT(float, most_second_weight, euler::most_second_weight);
 
 // A node's `gas` is all that its edges read. It ends with two states: what the velocity carries,
 // which has total enthalpy in place of energy, and the Laplacian of that a stage ago.
@@ -60,7 +56,7 @@ inline constexpr int total_keys = 3;
 // sign, bit for bit, so the scheme conserves.
 SCFREE_LANE_FUNCTION(add_edge,
                      (Ends<real> gas, In<real> normal, Into<real> sums, real least_second_weight,
-                      real renewal), {
+                      real most_fourth_weight, real renewal), {
   const int dimensions = columns(normal);
   const int values = dimensions + 2;
   const int gas_laplacian = gas_carried + values;
@@ -81,7 +77,7 @@ SCFREE_LANE_FUNCTION(add_edge,
   const Real radius = 0.5f * (abs(speed_from) + abs(speed_to) + sounds * sqrt(squared_area));
   const Real sensor = 0.5f * (gas[0][gas_sensor] + gas[1][gas_sensor]);
   const Real second = clamp(sensor, least_second_weight, (real)most_second_weight);
-  const Real fourth = max((real)fourth_weight - second, (real)0);
+  const Real fourth = max(most_fourth_weight - second, (real)0);
 
   sums[sums_pressure] += gas[0][gas_pressure] - gas[1][gas_pressure];
   sums[sums_radii] += radius * (1 + (real)shock_caution * second);
@@ -100,11 +96,13 @@ SCFREE_LANE_FUNCTION(add_edge,
 });
 
 // Not on lanes: few nodes have a far field or need limiting, and branches spare the others that.
-// `retention` is the share of the dissipation that the next stage keeps.
+// `retention` is the share of the dissipation that the next stage keeps. The free stream has the
+// density 1 and the pressure 1 / `gamma`.
 SCFREE_FUNCTION(update_node,
                 (In<real> shape, InOut<real> gas, InOut<real> sums, InOut<real> start,
-                 real free_forward, real free_upward, real advance, real retention, int is_first,
-                 int is_last, Sum<real> totals, Max<real> imbalance), {
+                 real gamma, real loss_limit, real sensor_share, real free_forward,
+                 real free_upward, real advance, real retention, int is_first, int is_last,
+                 Sum<real> totals, Max<real> imbalance), {
   if (shape[shape_inverse_volume] == 0) return;
   const int values = columns(start) - start_state;
   const int dimensions = values - 2;
@@ -113,7 +111,6 @@ SCFREE_FUNCTION(update_node,
   const int sums_differences = sums_outflow + values;
   const int sums_dissipation = sums_differences + values;
   const int shape_far_field = shape_wall + dimensions;
-  const real gamma = (real)heat_ratio;
   const real pressure = gas[gas_pressure];
 
   real residual[5];
@@ -137,8 +134,8 @@ SCFREE_FUNCTION(update_node,
     const real own_share = (1 - free_share) * gas[gas_inverse_density];
     real outside[5] = {1, free_forward, 0, 0, 0};
     outside[dimensions] = free_upward;
-    outside[energy] = (real)free_pressure * gamma / (gamma - 1) +
-                      (free_forward * free_forward + free_upward * free_upward) / 2;
+    outside[energy] =
+        1 / (gamma - 1) + (free_forward * free_forward + free_upward * free_upward) / 2;
     const real enthalpy = own_share * gas[gas_carried + energy] + free_share * outside[energy];
     real unit[3];
     real velocity[3];
@@ -153,7 +150,7 @@ SCFREE_FUNCTION(update_node,
       speed_jump += outside[1 + d] * unit[d];
     }
     const real sound = sqrt((gamma - 1) * (enthalpy - squared_speed / 2));
-    const real pressure_jump = (real)free_pressure - pressure;
+    const real pressure_jump = 1 / gamma - pressure;
 
     // The whole jump moves with the gas, and the two sound waves then make up their difference.
     const real inflow = min(speed, (real)0);
@@ -195,15 +192,15 @@ SCFREE_FUNCTION(update_node,
   }
   const real excess = per_neighbour * sums[sums_pressure];
   const real sensor = (real)sensor_gain * abs(excess) / (excess + 2 * pressure);
-  gas[gas_sensor] += (real)sensor_renewal * (sensor - gas[gas_sensor]);
+  gas[gas_sensor] += sensor_share * (sensor - gas[gas_sensor]);
   sums[sums_pressure] = 0;
   sums[sums_radii] = 0;
 
   // Pressure is concave in the state, so a share of a change loses at most that share of it, and
   // a second attempt is enough.
   real step = advance * start[start_step];
-  const real most_density = (real)most_loss * start[start_state];
-  const real most_pressure = (real)most_loss * start[start_pressure];
+  const real most_density = loss_limit * start[start_state];
+  const real most_pressure = loss_limit * start[start_pressure];
   if (step * residual[0] > most_density) step = most_density / residual[0];
   for (int attempt = 0; attempt < 2; ++attempt) {
     for (int k = 0; k < values; ++k)
@@ -223,7 +220,7 @@ SCFREE_FUNCTION(update_node,
 
   // Nodes off the walls emit too, so that a pressure that is not finite shows in the force.
   if (is_last) {
-    const real push = gas[gas_pressure] - (real)free_pressure;
+    const real push = gas[gas_pressure] - 1 / gamma;
     emit(totals, total_forward_force, push * shape[shape_wall]);
     emit(totals, total_upward_force, push * shape[shape_wall + dimensions - 1]);
   }
