@@ -2,10 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "cl_kernels.hpp"
 #include "device/build_log.hpp"
 
 namespace scfree::detail {
+namespace {
+
+/// PoCL unloads its library of built-ins with its last context, and takes a second to load it again
+/// for the next runtime that compiles. So one context lasts as long as the process.
+void keep_compiler_loaded(const cl::Context& context) {
+  static std::once_flag once;
+  std::call_once(once, [&] { clRetainContext(context()); });
+}
+
+}  // namespace
 
 std::string Compiler::prelude(Sharing sharing) const {
   return fmt::format(
@@ -43,6 +55,7 @@ cl::Program Compiler::build(const std::string& source, Sharing sharing, const st
                   capabilities_->driver, build_options, text);
   if (std::optional<cl::Program> cached = load(key, build_options)) return *std::move(cached);
 
+  if (capabilities_->is_cpu()) keep_compiler_loaded(context_);
   cl::Program program(context_, text);
   try {
     program.build(build_options.c_str());
