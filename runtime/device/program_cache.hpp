@@ -12,10 +12,10 @@ namespace scfree::detail {
 /// cannot be written is a miss.
 class ProgramCache {
  public:
-  /// An empty `folder` keeps nothing.
+  /// An empty `folder` keeps nothing. Nor does /dev/null, which is how a variable says so.
   explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  bool enabled() const { return !folder_.empty(); }
+  bool enabled() const { return !folder_.empty() && folder_ != "/dev/null"; }
   std::optional<std::string> load(std::string_view key) const;
   /// Returns whether the entry was written.
   bool store(std::string_view key, std::string_view binary) const;

@@ -94,6 +94,8 @@ TEST_CASE_FIXTURE(ScratchFolder, "a cache without a folder keeps nothing") {
   CHECK(files().empty());
 }
 
+TEST_CASE("/dev/null turns the cache off") { CHECK_FALSE(ProgramCache("/dev/null").enabled()); }
+
 TEST_CASE_FIXTURE(ScratchFolder, "an entry that many write at once is always whole") {
   constexpr std::size_t size = 100'000;
   const ProgramCache cache(path());
