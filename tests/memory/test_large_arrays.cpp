@@ -20,7 +20,7 @@ SCFREE_FUNCTION(read_last_column, (In<uchar> row, Out<int> last),
 
 namespace {
 
-constexpr Index row_bytes = Index{1} << 16;
+constexpr Index wide_row_bytes = Index{1} << 16;
 
 /// Marks the first, middle and last rows of `array`, and checks that a loop finds only those.
 void check_marks(Runtime& runtime, Array<std::uint8_t>& array) {
@@ -44,7 +44,7 @@ TEST_CASE("an array may hold more than 2^31 values") {
       {"fused", {.device = Path::fused, .cpu_threads = 0, .disable = no_sharing}},
       {"discrete", {.device = Path::discrete, .cpu_threads = 0, .device_memory = 64 << 20}}};
   on_each(setups, [](Runtime& runtime) {
-    Array<std::uint8_t> array(runtime, (Index{1} << 31) / row_bytes + 3, row_bytes);
+    Array<std::uint8_t> array(runtime, (Index{1} << 31) / wide_row_bytes + 3, wide_row_bytes);
     check_marks(runtime, array);
   });
 }
@@ -78,7 +78,7 @@ TEST_CASE("an array may exceed the device's largest buffer" * doctest::test_suit
     return;
   }
   on_each(device_setups("live", scfree::Transport::automatic), [&](Runtime& runtime) {
-    Array<std::uint8_t> array(runtime, largest / row_bytes + 3, row_bytes);
+    Array<std::uint8_t> array(runtime, largest / wide_row_bytes + 3, wide_row_bytes);
     check_marks(runtime, array);
   });
 }

@@ -3,13 +3,12 @@
 #include <array>
 #include <cstdlib>
 
-#include "program.hpp"
+#include "tables.hpp"
 
 namespace scfree::test {
 namespace {
 
 using doctest::Approx;
-using Json = nlohmann::json;
 
 /// Two clusters, with centres (1, 0) and (11, 10) and an SSE of 4.
 struct TwoClusters : Shell {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <limits>
 #include <ostream>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ namespace scfree::io::test {
 using scfree::test::lacks_public_data;
 using scfree::test::public_data;
 using scfree::test::ScratchFolder;
+
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 using Names = std::vector<std::string>;
 using Values = std::vector<double>;

@@ -8,8 +8,6 @@ namespace {
 
 using namespace std::string_literals;
 
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-
 TEST_CASE("npy: every element type, in both byte orders") {
   const struct {
     std::string type;

@@ -11,7 +11,6 @@
 namespace scfree::io::test {
 namespace {
 
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 constexpr int file_rows = 70'000;
 
 /// Two columns that count 0, 1, 2 and so on, row by row.
