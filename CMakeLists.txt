@@ -15,6 +15,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
+include(tools/cmake/BuildTime.cmake)
 include(tools/cmake/Embed.cmake)
 include(tools/cmake/Warnings.cmake)
 

@@ -10,6 +10,7 @@ function(scfree_add_solver name)
   target_include_directories(scfree_${name} PUBLIC ..)
   target_link_libraries(scfree_${name} PUBLIC scfree::scfree PRIVATE fmt::fmt hwy::hwy)
   scfree_enable_warnings(scfree_${name})
+  scfree_share_headers(scfree_${name})
 endfunction()
 
 add_subdirectory(io)

@@ -100,6 +100,7 @@ scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/vocabulary.cl
   ../cl_kernels/workspace.cl)
 scfree_enable_warnings(scfree_objects)
+scfree_join_sources(scfree_objects EXCEPT memory/mapped_mirror.cpp patterns/stencil/cpu_plan.cpp)
 # Nearly every source needs these, and parsing them is much of its time.
 target_precompile_headers(scfree_objects PRIVATE
   device/opencl.hpp <fmt/format.h> <any> <deque> <filesystem> <future> <map> <set> <span> <thread>)

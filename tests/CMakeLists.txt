@@ -4,17 +4,22 @@ find_package(rapidcheck REQUIRED)
 add_library(scfree_test_main STATIC main.cpp)
 target_include_directories(scfree_test_main PUBLIC .)
 target_link_libraries(scfree_test_main PUBLIC doctest::doctest fmt::fmt)
+scfree_share_headers(scfree_test_main COLD)
 
-# scfree_add_test(NAME SOURCES... LINK LIBRARIES...) builds the doctest program test_NAME.
+# scfree_add_test(NAME SOURCES... [APART SOURCES...] LINK LIBRARIES...) builds the doctest program
+# test_NAME. The sources after APART are never joined with others.
 function(scfree_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" LINK)
-  add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "APART;LINK")
+  add_executable(test_${name} ${test_UNPARSED_ARGUMENTS} ${test_APART})
   target_link_libraries(test_${name} PRIVATE scfree_test_main ${test_LINK})
   scfree_enable_warnings(test_${name})
   # Only the language's tests are about what the optimizer does; the others build faster with less.
-  if(NOT name STREQUAL "language")
-    target_compile_options(test_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  if(name STREQUAL "language")
+    scfree_share_headers(test_${name})
+  else()
+    scfree_share_headers(test_${name} COLD)
   endif()
+  scfree_join_sources(test_${name} EXCEPT ${test_APART})
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()

@@ -24,7 +24,8 @@ add_executable(scfree_cli
   table_input.cpp)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and these libraries' templates are slow to optimize fully.
-target_compile_options(scfree_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+scfree_share_headers(scfree_cli COLD)
+scfree_join_sources(scfree_cli)
 target_link_libraries(scfree_cli PRIVATE scfree_em scfree_io scfree_kmeans scfree_pca scfree_plot
   scfree_stencils CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
 scfree_enable_warnings(scfree_cli)

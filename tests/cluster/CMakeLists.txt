@@ -5,7 +5,7 @@ endif()
 
 add_executable(test_callers_mpi test_callers_mpi.cpp)
 target_link_libraries(test_callers_mpi PRIVATE scfree::scfree doctest::doctest MPI::MPI_CXX)
-target_compile_options(test_callers_mpi PRIVATE $<$<CONFIG:Release>:-O1>)
+scfree_share_headers(test_callers_mpi COLD)
 scfree_enable_warnings(test_callers_mpi)
 
 function(add_test_on_ranks name ranks)

@@ -9,8 +9,8 @@ scfree_add_test(errors reduction/test_errors.cpp LINK scfree::scfree)
 scfree_add_test(language
   language/test_block_functions.cpp
   language/test_lanes.cpp
-  language/test_names.cpp
   language/test_parameters.cpp
+  APART language/test_names.cpp  # It repeats names of test_parameters.cpp on purpose.
   LINK scfree::scfree rapidcheck)
 
 add_library(scfree_weighing STATIC stencil/weighing.cpp)
