@@ -24,6 +24,12 @@ function(scfree_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
+# scfree_skip_program_cache(NAMES...) is for tests that build large kernels in few runtimes. To fill
+# the cache PoCL compiles a kernel again, for seconds; without it every runtime takes 0.1 s more.
+function(scfree_skip_program_cache)
+  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT SCFREE_CACHE_DIR=/dev/null)
+endfunction()
+
 # scfree_add_gpu_suite(NAME) runs the cases of test_NAME that only a GPU is quick enough for.
 function(scfree_add_gpu_suite name)
   add_test(NAME ${name}_on_gpu COMMAND test_${name} --no-skip --test-suite=gpu)

@@ -10,6 +10,7 @@ scfree_add_test(grid_commands test_grid_commands.cpp test_grid_refusals.cpp
   LINK scfree_io nlohmann_json::nlohmann_json)
 add_dependencies(test_grid_commands scfree_cli)
 set_tests_properties(grid_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
+scfree_skip_program_cache(commands grid_commands)
 
 if(SCFREE_MPI)
   scfree_add_test(launched_commands test_launched_commands.cpp LINK nlohmann_json::nlohmann_json)
@@ -19,4 +20,5 @@ if(SCFREE_MPI)
   set_tests_properties(launched_commands launched_grids PROPERTIES
     ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}"
     ENVIRONMENT_MODIFICATION "${programs_on_path}")
+  scfree_skip_program_cache(launched_commands launched_grids)
 endif()
