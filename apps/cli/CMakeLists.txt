@@ -7,6 +7,7 @@ add_executable(scfree_cli
   devices_command.cpp
   driver.cpp
   em_command.cpp
+  euler_command.cpp
   example_grids.cpp
   grid_input.cpp
   grid_output.cpp
@@ -27,10 +28,11 @@ add_executable(scfree_cli
   whole_input.cpp)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and these libraries' templates are slow to optimize fully.
-target_compile_options(scfree_cli PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(scfree_cli PRIVATE scfree_em scfree_io scfree_irregular_io scfree_kmeans
-  scfree_moldyn scfree_pagerank scfree_pca scfree_plot scfree_stencils CLI11::CLI11 hwy::hwy
-  nlohmann_json::nlohmann_json)
+scfree_share_headers(scfree_cli COLD)
+scfree_join_sources(scfree_cli)
+target_link_libraries(scfree_cli PRIVATE scfree_em scfree_euler scfree_io scfree_irregular_io
+  scfree_kmeans scfree_moldyn scfree_pagerank scfree_pca scfree_plot scfree_stencils CLI11::CLI11
+  hwy::hwy nlohmann_json::nlohmann_json)
 scfree_enable_warnings(scfree_cli)
 
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -52,6 +52,7 @@ void dispatch(std::span<const Command> commands, int argc, const char* const* ar
 
 Command devices_command();
 Command em_command();
+Command euler_command();
 Command heat3d_command();
 Command hotspot_command();
 Command jacobi_command();

@@ -184,7 +184,7 @@ Json json_of(const Settings& settings, const Plan& plan, const Solution& solutio
           {"residual", solution.residuals.back()},
           {"iterations", solution.residuals.size()},
           {"converged", solution.converged},
-          {"planning_seconds", plan.seconds}};
+          {"setup_seconds", plan.seconds}};
 }
 
 void run(const EulerFlags& flags) {

@@ -9,8 +9,8 @@ scfree_add_test(errors reduction/test_errors.cpp LINK scfree::scfree)
 scfree_add_test(language
   language/test_block_functions.cpp
   language/test_lanes.cpp
-  language/test_names.cpp
   language/test_parameters.cpp
+  APART language/test_names.cpp  # It repeats names of test_parameters.cpp on purpose.
   LINK scfree::scfree rapidcheck)
 
 add_library(scfree_weighing STATIC stencil/weighing.cpp)
@@ -20,6 +20,7 @@ scfree_enable_warnings(scfree_weighing)
 scfree_add_test(stencil_shapes stencil/test_shapes.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_shapes)
 scfree_add_test(stencil_language stencil/test_language.cpp LINK scfree_weighing)
+scfree_skip_program_cache(stencil_language)
 scfree_add_test(stencil_slabs stencil/test_slabs.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_slabs)
 scfree_add_test(stencil_balance stencil/test_balance.cpp LINK scfree_objects)

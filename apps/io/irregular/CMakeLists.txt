@@ -15,6 +15,5 @@ add_library(scfree_irregular_io STATIC
   xyz_reader.cpp)
 target_link_libraries(scfree_irregular_io PUBLIC scfree_io)
 scfree_enable_warnings(scfree_irregular_io)
-# Parsing these is much of each source's time.
-target_precompile_headers(scfree_irregular_io PRIVATE
-  <fmt/core.h> <algorithm> <cmath> <filesystem> <functional> <map> <optional> <span> <vector>)
+scfree_share_headers(scfree_irregular_io)
+scfree_join_sources(scfree_irregular_io)

@@ -10,6 +10,7 @@ scfree_add_test(grid_commands test_grid_commands.cpp test_grid_refusals.cpp
   LINK scfree_io nlohmann_json::nlohmann_json)
 add_dependencies(test_grid_commands scfree_cli)
 set_tests_properties(grid_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
+scfree_skip_program_cache(commands grid_commands)
 
 scfree_add_test(irregular_commands test_irregular_commands.cpp
   LINK scfree_irregular_io nlohmann_json::nlohmann_json)
@@ -25,4 +26,5 @@ if(SCFREE_MPI)
   set_tests_properties(launched_commands launched_grids launched_irregular PROPERTIES
     ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}"
     ENVIRONMENT_MODIFICATION "${programs_on_path}")
+  scfree_skip_program_cache(launched_commands launched_grids)
 endif()
