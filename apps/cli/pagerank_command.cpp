@@ -24,7 +24,7 @@ using plot::RankedVertex;
 constexpr int example_scale = 16;
 constexpr int example_edges_per_vertex = 16;
 constexpr double usual_tolerance = 1e-6;
-constexpr int usual_limit = 1000;
+constexpr int usual_iterations = 1000;
 
 struct PagerankFlags {
   double damping = pagerank::Settings().damping;
@@ -42,7 +42,7 @@ struct PagerankFlags {
     flags.number("--damping", 0.0, "The chance of following an edge", damping);
     flags.number("--iterations", 0,
                  fmt::format("Exactly so many, or with --tolerance the most (default: at most {})",
-                             usual_limit),
+                             usual_iterations),
                  iterations);
     flags.number("--tolerance", 0.0,
                  fmt::format("Stop at this L1 change of the ranks (default: {})", usual_tolerance),
@@ -72,7 +72,7 @@ struct PagerankFlags {
 
   pagerank::Settings settings() const {
     pagerank::Settings settings{.damping = damping,
-                                .iterations = iterations >= 0 ? iterations : usual_limit};
+                                .iterations = iterations >= 0 ? iterations : usual_iterations};
     if (iterations < 0) settings.tolerance = usual_tolerance;
     if (tolerance >= 0) settings.tolerance = tolerance;
     return settings;
@@ -111,7 +111,7 @@ std::vector<RankedVertex> highest(const io::Graph& graph, std::span<const double
   return top;
 }
 
-struct Outcome {
+struct Ranked {
   Index vertices = 0;
   Index edges = 0;
   pagerank::Progress progress{};
@@ -120,13 +120,13 @@ struct Outcome {
   double iterating_seconds = 0;
 };
 
-std::string describe(const PagerankFlags& flags, const Outcome& outcome) {
+std::string describe(const PagerankFlags& flags, const Ranked& outcome) {
   return fmt::format("{} {} and {}, damping {}, in {}", grouped(outcome.vertices),
                      outcome.vertices == 1 ? "vertex" : "vertices", counted(outcome.edges, "edge"),
                      flags.damping, flags.input.precision_name());
 }
 
-std::string summary_of(const PagerankFlags& flags, const Outcome& outcome) {
+std::string summary_of(const PagerankFlags& flags, const Ranked& outcome) {
   const pagerank::Progress& progress = outcome.progress;
   std::string summary = describe(flags, outcome) + '\n';
   if (flags.settings().tolerance)
@@ -143,7 +143,7 @@ std::string summary_of(const PagerankFlags& flags, const Outcome& outcome) {
   return fmt::format("{}\n{}", summary, tabulate(lines));
 }
 
-Json json_of(const PagerankFlags& flags, const Outcome& outcome) {
+Json json_of(const PagerankFlags& flags, const Ranked& outcome) {
   Json top = Json::array();
   for (const auto& [id, rank] : outcome.top) top.push_back({{"vertex", id}, {"rank", rank}});
   return {{"vertices", outcome.vertices},
@@ -162,7 +162,7 @@ Json json_of(const PagerankFlags& flags, const Outcome& outcome) {
 /// which alone gets the ranks.
 template <class T>
 std::vector<double> rank_vertices(Driver& driver, const PagerankFlags& flags, io::Graph& graph,
-                                  Outcome& outcome) {
+                                  Ranked& outcome) {
   driver.console().status("setting up");
   std::optional<pagerank::Ranking<T>> ranking;
   Phase setup(driver);
@@ -189,7 +189,7 @@ void run(const PagerankFlags& flags) {
   flags.check();
   Driver driver(flags.driver);
   io::Graph graph = graph_of(driver, flags);
-  Outcome outcome{.vertices = graph.vertex_count(), .edges = graph.edge_count()};
+  Ranked outcome{.vertices = graph.vertex_count(), .edges = graph.edge_count()};
   const std::vector<double> ranks = flags.input.f32()
                                         ? rank_vertices<float>(driver, flags, graph, outcome)
                                         : rank_vertices<double>(driver, flags, graph, outcome);

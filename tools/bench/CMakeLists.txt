@@ -12,7 +12,7 @@ function(scfree_add_bench name)
   set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
   scfree_enable_warnings(bench_${name})
   # OpenMP's options do not match those of the precompiled header.
-  if(NOT name STREQUAL "openmp")
+  if(NOT name MATCHES "^openmp")
     scfree_share_headers(bench_${name})
   endif()
   add_dependencies(benchmarks bench_${name})

@@ -15,7 +15,7 @@ namespace {
 /// A cell made from its angles has cos 90° off its diagonal, which rounding leaves short of 0.
 constexpr double most_tilt = 1e-12;
 constexpr int most_fcc_cells = 812;
-constexpr std::size_t bytes_a_write = std::size_t{64} * 1024;
+constexpr std::size_t xyz_piece_bytes = std::size_t{64} * 1024;
 
 std::string safe_word(std::string name) {
   const auto is_unsafe = [](char letter) {
@@ -102,7 +102,7 @@ void write_xyz(const std::filesystem::path& path, const Atoms& atoms) {
     append(&atoms.positions[3 * atom]);
     if (!atoms.velocities.empty()) append(&atoms.velocities[3 * atom]);
     text += '\n';
-    if (text.size() >= bytes_a_write) {
+    if (text.size() >= xyz_piece_bytes) {
       file.write(text);
       text.clear();
     }

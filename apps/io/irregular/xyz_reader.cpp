@@ -11,7 +11,7 @@ namespace {
 constexpr std::int64_t most_columns = 1'000'000;
 
 /// Where an atom's line holds what; -1 where it does not. Plain XYZ has these defaults.
-struct Columns {
+struct XyzColumns {
   int species = 0;
   int position = 1;
   int velocity = -1;
@@ -183,7 +183,7 @@ class XyzReader {
   LineScanner scanner_;
   Atoms atoms_;
   SpeciesNumbers species_;
-  Columns columns_;
+  XyzColumns columns_;
   std::vector<std::string_view> words_;
   bool has_masses_ = false;
   bool has_further_columns_ = false;
