@@ -59,7 +59,7 @@ void Flags::number(const std::string& name, T least, const std::string& help, T&
     const auto [stop, error] = std::from_chars(given.data(), end, value);
     if (error == std::errc{} && stop == end && value >= least && value <= most) return;
     const std::string wanted = whole ? fmt::format("a whole number from {} to {}", least, most)
-                                     : fmt::format("a number of at least {}", least);
+                                     : fmt::format("a finite number of at least {}", least);
     throw InputError(fmt::format("{} must be {}, not \"{}\"", first_spelling(name), wanted, given));
   });
 }

@@ -148,6 +148,11 @@ struct Outcome {
     const double change = last.total() - first.total();
     return change == 0 ? 0 : change / std::abs(first.total());
   }
+  /// Whether it gained more than truncating the potential explains, which makes the energy jump by
+  /// up to 0.1 an atom at the usual cutoffs.
+  bool heats_up() const {
+    return per_atom(last.total() - first.total()) > 0.1 + 0.01 * per_atom(first.kinetic);
+  }
 };
 
 std::string describe(const MoldynFlags& flags, const Outcome& outcome) {
@@ -255,6 +260,11 @@ void solve(Driver& driver, const MoldynFlags& flags) {
   if (!driver.leads() || (flags.output.empty() && !draws_atoms)) atoms = io::Atoms();
 
   const std::vector<plot::EnergySample> samples = simulate(driver, flags, *simulation, outcome);
+  if (outcome.heats_up()) {
+    driver.console().note(fmt::format(
+        "the total energy rose from {:.6g} to {:.6g}; atoms may overlap, or --dt be too long",
+        outcome.first.total(), outcome.last.total()));
+  }
 
   if (!flags.output.empty()) {
     driver.console().status("writing");

@@ -85,7 +85,9 @@ io::Graph graph_of(Driver& driver, const PagerankFlags& flags) {
     const io::GraphOptions options{.undirected = flags.undirected,
                                    .vertices = input_path(driver, flags.vertices),
                                    .threads = driver.threads()};
-    return driver.reading([&] { return io::read_graph(path, options); });
+    io::Graph graph = driver.reading([&] { return io::read_graph(path, options); });
+    driver.console().notes(graph.notes);
+    return graph;
   }
   const int scale = flags.input.example_size > 0 ? flags.input.example_size : example_scale;
   io::Graph graph = driver.reading([&] {

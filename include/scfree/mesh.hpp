@@ -103,7 +103,7 @@ using Edges = MeshArray<detail::Location::edges, T, Columns>;
 /// numbers, and so no `Edges`.
 class Particles : public Mesh<2> {
  public:
-  /// There are no edges until `connect`. Collective.
+  /// A loop over their edges is refused until `connect`. Collective.
   Particles(Runtime& runtime, Index count) : Mesh(detail::UntypedMesh(runtime, count)) {}
 
   /// Replaces the edges with one in each direction between any two nodes that are within `radius`

@@ -97,7 +97,7 @@ Ranks::Attendance Ranks::roll_call(Attendance own, const std::exception_ptr& err
         Error(fmt::format("rank {} has ended, while the others still need it", -all.ending)));
   } else if (all.purpose != ~all.inverse_purpose) {
     agreed_error_ = std::make_exception_ptr(InputError(
-        "the ranks are out of step: each must make the same calls, with the same sizes"));
+        "the ranks are out of step: each must make the same calls, with the same arguments"));
   }
   return all;
 }

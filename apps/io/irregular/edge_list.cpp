@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -25,6 +26,7 @@ struct Columns {
   int from = 0;
   int to = 1;
   std::optional<char> separator;  ///< Each line shows its own, unless a header needs it fixed.
+  std::string guess{};            ///< What a header left open, and how that was decided.
 };
 
 bool is_punctuation(char letter) { return letter == ',' || letter == ';'; }
@@ -94,10 +96,14 @@ std::uint64_t to_id(std::string_view field, const LineScanner& scanner) {
       kind == CellKind::word ? " (only one line may be a header: start titles with #)" : "");
 }
 
-/// The place of the first of `names` that is one of `choices`, or -1.
+/// The place of the first of `names` that is one of `choices`, perhaps followed by "id", or -1.
 int find_name(const std::vector<std::string>& names,
               std::initializer_list<std::string_view> choices) {
-  const auto found = std::find_first_of(names.begin(), names.end(), choices.begin(), choices.end());
+  const auto is_spelling = [](std::string_view name, std::string_view choice) {
+    constexpr std::array<std::string_view, 4> endings{"", "id", "_id", " id"};
+    return name.starts_with(choice) && std::ranges::count(endings, name.substr(choice.size())) > 0;
+  };
+  const auto found = std::ranges::find_first_of(names, choices, is_spelling);
   return found == names.end() ? -1 : static_cast<int>(found - names.begin());
 }
 
@@ -128,12 +134,17 @@ Columns read_header(LineScanner& scanner) {
   }
   while (lines_to_skip-- > 0) scanner.next_line();
 
-  Columns columns{find_name(names, {"source", "src", "from"}),
-                  find_name(names, {"target", "dst", "destination", "to"}), separator};
+  Columns columns{find_name(names, {"source", "src", "from", "node1"}),
+                  find_name(names, {"target", "dst", "destination", "to", "node2"}), separator};
   if (columns.from < 0 || columns.to < 0) {
     // pandas and R write their row numbers first, under no name.
     columns.from = !names.empty() && (names.front().empty() || names.front() == "unnamed: 0");
     columns.to = columns.from + 1;
+    if (std::ssize(names) > columns.to + 1) {
+      columns.guess = fmt::format(
+          "took the edges from the columns {} and {}; to take others, name them source and target",
+          quote(names[columns.from]), quote(names[columns.to]));
+    }
   }
   if (std::max(columns.from, columns.to) == 1) columns.separator.reset();
   return columns;
@@ -213,6 +224,16 @@ std::optional<Edge> edge_of(const LineScanner& line, const Columns& columns) {
   return Edge{id_in_column(line, columns, columns.from), id_in_column(line, columns, columns.to)};
 }
 
+/// Whether the first lines look like each vertex followed by its neighbours.
+bool looks_like_adjacency(LineScanner lines) {
+  std::set<int> lengths;
+  for (int line = 0; line < 1000 && lines.next_line(); ++line) {
+    if (lines.rest().find_first_not_of("0123456789 \t") != std::string_view::npos) return false;
+    lengths.insert(count_words(lines.rest()));
+  }
+  return lengths.size() > 1 && *lengths.rbegin() > 3;
+}
+
 SortedIds read_vertices(const GraphOptions& options) {
   const TextFile text = decode_text(InputFile(options.vertices), "list one vertex id a line");
   LineScanner scanner(text, comment_marks);
@@ -232,6 +253,13 @@ Graph read_edge_list(const TextFile& text, const GraphOptions& options) {
   SortedIds vertices = has_list ? read_vertices(options) : SortedIds();
   LineScanner scanner(text, comment_marks);
   const Columns columns = read_header(scanner);
+  std::vector<std::string> notes;
+  if (!columns.guess.empty()) notes.push_back(columns.guess);
+  if (looks_like_adjacency(scanner.ahead())) {
+    notes.emplace_back(
+        "the lines differ in length, as in an adjacency list; only the first two ids of each are "
+        "read, as one edge");
+  }
 
   IdPieces edges = read_pieces(
       scanner, options.threads, [&](LineScanner& line, std::vector<std::uint64_t>& ids) {
@@ -247,7 +275,10 @@ Graph read_edge_list(const TextFile& text, const GraphOptions& options) {
       });
   if (!has_list)
     vertices = sort_ids(gather_ids(edges, options.threads), text.file, options.threads);
-  return assemble_graph(std::move(vertices), std::move(edges), options.undirected, options.threads);
+  Graph graph =
+      assemble_graph(std::move(vertices), std::move(edges), options.undirected, options.threads);
+  graph.notes = std::move(notes);
+  return graph;
 }
 
 }  // namespace scfree::io

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <scfree/range.hpp>
@@ -15,6 +16,7 @@ struct Graph {
   /// From and to for each edge, as positions in `ids`, sorted by from and then by to. No edge is
   /// repeated; self-loops are kept.
   std::vector<int> ends;
+  std::vector<std::string> notes{};  ///< What the reader had to assume.
 
   Index vertex_count() const { return std::ssize(ids); }
   Index edge_count() const { return std::ssize(ends) / 2; }

@@ -46,20 +46,41 @@ struct Row {
 template <class T, class Set>
 struct UpdatedRow : Row<T, Set> {};
 
-/// A row for each node of an edge: their values if `T` is const, else what to add to them.
+/// A mesh's sizes are constants, so this costs nothing where the compiler knows `index`.
+SCFREE_DETAIL_INLINE int checked(int index, int count, const char* what, const Operand* operand) {
+  if (static_cast<unsigned>(index) >= static_cast<unsigned>(count)) [[unlikely]]
+    throw_index_out_of_range(*operand, what, index, count);
+  return index;
+}
+
+/// The row of one node of an edge: its values if `T` is const, else what to add to them.
 template <class T, class Set>
-struct EndRows {
-  SCFREE_DETAIL_INLINE Row<T, Set> operator[](int end) const {
-    return {values + Index{end} * columns, columns};
+struct EndRow {
+  SCFREE_DETAIL_INLINE typename Row<T, Set>::Held& operator[](int column) const {
+    return values[checked(column, columns, "column", operand)];
   }
 
   typename Row<T, Set>::Held* values;
   int columns;
+  const Operand* operand;
+};
+
+/// Such a row for each node.
+template <class T, class Set>
+struct EndRows {
+  SCFREE_DETAIL_INLINE EndRow<T, Set> operator[](int end) const {
+    return {values + Index{checked(end, ends, "end", operand)} * columns, columns, operand};
+  }
+
+  typename Row<T, Set>::Held* values;
+  int ends;
+  int columns;
+  const Operand* operand;
 };
 
 /// What to add to the last node of an edge.
 template <class T, class Set>
-struct LastRow : Row<T, Set> {};
+struct LastRow : EndRow<T, Set> {};
 
 template <class Parameter>
 struct RowTraits {};

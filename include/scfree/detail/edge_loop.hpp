@@ -120,7 +120,8 @@ class EdgeCursor<Parameter, Columns, Arity> : public Seatless {
 template <class T, class Set, int Columns, int Arity>
 class EdgeCursor<EndRows<const T, Set>, Columns, Arity> : public Seatless {
  public:
-  explicit EdgeCursor(const Operand& operand) : values_(static_cast<const T*>(operand.values)) {}
+  explicit EdgeCursor(const Operand& operand)
+      : operand_(&operand), values_(static_cast<const T*>(operand.values)) {}
 
   SCFREE_DETAIL_INLINE void seat(const Seats<Set>& seats) {
     gather_rows<Columns>(own_, values_, seats.nodes);
@@ -134,10 +135,11 @@ class EdgeCursor<EndRows<const T, Set>, Columns, Arity> : public Seatless {
     }
     SCFREE_DETAIL_UNROLL_ROW
     for (int column = 0; column < Columns; ++column) rows_[End * Columns + column] = own_[column];
-    return {rows_, Columns};
+    return {rows_, Arity, Columns, operand_};
   }
 
  private:
+  const Operand* operand_;
   const T* values_;
   Varying<T, Set> own_[Columns]{};
   Varying<T, Set> rows_[Arity * Columns]{};
@@ -147,7 +149,8 @@ class EdgeCursor<EndRows<const T, Set>, Columns, Arity> : public Seatless {
 template <class T, class Set, int Columns, int Arity, int Ends>
 class Increments {
  public:
-  explicit Increments(const Operand& operand) : values_(static_cast<T*>(operand.values)) {}
+  explicit Increments(const Operand& operand)
+      : operand_(&operand), values_(static_cast<T*>(operand.values)) {}
 
   SCFREE_DETAIL_INLINE void seat(const Seats<Set>& /*seats*/) { fill<Columns>(sums_, 0); }
 
@@ -175,6 +178,7 @@ class Increments {
     fill<Ends * Columns>(rows_, static_cast<T>(-0.0));
     return rows_;
   }
+  SCFREE_DETAIL_INLINE const Operand* operand() const { return operand_; }
 
  private:
   template <int Count>
@@ -196,6 +200,7 @@ class Increments {
     }
   }
 
+  const Operand* operand_;
   T* values_;
   Held sums_[Columns]{};
   Held rows_[Ends * Columns]{};
@@ -206,7 +211,7 @@ struct EdgeCursor<EndRows<T, Set>, Columns, Arity> : Increments<T, Set, Columns,
   using Increments<T, Set, Columns, Arity, Arity>::Increments;
   template <int End>
   SCFREE_DETAIL_INLINE EndRows<T, Set> enter(const Visit<Set, Arity, End>& /*visit*/) {
-    return {this->cleared_rows(), Columns};
+    return {this->cleared_rows(), Arity, Columns, this->operand()};
   }
 };
 
@@ -215,7 +220,7 @@ struct EdgeCursor<LastRow<T, Set>, Columns, Arity> : Increments<T, Set, Columns,
   using Increments<T, Set, Columns, Arity, 1>::Increments;
   template <int End>
   SCFREE_DETAIL_INLINE LastRow<T, Set> enter(const Visit<Set, Arity, End>& /*visit*/) {
-    return {{this->cleared_rows(), Columns}};
+    return {{this->cleared_rows(), Columns, this->operand()}};
   }
 };
 

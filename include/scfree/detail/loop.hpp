@@ -85,5 +85,8 @@ struct ReductionLoop {
 SCFREE_API void run(Runtime& runtime, const ReductionLoop& loop);
 
 [[noreturn]] SCFREE_API void throw_key_out_of_range(const Operand& reduction, Index key);
+/// `what` is "end" or "column".
+[[noreturn]] SCFREE_API void throw_index_out_of_range(const Operand& array, const char* what,
+                                                      int index, int count);
 
 }  // namespace scfree::detail

@@ -25,6 +25,9 @@ MeshJob::MeshJob(MeshState& mesh, const MeshLoop& loop)
       arrays_(loop.arguments.size()),
       key_(fmt::format("{} {}{}", fmt::ptr(loop.source), loop.real.name, parameters_.key())) {
   for (std::size_t position = 0; position < arrays_.size(); ++position) bind(position);
+  if (over_edges() && !mesh.connected())
+    throw InputError(fmt::format("{} runs on particles that have no edges yet; call connect first",
+                                 describe(*loop.source)));
   if (names_element(*loop.source)) numbers_ = &mesh.numbers(loop.over);
   if (over_edges())
     key_ += fmt::format(" {} {} {}", lists().arity, lists().per_seat, mesh.has_hubs());
@@ -122,6 +125,14 @@ KernelPlan MeshJob::plan(const Capabilities& capabilities, int group_size) const
   const bool chosen = mesh_->machine().settings().group_size.has_value();
   return plan_mesh_kernel(*this, capabilities,
                           chosen ? group_size : best_group_size(capabilities, group_size));
+}
+
+void throw_index_out_of_range(const Operand& array, const char* what, int index, int count) {
+  throw InputError(fmt::format(
+      "{} uses {} {} of \"{}\", which has {}, from 0; the types Mesh<Arity> and Nodes<T, Columns> "
+      "set the ends and the columns",
+      describe(*array.function), what, index,
+      parameter_names(array.function->parameters).at(array.position), count));
 }
 
 }  // namespace scfree::detail

@@ -30,6 +30,8 @@ class MeshState {
 
   Machine& machine() const { return *machine_; }
   Index count(Location location) const { return location == Location::nodes ? nodes_ : edges_; }
+  /// Whether its edges have been given or found, if only as none.
+  bool connected() const { return connected_; }
   bool has_hubs() const { return has_hubs_; }
   /// At least one.
   std::span<const Part> parts() const { return parts_; }
@@ -82,6 +84,7 @@ class MeshState {
   Index nodes_;
   Index edges_ = 0;
   bool has_hubs_ = false;
+  bool connected_ = false;
   bool intact_ = true;
   std::vector<Part> parts_;
   std::vector<Partner> partners_;

@@ -113,7 +113,11 @@ void MeshValues::assign(const void* values, Index value_count) {
       });
     }
   };
-  mesh_->machine().ranks().together(assign_own, purpose_of({count, row_bytes(), 0}));
+  Ranks& ranks = mesh_->machine().ranks();
+  const std::string_view bytes(static_cast<const char*>(values),
+                               ranks.size() > 1 ? value_count * value_bytes_ : 0);
+  const auto digest = static_cast<Index>(std::hash<std::string_view>{}(bytes));
+  ranks.together(assign_own, purpose_of({count, row_bytes(), 0, digest}));
 }
 
 void MeshValues::gather(const std::function<void*(Index)>& allocate) const {

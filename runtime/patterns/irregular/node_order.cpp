@@ -20,12 +20,18 @@ struct Point {
   int node;
 };
 
+void check_coordinates(const MeshOptions& options, Index nodes) {
+  const Index count = std::ssize(options.coordinates);
+  if (count == 0 && options.partition == Partition::geometric)
+    throw InputError("a geometric partition needs the nodes' coordinates");
+  if (count % nodes != 0 || count > 3 * nodes) {
+    throw InputError(
+        fmt::format("{} coordinates are not 1, 2 or 3 for each of {} nodes", count, nodes));
+  }
+}
+
 std::vector<Point> points_of(std::span<const double> coordinates, Index nodes) {
   const Index dimensions = std::ssize(coordinates) / nodes;
-  if (dimensions < 1 || dimensions > 3 || dimensions * nodes != std::ssize(coordinates)) {
-    throw InputError(fmt::format("{} coordinates are not 1, 2 or 3 for each of {} nodes",
-                                 coordinates.size(), nodes));
-  }
   std::vector<Point> points(nodes);
   for (int node = 0; node < nodes; ++node) {
     points[node].node = node;
@@ -201,6 +207,7 @@ bool is_skewed(const Topology& topology) {
 
 std::vector<int> order_nodes(Team& team, const Topology& topology, const MeshOptions& options) {
   if (topology.nodes() == 0) return {};
+  check_coordinates(options, topology.nodes());
   const bool automatic = options.partition == Partition::automatic;
   if (options.partition == Partition::geometric || (automatic && !options.coordinates.empty()))
     return geometric_order(team, options.coordinates, topology.nodes());

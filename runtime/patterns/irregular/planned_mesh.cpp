@@ -34,6 +34,7 @@ PlannedMesh::PlannedMesh(std::shared_ptr<Machine> machine, Index nodes, RankPlan
       scale_(blocks_),
       cuts_{{nullptr, {0, std::ssize(blocks_)}}} {
   edges_ = plan.edge_count;
+  connected_ = true;
   has_hubs_ = !blocks_.empty() && blocks_.front().block.spread > 0;
   parts_ = {whole_};
   partners_ = std::move(plan.partners);

@@ -58,7 +58,9 @@ void Topology::count(Team& team) {
     Index own_digest = 0;
     for (Index edge = some.begin; edge < some.end; ++edge) {
       const std::span<const int> ends = ends_of(edge);
-      own_digest ^= purpose_of({edge, ends.front(), ends.back()});
+      own_digest ^= std::accumulate(ends.begin(), ends.end(), edge, [](Index before, int node) {
+        return purpose_of({before, node});
+      });
       for (int list = 0; list < lists_; ++list) {
         const Index node = ends[arity_ - lists_ + list];
         const int before =

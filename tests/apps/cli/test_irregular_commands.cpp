@@ -38,6 +38,13 @@ class Irregular : public Shell {
   ScopedVariable threads_{"SCFREE_CPU_THREADS", "1"};
 };
 
+TEST_CASE_FIXTURE(Irregular, "moldyn says when the energy runs away") {
+  write("close.xyz", "2\n\nAr 0 0 0\nAr 0.62 0 0\n");
+  check_has(run("scfree moldyn close.xyz --box 10 --steps 20").errors, {"energy rose", "--dt"});
+  const Outcome calm = run("scfree moldyn --generate 4 --temperature 1.44 --steps 100");
+  CHECK(occurrences(calm.errors, "energy rose") == 0);
+}
+
 TEST_CASE_FIXTURE(Irregular, "moldyn only evaluates a file, unless it is asked for steps") {
   // Through the box's face they are 1 apart, where the energy is 0 and the force 24.
   const Outcome outcome = run("scfree moldyn pair.xyz --box 10,6,5 --json --plot atoms.svg");

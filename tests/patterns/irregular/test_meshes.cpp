@@ -305,7 +305,7 @@ TEST_CASE("a wrong mesh is refused by its first wrong place") {
   check_throws<InputError>(plan({3, {0, 1, 2}}), {"3 node numbers", "edges of 2"});
   check_throws<InputError>(plan({-1}), {"not -1"});
   check_throws<InputError>(plan({2, {0, 1}, {0, 1, 2}}), {"3 coordinates", "2 nodes"});
-  check_throws<InputError>(plan({2, {0, 1}}, Partition::geometric), {"0 coordinates"});
+  check_throws<InputError>(plan({2, {0, 1}}, Partition::geometric), {"needs the nodes"});
   check_throws<InputError>(plan({2, {0, 1}, {0, NAN}}), {"coordinate of node 1"});
   check_throws<InputError>(
       [&] {
@@ -346,6 +346,33 @@ TEST_CASE("wrong arguments are refused by name, and the mesh works on") {
   over_edges(mesh, trade, q, weight, sum, totals);
   CHECK(sum.gather() == std::vector<double>{1, 1, 1, 1, 0, 0});
   CHECK(totals[0] == 2);
+}
+
+SCFREE_FUNCTION(reach, (Ends<int> from, Add<int> to, int end, int column),
+                { to[0][column] += from[end][0]; });
+
+TEST_CASE("an end or a column that the mesh lacks is refused") {
+  Runtime runtime({.device = Path::cpu});
+  const Mesh mesh(runtime, 2, std::vector{0, 1});
+  const Nodes<int> from(mesh);
+  Nodes<int, 3> to(mesh);
+  check_throws<InputError>([&] { over_edges(mesh, reach, from, to, 2, 0); },
+                           {"reach", "end 2 of \"from\"", "has 2"});
+  check_throws<InputError>([&] { over_edges(mesh, reach, from, to, 1, 3); },
+                           {"column 3 of \"to\"", "has 3"});
+}
+
+TEST_CASE("ranks that pass different edges or values are refused") {
+  Runtime runtime({.device = Path::cpu});
+  const int own = std::min(runtime.cluster().rank(), 1);
+  const auto make = [&](int middle, int value) {
+    const Mesh<3> mesh(runtime, 4, std::vector{0, middle, 3});
+    return Nodes<int>(mesh, std::vector{0, 0, value, 0}).gather();
+  };
+  CHECK(make(1, 7) == std::vector{0, 0, 7, 0});
+  if (runtime.cluster().size() == 1) return;
+  check_throws<InputError>([&] { make(1 + own, 7); }, {"same arguments"});
+  check_throws<InputError>([&] { make(1, own); }, {"same arguments"});
 }
 
 TEST_SUITE("gpu" * doctest::skip()) {

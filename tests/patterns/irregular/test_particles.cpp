@@ -166,12 +166,15 @@ TEST_CASE("particles that are too many for a device's memory stream through it")
   CHECK(on_devices(runtime.report(), &WorkerReport::bytes_copied) > 3 * cap);
 }
 
+SCFREE_FUNCTION(count_edges, (Into<long> count), { count[0] += 1; });
+
 TEST_CASE("a search that is refused leaves the particles as they were") {
   Runtime runtime({.device = Path::cpu});
   Particles particles(runtime, 3);
   const std::vector<double> good{0, 0, 0, 1, 0, 0, 9.5, 0, 0};
   Nodes<double, 3> position(particles, good);
   Nodes<long> met(particles);
+  check_throws<InputError>([&] { over_edges(particles, count_edges, met); }, {"connect first"});
   particles.connect(position, 1.2, {10, 10, 10});
   check_throws<InputError>([&] { particles.connect(position, 0, {10, 10, 10}); }, {"within 0"});
   check_throws<InputError>(

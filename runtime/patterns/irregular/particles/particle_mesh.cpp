@@ -106,7 +106,7 @@ void ParticleMesh::connect(const MeshValues& position, double radius,
   });
   const std::vector<Index> edges = ranks.share(std::array{own_edges});
   edges_ = std::accumulate(edges.begin(), edges.end(), Index{0});
-  intact_ = true;
+  connected_ = intact_ = true;
   machine_->trace().add_step("connect", start, parts_.back().nodes.end);
 }
 

@@ -60,6 +60,17 @@ TEST_CASE("an edge list is read in each of its spellings") {
   }
 }
 
+TEST_CASE("an edge list whose columns are in doubt says which were taken") {
+  const Graph named = graph_of("id,from_id,To ID\n0,10,20\n1,20,30\n");
+  CHECK(named.ids == Ids{10, 20, 30});
+  CHECK(named.notes.empty());
+  const Graph unnamed = graph_of("id,a,b\n0,10,20\n");
+  CHECK(unnamed.ids == Ids{0, 10});
+  CHECK(unnamed.notes.at(0).find("\"id\" and \"a\"") != std::string::npos);
+  CHECK(graph_of("1 2 3 4\n2 1\n").notes.at(0).find("adjacency") != std::string::npos);
+  CHECK(graph_of("1 2 3 4\n2 1 5 6\n").notes.empty());
+}
+
 TEST_CASE("a file of vertices adds isolated ones, and must cover the edges") {
   const ScratchFolder folder;
   const GraphOptions options{false, folder.write("v", "id\n9\n2\n5\n2\n"), 2};
