@@ -1,6 +1,6 @@
 // What differs between devices and transports, each fast path beside its portable twin. Every
 // program starts with these definitions, as 0 or 1, and then this file:
-//   SCFREE_F64, SCFREE_INT64_ATOMICS, SCFREE_PTX, SCFREE_MMA   what the device has
+//   SCFREE_F64, SCFREE_INT64_ATOMICS, SCFREE_PTX, SCFREE_MMA, SCFREE_MMA_F64   what the device has
 //   SCFREE_LIVE, SCFREE_SVM   whether mailboxes are shared, and through SVM
 
 #pragma OPENCL FP_CONTRACT OFF

@@ -34,9 +34,20 @@ add_library(scfree_objects OBJECT
   memory/staged_mirror.cpp
   memory/staging_ring.cpp
   memory/store.cpp
+  patterns/batch/batcher.cpp
+  patterns/batch/claims.cpp
+  patterns/batch/conveyor.cpp
+  patterns/batch/dispatcher.cpp
+  patterns/batch/hands.cpp
+  patterns/batch/intake.cpp
+  patterns/batch/kind.cpp
+  patterns/batch/line.cpp
+  patterns/batch/table_cache.cpp
+  patterns/batch/tray.cpp
   patterns/core_plan.cpp
   patterns/device_list.cpp
   patterns/device_worker.cpp
+  patterns/function/block.cpp
   patterns/function/kernel_writer.cpp
   patterns/function/layout.cpp
   patterns/function/loop_totals.cpp
@@ -107,12 +118,14 @@ add_library(scfree_objects OBJECT
   schedule/static_policy.cpp)
 scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/atomic_combine.cl
+  ../cl_kernels/batch.cl
   ../cl_kernels/cells.cl
   ../cl_kernels/edge_loop.cl
   ../cl_kernels/fixed_point.cl
   ../cl_kernels/live_test.cl
   ../cl_kernels/mailbox.cl
   ../cl_kernels/matrix.cl
+  ../cl_kernels/matrix_f64.cl
   ../cl_kernels/mesh_rows.cl
   ../cl_kernels/node_loop.cl
   ../cl_kernels/operation.cl

@@ -1,4 +1,4 @@
-foreach(example diffusion histogram kmeans_step wave)
+foreach(example diffusion histogram kmeans_step spelling wave)
   add_executable(example_${example} ${example}.cpp)
   target_link_libraries(example_${example} PRIVATE scfree::scfree)
   scfree_enable_warnings(example_${example})

@@ -3,7 +3,9 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include <scfree/parameters.hpp>
 #include <scfree/range.hpp>
@@ -79,6 +81,8 @@ struct BlockFunction {
   int elements_per_item = 1;
   /// Local memory that `opencl` uses, through the pointer `scratch`.
   Index scratch_bytes = 0;
+  /// If this is more, it gets as much of it as a device has; `SCFREE_SCRATCH_BYTES` says how much.
+  Index most_scratch_bytes = 0;
   /// The most registers for an item, where a compiler takes a limit (NVIDIA's); 0 sets none. With
   /// fewer, more groups run at once.
   int registers = 0;
@@ -87,5 +91,37 @@ struct BlockFunction {
   const char* file = __builtin_FILE();
   int line = __builtin_LINE();
 };
+
+namespace detail {
+
+template <class... Parameters>
+Source source_of(const BlockFunction<Parameters...>& function, const Declaration* declarations) {
+  return {function.name, function.parameters, function.opencl,
+          function.file, function.line,       declarations};
+}
+
+inline std::size_t identity_of(const Source& block) {
+  const std::hash<std::string_view> hash;
+  return hash(block.name) + 3 * hash(block.parameters) + 5 * hash(block.text);
+}
+
+template <class... Parameters>
+BlockShape shape_of(const BlockFunction<Parameters...>& function) {
+  return {function.group_size, function.elements_per_item, function.scratch_bytes,
+          function.most_scratch_bytes, function.registers};
+}
+
+/// The `ReductionLoop::CpuTask` of a block function.
+template <class... Parameters>
+void run_block(const void* function, Range task, [[maybe_unused]] const Operand* operands,
+               std::size_t /*register_bytes*/) {
+  [&]<std::size_t... Positions>(std::index_sequence<Positions...> /*positions*/) {
+    static_cast<const BlockFunction<Parameters...>*>(function)->cpu(
+        task, BlockOperand<Parameters>::from(operands[Positions])...);
+  }
+  (std::index_sequence_for<Parameters...>{});
+}
+
+}  // namespace detail
 
 }  // namespace scfree

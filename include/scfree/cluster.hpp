@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <scfree/export.hpp>
 
@@ -33,8 +37,24 @@ class SCFREE_API Cluster {
   /// that did not fail gets an `Error` that names one that did. Collective, and so may `step` be.
   void together(const std::function<void()>& step) const;
 
+  /// Gives each rank its one of `parcels`, and returns what each has given to this one. Collective.
+  template <class T>
+  std::vector<std::vector<T>> trade(const std::vector<std::vector<T>>& parcels) const {
+    static_assert(std::is_trivially_copyable_v<T>, "parcels are copied as bytes");
+    std::vector<std::span<const std::byte>> given;
+    for (const std::vector<T>& parcel : parcels) given.push_back(std::as_bytes(std::span(parcel)));
+    std::vector<std::vector<T>> arrived;
+    trade(given, sizeof(T), [&](std::size_t bytes) {
+      return std::as_writable_bytes(std::span(arrived.emplace_back(bytes / sizeof(T))));
+    });
+    return arrived;
+  }
+
  private:
   friend struct detail::ClusterAccess;
+
+  void trade(std::span<const std::span<const std::byte>> parcels, std::size_t value_bytes,
+             const std::function<std::span<std::byte>(std::size_t bytes)>& make_room) const;
 
   explicit Cluster(std::shared_ptr<detail::Ranks> ranks) : ranks_(std::move(ranks)) {}
 

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -55,27 +54,15 @@ void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& fu
 template <class... Parameters, class... Arguments>
 static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& function, Index count,
                    Arguments&&... arguments) {
-  const auto cpu_task = [](const void* self, Range task,
-                           [[maybe_unused]] const detail::Operand* operands,
-                           std::size_t /*register_bytes*/) {
-    [&]<std::size_t... Positions>(std::index_sequence<Positions...> /*positions*/) {
-      static_cast<const BlockFunction<Parameters...>*>(self)->cpu(
-          task, detail::BlockOperand<Parameters>::from(operands[Positions])...);
-    }
-    (std::index_sequence_for<Parameters...>{});
-  };
-  const detail::Source source{function.name, function.parameters, function.opencl,
-                              function.file, function.line,       detail::latest_declaration};
-  const detail::BlockShape shape{function.group_size, function.elements_per_item,
-                                 function.scratch_bytes, function.registers};
-  const std::hash<std::string_view> hash;
+  const detail::Source source = detail::source_of(function, detail::latest_declaration);
+  const detail::BlockShape shape = detail::shape_of(function);
   const detail::ReductionLoop loop{
       .source = &source,
-      .identity = hash(source.name) + 3 * hash(source.parameters) + 5 * hash(source.text),
+      .identity = detail::identity_of(source),
       .real = detail::device_type<detail::BlockReal<Parameters...>>(),
       .block = &shape,
       .function = &function,
-      .cpu_task = function.cpu ? +cpu_task : nullptr,
+      .cpu_task = function.cpu ? &detail::run_block<Parameters...> : nullptr,
       .count = count,
       .arguments = {},
   };

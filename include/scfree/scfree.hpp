@@ -2,6 +2,8 @@
 #pragma once
 
 #include <scfree/array.hpp>
+#include <scfree/batch.hpp>
+#include <scfree/batch_options.hpp>
 #include <scfree/block_function.hpp>
 #include <scfree/cluster.hpp>
 #include <scfree/devices.hpp>
@@ -17,5 +19,6 @@
 #include <scfree/reduce.hpp>
 #include <scfree/report.hpp>
 #include <scfree/runtime.hpp>
+#include <scfree/shared.hpp>
 #include <scfree/sweep.hpp>
 #include <scfree/sweep_options.hpp>

@@ -34,6 +34,11 @@ int Cluster::size() const { return ranks_->size(); }
 
 void Cluster::together(const std::function<void()>& step) const { ranks_->together(step); }
 
+void Cluster::trade(std::span<const std::span<const std::byte>> parcels, std::size_t value_bytes,
+                    const std::function<std::span<std::byte>(std::size_t)>& make_room) const {
+  ranks_->trade(parcels, make_room, detail::purpose_of({static_cast<Index>(value_bytes)}));
+}
+
 Cluster detail::cluster_of_handle(int communicator) {
   return ClusterAccess::make(load_mpi()(communicator));
 }

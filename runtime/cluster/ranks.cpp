@@ -118,23 +118,38 @@ void Ranks::together(const std::function<void()>& step, Index purpose) {
 std::vector<std::vector<std::byte>> Ranks::trade(std::vector<std::vector<std::byte>> parcels,
                                                  Index purpose) {
   if (size() == 1) return parcels;
-  std::vector<Index> sizes;
-  together([&] { std::ranges::transform(parcels, std::back_inserter(sizes), std::ranges::ssize); },
-           purpose);
-  sizes = share(sizes);
+  const std::vector<std::span<const std::byte>> given(parcels.begin(), parcels.end());
   std::vector<std::vector<std::byte>> arrived;
+  const auto make_room = [&](std::size_t bytes) { return std::span(arrived.emplace_back(bytes)); };
+  trade(given, make_room, purpose);
+  return arrived;
+}
+
+void Ranks::trade(std::span<const std::span<const std::byte>> parcels,
+                  const std::function<std::span<std::byte>(std::size_t)>& make_room,
+                  Index purpose) {
+  std::vector<Index> sizes;
+  const auto measure = [&] {
+    if (std::ssize(parcels) != size()) {
+      throw InputError(fmt::format("a trade needs a parcel for each of the {} ranks, not {}",
+                                   size(), parcels.size()));
+    }
+    std::ranges::transform(parcels, std::back_inserter(sizes), std::ranges::ssize);
+  };
+  together(measure, purpose);
+  sizes = share(sizes);
+  std::vector<std::span<std::byte>> rooms;
   together([&] {
     for (int from = 0; from < size(); ++from)
-      arrived.emplace_back(from == rank() ? 0 : sizes[from * size() + rank()]);
+      rooms.push_back(make_room(sizes[from * size() + rank()]));
   });
-  arrived[rank()] = std::move(parcels[rank()]);
   for (int other = 0; other < size(); ++other) {
     if (other == rank()) continue;
-    start_receive(other, arrived[other]);
+    start_receive(other, rooms[other]);
     start_send(other, parcels[other]);
   }
+  std::ranges::copy(parcels[rank()], rooms[rank()].begin());
   for (Backoff backoff(1e-3); !delivered();) backoff.wait();
-  return arrived;
 }
 
 void Ranks::exchange_rows(const std::function<Range(int rank)>& part_of, Range rows,

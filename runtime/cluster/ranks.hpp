@@ -53,6 +53,10 @@ class Ranks {
   /// Holds a roll call, gives each rank its one of `parcels`, and returns what each has given.
   std::vector<std::vector<std::byte>> trade(std::vector<std::vector<std::byte>> parcels,
                                             Index purpose = 0);
+  /// The same into the memory that `make_room` gives, which is called for each rank in turn.
+  void trade(std::span<const std::span<const std::byte>> parcels,
+             const std::function<std::span<std::byte>(std::size_t bytes)>& make_room,
+             Index purpose);
 
   // These follow a roll call, and throw nothing.
 

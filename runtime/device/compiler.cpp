@@ -22,9 +22,11 @@ void keep_compiler_loaded(const cl::Context& context) {
 std::string Compiler::prelude(Sharing sharing) const {
   return fmt::format(
       "#define SCFREE_F64 {:d}\n#define SCFREE_INT64_ATOMICS {:d}\n#define SCFREE_PTX {:d}\n"
-      "#define SCFREE_MMA {:d}\n#define SCFREE_SVM {:d}\n#define SCFREE_LIVE {:d}\n{}",
+      "#define SCFREE_MMA {:d}\n#define SCFREE_MMA_F64 {:d}\n#define SCFREE_SVM {:d}\n"
+      "#define SCFREE_LIVE {:d}\n{}",
       capabilities_->f64, capabilities_->int64_atomics, capabilities_->ptx, capabilities_->mma,
-      sharing == Sharing::svm, sharing != Sharing::none, cl_kernels::primitives);
+      capabilities_->mma_f64, sharing == Sharing::svm, sharing != Sharing::none,
+      cl_kernels::primitives);
 }
 
 std::string Compiler::options(Sharing sharing) const {

@@ -32,7 +32,7 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
       CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS;
   const auto svm = optional_info<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
   // Scoped loads and stores came with compute capability 7, and the matrix instructions that we use
-  // with 8.
+  // with 8, or for doubles with 9.
   const bool asks = has("cl_nv_device_attribute_query") && settings.allows(Feature::ptx);
   const cl_uint generation =
       asks ? optional_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) : 0;
@@ -49,6 +49,10 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
       .memory_bytes = static_cast<Index>(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
       .largest_buffer_bytes = static_cast<Index>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
       .local_memory_bytes = static_cast<Index>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
+      .unreported_local_bytes = Index{generation == 9   ? 227
+                                      : generation == 8 ? 99
+                                                        : 0}
+                                << 10,
       .unified_memory = optional_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
       .f64 = has("cl_khr_fp64") && settings.allows(Feature::f64),
       .int64_atomics = has("cl_khr_int64_base_atomics") && settings.allows(Feature::int64_atomics),
@@ -59,6 +63,7 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
       .nvidia = has("cl_nv_compiler_options"),
       .ptx = generation >= 7,
       .mma = generation >= 8,
+      .mma_f64 = generation >= 9,
       .svm_language =
           device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2") ? "CL2.0" : "CL3.0",
   };

@@ -24,6 +24,7 @@ struct Capabilities {
   Index memory_bytes = 0;
   Index largest_buffer_bytes = 0;
   Index local_memory_bytes = 0;
+  Index unreported_local_bytes = 0;  ///< What NVIDIA's hardware has, and its driver tends to give.
   int ranks = 1;                ///< The ranks of the node that use it, and so divide its memory.
   bool unified_memory = false;  ///< Its memory is the host's.
   bool f64 = false;
@@ -33,7 +34,8 @@ struct Capabilities {
   bool host_buffers = false;    ///< It has NVIDIA's cl_nv_create_buffer.
   bool nvidia = false;          ///< Its compiler takes NVIDIA's options.
   bool ptx = false;             ///< It takes inline PTX with scoped loads and stores.
-  bool mma = false;             ///< That PTX has the matrix instructions of matrix.cl.
+  bool mma = false;             ///< That PTX has the matrix instructions of matrix.cl,
+  bool mma_f64 = false;         ///< and those of matrix_f64.cl.
   std::string svm_language;     ///< The -cl-std that has SVM atomics.
 
   /// Whether its work-groups run on the host's own cores.

@@ -62,6 +62,11 @@ class DeviceMemory {
   bool landed(const StagingRing::Ticket& ticket);
   /// Copies between launches. The next launch sees an upload; a download is complete on return.
   void copy(Direction direction, std::span<const Copy> copies);
+  /// Counts a copy that the caller has made itself, and that has just landed.
+  void count_copy(Direction direction, double started, Index bytes) {
+    bytes_copied_ += bytes;
+    record(direction, started, bytes);
+  }
   /// Returns when no copy is reading or writing host memory.
   void settle() noexcept;
 

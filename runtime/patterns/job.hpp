@@ -19,6 +19,8 @@ struct KernelPlan {
   int group_size = 1;
   Index full_task = 1;  ///< The fewest elements that keep a whole group busy.
   std::string options;  ///< For the compiler.
+  /// If those ask for more than the driver promises, others to use where they fail.
+  std::optional<std::string> lesser_options;
 };
 
 /// A user's function with its arguments' shapes: what kernels are built for.

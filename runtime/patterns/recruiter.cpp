@@ -112,7 +112,12 @@ SlotKernel* Recruiter::finished_build(const Accelerator& accelerator,
         fmt::format("cannot write to {}, so every run compiles again; set SCFREE_CACHE_DIR",
                     machine_->settings().cache_folder.string()));
   }
-  return record.kernel.get().get();
+  SlotKernel* kernel = record.kernel.get().get();
+  if (kernel->is_lesser) {
+    machine_->journal().note(fmt::format("{} gives {} only the local memory that it reports",
+                                         accelerator.device.name(), routine_->subject()));
+  }
+  return kernel;
 }
 
 }  // namespace scfree::detail

@@ -10,10 +10,20 @@ namespace scfree::detail {
 
 SlotKernel::SlotKernel(const Device& device, const KernelPlan& plan, const std::string& subject)
     : group_size(plan.group_size), full_task(plan.full_task), launch_overhead(infinite) {
+  try {
+    build(device, plan, subject, plan.options);
+  } catch (const DeviceError&) {
+    if (!plan.lesser_options) throw;
+    build(device, plan, subject, *plan.lesser_options);
+    is_lesser = true;
+  }
+}
+
+void SlotKernel::build(const Device& device, const KernelPlan& plan, const std::string& subject,
+                       const std::string& options) {
   translate_errors(device.name(), [&] {
-    kernel =
-        cl::Kernel(device.compiler().build(plan.source, device.transport(), subject, plan.options),
-                   "scfree_loop");
+    kernel = cl::Kernel(device.compiler().build(plan.source, device.transport(), subject, options),
+                        "scfree_loop");
     cl_uint position = MailboxBank::argument_count;
     for (const std::size_t bytes : plan.argument_bytes) {
       kernel.setArg(position++, bytes, std::vector<std::byte>(bytes).data());

@@ -20,6 +20,11 @@ struct SlotKernel {
   int group_size;
   Index full_task;
   double launch_overhead;  ///< Seconds that an empty launch took.
+  bool is_lesser = false;  ///< Whether it took the plan's `lesser_options`.
+
+ private:
+  void build(const Device& device, const KernelPlan& plan, const std::string& subject,
+             const std::string& options);
 };
 
 }  // namespace scfree::detail

@@ -16,6 +16,14 @@ RangeSet::Ends::const_iterator RangeSet::first_after(Index index) const {
   return next != ends_.begin() && std::prev(next)->second > index ? std::prev(next) : next;
 }
 
+std::optional<Range> RangeSet::first_fit(Index count) const {
+  if (size_ < count) return std::nullopt;
+  for (const auto& [begin, end] : ends_) {
+    if (end - begin >= count) return Range{begin, begin + count};
+  }
+  return std::nullopt;
+}
+
 void RangeSet::add(Range range) {
   if (range.empty()) return;
   auto next = first_after(range.begin - 1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include <scfree/range.hpp>
@@ -34,6 +35,8 @@ class RangeSet {
   Range back() const { return {ends_.rbegin()->first, ends_.rbegin()->second}; }
   /// The ranges, ascending.
   std::vector<Range> ranges() const;
+  /// The first `count` adjacent indices, if there are as many.
+  std::optional<Range> first_fit(Index count) const;
 
   void add(Range range);
   void add(const RangeSet& other);

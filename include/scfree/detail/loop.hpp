@@ -64,6 +64,7 @@ struct BlockShape {
   int group_size = 0;  ///< 0 leaves it to the runtime.
   int elements_per_item = 1;
   Index scratch_bytes = 0;
+  Index most_scratch_bytes = 0;
   int registers = 0;
 };
 

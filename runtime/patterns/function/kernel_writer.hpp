@@ -29,7 +29,7 @@ class KernelWriter {
     std::string_view real;
     int group_size = 1;
     int registers = 0;  ///< As in `BlockFunction`.
-    std::string library;
+    std::string library{};
     std::string function;
     std::string skeleton;
   };
@@ -47,6 +47,8 @@ class KernelWriter {
   void add_array(const Parameter& parameter);
   /// Gives the user's function a parameter of `type`.
   void pass(const std::string& type, const Parameter& parameter, const std::string& argument);
+  /// Text for before the user's function.
+  void define(const std::string& lines) { definitions_ += lines; }
   void declare(const std::string& statement) { declare_ += statement; }
 
   /// The user's function's parameters, their names, and what the skeleton passes: each after a

@@ -43,11 +43,7 @@ ParameterList::ParameterList(const Machine& machine, const Source& source,
   if (count < 0 || count > unlimited) {
     throw InputError(fmt::format("{} cannot run on {} elements", describe(source), count));
   }
-  const std::vector<std::string_view> names = parameter_names(source.parameters);
-  if (names.size() != arguments.size() || std::ranges::count(names, "") > 0) {
-    throw InputError(
-        fmt::format("{} must name each of its {} parameters", describe(source), arguments.size()));
-  }
+  const std::vector<std::string_view> names = checked_parameter_names(source, arguments.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
     const Argument& argument = arguments[i];
     // Only writable memory binds to an output or a reduction.

@@ -83,6 +83,14 @@ std::vector<std::string_view> parameter_names(std::string_view parameters) {
   return names;
 }
 
+std::vector<std::string_view> checked_parameter_names(const Source& source, std::size_t count) {
+  std::vector<std::string_view> names = parameter_names(source.parameters);
+  if (names.size() != count || std::ranges::count(names, "") > 0)
+    throw InputError(
+        fmt::format("{} must name each of its {} parameters", describe(source), count));
+  return names;
+}
+
 bool mentions(std::string_view text, std::string_view word) {
   return identifiers(text).contains(word);
 }

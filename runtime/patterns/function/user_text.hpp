@@ -17,6 +17,9 @@ std::string describe(const Source& source);
 /// The last word of each parameter; empty for one that has no name.
 std::vector<std::string_view> parameter_names(std::string_view parameters);
 
+/// Those of `source`. Throws `InputError` unless it names `count` parameters.
+std::vector<std::string_view> checked_parameter_names(const Source& source, std::size_t count);
+
 /// Whether `word` is an identifier in `text`.
 bool mentions(std::string_view text, std::string_view word);
 

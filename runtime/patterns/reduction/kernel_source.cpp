@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cl_kernels.hpp"
+#include "patterns/function/block.hpp"
 #include "patterns/function/kernel_writer.hpp"
 #include "patterns/function/user_text.hpp"
 
@@ -39,15 +38,11 @@ std::string element_text(const Source& source, const KernelWriter& writer, std::
       writer.passed());
 }
 
-std::string block_text(const Source& source, const KernelWriter& writer) {
+std::string block_call(const Source& source, const KernelWriter& writer) {
   return fmt::format(
-      "#define SCFREE_PARAMETERS const long task_begin, const long task_size, __local void* "
-      "scratch{}\n"
-      "#define SCFREE_ARGUMENTS task_begin, task_size, scratch{}\n{}{}\n"
       "#define SCFREE_RUN_BLOCK(scfree_task) const long scfree_row = scfree_task.begin; "
       "{}(scfree_row, scfree_task.end - scfree_row, scfree_scratch{})\n",
-      writer.declared(), writer.names(), line_directive(source.name, 1), source.text, source.name,
-      writer.passed());
+      source.name, writer.passed());
 }
 
 }  // namespace
@@ -56,7 +51,7 @@ KernelPlan plan_reduction_kernel(const ReductionLoop& loop, std::span<const Para
                                  const Capabilities& device, int group_size) {
   const bool block = loop.block != nullptr;
   const BlockShape shape = block ? *loop.block : BlockShape{};
-  KernelWriter writer(*loop.source, parameters, device, shape.scratch_bytes);
+  KernelWriter writer(*loop.source, parameters, device, scratch_bytes(shape, device));
   std::string load;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (parameters[i].role == Role::in || parameters[i].role == Role::out) {
@@ -65,20 +60,15 @@ KernelPlan plan_reduction_kernel(const ReductionLoop& loop, std::span<const Para
       writer.add(i);
     }
   }
-  if (block) {
-    writer.declare(
-        fmt::format("__local ulong4 scfree_scratch[{}]; ",
-                    std::max<Index>(1, ceil_div(shape.scratch_bytes, sizeof(cl_ulong4)))));
-  }
-  KernelPlan plan = writer.finish({
+  const KernelWriter::Parts parts{
       .real = loop.real.name,
-      .group_size = shape.group_size > 0 ? shape.group_size : group_size,
-      .registers = shape.registers,
-      .library = std::string(block ? cl_kernels::matrix : ""),
+      .group_size = group_size,
       .function =
-          block ? block_text(*loop.source, writer) : element_text(*loop.source, writer, load),
+          block ? block_call(*loop.source, writer) : element_text(*loop.source, writer, load),
       .skeleton = std::string(cl_kernels::reduction),
-  });
+  };
+  KernelPlan plan =
+      block ? finish_block(writer, *loop.source, shape, device, parts) : writer.finish(parts);
   plan.full_task = Index{plan.group_size} * shape.elements_per_item;
   return plan;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "patterns/function/block.hpp"
 #include "patterns/function/kernel_writer.hpp"
 #include "patterns/function/user_text.hpp"
 #include "patterns/pass.hpp"
@@ -15,8 +16,7 @@ namespace {
 /// Everything that the kernel's source depends on.
 std::string key_of(const ReductionLoop& loop, const ParameterList& parameters) {
   const BlockShape shape = loop.block != nullptr ? *loop.block : BlockShape{};
-  return fmt::format("{} {} {} {} {} {}{}", loop.identity, loop.real.name, shape.group_size,
-                     shape.elements_per_item, shape.scratch_bytes, shape.registers,
+  return fmt::format("{} {} {}{}", loop.identity, loop.real.name, detail::key_of(shape),
                      parameters.key());
 }
 
@@ -50,11 +50,7 @@ ReductionJob::ReductionJob(const Machine& machine, const ReductionLoop& loop)
       cpu_slots_(machine.cpu_slots() + 1) {
   if (!has_cpu_code() && !has_device_code())
     throw InputError(fmt::format("{} has neither CPU nor OpenCL code", subject()));
-  if (loop.block != nullptr && (loop.block->group_size < 0 || loop.block->elements_per_item < 1 ||
-                                loop.block->scratch_bytes < 0)) {
-    throw InputError(fmt::format(
-        "{} needs at least 1 element an item, and no negative group size or scratch", subject()));
-  }
+  if (loop.block != nullptr) check_shape(*loop.source, *loop.block);
   for (const Parameter& parameter : parameters()) {
     if (parameter.array == nullptr) continue;
     arrays_.push_back({parameter.array, access_of(parameter.role)});
@@ -95,10 +91,8 @@ void ReductionJob::run_on_cpu(int slot, Range task) {
 }
 
 std::optional<std::string> ReductionJob::obstacle(const Accelerator& accelerator) const {
-  const Index local_bytes = accelerator.device.capabilities().local_memory_bytes;
-  if (loop_->block != nullptr && loop_->block->scratch_bytes > local_bytes) {
-    return fmt::format("it needs {} bytes of scratch, and a group has {}",
-                       loop_->block->scratch_bytes, local_bytes);
+  if (loop_->block != nullptr) {
+    if (auto found = obstacle_for(*loop_->block, accelerator.device.capabilities())) return found;
   }
   // A block function's text may ask SCFREE_F64 for itself.
   return obstacle_for(*loop_->source, parameters(), accelerator, loop_->block == nullptr);

@@ -1,0 +1,27 @@
+// Finds the nearest word to each misspelt one: a small task a word, and a list that all share.
+#include <iostream>
+#include <string_view>
+
+#include <scfree/scfree.hpp>
+
+SCFREE_FUNCTION(nearest, (In<char> word, Table<char> list, Out<int> best), {
+  for (int row = 0, most = -1; row < rows(list); ++row) {
+    int same = 0;
+    for (int i = 0; i < columns(word); ++i) same += word[i] == at(list, row, i);
+    if (same > most) most = same, best[0] = row;
+  }
+});
+
+int main() {
+  const std::string_view words = "applelemonmango";
+  const scfree::Shared list(std::vector(words.begin(), words.end()));
+  scfree::Runtime runtime;
+  scfree::Batcher batcher(runtime);
+  const auto check =
+      task_kind(batcher, nearest, scfree::Columns{5}, scfree::Columns{5}, scfree::Columns{1});
+  for (const std::string_view typed : {"lemno", "mongo", "aple"})
+    check.submit([=](auto word) { typed.copy(word.data(), word.size()); },
+                 [=](auto best) { std::cout << std::string(words.substr(5 * best[0], 5)) + '\n'; },
+                 list);
+  batcher.wait();
+}

@@ -1,0 +1,44 @@
+// The skeleton of a batch: an element of the pass is a task, with a record of inputs and one of
+// outputs. Beside what runtime/patterns/function/kernel_writer.hpp lists, the host defines
+// SCFREE_INPUT_BYTES and SCFREE_OUTPUT_BYTES, SCFREE_TAKES_GROUP as 0 or 1, and SCFREE_RUN_TASK,
+// which calls the function on scfree_input and scfree_output.
+
+// Where a task's table is in the cache; runtime/patterns/batch/kind.hpp has the same layout.
+typedef struct {
+  long offset;
+  long rows;
+} ScfreeTablePlace;
+
+#define SCFREE_TABLE_PLACE(offset) (*(const __global ScfreeTablePlace*)(scfree_input + (offset)))
+
+#if SCFREE_DECLARES_GROUP_SIZE
+__attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1)))
+#endif
+__kernel void
+scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS, const __global char* scfree_inputs,
+            __global char* scfree_outputs, const __global char* scfree_cache) {
+  __local ScfreeSlot scfree_slot;
+  SCFREE_DECLARE
+  // The launch that warms a new kernel up has no arrays and no work.
+  if (scfree_work_budget == 0) return;
+  scfree_check_in(&scfree_slot, scfree_outboxes, scfree_work_budget, scfree_poll_budget);
+
+  for (;;) {
+    const ScfreeTask scfree_task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
+    if (scfree_task.begin == scfree_task.end) break;
+#if SCFREE_TAKES_GROUP
+    for (long scfree_row = scfree_task.begin; scfree_row < scfree_task.end; ++scfree_row) {
+#else
+    for (long scfree_row = scfree_task.begin + get_local_id(0); scfree_row < scfree_task.end;
+         scfree_row += SCFREE_GROUP_SIZE) {
+#endif
+      const __global char* scfree_input = scfree_inputs + scfree_row * SCFREE_INPUT_BYTES;
+      __global char* scfree_output = scfree_outputs + scfree_row * SCFREE_OUTPUT_BYTES;
+      SCFREE_RUN_TASK;
+#if SCFREE_TAKES_GROUP
+      barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    }
+  }
+  scfree_retire(scfree_outboxes);
+}

@@ -1,0 +1,138 @@
+// Batched tasks: many small ones, each with a preprocess, a compute step and a postprocess.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <tuple>
+#include <utility>
+
+#include <scfree/batch_options.hpp>
+#include <scfree/block_function.hpp>
+#include <scfree/detail/task_binding.hpp>
+#include <scfree/export.hpp>
+#include <scfree/function.hpp>
+#include <scfree/runtime.hpp>
+#include <scfree/shared.hpp>
+
+namespace scfree {
+
+namespace detail {
+struct BatcherAccess;
+}
+
+/// Runs tasks on this rank's workers while the caller goes on. Any thread may use it. From a
+/// `submit` until the next `wait` it has the runtime to itself, as a loop does.
+///
+/// The first exception in a task or on a device ends it: tasks that have not begun are dropped, and
+/// every `wait`, and every `submit` but those of tasks, throws that exception.
+class SCFREE_API Batcher {
+ public:
+  explicit Batcher(Runtime& runtime, const BatchOptions& options = {});
+  Batcher(const Batcher&) = delete;
+  Batcher& operator=(const Batcher&) = delete;
+  /// Finishes the tasks, unless an exception is leaving its scope: it then drops those not begun.
+  ~Batcher();
+
+  /// Submits a task that has no compute step, for a CPU thread.
+  void submit(std::function<void()> step);
+
+  /// Returns when no task is unfinished, those that tasks have submitted included.
+  void wait();
+
+ private:
+  friend struct detail::BatcherAccess;
+
+  detail::UntypedKind add_kind(const detail::TaskFunction& function);
+
+  std::shared_ptr<detail::Dispatcher> dispatcher_;
+  int exceptions_at_first_;
+};
+
+/// The tasks of one function at one set of sizes, which are batched together. `task_kind` makes
+/// one.
+template <class... Parameters>
+class TaskKind {
+ public:
+  /// Submits a task. `preprocess` gets a `std::span<T>` of zeros to fill for each `In<T>`. After
+  /// the function has run, `postprocess` gets a `std::span<const T>` for each `Out<T>`. Both run on
+  /// CPU threads, beside those of other tasks. `tables` has a `Shared<T>` for each `Table<T>`.
+  ///
+  /// It waits while `BatchOptions::most_unfinished` tasks are unfinished, unless a task calls it.
+  template <class Preprocess, class Postprocess, class... Tables>
+  void submit(Preprocess preprocess, Postprocess postprocess, const Tables&... tables) const {
+    static_assert(std::same_as<std::tuple<Tables...>, detail::TablesOf<Parameters...>>,
+                  "after its two steps, a task takes a Shared<T> for each Table<T>");
+    untyped_.submit(std::make_unique<detail::TaskOf<Preprocess, Postprocess, Parameters...>>(
+        std::move(preprocess), std::move(postprocess), tables...));
+  }
+
+ private:
+  friend struct detail::BatcherAccess;
+
+  explicit TaskKind(detail::UntypedKind untyped) : untyped_(std::move(untyped)) {}
+
+  detail::UntypedKind untyped_;
+};
+
+namespace detail {
+
+struct BatcherAccess {
+  template <class... Parameters, class... Given>
+  static TaskKind<Parameters...> add_kind(Batcher& batcher, TaskFunction function,
+                                          Signature<Parameters...> signature,
+                                          const Given&... given) {
+    static_assert(accepts<TaskBinding, Given...>(signature),
+                  "pass one argument for each of the function's parameters: scfree::Columns{n} for "
+                  "an In, an Out or a Table, and for anything else its value");
+    const auto add_bound = [&](const TaskBinding<Parameters>&... bindings) {
+      const std::array<Argument, sizeof...(Parameters)> arguments{bindings.argument()...};
+      function.arguments = arguments;
+      return TaskKind<Parameters...>(batcher.add_kind(function));
+    };
+    return add_bound(TaskBinding<Parameters>(given)...);
+  }
+};
+
+}  // namespace detail
+
+/// A kind of task whose compute step is one call of `function`, on one work-item of a device. There
+/// is one argument for each of its parameters: `Columns` for an `In`, an `Out` or a `Table`, and
+/// for anything else the value. `real` is `double` if a parameter is of `real`.
+template <class Code, bool UsesLanes, class... Arguments>
+auto task_kind(Batcher& batcher, const detail::ElementFunction<Code, UsesLanes>& function,
+               const Arguments&... arguments) {
+  using Function = detail::ElementFunction<Code, UsesLanes>;
+  using Single = typename Function::template Parameters<detail::Scalar, float>;
+  using Double = typename Function::template Parameters<detail::Scalar, double>;
+  using Real = std::conditional_t<std::same_as<Single, Double>, float, double>;
+  return detail::BatcherAccess::add_kind(
+      batcher,
+      {.source = &function.source,
+       .identity = std::hash<const void*>{}(&function),
+       .real = detail::device_type<Real>(),
+       .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>},
+      Double{}, arguments...);
+}
+
+/// The same with a block function, which is called for one task at a time, as its element 0: on a
+/// device, by a whole work-group. It may name what the calling file has declared.
+template <class... Parameters, class... Arguments>
+static TaskKind<Parameters...> task_kind(Batcher& batcher,
+                                         const BlockFunction<Parameters...>& function,
+                                         const Arguments&... arguments) {
+  const detail::Source source = detail::source_of(function, detail::latest_declaration);
+  const detail::BlockShape shape = detail::shape_of(function);
+  return detail::BatcherAccess::add_kind(
+      batcher,
+      {.source = &source,
+       .identity = detail::identity_of(source),
+       .real = detail::device_type<detail::BlockReal<Parameters...>>(),
+       .block = &shape,
+       .function = std::make_shared<const BlockFunction<Parameters...>>(function),
+       .cpu_task = function.cpu ? &detail::run_block<Parameters...> : nullptr},
+      detail::Signature<Parameters...>{}, arguments...);
+}
+
+}  // namespace scfree

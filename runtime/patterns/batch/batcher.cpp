@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <exception>
+#include <utility>
+
+#include <scfree/batch.hpp>
+
+#include "patterns/batch/dispatcher.hpp"
+
+namespace scfree {
+
+void detail::UntypedKind::submit(std::unique_ptr<Task> task) const {
+  const std::shared_ptr<Dispatcher> dispatcher = dispatcher_.lock();
+  if (!dispatcher) throw InputError("this kind of task belongs to a batcher that is gone");
+  kind_->check_tables(*task);
+  task->kind = kind_;
+  dispatcher->intake().submit(std::move(task));
+}
+
+Batcher::Batcher(Runtime& runtime, const BatchOptions& options)
+    : dispatcher_(
+          std::make_shared<detail::Dispatcher>(detail::RuntimeAccess::machine(runtime), options)),
+      exceptions_at_first_(std::uncaught_exceptions()) {}
+
+Batcher::~Batcher() {
+  detail::Intake& intake = dispatcher_->intake();
+  const bool unwinding = std::uncaught_exceptions() > exceptions_at_first_;
+  const bool known = unwinding || intake.failure_seen();
+  const auto note = [&](const char* cause) {
+    if (known) return;
+    dispatcher_->machine().journal().note(
+        fmt::format("a batcher that nobody waited for has failed: {}", cause));
+  };
+  try {
+    if (unwinding) intake.fail(std::make_exception_ptr(Error("the batcher's scope was left")));
+    intake.wait();
+  } catch (const std::exception& error) {
+    note(error.what());
+  } catch (...) {
+    note("an exception of unknown type");
+  }
+}
+
+void Batcher::submit(std::function<void()> step) {
+  auto first = [own = std::move(step)] { own(); };
+  auto last = [] {};
+  auto task =
+      std::make_unique<detail::TaskOf<decltype(first), decltype(last)>>(std::move(first), last);
+  task->kind = &dispatcher_->plain_kind();
+  dispatcher_->intake().submit(std::move(task));
+}
+
+void Batcher::wait() { dispatcher_->intake().wait(); }
+
+detail::UntypedKind Batcher::add_kind(const detail::TaskFunction& function) {
+  return {dispatcher_, dispatcher_->add_kind(function)};
+}
+
+}  // namespace scfree

@@ -1,0 +1,166 @@
+#include "patterns/batch/dispatcher.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "patterns/core_plan.hpp"
+#include "schedule/clock.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// More frequent looks at the intake would only hold up the threads that submit.
+constexpr double arrivals_interval = 20e-6;
+constexpr double enlisting_interval = 5e-3;
+/// Without tasks or a caller that waits, the master and the slots stay awake this long.
+constexpr double awake_without_tasks = 1e-3;
+
+const BatchOptions& checked(const BatchOptions& options) {
+  for (const auto& [name, value] : {std::pair{"batch_size", options.batch_size},
+                                    {"most_unfinished", options.most_unfinished},
+                                    {"buffer_bytes", options.buffer_bytes},
+                                    {"cache_bytes", options.cache_bytes}}) {
+    if (value < 1) throw InputError(fmt::format("{} must be at least 1, not {}", name, value));
+  }
+  if (std::isnan(options.flush_seconds) || options.flush_seconds < 0)
+    throw InputError(
+        fmt::format("flush_seconds must be at least 0, not {}", options.flush_seconds));
+  return options;
+}
+
+TaskFunction nothing_to_compute() {
+  static constexpr Source source{.name = "task", .parameters = "", .text = "", .file = ""};
+  return {.source = &source, .real = {}, .cpu_task = [](auto... /*arguments*/) {}};
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(std::shared_ptr<Machine> machine, const BatchOptions& options)
+    : machine_(std::move(machine)),
+      options_(checked(options)),
+      plain_kind_(&add_kind(nothing_to_compute())),
+      intake_(*machine_, options.most_unfinished),
+      hands_(*machine_, intake_),
+      master_([this](const std::stop_token& closing) { run(closing); }) {}
+
+const Kind& Dispatcher::add_kind(const TaskFunction& function) {
+  const std::scoped_lock lock(kinds_mutex_);
+  return kinds_.emplace_back(function, machine_->settings().register_bytes());
+}
+
+void Dispatcher::run(const std::stop_token& closing) {
+  while (intake_.await_work(closing)) {
+    work_begun_ = last_recruited_ = now();
+    try {
+      hands_.start();
+      work();
+    } catch (...) {
+      intake_.fail(std::current_exception());
+    }
+    hands_.stop();
+    if (intake_.failed()) {
+      conveyors_.clear();
+      lines_.clear();
+      arrivals_ = {};
+    }
+    machine_->journal().loop_seconds += now() - work_begun_;
+    intake_.rest();
+  }
+}
+
+void Dispatcher::work() {
+  double last_progress = work_begun_;
+  Backoff spinning(awake_without_tasks);
+  Backoff sleeping(0);
+  while (!intake_.failed()) {
+    Backoff& backoff = master_spins_ ? spinning : sleeping;
+    const double time = now();
+    if (sweep(time)) {
+      last_progress = time;
+      backoff.reset();
+      continue;
+    }
+    const bool may_rest = intake_.urgent() || time - last_progress > awake_without_tasks;
+    if (may_rest && std::ranges::none_of(lines_, &Line::is_busy) && intake_.all_finished()) return;
+    backoff.wait();
+  }
+}
+
+bool Dispatcher::sweep(double time) {
+  bool progressed = hands_.collect(time);
+  for (Conveyor& conveyor : conveyors_) progressed |= conveyor.advance(hands_, master_spins_, time);
+  progressed |= take_arrivals(time);
+  if (time - last_recruited_ > enlisting_interval) {
+    for (Line& line : lines_) {
+      line.count_seconds(time - last_recruited_);
+      if (line.is_busy()) recruit(line);
+    }
+    last_recruited_ = time;
+  }
+
+  const int slots = computing_slots();
+  const double deadline = intake_.urgent() ? infinite : time - options_.flush_seconds;
+  for (const bool offspring : {true, false}) {
+    for (auto line = lines_.begin(); line != lines_.end(); ++line) {
+      if (line->queue().has_offspring() != offspring || !line->serve(hands_, slots, deadline))
+        continue;
+      // Kinds take turns.
+      lines_.splice(lines_.end(), lines_, line);
+      return true;
+    }
+  }
+  return progressed;
+}
+
+bool Dispatcher::take_arrivals(double time) {
+  if (time - last_arrivals_ < arrivals_interval) return false;
+  last_arrivals_ = time;
+  intake_.collect(arrivals_);
+  Line* line = nullptr;
+  for (std::vector<TaskPointer>* tasks : {&arrivals_.from_callers, &arrivals_.from_tasks}) {
+    for (TaskPointer& task : *tasks) {
+      if (line == nullptr || &line->kind() != task->kind) line = &line_of(*task->kind);
+      line->queue().push(std::move(task), tasks == &arrivals_.from_tasks, time);
+    }
+    tasks->clear();
+  }
+  return line != nullptr;
+}
+
+Line& Dispatcher::line_of(const Kind& kind) {
+  for (Line& line : lines_) {
+    if (&line.kind() == &kind) return line;
+  }
+  Line& line = lines_.emplace_back(*machine_, intake_, kind, &kind != plain_kind_);
+  recruit(line);
+  return line;
+}
+
+void Dispatcher::recruit(Line& line) {
+  const std::vector<Recruit> recruits = line.recruit(now() - work_begun_, hands_.size());
+  if (recruits.empty()) return;
+  for (const Recruit& one : recruits) {
+    auto conveyor = std::ranges::find_if(
+        conveyors_, [&](const Conveyor& known) { return &known.accelerator() == one.accelerator; });
+    if (conveyor == conveyors_.end())
+      conveyor = conveyors_.emplace(conveyor, *machine_, *one.accelerator, intake_, options_);
+    line.add_route(one, *conveyor);
+  }
+  const CorePlan cores = plan_cores(*machine_, line.kind(), recruits);
+  if (cores.slots() > 0) hands_.use_at_most(cores.slots());
+  master_spins_ = cores.master_spins && hands_.size() < machine_->cores();
+}
+
+/// A slot in the middle of a long task cannot serve a device, so some are kept from them.
+int Dispatcher::computing_slots() const {
+  constexpr double margin = 1.5;
+  double serving = 0;
+  for (const Line& line : lines_) serving = std::max(serving, line.slots_for_devices());
+  return hands_.size() -
+         static_cast<int>(std::lround(std::min<double>(margin * serving, hands_.size())));
+}
+
+}  // namespace scfree::detail

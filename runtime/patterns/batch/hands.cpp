@@ -1,0 +1,109 @@
+#include "patterns/batch/hands.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "schedule/clock.hpp"
+
+namespace scfree::detail {
+
+Hands::Hands(Machine& machine, Intake& intake)
+    : machine_(&machine),
+      intake_(&intake),
+      // Beside borrowed cores, one is left to the master and one to a driver.
+      size_(machine.cpu_slots() > 0 ? machine.cpu_slots() : std::max(1, machine.cores() - 2)),
+      threads_(machine.cpu_slots() > 0
+                   ? &machine.threads()
+                   : &borrowed_.emplace(size_, machine.settings().node.processors)),
+      slots_(size_) {}
+
+void Hands::start() {
+  const auto count = static_cast<int>(slots_.size());
+  threads_->prepare(task_, count, {});
+  for (Mailbox& mailbox : threads_->mailboxes()) mailbox.reset();
+  threads_->launch(count, unlimited);
+  started_ = true;
+  if (borrowed_) return;
+  Tally& tally = machine_->journal().cpu;
+  tally.slots = std::max(tally.slots, size_);
+  ++tally.launches;
+}
+
+void Hands::stop() {
+  if (!std::exchange(started_, false)) return;
+  for (Mailbox& mailbox : threads_->mailboxes()) mailbox.stop(Stop::now);
+  for (Backoff backoff(1e-3); !threads_->launch_ended();) backoff.wait();
+  for (Slot& slot : slots_) {
+    slot.places = {};
+    slot.posted = slot.ended = slot.computing = 0;
+  }
+}
+
+std::optional<int> Hands::free_to_serve() const {
+  std::optional<int> best;
+  Index least = most_errands;
+  // From the back, since the first slots are those that compute.
+  for (int slot = size_ - 1; slot >= 0; --slot) {
+    if (slots_[slot].computing > 0 || slots_[slot].load() >= least) continue;
+    least = slots_[slot].load();
+    best = slot;
+  }
+  return best;
+}
+
+std::optional<int> Hands::free_to_compute(int slots, int errands) const {
+  const std::span first = std::span(slots_).first(slots);
+  const auto best = std::ranges::min_element(first, {}, &Slot::load);
+  if (best == first.end() || best->load() >= errands) return std::nullopt;
+  return static_cast<int>(best - first.begin());
+}
+
+void Hands::post(int slot, Errand errand) {
+  Slot& own = slots_[slot];
+  own.computing += errand.computes ? 1 : 0;
+  own.places[own.posted % inbox_depth].errand = std::move(errand);
+  threads_->mailboxes()[slot].post({own.posted, own.posted + 1});
+  ++own.posted;
+}
+
+void Hands::run(int slot, Index number) {
+  Slot& own = slots_[slot];
+  Place& place = own.places[number % inbox_depth];
+  const double begin = now();
+  try {
+    const Intake::InTask mark(*intake_);
+    place.errand.run(own.scratch);
+  } catch (...) {
+    intake_->fail(std::current_exception());
+  }
+  place.seconds = now() - begin;
+  if (Track* track = machine_->cpu_track(); track != nullptr && !borrowed_)
+    track->add(slot + 1, {place.errand.name, begin, begin + place.seconds, place.errand.tasks});
+}
+
+bool Hands::collect(double time) {
+  Tally& tally = machine_->journal().cpu;
+  if (std::ranges::any_of(slots_, &Slot::computing) && !borrowed_)
+    tally.add_busy_time(last_collected_, time);
+  last_collected_ = time;
+
+  bool any = false;
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    Slot& own = slots_[slot];
+    if (own.load() == 0) continue;
+    for (auto count = threads_->mailboxes()[slot].collect().tasks; count > 0; --count) {
+      Place& place = own.places[own.ended++ % inbox_depth];
+      const Errand errand = std::move(place.errand);
+      own.computing -= errand.computes ? 1 : 0;
+      if (errand.computes && !borrowed_) {
+        ++tally.tasks;
+        tally.elements += errand.tasks;
+      }
+      errand.done(place.seconds);
+      any = true;
+    }
+  }
+  return any;
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "patterns/batch/intake.hpp"
+#include "patterns/machine.hpp"
+
+namespace scfree::detail {
+
+/// Some steps of some tasks, for one CPU slot.
+struct Errand {
+  std::string_view name;  ///< In the trace.
+  Index tasks = 0;
+  bool computes = false;  ///< Else it serves a device.
+  /// On the slot, with memory of the slot's own.
+  std::function<void(std::vector<std::byte>& scratch)> run;
+  /// Afterwards on the master, with the seconds that it took.
+  std::function<void(double seconds)> done;
+};
+
+/// The CPU slots, which run errands. A runtime that has none borrows cores for preprocess and
+/// postprocess. An errand that throws fails the intake.
+class Hands {
+ public:
+  /// An errand should take about this long, so that a slot's few last while the master sleeps.
+  static constexpr double errand_seconds = 250e-6;
+  static constexpr int most_errands = 3;
+
+  Hands(Machine& machine, Intake& intake);
+  Hands(const Hands&) = delete;
+  Hands& operator=(const Hands&) = delete;
+
+  /// The slots that get errands.
+  int size() const { return size_; }
+  void use_at_most(int slots) { size_ = std::min(size_, slots); }
+
+  void start();
+  /// Waits for the slots, and forgets their errands.
+  void stop();
+
+  /// The least busy slot that has room and computes nothing, if there is one.
+  std::optional<int> free_to_serve() const;
+  /// The least busy of the first `slots`, if it has fewer than `errands`.
+  std::optional<int> free_to_compute(int slots, int errands) const;
+  void post(int slot, Errand errand);
+  /// Winds up the errands that have ended. Returns whether there were any.
+  bool collect(double time);
+
+ private:
+  struct alignas(64) Place {
+    Errand errand;
+    double seconds = 0;
+  };
+  struct Slot {
+    std::array<Place, inbox_depth> places;
+    std::vector<std::byte> scratch;
+    alignas(64) Index posted = 0;
+    Index ended = 0;
+    int computing = 0;  // Errands.
+
+    Index load() const { return posted - ended; }
+  };
+
+  void run(int slot, Index number);
+
+  Machine* machine_;
+  Intake* intake_;
+  int size_;
+  std::optional<ThreadPool> borrowed_;
+  ThreadPool* threads_;
+  std::vector<Slot> slots_;
+  // Threads are numbered from 1.
+  CpuTask task_ = [this](int thread, Range task) { run(thread - 1, task.begin); };
+  bool started_ = false;
+  double last_collected_ = 0;
+};
+
+}  // namespace scfree::detail

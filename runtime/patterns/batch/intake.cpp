@@ -1,0 +1,96 @@
+#include "patterns/batch/intake.hpp"
+
+#include <utility>
+
+namespace scfree::detail {
+namespace {
+
+const Intake*& served_intake() {
+  thread_local const Intake* intake = nullptr;
+  return intake;
+}
+
+}  // namespace
+
+Intake::InTask::InTask(const Intake& intake) { served_intake() = &intake; }
+Intake::InTask::~InTask() { served_intake() = nullptr; }
+
+void Intake::throw_error() {
+  failure_seen_ = true;
+  std::rethrow_exception(error_);
+}
+
+void Intake::submit(TaskPointer task) {
+  // A task that waited for room would hold a thread that is needed to make it.
+  const bool from_task = served_intake() == this;
+  std::unique_lock lock(mutex_);
+  if (!from_task && unfinished_ >= most_unfinished_) {
+    ++waiting_;
+    room_made_.wait(lock, [&] { return unfinished_ < most_unfinished_ || error_; });
+    --waiting_;
+  }
+  if (error_ && from_task) return;
+  if (error_) {
+    // Running tasks may use what the exception would destroy.
+    rested_.wait(lock, [&] { return !at_work_; });
+    turn_.reset();
+    throw_error();
+  }
+  if (!turn_) turn_.emplace(*machine_);
+  (from_task ? arrivals_.from_tasks : arrivals_.from_callers).push_back(std::move(task));
+  if (++unfinished_ == 1) work_arrived_.notify_one();
+}
+
+void Intake::wait() {
+  if (served_intake() == this)
+    throw InputError("a task cannot wait for its own batcher, which would wait for that task");
+  std::unique_lock lock(mutex_);
+  ++waiting_;
+  rested_.wait(lock, [&] { return unfinished_ == 0 && !at_work_; });
+  --waiting_;
+  turn_.reset();
+  if (error_) throw_error();
+}
+
+void Intake::fail(std::exception_ptr error) {
+  const std::scoped_lock lock(mutex_);
+  if (!error_) error_ = std::move(error);
+  failed_ = true;
+  room_made_.notify_all();
+}
+
+bool Intake::await_work(const std::stop_token& closing) {
+  std::unique_lock lock(mutex_);
+  at_work_ = work_arrived_.wait(lock, closing, [&] { return unfinished_ > 0; });
+  return at_work_;
+}
+
+void Intake::collect(Arrivals& arrivals) {
+  const std::scoped_lock lock(mutex_);
+  std::swap(arrivals, arrivals_);
+}
+
+void Intake::count_finished(Index tasks) {
+  const std::scoped_lock lock(mutex_);
+  unfinished_ -= tasks;
+  // A caller that woke for every free place would take a core from the tasks.
+  if (unfinished_ <= most_unfinished_ - ceil_div(most_unfinished_, 8)) room_made_.notify_all();
+}
+
+bool Intake::all_finished() {
+  const std::scoped_lock lock(mutex_);
+  return unfinished_ == 0;
+}
+
+void Intake::rest() {
+  if (failed()) {
+    Arrivals dropped;
+    collect(dropped);
+  }
+  const std::scoped_lock lock(mutex_);
+  if (error_) unfinished_ = 0;
+  at_work_ = false;
+  rested_.notify_all();
+}
+
+}  // namespace scfree::detail

@@ -1,0 +1,222 @@
+#include "patterns/batch/kind.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <limits>
+
+#include "cl_kernels.hpp"
+#include "device/mailbox_bank.hpp"
+#include "patterns/function/block.hpp"
+#include "patterns/function/kernel_writer.hpp"
+#include "patterns/function/user_text.hpp"
+
+namespace scfree::detail {
+namespace {
+
+constexpr Index most_columns = std::numeric_limits<int>::max();
+
+Index row_bytes_of(const Parameter& parameter) {
+  return parameter.columns * static_cast<Index>(parameter.type.bytes);
+}
+
+/// Long rows begin on a cache line, and short ones where a vector of theirs could.
+Index alignment_of(Index bytes) {
+  return static_cast<Index>(std::bit_ceil(std::min<std::size_t>(bytes, 64)));
+}
+
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> count = 0;
+  return count.fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+SharedBytes::SharedBytes(std::span<const std::byte> values)
+    : bytes(values), serial(next_serial()) {}
+
+Kind::Kind(const TaskFunction& function, std::size_t register_bytes)
+    : name_(function.source->name),
+      parameter_text_(function.source->parameters),
+      text_(function.source->text),
+      source_{name_,
+              parameter_text_,
+              text_,
+              function.source->file,
+              function.source->line,
+              function.source->declarations},
+      real_(function.real),
+      block_(function.block != nullptr ? std::optional(*function.block) : std::nullopt),
+      function_(function.function),
+      cpu_task_(function.cpu_task),
+      register_bytes_(register_bytes),
+      key_(fmt::format("batch {} {} {}", function.identity, real_.name,
+                       key_of(block_.value_or(BlockShape{})))) {
+  if (cpu_task_ == nullptr && text_.empty())
+    throw InputError(fmt::format("{} has neither CPU nor OpenCL code", describe(source_)));
+  if (block_) check_shape(source_, *block_);
+  const std::vector<std::string_view> names =
+      checked_parameter_names(source_, function.arguments.size());
+  for (std::size_t i = 0; i < names.size(); ++i) add_parameter(names[i], function.arguments[i]);
+  offsets_.resize(names.size());
+  input_bytes_ = lay_out(Role::in, lay_out(Role::table, 0));
+  output_bytes_ = lay_out(Role::out, 0);
+}
+
+void Kind::add_parameter(std::string_view name, const Argument& argument) {
+  Parameter parameter{.name = name, .role = argument.role, .type = argument.type};
+  if (argument.role == Role::value) {
+    const auto* bytes = static_cast<const std::byte*>(argument.values);
+    parameter.values = values_.emplace_back(bytes, bytes + argument.type.bytes).data();
+  } else {
+    parameter.columns = argument.value_count;
+    const Index fewest = argument.role == Role::table ? 1 : 0;
+    if (parameter.columns < fewest || parameter.columns > most_columns) {
+      refuse(name, fmt::format("needs {} to {} columns, not {}", fewest, most_columns,
+                               parameter.columns));
+    }
+    if (argument.role == Role::table) table_row_bytes_.push_back(row_bytes_of(parameter));
+  }
+  key_ += fmt::format(",{} {} {}", static_cast<int>(parameter.role), parameter.type.name,
+                      parameter.columns);
+  parameters_.push_back(parameter);
+}
+
+/// Places the parameters of `role` in a record that has `bytes`, and returns its new size.
+Index Kind::lay_out(Role role, Index bytes) {
+  Index alignment = bytes > 0 ? sizeof(TablePlace) : 1;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    if (parameters_[i].role != role) continue;
+    const Index size = role == Role::table ? sizeof(TablePlace) : row_bytes_of(parameters_[i]);
+    alignment = std::max(alignment, alignment_of(size));
+    offsets_[i] = round_up(bytes, alignment_of(size));
+    bytes = offsets_[i] + size;
+  }
+  return round_up(bytes, alignment);
+}
+
+std::string Kind::subject() const { return describe(source_); }
+
+void Kind::refuse(std::string_view parameter, const std::string& problem) const {
+  throw InputError(fmt::format("{}: \"{}\" {}", describe(source_), parameter, problem));
+}
+
+void Kind::check_tables(const Task& task) const {
+  auto table = task.tables.begin();
+  for (const Parameter& parameter : parameters_) {
+    if (parameter.role != Role::table) continue;
+    const Index bytes = std::ssize((*table++)->bytes);
+    const Index row = row_bytes_of(parameter);
+    if (bytes > 0 && bytes % row == 0 && bytes / row <= most_columns) continue;
+    refuse(parameter.name,
+           fmt::format("needs 1 to {} whole rows of {} values, but a task gives it {} values",
+                       most_columns, parameter.columns, bytes / parameter.type.bytes));
+  }
+}
+
+std::optional<std::string> Kind::obstacle(const Accelerator& accelerator) const {
+  if (block_) {
+    if (auto found = obstacle_for(*block_, accelerator.device.capabilities())) return found;
+  }
+  return obstacle_for(source_, parameters_, accelerator, !block_);
+}
+
+KernelPlan Kind::plan(const Capabilities& capabilities, int group_size) const {
+  KernelWriter writer(source_, parameters_, capabilities, 0);
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const Parameter& parameter = parameters_[i];
+    if (parameter.role == Role::value) {
+      writer.add(i);
+      continue;
+    }
+    writer.define(fill("#define scfree_columns_{name} {more}\n", parameter,
+                       std::to_string(parameter.columns)));
+    const bool written = parameter.role == Role::out;
+    const std::string pointer = fill("{more}__global {type}*", parameter, written ? "" : "const ");
+    if (parameter.role != Role::table) {
+      writer.pass(
+          pointer, parameter,
+          fmt::format("({})(scfree_{}put + {})", pointer, written ? "out" : "in", offsets_[i]));
+      continue;
+    }
+    const std::string place = fmt::format("SCFREE_TABLE_PLACE({})", offsets_[i]);
+    const std::string rows = fill("scfree_rows_{name}", parameter);
+    writer.define(fill("typedef ulong scfree_offset_{name};\n", parameter));
+    writer.pass(pointer, parameter, fmt::format("({})(scfree_cache + {}.offset)", pointer, place));
+    writer.pass("const int", {.name = rows, .type = {}}, place + ".rows");
+  }
+  writer.define(
+      fmt::format("#define SCFREE_INPUT_BYTES {}L\n#define SCFREE_OUTPUT_BYTES {}L\n"
+                  "#define SCFREE_TAKES_GROUP {:d}\n",
+                  input_bytes_, output_bytes_, block_.has_value()));
+
+  KernelWriter::Parts parts{.real = real_.name,
+                            .group_size = group_size,
+                            .function = {},
+                            .skeleton = std::string(cl_kernels::batch)};
+  KernelPlan plan;
+  if (block_) {
+    parts.function =
+        fmt::format("#define SCFREE_RUN_TASK {}(0, 1, scfree_scratch{})\n", name_, writer.passed());
+    plan = finish_block(writer, source_, *block_, capabilities, parts);
+  } else {
+    parts.function = fmt::format(
+        "{}SCFREE_INLINE void scfree_function(const long element{}) {}\n"
+        "#define SCFREE_RUN_TASK scfree_function(0{})\n",
+        line_directive(source_.file, source_.line), writer.declared(), text_, writer.passed());
+    plan = writer.finish(parts);
+    plan.full_task = plan.group_size;
+  }
+  constexpr std::size_t skeletons_pointers = 3;
+  plan.argument_bytes.insert(plan.argument_bytes.end(), skeletons_pointers, sizeof(cl_mem));
+  return plan;
+}
+
+cl_uint Kind::pass_values(cl::Kernel& kernel) const {
+  // The first after the mailboxes' is a workspace for reductions, and stays null.
+  cl_uint position = MailboxBank::argument_count + 1;
+  for (const std::vector<std::byte>& value : values_)
+    kernel.setArg(position++, value.size(), value.data());
+  return position;
+}
+
+Kind::Steps::Steps(const Kind& kind) : kind_(&kind) {
+  for (const Parameter& parameter : kind.parameters_) {
+    operands_.push_back({parameter.values, 1, parameter.columns, &kind.source_,
+                         static_cast<int>(operands_.size())});
+  }
+}
+
+void Kind::Steps::point(Role role, std::byte* record) {
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    if (kind_->parameters_[i].role == role) operands_[i].values = record + kind_->offsets_[i];
+  }
+}
+
+void Kind::Steps::preprocess(Task& task, std::byte* input) {
+  std::fill(input + task.tables.size() * sizeof(TablePlace), input + kind_->input_bytes_,
+            std::byte{});
+  point(Role::in, input);
+  task.preprocess(operands_.data());
+}
+
+void Kind::Steps::compute(const Task& task, std::byte* output) {
+  for (std::size_t i = 0, table = 0; table < task.tables.size(); ++i) {
+    if (kind_->parameters_[i].role != Role::table) continue;
+    const std::span<const std::byte> bytes = task.tables[table]->bytes;
+    // A function sees a table as const.
+    operands_[i].values = const_cast<std::byte*>(bytes.data());
+    operands_[i].rows = std::ssize(bytes) / kind_->table_row_bytes_[table++];
+  }
+  point(Role::out, output);
+  kind_->cpu_task_(kind_->function_.get(), {0, 1}, operands_.data(), kind_->register_bytes_);
+}
+
+void Kind::Steps::postprocess(Task& task, std::byte* output) {
+  point(Role::out, output);
+  task.postprocess(operands_.data());
+}
+
+}  // namespace scfree::detail

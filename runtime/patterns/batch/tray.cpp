@@ -1,0 +1,72 @@
+#include "patterns/batch/tray.hpp"
+
+#include <utility>
+
+#include "schedule/clock.hpp"
+
+namespace scfree::detail {
+
+void Tray::reserve(Index bytes, Index roomy_bytes) {
+  if (bytes <= bytes_) return;
+  release();
+  bytes = roomy_bytes;
+  const Device& device = memory_->device();
+  if (device.path() == Path::fused && device.sharing() != Sharing::none) {
+    host_ = live_.emplace(queue_, device.sharing(), bytes, false).host();
+    bytes_ = bytes;
+    return;
+  }
+  if (device.path() == Path::discrete) twin_ = memory_->allocate(bytes);
+  bytes_ = bytes;
+  pinned_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+  host_ = static_cast<std::byte*>(map(CL_TRUE, nullptr));
+}
+
+void* Tray::map(cl_bool blocking, cl::Event* end) {
+  const cl_map_flags use =
+      direction_ == Direction::to_device ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
+  return queue_.enqueueMapBuffer(pinned_, blocking,
+                                 twin_() != nullptr ? CL_MAP_READ | CL_MAP_WRITE : use, 0, bytes_,
+                                 nullptr, end);
+}
+
+void Tray::release() noexcept {
+  if (pinned_() != nullptr && host_ != nullptr)
+    clEnqueueUnmapMemObject(queue_(), pinned_(), host_, 0, nullptr, nullptr);
+  if (bytes_ > 0) clFinish(queue_());
+  live_.reset();
+  pinned_ = {};
+  memory_->release(twin_, std::exchange(bytes_, 0));
+  host_ = nullptr;
+}
+
+DevicePointer Tray::device() const {
+  if (live_) return live_->device();
+  return {twin_() != nullptr ? twin_() : pinned_()};
+}
+
+void Tray::hand_to(Direction side, Index bytes) {
+  if (pinned_() == nullptr) return;
+  started_ = now();
+  if (twin_() == nullptr && side == Direction::to_device) {
+    queue_.enqueueUnmapMemObject(pinned_, std::exchange(host_, nullptr), nullptr, &passing_);
+  } else if (twin_() == nullptr) {
+    host_ = static_cast<std::byte*>(map(CL_FALSE, &passing_));
+  } else if (side == direction_ && bytes > 0) {
+    side == Direction::to_device
+        ? queue_.enqueueWriteBuffer(twin_, CL_FALSE, 0, bytes, host_, nullptr, &passing_)
+        : queue_.enqueueReadBuffer(twin_, CL_FALSE, 0, bytes, host_, nullptr, &passing_);
+    copied_ = bytes;
+  }
+  queue_.flush();
+}
+
+bool Tray::has_arrived() {
+  if (passing_() == nullptr) return true;
+  if (!has_ended(passing_)) return false;
+  passing_ = {};
+  if (copied_ > 0) memory_->count_copy(direction_, started_, std::exchange(copied_, 0));
+  return true;
+}
+
+}  // namespace scfree::detail

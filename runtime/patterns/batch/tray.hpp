@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "device/live_memory.hpp"
+#include "memory/device_memory.hpp"
+
+namespace scfree::detail {
+
+/// The memory in which one batch's inputs, or its outputs, pass between the host and a device. On
+/// the discrete path it is pinned, and has a twin on the device. On the fused path the device
+/// addresses it: at any time if it is live, and else while it is not mapped.
+class Tray {
+ public:
+  /// Its commands go to `queue`.
+  Tray(DeviceMemory& memory, cl::CommandQueue queue, Direction direction)
+      : memory_(&memory), queue_(std::move(queue)), direction_(direction) {}
+  Tray(const Tray&) = delete;
+  Tray& operator=(const Tray&) = delete;
+  ~Tray() { release(); }
+
+  /// Makes it hold `bytes`, and `roomy_bytes` if it must grow. Only while it is empty and the
+  /// host's.
+  void reserve(Index bytes, Index roomy_bytes);
+  /// It may change when the host gets the tray back.
+  std::byte* host() const { return host_; }
+  DevicePointer device() const;
+
+  /// Begin to pass the tray, of which the first `bytes` are in use.
+  void hand_to(Direction side, Index bytes);
+  bool has_arrived();
+
+ private:
+  void* map(cl_bool blocking, cl::Event* end);
+  void release() noexcept;
+
+  DeviceMemory* memory_;
+  cl::CommandQueue queue_;
+  Direction direction_;  // Of its contents.
+  Index bytes_ = 0;
+  std::optional<LiveMemory> live_;
+  cl::Buffer pinned_;
+  cl::Buffer twin_;
+  std::byte* host_ = nullptr;  // Null while it is not mapped.
+  cl::Event passing_;
+  double started_ = 0;
+  Index copied_ = 0;
+};
+
+}  // namespace scfree::detail
