@@ -1,0 +1,37 @@
+// What the transform's kernels read. transform.cl has the same layouts.
+#pragma once
+
+#include <scfree/function.hpp>
+#include <scfree/range.hpp>
+
+namespace scfree::tensor {
+
+inline constexpr int most_dimensions = 4;
+
+/// `weight` times the tensor, multiplied along each axis by that axis's matrix number `factor`.
+/// A rank from 1 to `most_rank` replaces an axis's matrix by its approximation of that rank, and 0
+/// keeps it whole. A list of terms ends before the first weight of 0.
+SCFREE_STRUCT(Term, {
+  double weight;
+  int factor;
+  unsigned char ranks[4];
+});
+
+/// Tensors have `edge` values along each of 3 or 4 axes, of which the last is contiguous.
+struct Shape {
+  int dimensions = 3;
+  int edge = 1;
+  int most_terms = 1;
+
+  Index size() const { return Index{edge} * edge * edge * (dimensions == 4 ? edge : 1); }
+};
+
+/// Beyond this rank two thin matrices cost about as much as the whole one.
+constexpr int most_rank(int edge) { return edge < 400 ? 3 * edge / 5 : 240; }
+
+/// A matrix h maps s to r(i) = Σ s(j) h(j, i). Its row in a table has h, then U of `edge` ×
+/// `most_rank`, then V of `most_rank` × `edge`, each row by row. The first r columns of U times the
+/// first r rows of V approximate h.
+constexpr Index factor_columns(int edge) { return Index{edge} * (edge + 2 * most_rank(edge)); }
+
+}  // namespace scfree::tensor
