@@ -137,6 +137,23 @@ TEST_CASE("a failure on one rank is thrown on all, and the next loop runs") {
   CHECK(count == 1000);
 }
 
+TEST_CASE("ranks trade parcels of any lengths") {
+  const Cluster cluster = Cluster::world();
+  const auto parcel = [](int from, int to) {
+    return std::vector<int>(static_cast<std::size_t>((from + 2 * to + 1) % 3 * 30'000),
+                            100 * from + to);
+  };
+  std::vector<std::vector<int>> given;
+  std::vector<std::vector<int>> expected;
+  for (int other = 0; other < cluster.size(); ++other) {
+    given.push_back(parcel(cluster.rank(), other));
+    expected.push_back(parcel(other, cluster.rank()));
+  }
+  CHECK(cluster.trade(given) == expected);
+  given.pop_back();
+  check_throws<InputError>([&] { cluster.trade(given); }, {"parcel"});
+}
+
 TEST_CASE("ranks that disagree on a loop are told so, and a rank can work alone") {
   Runtime runtime({.device = Path::cpu});
   const Index own_count = 10 + runtime.cluster().rank();

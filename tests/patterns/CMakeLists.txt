@@ -29,6 +29,9 @@ scfree_add_test(meshes irregular/test_meshes.cpp irregular/test_particles.cpp LI
 scfree_add_gpu_suite(meshes)
 scfree_add_test(mesh_shares irregular/test_shares.cpp LINK scfree_objects)
 
+scfree_add_test(batches batch/test_batches.cpp LINK scfree::scfree)
+scfree_add_test(batch_accounts batch/test_accounts.cpp LINK scfree_objects)
+
 # PoCL reads its devices from the environment once, so these cases need a process of their own.
 add_test(NAME two_devices COMMAND test_exactly_once --no-skip "--test-suite=two devices")
 set_tests_properties(two_devices PROPERTIES
@@ -40,6 +43,12 @@ set_tests_properties(meshes_on_two_devices PROPERTIES
   ENVIRONMENT "POCL_DEVICES=pthread pthread;SCFREE_OPENCL_DEVICE=0,1"
   SKIP_REGULAR_EXPRESSION "there is no OpenCL device 1"
   DEPENDS meshes
+  TIMEOUT 900)
+add_test(NAME batches_on_two_devices COMMAND test_batches "--test-case=threads submit*")
+set_tests_properties(batches_on_two_devices PROPERTIES
+  ENVIRONMENT "POCL_DEVICES=pthread pthread;SCFREE_OPENCL_DEVICE=0,1"
+  SKIP_REGULAR_EXPRESSION "there is no OpenCL device 1"
+  DEPENDS batches
   TIMEOUT 900)
 add_test(NAME stencils_on_two_devices COMMAND test_stencil_shapes "--test-case=devices match*,*streams*")
 set_tests_properties(stencils_on_two_devices PROPERTIES
