@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(scfree_cli
   command.cpp
   console.cpp
+  coulomb_command.cpp
   devices_command.cpp
   driver.cpp
   em_command.cpp
@@ -30,9 +31,9 @@ set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VE
 # Nothing here is hot, and these libraries' templates are slow to optimize fully.
 scfree_share_headers(scfree_cli COLD)
 scfree_join_sources(scfree_cli)
-target_link_libraries(scfree_cli PRIVATE scfree_em scfree_euler scfree_io scfree_irregular_io
-  scfree_kmeans scfree_moldyn scfree_pagerank scfree_pca scfree_plot scfree_stencils CLI11::CLI11
-  hwy::hwy nlohmann_json::nlohmann_json)
+target_link_libraries(scfree_cli PRIVATE scfree_coulomb scfree_em scfree_euler scfree_io
+  scfree_irregular_io scfree_kmeans scfree_moldyn scfree_pagerank scfree_pca scfree_plot
+  scfree_stencils CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
 scfree_enable_warnings(scfree_cli)
 
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

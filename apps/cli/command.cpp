@@ -29,6 +29,13 @@ void Flags::option(const std::string& name, const std::string& value_name, const
   option->type_name(value_name)->group(section_)->take_last();
 }
 
+void Flags::repeated(const std::string& name, const std::string& value_name,
+                     const std::string& help,
+                     const std::function<void(const std::string&)>& parse) {
+  CLI::Option* option = app_->add_option_function<std::string>(name, parse, help);
+  option->type_name(value_name)->group(section_)->trigger_on_parse();
+}
+
 void Flags::text(const std::string& name, const std::string& value_name, const std::string& help,
                  std::string& value) {
   option(name, value_name, help, [name, &value](const std::string& given) {

@@ -24,6 +24,9 @@ class Flags {
   /// An option, or without dashes a positional argument. `parse` may throw `InputError`.
   void option(const std::string& name, const std::string& value_name, const std::string& help,
               const std::function<void(const std::string&)>& parse);
+  /// An option that may be given many times, with a call of `parse` for each.
+  void repeated(const std::string& name, const std::string& value_name, const std::string& help,
+                const std::function<void(const std::string&)>& parse);
   void text(const std::string& name, const std::string& value_name, const std::string& help,
             std::string& value);
   void choice(const std::string& name, const std::vector<std::string>& choices,
@@ -50,6 +53,7 @@ struct Command {
 /// Throws `InputError` for bad usage.
 void dispatch(std::span<const Command> commands, int argc, const char* const* argv);
 
+Command coulomb_command();
 Command devices_command();
 Command em_command();
 Command euler_command();

@@ -16,9 +16,10 @@ namespace scfree::cli {
 namespace {
 
 void run(int argc, char** argv) {
-  const std::array commands{devices_command(), kmeans_command(), pca_command(),     em_command(),
-                            jacobi_command(),  heat3d_command(), hotspot_command(), sobel_command(),
-                            euler_command(),   moldyn_command(), pagerank_command()};
+  const std::array commands{devices_command(), kmeans_command(),   pca_command(),
+                            em_command(),      jacobi_command(),   heat3d_command(),
+                            hotspot_command(), sobel_command(),    euler_command(),
+                            moldyn_command(),  pagerank_command(), coulomb_command()};
   dispatch(commands, argc, argv);
   if (std::fflush(stdout) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");

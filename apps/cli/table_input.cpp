@@ -24,14 +24,17 @@ std::vector<Index> count_on_all_ranks(Runtime& runtime, Index blocks,
 }  // namespace
 
 void TableFlags::declare(Flags& flags) {
+  declare_file(flags, "Delimited text, .npy or raw floats");
+  declare_example(flags, "ROWSxCOLUMNS", example_size);
+}
+
+void TableFlags::declare_file(Flags& flags, const std::string& help) {
   flags.section("Input");
-  flags.text("FILE", "", "Delimited text, .npy or raw floats; without one, a generated example",
-             file);
+  flags.text("FILE", "", help + "; without one, a generated example", file);
   flags.text("--columns", "LIST", "Columns to use, by number from 1 (1-4,7) or by name", columns);
   flags.text("--raw", "f32:N|f64:N", "The file is bare floats, N a row", raw);
   flags.choice("--missing", {"error", "drop"},
                "Fail at a row with an empty cell (the default), or skip it", missing);
-  declare_example(flags, "ROWSxCOLUMNS", example_size);
 }
 
 void TableFlags::check() const {

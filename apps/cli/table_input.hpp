@@ -24,6 +24,8 @@ struct TableFlags : InputFlags {
   std::string missing = "error";
 
   void declare(Flags& flags);
+  /// Declares all but the example and the precision.
+  void declare_file(Flags& flags, const std::string& help);
   /// Throws `InputError` for flags that contradict each other.
   void check() const;
 

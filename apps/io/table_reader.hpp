@@ -39,6 +39,8 @@ class TableReader {
   virtual bool holds_f32() const = 0;
   /// What the user should know: text columns left out, rows dropped.
   virtual std::vector<std::string> notes() const = 0;
+  /// The line of a text file on which a delivered row starts, or 0 if the table has no lines.
+  virtual std::int64_t line_of(std::int64_t /*row*/) const { return 0; }
 
   /// Fills `values`, a whole number of rows, with the picked columns of the rows from `first_row`,
   /// which counts from 0 after dropping. Throws `InputError` for the first value among them that

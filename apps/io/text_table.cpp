@@ -57,6 +57,13 @@ class TextTable final : public TableReader {
   bool holds_f32() const override { return false; }
   std::vector<std::string> notes() const override { return notes_; }
 
+  std::int64_t line_of(std::int64_t row) const override {
+    const std::int64_t block = kept_.block_of(row);
+    RecordReader reader(file_, layout_.separator, blocks_[block].start);
+    for (std::int64_t next = kept_.rows_before(block); next <= row; ++next) next_kept_row(reader);
+    return reader.position().line;
+  }
+
   void read(std::int64_t first_row, std::span<float> values) const override {
     read_range(first_row, values);
   }

@@ -217,9 +217,8 @@ class Summation {
       return MatrixView{h(term, last_).values + first, edge_, columns, edge_};
     };
     for (Terms terms = scratch_->whole; !terms.empty();) {
-      double* slices = nullptr;
       const Terms stacked = stack_slices(terms, last_, columns_of);
-      slices = scratch_->stack.data();
+      const double* slices = scratch_->stack.data();
       for (const Term* term : stacked) {
         transform_slices(steps_of(*term, last_), columns, slices, margin, true);
         slices += columns * slice_size_;

@@ -7,6 +7,7 @@ add_subdirectory(kmeans)
 add_subdirectory(pca)
 add_subdirectory(plot)
 add_subdirectory(euler)
+add_subdirectory(tensor)
 
 # add_rank_runs(NAME) runs test_NAME's cases for the CPU on 2, 3 and 4 ranks. Devices are slow where
 # ranks take every core, so only one case has them, and only on 2.
@@ -18,14 +19,12 @@ function(add_rank_runs name)
     "--test-case=the CPU *,* the CPU beside it")
   # The run on one rank builds the kernels.
   set_tests_properties(${name}_on_2_ranks PROPERTIES DEPENDS ${name})
-  # Open MPI would bind each of 2 ranks to one core, where its device and its threads take turns.
-  set_property(TEST ${name}_on_2_ranks APPEND PROPERTY ENVIRONMENT
-    OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none)
   foreach(ranks 3 4)
     add_test_on_ranks(${name}_on_${ranks}_ranks ${ranks} $<TARGET_FILE:test_${name}>
       "--test-case=the CPU *")
   endforeach()
 endfunction()
 
+add_subdirectory(coulomb)
 add_subdirectory(moldyn)
 add_subdirectory(pagerank)

@@ -1,0 +1,58 @@
+// Which displacements and terms matter for a source, and at which ranks.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "coulomb/convolution.hpp"
+#include "tensor/term.hpp"
+
+namespace scfree::coulomb {
+
+using AxisFactors = std::array<const tensor::Factors*, 3>;
+
+/// The greatest displacement at which a source can add `tolerance` to the detail of a potential, or
+/// −1 if there is none. The source has the norm `norm`, in a box of `width`.
+int reach_of(double norm, double width, int order, double tolerance);
+
+/// Estimates the greatest value that each term adds to the potential in a target. It takes the
+/// source for a product over the axes, of the norms of its slices.
+class Screen {
+ public:
+  /// `source` is a filtered node or a block, at `level`. Targets are at most `reach` away.
+  Screen(const Space& space, const Convolution& convolution, Index level,
+         std::span<const double> source, int reach);
+
+  /// What the source's wavelets add to a target, over all terms.
+  double from_wavelets(const Displacement& by) const;
+
+  /// The terms that add more than `tolerance`, with whole matrices.
+  std::vector<tensor::Term> terms(const Displacement& by, double tolerance) const;
+  /// Gives `terms` the least ranks of `factors` that change each by less than `tolerance`.
+  void reduce(std::span<tensor::Term> terms, const Displacement& by, const AxisFactors& factors,
+              double tolerance) const;
+
+ private:
+  /// For each matrix, the peak of what it makes of the source along an axis.
+  struct Peaks {
+    const double* whole;
+    const double* detail;    ///< Less what goes from scaling functions to scaling functions.
+    const double* wavelets;  ///< Of the source's wavelets alone.
+  };
+
+  Index start_of(int axis, int displacement) const {
+    return (Index{axis} * (2 * reach_ + 1) + displacement + reach_) * 3 * count_;
+  }
+  std::array<Peaks, 3> peaks(const Displacement& by) const;
+
+  int order_;
+  bool is_root_;
+  int reach_;
+  Index count_ = 0;   // The matrices that this level uses.
+  double scale_ = 0;  // From a weight times peaks to a value.
+  Values weights_;
+  Values peaks_;
+};
+
+}  // namespace scfree::coulomb
