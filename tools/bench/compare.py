@@ -5,11 +5,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import batch_rows
 import mesh_rows
 import runtime_rows
 import solver_rows
 import stencil_rows
-from harness import Bench, Row, run_json
+from harness import CPU, GPU, Bench, Row, run_json
 
 Comparison = Callable[[Bench], Iterator[Row]]
 
@@ -22,6 +23,9 @@ COMPARISONS: dict[str, Comparison] = {
     "gpu-flux": mesh_rows.gpu_flux,
     "gpu-moldyn": mesh_rows.gpu_moldyn,
     "gpu-pagerank": mesh_rows.gpu_pagerank,
+    "gpu-tensors": batch_rows.gpu_tensors,
+    "gpu-coulomb": batch_rows.gpu_coulomb,
+    "gpu-batch": lambda bench: batch_rows.empty_tasks(bench, "GPU", GPU),
     "gpu-streaming": runtime_rows.streaming,
     "gpu-growth": runtime_rows.gpu_growth,
     "gpu-dispatch": runtime_rows.gpu_dispatch,
@@ -33,6 +37,9 @@ COMPARISONS: dict[str, Comparison] = {
     "cpu-stencils": stencil_rows.cpu_stencils,
     "cpu-flux": mesh_rows.cpu_flux,
     "cpu-moldyn": mesh_rows.cpu_moldyn,
+    "cpu-tensors": batch_rows.cpu_tensors,
+    "cpu-coulomb": batch_rows.cpu_coulomb,
+    "cpu-batch": lambda bench: batch_rows.empty_tasks(bench, "CPU", CPU),
     "cpu-ranks": runtime_rows.ranks,
     "cpu-growth": runtime_rows.cpu_growth,
     "cpu-dispatch": runtime_rows.cpu_dispatch,

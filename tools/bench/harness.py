@@ -72,6 +72,26 @@ def against(name: str, work: Work, result: Result, other_name: str, other: Resul
     )
 
 
+class Measure(NamedTuple):
+    """Work whose programs print a `rate` and an `answer`."""
+
+    name: str
+    unit: str = "Gedge/s"
+    agreement: float = 1e-10
+
+    def show(self, result: Result) -> str:
+        return f"{result['rate']:,.{0 if result['rate'] >= 100 else 2}f} {self.unit}"
+
+    def against(self, ours: Result, name: str, theirs: Result) -> Row:
+        if not np.allclose(ours["answer"], theirs["answer"], rtol=self.agreement, atol=0):
+            sys.exit(f"{name} gives {theirs['answer']} on {self.name}, not {ours['answer']}")
+        outcome = f"{ours['rate'] / theirs['rate']:.2f}× as fast"
+        return Row(self.name, self.show(ours), f"{name}: {self.show(theirs)}", outcome)
+
+    def with_the_cpu(self, command: list[Any], alone: Result) -> Row:
+        return self.against(run_json(command, BOTH), "with the CPU; the GPU alone", alone)
+
+
 @dataclass
 class Bench:
     programs: Path

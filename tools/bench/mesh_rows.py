@@ -9,38 +9,20 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from harness import BOTH, CPU, GPU, Bench, Result, Row, run_json
+from harness import CPU, GPU, Bench, Measure, Result, Row, run_json
 
 FLUX_SIDE = 200
 
 
-class Measure(NamedTuple):
-    name: str
-    unit: str = "Gedge/s"
-    agreement: float = 1e-10
-
-    def show(self, result: Result) -> str:
-        return f"{result['rate']:,.{0 if result['rate'] >= 100 else 2}f} {self.unit}"
-
-    def against(self, ours: Result, name: str, theirs: Result) -> Row:
-        if not np.allclose(ours["answer"], theirs["answer"], rtol=self.agreement, atol=0):
-            sys.exit(f"{name} gives {theirs['answer']} on {self.name}, not {ours['answer']}")
-        outcome = f"{ours['rate'] / theirs['rate']:.2f}× as fast"
-        return Row(self.name, self.show(ours), f"{name}: {self.show(theirs)}", outcome)
-
-    def against_cuda(self, ours: Result, name: str, arguments: list[Any]) -> Iterator[Row]:
-        if importlib.util.find_spec("cupy") is None:
-            yield Row(self.name, self.show(ours), "cupy is not installed")
-            return
-        script = Path(__file__).with_name("peer_meshes.py")
-        for method, theirs in run_json([sys.executable, script, *arguments], {}).items():
-            yield self.against(ours, f"{name} ({method})", theirs)
-
-    def with_the_cpu(self, command: list[Any], alone: Result) -> Row:
-        return self.against(run_json(command, BOTH), "with the CPU; the GPU alone", alone)
+def against_cuda(measure: Measure, ours: Result, name: str, arguments: list[Any]) -> Iterator[Row]:
+    if importlib.util.find_spec("cupy") is None:
+        yield Row(measure.name, measure.show(ours), "cupy is not installed")
+        return
+    script = Path(__file__).with_name("peer_meshes.py")
+    for method, theirs in run_json([sys.executable, script, *arguments], {}).items():
+        yield measure.against(ours, f"{name} ({method})", theirs)
 
 
 def planning(name: str, result: Result) -> Row:
@@ -52,7 +34,7 @@ def gpu_flux(bench: Bench) -> Iterator[Row]:
         measure = Measure(f"Rusanov flux, {FLUX_SIDE}³ nodes, {numbering}")
         command = [bench.programs / "bench_flux", FLUX_SIDE, numbering]
         alone = run_json(command, GPU)
-        yield from measure.against_cuda(alone, "CUDA atomics", ["flux", *command[1:]])
+        yield from against_cuda(measure, alone, "CUDA atomics", ["flux", *command[1:]])
         yield measure.with_the_cpu(command, alone)
 
 
@@ -73,7 +55,7 @@ def gpu_pagerank(bench: Bench) -> Iterator[Row]:
     measure = Measure("PageRank, R-MAT scale 23")
     command = [bench.programs / "bench_pagerank", 23, bench.folder / "edges"]
     alone = run_json(command, GPU)
-    yield from measure.against_cuda(alone, "cuSPARSE", ["pagerank", *command[1:]])
+    yield from against_cuda(measure, alone, "cuSPARSE", ["pagerank", *command[1:]])
     yield measure.with_the_cpu(command, alone)
     yield planning("R-MAT scale 23", alone)
 
