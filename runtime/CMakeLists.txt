@@ -43,6 +43,7 @@ add_library(scfree_objects OBJECT
   patterns/batch/kind.cpp
   patterns/batch/line.cpp
   patterns/batch/table_cache.cpp
+  patterns/batch/task_memory.cpp
   patterns/batch/tray.cpp
   patterns/core_plan.cpp
   patterns/device_list.cpp

@@ -1,10 +1,14 @@
 #include "coulomb/apply.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 namespace scfree::coulomb {
 namespace {
+
+/// Longer tasks would leave most of a device waiting for the last of a batch.
+constexpr int most_terms = 128;
 
 double norm_of(std::span<const double> values) {
   return std::sqrt(std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0));
@@ -37,17 +41,6 @@ int greatest_reach(const Space& space, const Tree& density, double tolerance) {
   return std::max(0, std::ranges::max(reaches));
 }
 
-AxisFactors factors_of(const Convolution& convolution, const Displacement& by,
-                       std::optional<tensor::Factors> AxisOperator::*kind) {
-  return {&*(convolution.along(by[0]).*kind), &*(convolution.along(by[1]).*kind),
-          &*(convolution.along(by[2]).*kind)};
-}
-
-/// A task's preprocess. The copy has no spare capacity, as many tasks wait at once.
-auto listing(const std::vector<tensor::Term>& terms) {
-  return [terms](std::span<tensor::Term> list) { std::ranges::copy(terms, list.begin()); };
-}
-
 }  // namespace
 
 Apply::Apply(const Space& space, const Tree& density, const Plan& plan, bool rank_reduction)
@@ -57,8 +50,8 @@ Apply::Apply(const Space& space, const Tree& density, const Plan& plan, bool ran
       rank_reduction_(rank_reduction),
       convolution_(space, plan.kernel, greatest_reach(space, density, tolerances_.term),
                    rank_reduction),
-      on_nodes_(space.team.batcher(), {3, 2 * space.basis.order(), plan.kernel.size()}),
-      on_blocks_(space.team.batcher(), {3, space.basis.order(), plan.kernel.size()}) {}
+      on_nodes_(space.team.batcher(), {3, 2 * space.basis.order(), most_terms}),
+      on_blocks_(space.team.batcher(), {3, space.basis.order(), most_terms}) {}
 
 int Apply::reach(const Box& box, std::span<const double> source) const {
   return std::min(convolution_.reach(), reach_of(norm_of(source), space_.cube.width(box.level),
@@ -101,9 +94,13 @@ void Apply::run(Tree& potential, const std::vector<Box>& targets) {
       if (std::exchange(sums_[box].above_target, true)) break;
     }
   }
-  space_.team.for_owned(density_.divided(), [&](const Box& box) {
-    if (submit_source(box, density_[box])) submit_leaves(box, density_[box]);
-  });
+  std::map<Box, std::vector<Box>> families;
+  for (const Box& box : density_.divided()) {
+    if (space_.team.owns(box)) families[box.parent()].push_back(box);
+  }
+  Batcher& batcher = space_.team.batcher();
+  for (const auto& family : families) batcher.submit([&] { submit_nodes(family.second); });
+  batcher.wait();
   gather(potential, targets);
   sums_.clear();
 }
@@ -121,63 +118,94 @@ Apply::Near Apply::near(const Box& box, std::span<const double> source) {
   return found;
 }
 
+void Apply::submit_nodes(std::span<const Box> siblings) {
+  const Basis& basis = space_.basis;
+  Bundle nodes;
+  Bundle blocks;
+  int number = 0;
+  for (const Box& box : siblings) {
+    const Values& node = density_[box];
+    const Near found = near(box, node);
+    if (found.above_target)
+      space_.team.batcher().submit([this, box] { submit_leaves(box, density_[box]); });
+    if (found.targets.empty()) continue;
+
+    const Screen screen(space_, convolution_, box.level, node, found.reach);
+    for (const auto& [by, sum] : found.targets) {
+      const std::span terms = screen.list_terms(by, tolerances_.term, number, nodes.terms[sum]);
+      if (rank_reduction_) screen.reduce(terms, by, convolution_.whole(), tolerances_.rank);
+      if (box.level == 0) continue;
+      // The level above has applied the part from scaling functions to scaling functions.
+      std::vector<tensor::Term>& list = blocks.terms[sum];
+      for (const tensor::Term& term : terms) list.emplace_back(term).weight = -term.weight;
+      if (rank_reduction_)
+        screen.reduce(std::span(list).last(terms.size()), by, convolution_.scaling(),
+                      tolerances_.rank);
+    }
+    nodes.tensors.reserve(siblings.size() * node.size());
+    nodes.tensors.insert(nodes.tensors.end(), node.begin(), node.end());
+    std::ranges::copy(basis.block(node, 0), std::back_inserter(blocks.tensors));
+    ++number;
+  }
+  submit(std::move(nodes), on_nodes_, convolution_.whole(), true);
+  submit(std::move(blocks), on_blocks_, convolution_.scaling(), true);
+}
+
+/// For a source without wavelets, what the level above has applied is the result's whole scaling
+/// block, which is left out.
 void Apply::submit_leaves(const Box& box, Values filtered) {
   const Basis& basis = space_.basis;
   Values& node = filtered;
   basis.unfilter(node);
+  Bundle leaves;
+  int number = 0;
   for (int octant = 0; octant < octants; ++octant) {
     const Box child = box.child(octant);
     if (density_.divides(child)) continue;
     const Values block = basis.block(node, octant);
-    if (!submit_source(child, block)) continue;
-    Values inside(basis.node_size());
-    basis.set_block(inside, 0, block);
-    submit_leaves(child, std::move(inside));
+    const Near found = near(child, block);
+    if (found.above_target) {
+      space_.team.batcher().submit([this, child, block] {
+        Values inside(space_.basis.node_size());
+        space_.basis.set_block(inside, 0, block);
+        submit_leaves(child, std::move(inside));
+      });
+    }
+    if (found.targets.empty()) continue;
+
+    const Screen screen(space_, convolution_, child.level, block, found.reach);
+    bool is_used = false;
+    for (const auto& [by, sum] : found.targets) {
+      const std::span terms = screen.list_terms(by, tolerances_.term, number, leaves.terms[sum]);
+      if (rank_reduction_) screen.reduce(terms, by, convolution_.from_scaling(), tolerances_.rank);
+      is_used |= !terms.empty();
+    }
+    if (!is_used) continue;
+    if (number == 0) leaves.tensors.reserve((octants - octant) * basis.node_size());
+    leaves.tensors.resize(++number * basis.node_size());
+    basis.set_block(std::span(leaves.tensors).last(basis.node_size()), 0, block);
   }
+  submit(std::move(leaves), on_nodes_, convolution_.from_scaling(), false);
 }
 
-bool Apply::submit_source(const Box& box, std::span<const double> source) {
-  const Basis& basis = space_.basis;
-  const Near found = near(box, source);
-  if (found.targets.empty()) return found.above_target;
-
-  const Screen screen(space_, convolution_, box.level, source, found.reach);
-  const bool is_block = std::ssize(source) == basis.block_size();
-  const auto kind =
-      is_block && rank_reduction_ ? &AxisOperator::from_scaling : &AxisOperator::whole;
-  std::optional<Shared<double>> node;
-  std::optional<Shared<double>> block;
-  Index tasks = 0;
-  Index applied_terms = 0;
-  for (const auto& [by, sum] : found.targets) {
-    std::vector<tensor::Term> terms = screen.terms(by, tolerances_.term);
-    if (terms.empty()) continue;
-    const auto submit = [&](const tensor::Transform& transform, const Shared<double>& tensor,
-                            const AxisFactors& factors) {
-      if (rank_reduction_) screen.reduce(terms, by, factors, tolerances_.rank);
-      transform.submit(tensor, factors, listing(terms),
-                       [this, sum, is_block](auto result) { add(*sum, result, !is_block); });
-      ++tasks;
-      applied_terms += std::ssize(terms);
-    };
-
-    if (!node) {
-      Values values = is_block ? Values(basis.node_size()) : Values(source.begin(), source.end());
-      if (is_block) basis.set_block(values, 0, source);
-      node.emplace(std::move(values));
+void Apply::submit(Bundle bundle, const tensor::Transform& transform,
+                   const tensor::Factors& factors, bool with_scaling) {
+  const Shared tensors(std::move(bundle.tensors));
+  for (const auto& [sum, terms] : bundle.terms) {
+    const Index count = std::ssize(terms);
+    const Index tasks = (count + most_terms - 1) / most_terms;
+    for (Index task = 0; task < tasks; ++task) {
+      transform.submit(
+          tensors, factors,
+          [own = std::vector(terms.begin() + count * task / tasks,
+                             terms.begin() + count * (task + 1) / tasks)](auto list) {
+            std::ranges::copy(own, list.begin());
+          },
+          [this, target = sum, with_scaling](auto result) { add(*target, result, with_scaling); });
     }
-    submit(on_nodes_, *node, factors_of(convolution_, by, kind));
-
-    // The level above has applied the part from scaling functions to scaling functions. For a
-    // source without wavelets that is the result's whole scaling block, which `add` leaves out.
-    if (is_block || box.level == 0) continue;
-    if (!block) block.emplace(basis.block(source, 0));
-    for (tensor::Term& term : terms) term.weight = -term.weight;
-    submit(on_blocks_, *block, factors_of(convolution_, by, &AxisOperator::scaling));
+    tasks_ += tasks;
+    applied_terms_ += count;
   }
-  tasks_ += tasks;
-  applied_terms_ += applied_terms;
-  return found.above_target;
 }
 
 void Apply::add(Sum& sum, std::span<const double> values, bool with_scaling) const {

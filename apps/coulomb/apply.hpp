@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <mutex>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -53,11 +52,19 @@ class Apply {
     bool above_target = false;
   };
 
+  /// Some tensors, and their terms for each target. Siblings have most targets in common, so one
+  /// task takes the terms of them all, and makes one result for each target instead of eight.
+  struct Bundle {
+    Values tensors;
+    std::unordered_map<Sum*, std::vector<tensor::Term>> terms;
+  };
+
   int reach(const Box& box, std::span<const double> source) const;
   Near near(const Box& box, std::span<const double> source);
-  /// `source` is a filtered node or a block. Returns whether boxes inside it may be sources too.
-  bool submit_source(const Box& box, std::span<const double> source);
+  void submit_nodes(std::span<const Box> siblings);
   void submit_leaves(const Box& box, Values filtered);
+  void submit(Bundle bundle, const tensor::Transform& transform, const tensor::Factors& factors,
+              bool with_scaling);
   void add(Sum& sum, std::span<const double> values, bool with_scaling) const;
   void gather(Tree& potential, const std::vector<Box>& targets);
 

@@ -71,10 +71,10 @@ Basis::Basis(int order)
 void Basis::transform(std::span<double> node, int factor) const {
   thread_local Values given;
   given.assign(node.begin(), node.end());
-  const tensor::Term term{.weight = 1, .factor = factor, .ranks = {}};
-  const double* table = filters_.table().values().data();
+  const tensor::Term term{
+      .weight = 1, .tensor = 0, .ranks = {}, .factors = {factor, factor, factor}};
   tensor::transform_on_cpu({.edge = 2 * order_}, std::span(&term, 1), given.data(),
-                           {table, table, table, table}, node.data());
+                           filters_.table().values().data(), node.data());
 }
 
 template <class Visit>

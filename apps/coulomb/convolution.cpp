@@ -128,57 +128,48 @@ class MatrixMaker {
   std::vector<Values> ends_ = values_at_ends();
 };
 
-/// Matrices of `edge`, with the first `rows` rows of the corner of each of `matrices`.
-Values corners(std::span<const Values> matrices, Index old_edge, Index rows, Index edge) {
-  Values all(matrices.size() * edge * edge);
-  for (Index term = 0; term < std::ssize(matrices); ++term) {
-    for (Index j = 0; j < rows; ++j)
-      std::copy_n(&matrices[term][j * old_edge], edge, &all[(term * edge + j) * edge]);
-  }
-  return all;
-}
-
-void find_peaks(const MatrixMaker& maker, std::span<const Values> matrices, Index order,
-                AxisOperator& axis) {
+Peaks find_peaks(const MatrixMaker& maker, std::span<const Values> matrices, Index order) {
   const Index edge = 2 * order;
+  Peaks peaks;
   Values row;
   for (Index j = 0; j < edge; ++j) {
     for (const Values& matrix : matrices) {
       row.assign(matrix.begin() + j * edge, matrix.begin() + (j + 1) * edge);
-      axis.peaks.push_back(maker.peak(row));
+      peaks.whole.push_back(maker.peak(row));
       if (j < order) std::fill_n(row.begin(), order, 0);
-      axis.detail_peaks.push_back(j < order ? maker.peak(row) : axis.peaks.back());
+      peaks.detail.push_back(j < order ? maker.peak(row) : peaks.whole.back());
     }
   }
+  return peaks;
 }
 
 }  // namespace
 
 Convolution::Convolution(const Space& space, GaussianSum kernel, int reach, bool reducible)
-    : kernel_(std::move(kernel)), reach_(reach), axes_(2 * reach + 1) {
+    : kernel_(std::move(kernel)), reach_(reach), peaks_(2 * reach + 1) {
   const MatrixMaker maker(space.basis);
+  const int order = space.basis.order();
   const Index terms = kernel_.size();
-  std::vector<Values> matrices(axes_.size() * terms);
+  std::vector<Values> matrices(peaks_.size() * terms);
   space.team.for_each(std::ssize(matrices), [&](Index i) {
     matrices[i] = maker.filtered(kernel_.exponents[i % terms] * space.cube.side * space.cube.side,
                                  static_cast<int>(i / terms) - reach);
   });
-
-  const int order = space.basis.order();
-  const int edge = 2 * order;
-  Batcher& batcher = space.team.batcher();
-  space.team.for_each(std::ssize(axes_), [&](Index i) {
-    const std::span own = std::span(matrices).subspan(i * terms, terms);
-    const auto make = [&](std::optional<tensor::Factors>& factors, int rows, int new_edge) {
-      batcher.submit([=, &factors] {
-        factors.emplace(new_edge, corners(own, edge, rows, new_edge), reducible);
-      });
-    };
-    make(axes_[i].whole, edge, edge);
-    if (reducible) make(axes_[i].from_scaling, order, edge);
-    make(axes_[i].scaling, order, order);
-    find_peaks(maker, own, order, axes_[i]);
+  space.team.for_each(std::ssize(peaks_), [&](Index i) {
+    peaks_[i] = find_peaks(maker, std::span(matrices).subspan(i * terms, terms), order);
   });
+
+  const auto corners = [&](Index rows, int edge) {
+    return tensor::Factors(space.team.batcher(), edge, static_cast<int>(matrices.size()), reducible,
+                           [&](int factor, std::span<double> corner) {
+                             for (Index j = 0; j < rows; ++j)
+                               std::copy_n(&matrices[factor][j * 2 * order], edge,
+                                           &corner[j * edge]);
+                           });
+  };
+  whole_ = corners(Index{2} * order, 2 * order);
+  scaling_ = corners(order, order);
+  if (reducible) from_scaling_ = corners(order, 2 * order);
 }
 
 }  // namespace scfree::coulomb

@@ -46,7 +46,7 @@ int reach_of(double norm, double width, int order, double tolerance) {
 
 Screen::Screen(const Space& space, const Convolution& convolution, Index level,
                std::span<const double> source, int reach)
-    : order_(space.basis.order()), is_root_(level == 0), reach_(reach) {
+    : convolution_(&convolution), order_(space.basis.order()), is_root_(level == 0), reach_(reach) {
   const Index edge = std::ssize(source) == space.basis.block_size() ? order_ : 2 * order_;
   const SliceSquares squares = slice_squares(source, edge);
   const double total = std::accumulate(squares[0].begin(), squares[0].end(), 0.0);
@@ -63,7 +63,7 @@ Screen::Screen(const Space& space, const Convolution& convolution, Index level,
   peaks_.resize(start_of(3, -reach));
   for (int axis = 0; axis < 3; ++axis) {
     for (int displacement = -reach; displacement <= reach; ++displacement) {
-      const AxisOperator& matrices = convolution.along(displacement);
+      const Peaks& matrices = convolution.peaks(displacement);
       double* whole = peaks_.data() + start_of(axis, displacement);
       double* detail = whole + count_;
       double* wavelets = detail + count_;
@@ -72,19 +72,19 @@ Screen::Screen(const Space& space, const Convolution& convolution, Index level,
         const double* row = &table[j * kernel.size()];
         for (Index i = 0; i < count_; ++i) sums[i] += share * row[i];
       };
-      for (Index j = order_; j < edge; ++j) add(j, matrices.peaks, wavelets);
+      for (Index j = order_; j < edge; ++j) add(j, matrices.whole, wavelets);
       std::copy_n(wavelets, count_, whole);
       std::copy_n(wavelets, count_, detail);
       for (Index j = 0; j < order_; ++j) {
-        add(j, matrices.peaks, whole);
-        add(j, matrices.detail_peaks, detail);
+        add(j, matrices.whole, whole);
+        add(j, matrices.detail, detail);
       }
     }
   }
 }
 
-std::array<Screen::Peaks, 3> Screen::peaks(const Displacement& by) const {
-  std::array<Peaks, 3> along{};
+std::array<Screen::AxisPeaks, 3> Screen::peaks(const Displacement& by) const {
+  std::array<AxisPeaks, 3> along{};
   for (int axis = 0; axis < 3; ++axis) {
     const double* first = peaks_.data() + start_of(axis, by[axis]);
     along[axis] = {first, first + count_, first + 2 * count_};
@@ -102,32 +102,33 @@ double Screen::from_wavelets(const Displacement& by) const {
   return scale_ * sum;
 }
 
-std::vector<tensor::Term> Screen::terms(const Displacement& by, double tolerance) const {
+std::span<tensor::Term> Screen::list_terms(const Displacement& by, double tolerance, int tensor,
+                                           std::vector<tensor::Term>& terms) const {
   const auto [x, y, z] = peaks(by);
-  std::vector<tensor::Term> kept;
-  for (Index i = 0; i < count_; ++i) {
+  const std::size_t first = terms.size();
+  for (int i = 0; i < count_; ++i) {
     // A difference of two products is a sum of products that each have one difference.
     const double peak =
         is_root_ ? x.whole[i] * y.whole[i] * z.whole[i]
                  : x.detail[i] * y.whole[i] * z.whole[i] +
                        x.whole[i] * (y.detail[i] * z.whole[i] + y.whole[i] * z.detail[i]);
     if (scale_ * weights_[i] * peak <= tolerance) continue;
-    if (kept.empty()) kept.reserve(count_ - i);
-    kept.push_back({.weight = weights_[i], .factor = static_cast<int>(i), .ranks = {}});
+    const auto factor = [&](int axis) { return convolution_->factor(by[axis], i); };
+    terms.push_back({weights_[i], tensor, {}, {factor(0), factor(1), factor(2)}});
   }
-  return kept;
+  return std::span(terms).subspan(first);
 }
 
 void Screen::reduce(std::span<tensor::Term> terms, const Displacement& by,
-                    const AxisFactors& factors, double tolerance) const {
-  const std::array<Peaks, 3> along = peaks(by);
+                    const tensor::Factors& factors, double tolerance) const {
+  const std::array<AxisPeaks, 3> along = peaks(by);
   for (tensor::Term& term : terms) {
+    const int i = term.factors[0] - convolution_->factor(by[0], 0);
     for (int axis = 0; axis < 3; ++axis) {
       // What a rank leaves out has high degrees, whose peaks are about K times their norm.
-      const double gain = order_ * scale_ * std::abs(term.weight) *
-                          along[(axis + 1) % 3].whole[term.factor] *
-                          along[(axis + 2) % 3].whole[term.factor];
-      term.ranks[axis] = factors[axis]->rank(term.factor, tolerance / gain);
+      const double gain = order_ * scale_ * std::abs(term.weight) * along[(axis + 1) % 3].whole[i] *
+                          along[(axis + 2) % 3].whole[i];
+      term.ranks[axis] = factors.rank(term.factors[axis], tolerance / gain);
     }
   }
 }

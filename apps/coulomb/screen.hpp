@@ -10,8 +10,6 @@
 
 namespace scfree::coulomb {
 
-using AxisFactors = std::array<const tensor::Factors*, 3>;
-
 /// The greatest displacement at which a source can add `tolerance` to the detail of a potential, or
 /// −1 if there is none. The source has the norm `norm`, in a box of `width`.
 int reach_of(double norm, double width, int order, double tolerance);
@@ -27,15 +25,17 @@ class Screen {
   /// What the source's wavelets add to a target, over all terms.
   double from_wavelets(const Displacement& by) const;
 
-  /// The terms that add more than `tolerance`, with whole matrices.
-  std::vector<tensor::Term> terms(const Displacement& by, double tolerance) const;
+  /// Appends the terms that add more than `tolerance`, with whole matrices, for the source as
+  /// number `tensor`. Returns them.
+  std::span<tensor::Term> list_terms(const Displacement& by, double tolerance, int tensor,
+                                     std::vector<tensor::Term>& terms) const;
   /// Gives `terms` the least ranks of `factors` that change each by less than `tolerance`.
-  void reduce(std::span<tensor::Term> terms, const Displacement& by, const AxisFactors& factors,
+  void reduce(std::span<tensor::Term> terms, const Displacement& by, const tensor::Factors& factors,
               double tolerance) const;
 
  private:
   /// For each matrix, the peak of what it makes of the source along an axis.
-  struct Peaks {
+  struct AxisPeaks {
     const double* whole;
     const double* detail;    ///< Less what goes from scaling functions to scaling functions.
     const double* wavelets;  ///< Of the source's wavelets alone.
@@ -44,8 +44,9 @@ class Screen {
   Index start_of(int axis, int displacement) const {
     return (Index{axis} * (2 * reach_ + 1) + displacement + reach_) * 3 * count_;
   }
-  std::array<Peaks, 3> peaks(const Displacement& by) const;
+  std::array<AxisPeaks, 3> peaks(const Displacement& by) const;
 
+  const Convolution* convolution_;
   int order_;
   bool is_root_;
   int reach_;

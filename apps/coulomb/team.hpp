@@ -27,8 +27,8 @@ class Team {
   Batcher& batcher() { return batcher_; }
   int ranks() const { return cluster_.size(); }
 
-  /// The process map. It scatters boxes, since the work gathers round a few points.
-  int owner(const Box& box) const { return static_cast<int>(BoxHash{}(box) % ranks_); }
+  /// The process map. It scatters families of siblings, since the work gathers round a few points.
+  int owner(const Box& box) const { return static_cast<int>(BoxHash{}(box.parent()) % ranks_); }
   bool owns(const Box& box) const { return owner(box) == rank_; }
 
   /// Calls `step` for each index below `count` as a task, and waits for every task.

@@ -1,6 +1,5 @@
 // Finds the nearest word to each misspelt one: a small task a word, and a list that all share.
-#include <iostream>
-#include <string_view>
+#include <cstdio>
 
 #include <scfree/scfree.hpp>
 
@@ -15,13 +14,12 @@ SCFREE_FUNCTION(nearest, (In<char> word, Table<char> list, Out<int> best), {
 int main() {
   const std::string_view words = "applelemonmango";
   const scfree::Shared list(std::vector(words.begin(), words.end()));
+  const scfree::Columns letters{5};
   scfree::Runtime runtime;
   scfree::Batcher batcher(runtime);
-  const auto check =
-      task_kind(batcher, nearest, scfree::Columns{5}, scfree::Columns{5}, scfree::Columns{1});
+  const auto check = task_kind(batcher, nearest, letters, letters, scfree::Columns{1});
   for (const std::string_view typed : {"lemno", "mongo", "aple"})
     check.submit([=](auto word) { typed.copy(word.data(), word.size()); },
-                 [=](auto best) { std::cout << std::string(words.substr(5 * best[0], 5)) + '\n'; },
-                 list);
+                 [=](auto best) { std::printf("%.5s\n", &words[5 * best[0]]); }, list);
   batcher.wait();
 }

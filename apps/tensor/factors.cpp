@@ -58,35 +58,56 @@ void reduce(int edge, std::span<double> row, std::span<double> errors) {
   }
 }
 
-std::vector<double> make_table(int edge, std::span<const double> matrices, bool reducible,
-                               std::vector<double>& errors) {
+Index count_matrices(int edge, Index values) {
   const Index area = Index{edge} * edge;
-  if (edge < 1 || matrices.empty() || std::ssize(matrices) % area != 0) {
-    throw InputError(
-        fmt::format("{} values are not matrices with an edge of {}", matrices.size(), edge));
-  }
-  const Index count = std::ssize(matrices) / area;
-  const Index ranks = most_rank(edge) + 1;
-  std::vector<double> table(count * factor_columns(edge));
-  errors.assign(count * ranks, std::numeric_limits<double>::infinity());
-  for (Index factor = 0; factor < count; ++factor) {
-    const std::span matrix = matrices.subspan(factor * area, area);
-    const std::span row =
-        std::span(table).subspan(factor * factor_columns(edge), factor_columns(edge));
-    std::ranges::copy(matrix, row.begin());
-    errors[factor * ranks] = norm_bound(matrix, edge);
-    if (reducible) reduce(edge, row, std::span(errors).subspan(factor * ranks, ranks));
-  }
-  return table;
+  if (edge < 1 || values == 0 || values % area != 0)
+    throw InputError(fmt::format("{} values are not matrices with an edge of {}", values, edge));
+  return values / area;
 }
 
 }  // namespace
 
 Factors::Factors(int edge, std::span<const double> matrices, bool reducible)
-    : edge_(edge), table_(make_table(edge, matrices, reducible, errors_)) {}
+    : edge_(edge), table_({}) {
+  const Index count = count_matrices(edge, std::ssize(matrices));
+  const Index area = Index{edge} * edge;
+  std::vector<double> table = blank_table(count);
+  for (Index factor = 0; factor < count; ++factor) {
+    std::copy_n(&matrices[factor * area], area, &table[factor * factor_columns(edge)]);
+    finish(table, factor, reducible);
+  }
+  table_ = Shared(std::move(table));
+}
+
+Factors::Factors(Batcher& batcher, int edge, int count, bool reducible,
+                 const std::function<void(int, std::span<double>)>& make)
+    : edge_(edge), table_({}) {
+  std::vector<double> table = blank_table(count);
+  for (int factor = 0; factor < count; ++factor) {
+    batcher.submit([&, factor] {
+      make(factor, std::span(table).subspan(factor * factor_columns(edge), Index{edge} * edge));
+      finish(table, factor, reducible);
+    });
+  }
+  batcher.wait();
+  table_ = Shared(std::move(table));
+}
+
+std::vector<double> Factors::blank_table(Index count) {
+  errors_.assign(count * (most_rank(edge_) + 1), std::numeric_limits<double>::infinity());
+  return std::vector<double>(count * factor_columns(edge_));
+}
+
+void Factors::finish(std::vector<double>& table, Index factor, bool reducible) {
+  if (!reducible) return;
+  const Index ranks = most_rank(edge_) + 1;
+  reduce(edge_, std::span(table).subspan(factor * factor_columns(edge_), factor_columns(edge_)),
+         std::span(errors_).subspan(factor * ranks, ranks));
+}
 
 int Factors::rank(int factor, double tolerance) const {
-  const std::span errors = errors_of(factor);
+  const Index ranks = most_rank(edge_) + 1;
+  const std::span errors = std::span(errors_).subspan(factor * ranks, ranks);
   const auto found = std::find_if(errors.begin() + 1, errors.end(), [&](double error) {
     return error <= tolerance && std::isfinite(error);
   });

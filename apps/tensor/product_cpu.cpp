@@ -29,11 +29,28 @@ constexpr Index most_rows(Index vectors) {
   return std::min<Index>(6, (registers - 1 - vectors) / vectors);
 }
 
+/// Calls `visit(sum, place)` for each of a tile's sums. A running address needs one register.
+template <class Sums, class Visit>
+HWY_INLINE void for_places(Sums& sums, const Product::Out& layout, double* out,
+                           const Visit& visit) {
+  SCFREE_UNROLL for (auto& row : sums) {
+    SCFREE_UNROLL for (std::size_t v = 0; v < row.size(); ++v) {
+      visit(row[v], out + v * layout.vector_stride);
+    }
+    out += layout.row_stride;
+  }
+}
+
 template <Index Rows, Index Vectors>
 HWY_INLINE void multiply_tile(const Product& product, const double* left, const double* right,
                               double* out) {
   std::array<std::array<Vector, Vectors>, Rows> sums;
-  SCFREE_UNROLL for (auto& row : sums) row.fill(hn::Zero(Reals{}));
+  if (product.add) {
+    for_places(sums, product.out, out,
+               [](Vector& sum, const double* place) HWY_ATTR { sum = hn::Load(Reals{}, place); });
+  } else {
+    SCFREE_UNROLL for (auto& row : sums) row.fill(hn::Zero(Reals{}));
+  }
   Index remaining = product.depth;
   do {
     std::array<Vector, Vectors> factors;
@@ -49,26 +66,15 @@ HWY_INLINE void multiply_tile(const Product& product, const double* left, const 
     left += product.left.depth_stride;
     right += product.right.depth_stride;
   } while (--remaining > 0);
-
-  const auto place = [&](Index row, Index v) {
-    return out + row * product.out.row_stride + v * product.out.vector_stride;
-  };
-  if (product.add) {
-    SCFREE_UNROLL for (Index row = 0; row < Rows; ++row) {
-      SCFREE_UNROLL for (Index v = 0; v < Vectors; ++v) {
-        sums[row][v] = hn::Add(sums[row][v], hn::Load(Reals{}, place(row, v)));
-      }
-    }
-  }
-  SCFREE_UNROLL for (Index row = 0; row < Rows; ++row) {
-    SCFREE_UNROLL for (Index v = 0; v < Vectors; ++v)
-        hn::Store(sums[row][v], Reals{}, place(row, v));
-  }
+  for_places(sums, product.out, out,
+             [](Vector sum, double* place) HWY_ATTR { hn::Store(sum, Reals{}, place); });
 }
 
 /// The part of a product that tiles of one size cover.
 template <Index Rows, Index Vectors>
-void multiply_tiles(const Product& product, Range rows, Range vectors) {
+void multiply_tiles(const Product& given, Range rows, Range vectors) {
+  // A store of a vector may alias anything, and the strides would be read again after each.
+  const Product product = given;
   const auto& [left, right, out] = std::tie(product.left, product.right, product.out);
   for (Index batch = 0; batch < product.batches; ++batch) {
     for (Index v = vectors.begin; v < vectors.end; v += Vectors) {
@@ -135,6 +141,13 @@ HWY_INLINE void copy_row(const double* from, Index count, double scale, double* 
 
 void pad(const MatrixView& matrix, double scale, double* to, Index pitch) {
   const auto [from, rows, columns, from_pitch] = matrix;
+  if (columns == lanes) {
+    const Vector scales = hn::Set(Reals{}, scale);
+    for (Index row = 0; row < rows; ++row)
+      hn::Store(hn::Mul(scales, hn::LoadU(Reals{}, from + row * from_pitch)), Reals{},
+                to + row * pitch);
+    return;
+  }
   const Index last_vector = tuned::round_up(columns, lanes) - lanes;
   for (Index row = 0; row < rows; ++row) {
     hn::Store(hn::Zero(Reals{}), Reals{}, to + row * pitch + last_vector);

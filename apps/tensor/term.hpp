@@ -8,13 +8,14 @@ namespace scfree::tensor {
 
 inline constexpr int most_dimensions = 4;
 
-/// `weight` times the tensor, multiplied along each axis by that axis's matrix number `factor`.
-/// A rank from 1 to `most_rank` replaces an axis's matrix by its approximation of that rank, and 0
-/// keeps it whole. A list of terms ends before the first weight of 0.
+/// `weight` times the task's tensor number `tensor`, multiplied along each axis by the matrix that
+/// `factors` names. A rank from 1 to `most_rank` replaces an axis's matrix by its approximation of
+/// that rank, and 0 keeps it whole. A list of terms ends before the first weight of 0.
 SCFREE_STRUCT(Term, {
   double weight;
-  int factor;
+  int tensor;
   unsigned char ranks[4];
+  int factors[4];
 });
 
 /// Tensors have `edge` values along each of 3 or 4 axes, of which the last is contiguous.

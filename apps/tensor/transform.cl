@@ -1,4 +1,4 @@
-// A work-group transforms one tensor; term.hpp has the layouts. It makes the result a chunk of
+// A work-group runs one transform; term.hpp has the layouts. It makes the result a chunk of
 // slices across the first axis at a time: all of them, where local memory holds that. For each term
 // the chunk's product passes through one matrix after another, in place, and the last adds it to
 // the chunk's sum. The host defines DIMENSIONS, EDGE, MOST_RANK, and the strides ROW and SLICE.
@@ -34,8 +34,14 @@ typedef struct {
   SPACE double* product;
   SPACE double* sum;
   double weight;
-  int extents[DIMENSIONS];  // Of the product.
+  // Of the product, a byte for each axis. An array would put the struct on the stack, where it is
+  // slow, and where NVIDIA's driver 580 has lost its pointers to local memory.
+  uint extents;
 } Work;
+
+#define WHOLE_EXTENTS (0x01010101u * EDGE)
+
+SCFREE_INLINE int byte_of(uint bytes, int axis) { return bytes >> 8 * axis & 255; }
 
 SCFREE_INLINE int stride_of(int axis, bool in_tensor) {
   const int row = in_tensor ? EDGE : ROW;
@@ -48,15 +54,12 @@ SCFREE_INLINE int stride_of(int axis, bool in_tensor) {
 // The lines of values along `axis` are its fibres.
 SCFREE_INLINE int count_fibres(const Work* work, int axis) {
   int count = 1;
-  UNROLLED(other, DIMENSIONS) count *= other == axis ? 1 : work->extents[other];
+  UNROLLED(other, DIMENSIONS) count *= other == axis ? 1 : byte_of(work->extents, other);
   return count;
 }
 
-SCFREE_INLINE int extent_of(const Work* work, int axis) {
-  int extent = 0;
-  UNROLLED(any, DIMENSIONS) extent = any == axis ? work->extents[any] : extent;
-  return extent;
-}
+// A product with this stands for a division by an extent, which would take as long as a tile.
+SCFREE_INLINE uint reciprocal_of(int extent) { return (1u << 31) / extent + 1; }
 
 // Where a fibre begins in the tensor, and in the product.
 SCFREE_INLINE int2 fibre_start(const Work* work, int axis, uint fibre) {
@@ -65,8 +68,9 @@ SCFREE_INLINE int2 fibre_start(const Work* work, int axis, uint fibre) {
     const int other = LAST_AXIS - back;
     if (other == axis) continue;
     const bool is_slowest = other == (axis == 0 ? 1 : 0);
-    const uint rest = is_slowest ? 0 : fibre / (uint)work->extents[other];
-    const int index = fibre - rest * work->extents[other];
+    const int extent = byte_of(work->extents, other);
+    const uint rest = is_slowest ? 0 : mul_hi(2 * fibre, reciprocal_of(extent));
+    const int index = fibre - rest * extent;
     start += index * (int2)(stride_of(other, true), stride_of(other, false));
     fibre = rest;
   }
@@ -93,14 +97,9 @@ SCFREE_INLINE void write_value(const Work* work, const Step step, int2 start, in
 #define SHARE SCFREE_F64_SHARE(EDGE)
 
 // A team takes a tile of fibres at a time.
-SCFREE_INLINE void multiply(const Work* work, const Step step) {
-  const int rows = extent_of(work, step.axis);
+SCFREE_INLINE void multiply_tiles(const Work* work, const Step step, int rows,
+                                  const ScfreeF64Matrix* matrix) {
   const int fibres = count_fibres(work, step.axis);
-  ScfreeF64Matrix matrix;
-  scfree_f64_load(&matrix, step.matrix, step.pitch, rows, step.columns, EDGE);
-  // The matrix arrives while the others end the step before.
-  barrier(FENCE);
-
   const int teams = SCFREE_GROUP_SIZE / SCFREE_F64_TEAM_SIZE;
   const int team = get_local_id(0) / SCFREE_F64_TEAM_SIZE;
   for (int tile = team; tile * SCFREE_F64_TILE_ROWS < fibres; tile += teams) {
@@ -116,7 +115,7 @@ SCFREE_INLINE void multiply(const Work* work, const Step step) {
       left[place].x = read_value(work, step, upper, index);
       left[place].y = read_value(work, step, lower, index);
     }
-    scfree_f64_multiply_add(left, &matrix, sums, EDGE);
+    scfree_f64_multiply_add(left, matrix, sums, EDGE);
     UNROLLED(place, SHARE) {
       const int index = scfree_f64_column(place);
       if (place * SCFREE_F64_SPREAD >= EDGE || index >= step.columns) continue;
@@ -126,11 +125,29 @@ SCFREE_INLINE void multiply(const Work* work, const Step step) {
   }
 }
 
+SCFREE_INLINE void multiply(const Work* work, const Step step) {
+  const int rows = byte_of(work->extents, step.axis);
+  ScfreeF64Matrix matrix;
+  scfree_f64_load(&matrix, step.matrix, step.pitch, rows, step.columns, EDGE);
+  // The matrix arrives while the others end the step before.
+  barrier(FENCE);
+#if SCFREE_F64_TEAM_SIZE > 1
+  // Beside matrix instructions, addresses cost enough to be worth a copy with constant strides.
+  UNROLLED(axis, DIMENSIONS) {
+    Step along = step;
+    along.axis = axis;
+    if (axis == step.axis) multiply_tiles(work, along, rows, &matrix);
+  }
+#else
+  multiply_tiles(work, step, rows, &matrix);
+#endif
+}
+
 #else
 
 // An item takes a fibre at a time.
 SCFREE_INLINE void multiply(const Work* work, const Step step) {
-  const int rows = extent_of(work, step.axis);
+  const int rows = byte_of(work->extents, step.axis);
   const int fibres = count_fibres(work, step.axis);
   barrier(FENCE);
   for (int fibre = get_local_id(0); fibre < fibres; fibre += SCFREE_GROUP_SIZE) {
@@ -150,9 +167,7 @@ SCFREE_INLINE void multiply(const Work* work, const Step step) {
 
 SCFREE_INLINE void take_step(Work* work, const Step step) {
   multiply(work, step);
-  UNROLLED(axis, DIMENSIONS) {
-    if (axis == step.axis) work->extents[axis] = step.columns;
-  }
+  work->extents = (work->extents & ~(255u << 8 * step.axis)) | (uint)step.columns << 8 * step.axis;
 }
 
 // The slices of the result that are being made.
@@ -161,15 +176,19 @@ typedef struct {
   int count;
 } Chunk;
 
-typedef struct {
-  const __global double* of_axis[4];
-} Factors;
+// The row of `table` that `factors` names for `axis`.
+SCFREE_INLINE const __global double* factor_of(const __global double* table, int4 factors,
+                                               int axis) {
+  const int row = axis == 0 ? factors.x : axis == 1 ? factors.y : axis == 2 ? factors.z : factors.w;
+  return table + (long)row * (EDGE * (EDGE + 2 * MOST_RANK));
+}
 
 // All of its sizes are constants.
-SCFREE_INLINE void add_whole_term(Work* work, const Factors* factors, Chunk chunk) {
-  UNROLLED(axis, DIMENSIONS) work->extents[axis] = EDGE;
+SCFREE_INLINE void add_whole_term(Work* work, const __global double* table, int4 factors,
+                                  Chunk chunk) {
+  work->extents = WHOLE_EXTENTS;
   UNROLLED(axis, DIMENSIONS) {
-    const Step step = {axis,      factors->of_axis[axis] + (axis == 0 ? chunk.first : 0),
+    const Step step = {axis,      factor_of(table, factors, axis) + (axis == 0 ? chunk.first : 0),
                        EDGE,      axis == 0 ? chunk.count : EDGE,
                        axis == 0, axis == LAST_AXIS};
     take_step(work, step);
@@ -178,14 +197,14 @@ SCFREE_INLINE void add_whole_term(Work* work, const Factors* factors, Chunk chun
 
 // The reduced axes shrink by U; the others are multiplied while the product is small; and then the
 // reduced axes grow again by V. Of the first axis's rank, this takes the part from `first_rank`.
-SCFREE_INLINE void add_reduced_term(Work* work, const Factors* factors, uint ranks, Chunk chunk,
-                                    int first_rank) {
+SCFREE_INLINE void add_reduced_term(Work* work, const __global double* table, int4 factors,
+                                    uint ranks, Chunk chunk, int first_rank) {
   enum { shrinking, multiplying, growing };
   // A bit for each step, in their order.
   uint steps = 0;
+  work->extents = WHOLE_EXTENTS;
   UNROLLED(axis, DIMENSIONS) {
-    work->extents[axis] = EDGE;
-    const bool is_reduced = (ranks >> 8 * axis & 255) != 0;
+    const bool is_reduced = byte_of(ranks, axis) != 0;
     // Only a chunk's worth of the first axis fits.
     const bool is_early = is_reduced || (axis == 0 && CHUNKS > 1);
     steps |= 1u << (4 * (is_early ? shrinking : multiplying) + axis);
@@ -195,11 +214,11 @@ SCFREE_INLINE void add_reduced_term(Work* work, const Factors* factors, uint ran
     const int bit = 31 - clz(steps & -steps);
     steps &= steps - 1;
     const int axis = bit % 4;
-    const int rank = ranks >> 8 * axis & 255;
+    const int rank = byte_of(ranks, axis);
     const int skipped_ranks = axis == 0 ? first_rank : 0;
-    Step step = {axis,     factors->of_axis[0], EDGE, axis == 0 ? chunk.count : EDGE,
+    Step step = {axis,     factor_of(table, factors, axis),
+                 EDGE,     axis == 0 ? chunk.count : EDGE,
                  is_first, steps == 0};
-    UNROLLED(any, DIMENSIONS) step.matrix = any == axis ? factors->of_axis[any] : step.matrix;
     if (rank > 0 && bit / 4 == shrinking) {
       step.matrix += EDGE * EDGE + skipped_ranks;
       step.pitch = MOST_RANK;
@@ -213,7 +232,7 @@ SCFREE_INLINE void add_reduced_term(Work* work, const Factors* factors, uint ran
 }
 
 SCFREE_INLINE void store_chunk(Work* work, Chunk chunk, __global double* result) {
-  UNROLLED(axis, DIMENSIONS) work->extents[axis] = EDGE;
+  work->extents = WHOLE_EXTENTS;
   const int values = stride_of(0, true);
   for (int i = get_local_id(0); i < chunk.count * values; i += SCFREE_GROUP_SIZE) {
     const int offset = i / values * SLICE + fibre_start(work, 0, i % values).y;
@@ -223,7 +242,6 @@ SCFREE_INLINE void store_chunk(Work* work, Chunk chunk, __global double* result)
 
 SCFREE_INLINE void transform(SCFREE_PARAMETERS) {
   Work work;
-  work.tensor = tensor;
 #if FITTING_SLICES > 0
   work.product = (__local double*)scratch;
 #else
@@ -237,16 +255,16 @@ SCFREE_INLINE void transform(SCFREE_PARAMETERS) {
     for (int i = get_local_id(0); i < CHUNK * SLICE; i += SCFREE_GROUP_SIZE) work.sum[i] = 0;
     for (int i = 0; i < columns(terms) && terms[i].weight != 0; ++i) {
       const __global Term* term = terms + i;
-      const long row = (long)term->factor * columns(first);
-      const Factors factors = {{first + row, second + row, third + row, fourth + row}};
+      const int4 named = vload4(0, term->factors);
       const uint ranks = *(const __global uint*)term->ranks & (0xffffffffu >> 8 * (4 - DIMENSIONS));
+      work.tensor = tensors + (long)term->tensor * columns(tensors);
       work.weight = term->weight;
       if (ranks == 0) {
-        add_whole_term(&work, &factors, chunk);
+        add_whole_term(&work, factors, named, chunk);
         continue;
       }
       for (int first_rank = 0; first_rank < max(ranks & 255, 1); first_rank += CHUNK)
-        add_reduced_term(&work, &factors, ranks, chunk, first_rank);
+        add_reduced_term(&work, factors, named, ranks, chunk, first_rank);
     }
     barrier(FENCE);
     store_chunk(&work, chunk, result);

@@ -56,29 +56,25 @@ auto make_kind(Batcher& batcher, const Shape& shape) {
   using Values = Rows<const double>;
   const Layout layout(shape);
   const bool always_fits = layout.bytes(1) <= sure_local_bytes;
-  const BlockFunction<In<Term>, Table<double>, Table<double>, Table<double>, Table<double>,
-                      Table<double>, Out<double>, Out<double>>
-      function{
-          .name = "transform",
-          .parameters = "terms, tensor, first, second, third, fourth, result, workspace",
-          .cpu =
-              [shape](Range /*task*/, Rows<const Term> terms, Values tensor, Values first,
-                      Values second, Values third, Values fourth, Rows<double> result,
-                      Rows<double> /*workspace*/) {
-                transform_on_cpu(shape, std::span(terms[0], terms.columns), tensor[0],
-                                 {first[0], second[0], third[0], fourth[0]}, result[0]);
-              },
-          .opencl = fmt::format("#define DIMENSIONS {}\n#define EDGE {}\n#define MOST_RANK {}\n"
-                                "#define ROW {}\n#define SLICE {}\n#line 1\n{}",
-                                shape.dimensions, shape.edge, most_rank(shape.edge), layout.row,
-                                layout.slice, kernels::transform),
-          .group_size = shape.size() <= 2048 ? 128 : 256,
-          .scratch_bytes = always_fits ? layout.bytes(1) : 0,
-          .most_scratch_bytes = layout.bytes(best_chunk(shape, layout)),
-      };
-  const Columns factor{factor_columns(shape.edge)};
-  return task_kind(batcher, function, Columns{shape.most_terms}, Columns{shape.size()}, factor,
-                   factor, factor, factor, Columns{shape.size()},
+  const BlockFunction<In<Term>, Table<double>, Table<double>, Out<double>, Out<double>> function{
+      .name = "transform",
+      .parameters = "terms, tensors, factors, result, workspace",
+      .cpu =
+          [shape](Range /*task*/, Rows<const Term> terms, Values tensors, Values factors,
+                  Rows<double> result, Rows<double> /*workspace*/) {
+            transform_on_cpu(shape, std::span(terms[0], terms.columns), tensors[0], factors[0],
+                             result[0]);
+          },
+      .opencl = fmt::format("#define DIMENSIONS {}\n#define EDGE {}\n#define MOST_RANK {}\n"
+                            "#define ROW {}\n#define SLICE {}\n#line 1\n{}",
+                            shape.dimensions, shape.edge, most_rank(shape.edge), layout.row,
+                            layout.slice, kernels::transform),
+      .group_size = shape.size() <= 2048 ? 128 : 256,
+      .scratch_bytes = always_fits ? layout.bytes(1) : 0,
+      .most_scratch_bytes = layout.bytes(best_chunk(shape, layout)),
+  };
+  return task_kind(batcher, function, Columns{shape.most_terms}, Columns{shape.size()},
+                   Columns{factor_columns(shape.edge)}, Columns{shape.size()},
                    Columns{always_fits ? 0 : 2 * layout.slice});
 }
 
@@ -87,26 +83,27 @@ auto make_kind(Batcher& batcher, const Shape& shape) {
 Transform::Transform(Batcher& batcher, const Shape& shape)
     : shape_(checked(shape)), kind_(make_kind(batcher, shape)) {}
 
-int Transform::check(const Shared<double>& tensor, std::span<const Factors* const> axes) const {
-  const auto fits = [&](const Factors* axis) { return axis->edge() == shape_.edge; };
-  if (std::ssize(tensor.values()) != shape_.size() || std::ssize(axes) != shape_.dimensions ||
-      !std::ranges::all_of(axes, fits)) {
-    throw InputError(fmt::format(
-        "this transform takes a tensor of {} values, and factors of edge {} for each of {} axes",
-        shape_.size(), shape_.edge, shape_.dimensions));
+Transform::Bounds Transform::bounds_of(const Shared<double>& tensors,
+                                       const Factors& factors) const {
+  if (factors.edge() != shape_.edge) {
+    throw InputError(fmt::format("this transform takes factors of edge {}, not {}", shape_.edge,
+                                 factors.edge()));
   }
-  return std::ranges::min(axes, {}, &Factors::count)->count();
+  return {static_cast<int>(std::ssize(tensors.values()) / shape_.size()), factors.count(),
+          most_rank(shape_.edge)};
 }
 
-void Transform::check(std::span<const Term> terms, int factors, int edge) {
+void Transform::Bounds::check(std::span<const Term> terms) const {
+  const auto below = [](unsigned number, unsigned count) { return number < count; };
   for (const Term& term : terms) {
     if (term.weight == 0) return;
-    if (term.factor < 0 || term.factor >= factors ||
-        std::ranges::max(term.ranks) > most_rank(edge)) {
-      throw InputError(
-          fmt::format("a term names factor {} at rank {}, but there are {}, with ranks up to {}",
-                      term.factor, std::ranges::max(term.ranks), factors, most_rank(edge)));
-    }
+    bool fits = below(term.tensor, tensors);
+    for (int axis = 0; axis < most_dimensions; ++axis)
+      fits &= below(term.factors[axis], factors) && term.ranks[axis] <= most_rank;
+    if (fits) continue;
+    throw InputError(fmt::format(
+        "term {} is out of range: there are {} tensors and {} factors, with ranks up to {}",
+        &term - terms.data(), tensors, factors, most_rank));
   }
 }
 

@@ -1,4 +1,4 @@
-// The separated transform of a tensor: r = Σ_μ weight(μ) s ×₁ h(μ,1) … ×_d h(μ,d).
+// The separated transform of a tensor: r = Σ_μ weight(μ) s(μ) ×₁ h(μ,1) … ×_d h(μ,d).
 #pragma once
 
 #include <span>
@@ -17,31 +17,36 @@ class Transform {
   /// Throws `InputError` for a shape that makes no sense.
   Transform(Batcher& batcher, const Shape& shape);
 
-  /// Submits the transform of `tensor` by the factors of each of its `axes`. On CPU threads,
+  /// Submits a transform. `tensors` has one or more, end to end. On CPU threads,
   /// `choose_terms(std::span<Term>)` lists the terms, and `use_result(std::span<const double>)`
-  /// gets r.
+  /// gets r. The terms of one tensor are quickest if they are adjacent.
   template <class ChooseTerms, class UseResult>
-  void submit(const Shared<double>& tensor, std::span<const Factors* const> axes,
-              ChooseTerms choose_terms, UseResult use_result) const {
-    const int factors = check(tensor, axes);
+  void submit(const Shared<double>& tensors, const Factors& factors, ChooseTerms choose_terms,
+              UseResult use_result) const {
     kind_.submit(
-        [choose = std::move(choose_terms), factors, edge = shape_.edge](auto terms) mutable {
+        [choose = std::move(choose_terms),
+         bounds = bounds_of(tensors, factors)](auto terms) mutable {
           choose(terms);
-          check(terms, factors, edge);
+          bounds.check(terms);
         },
         [use = std::move(use_result)](auto result, auto /*workspace*/) mutable { use(result); },
-        tensor, axes[0]->table(), axes[1]->table(), axes[2]->table(), axes.back()->table());
+        tensors, factors.table());
   }
 
  private:
-  /// Returns how many factors every axis has.
-  int check(const Shared<double>& tensor, std::span<const Factors* const> axes) const;
-  static void check(std::span<const Term> terms, int factors, int edge);
+  /// What a task's terms may name.
+  struct Bounds {
+    void check(std::span<const Term> terms) const;
+
+    int tensors;
+    int factors;
+    int most_rank;
+  };
+
+  Bounds bounds_of(const Shared<double>& tensors, const Factors& factors) const;
 
   Shape shape_;
-  TaskKind<In<Term>, Table<double>, Table<double>, Table<double>, Table<double>, Table<double>,
-           Out<double>, Out<double>>
-      kind_;
+  TaskKind<In<Term>, Table<double>, Table<double>, Out<double>, Out<double>> kind_;
 };
 
 }  // namespace scfree::tensor

@@ -12,6 +12,7 @@
 #include <hwy/aligned_allocator.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <new>
 #include <vector>
@@ -21,8 +22,6 @@
 
 namespace scfree::tensor {
 namespace {
-
-using Tables = std::array<const double*, most_dimensions>;
 
 /// Enough to hide the passes over the tensor and the result.
 constexpr Index stacked_slices = 24;
@@ -80,19 +79,29 @@ class Steps {
 
 class Summation {
  public:
-  Summation(const Shape& shape, const double* tensor, const Tables& tables, Scratch& scratch)
+  Summation(const Shape& shape, const double* factors, Scratch& scratch)
       : edge_(shape.edge),
         last_(shape.dimensions - 1),
         lines_(power(last_)),
         pitch_(tuned::round_up(edge_, unit_.lanes)),
         slice_size_(power(last_ - 1) * pitch_),
-        tensor_(tensor),
-        tables_(tables),
+        factors_(factors),
         scratch_(&scratch) {}
 
-  void run(std::span<const Term> terms, double* result) {
-    sort(terms);
+  void run(std::span<const Term> terms, const double* tensors, double* result) {
     std::fill_n(scratch_->sum.with_room(lines_ * pitch_), lines_ * pitch_, 0);
+    while (!terms.empty() && terms.front().weight != 0) {
+      tensor_ = tensors + terms.front().tensor * lines_ * edge_;
+      terms = terms.subspan(sort(terms));
+      add_sorted();
+    }
+    unit_.unpad({scratch_->sum.data(), lines_, edge_, pitch_}, result);
+  }
+
+ private:
+  using Terms = std::span<const Term* const>;
+
+  void add_sorted() {
     const auto& reduced = scratch_->reduced;
     const bool has_margin = !scratch_->whole.empty() && margin_columns() > 0;
     if (std::any_of(reduced.begin(), reduced.begin() + last_,
@@ -103,11 +112,7 @@ class Summation {
     add_reduced(last_);
     add_strips();
     if (has_margin) add_margin();
-    unit_.unpad({scratch_->sum.data(), lines_, edge_, pitch_}, result);
   }
-
- private:
-  using Terms = std::span<const Term* const>;
 
   Index power(int exponent) const {
     Index product = 1;
@@ -118,7 +123,7 @@ class Summation {
   Index margin_columns() const { return edge_ & (unit_.lanes - 1); }
 
   MatrixView h(const Term& term, int axis) const {
-    return {tables_[axis] + term.factor * factor_columns(edge_), edge_, edge_, edge_};
+    return {factors_ + term.factors[axis] * factor_columns(edge_), edge_, edge_, edge_};
   }
   MatrixView u(const Term& term, int axis) const {
     return {h(term, axis).values + edge_ * edge_, edge_, term.ranks[axis], most_rank(edge_)};
@@ -127,11 +132,12 @@ class Summation {
     return {u(term, axis).values + edge_ * most_rank(edge_), term.ranks[axis], edge_, edge_};
   }
 
-  void sort(std::span<const Term> terms) {
+  /// Sorts the leading terms that have one tensor, and returns how many those are.
+  std::size_t sort(std::span<const Term> terms) {
     scratch_->whole.clear();
     for (auto& list : scratch_->reduced) list.clear();
     for (const Term& term : terms) {
-      if (term.weight == 0) break;
+      if (term.weight == 0 || term.tensor != terms.front().tensor) return &term - terms.data();
       int pivot = no_pivot;
       for (int axis = 0; axis <= last_; ++axis) {
         if (term.ranks[axis] == 0) continue;
@@ -139,6 +145,7 @@ class Summation {
       }
       (pivot == no_pivot ? scratch_->whole : scratch_->reduced[pivot]).push_back(&term);
     }
+    return terms.size();
   }
 
   void copy_tensor() {
@@ -371,17 +378,17 @@ class Summation {
   Index lines_;       // Along the last axis, in a tensor.
   Index pitch_;       // Of a padded line.
   Index slice_size_;  // With its padding.
-  const double* tensor_;
-  Tables tables_;
+  const double* tensor_ = nullptr;
+  const double* factors_;
   Scratch* scratch_;
 };
 
 }  // namespace
 
-void transform_on_cpu(const Shape& shape, std::span<const Term> terms, const double* tensor,
-                      const std::array<const double*, most_dimensions>& tables, double* result) {
+void transform_on_cpu(const Shape& shape, std::span<const Term> terms, const double* tensors,
+                      const double* factors, double* result) {
   thread_local Scratch scratch;
-  Summation(shape, tensor, tables, scratch).run(terms, result);
+  Summation(shape, factors, scratch).run(terms, tensors, result);
 }
 
 }  // namespace scfree::tensor

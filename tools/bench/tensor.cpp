@@ -1,5 +1,5 @@
 // Times separated transforms from submit to postprocess. The SCFREE_ variables choose the workers.
-#include <array>
+#include <iterator>
 
 #include "tensor/transform.hpp"
 #include "tensor_work.hpp"
@@ -19,24 +19,26 @@ void measure(int dimensions, int edge, double gigaflops) {
   const tensor::Transform transform(batcher, shape);
   const auto tasks = static_cast<int>(std::ceil(gigaflops * 1e9 / tensor_flops(dimensions, edge)));
 
-  std::vector<tensor::Factors> factors;
-  std::vector<const tensor::Factors*> axes;
-  factors.reserve(dimensions);
-  for (int axis = 0; axis < dimensions; ++axis) {
-    axes.push_back(
-        &factors.emplace_back(edge, tensor_values(long{tensor_terms} * edge * edge, axis), false));
-  }
+  std::vector<double> matrices;
+  for (int axis = 0; axis < dimensions; ++axis)
+    std::ranges::copy(tensor_values(long{tensor_terms} * edge * edge, axis),
+                      std::back_inserter(matrices));
+  const tensor::Factors factors(edge, matrices, false);
   std::vector<Shared<double>> tensors;
   for (int t = 0; t < tasks && t * shape.size() < distinct_values; ++t)
     tensors.emplace_back(tensor_values(shape.size(), 10 + t));
 
-  const auto all_terms = [](std::span<tensor::Term> terms) {
-    for (int term = 0; term < tensor_terms; ++term) terms[term] = {1, term, {}};
+  const auto all_terms = [dimensions](std::span<tensor::Term> terms) {
+    for (int term = 0; term < tensor_terms; ++term) {
+      terms[term].weight = 1;
+      for (int axis = 0; axis < dimensions; ++axis)
+        terms[term].factors[axis] = axis * tensor_terms + term;
+    }
   };
   double answer = 0;
   const double seconds = median_seconds_of([&] {
     for (int task = 0; task < tasks; ++task) {
-      transform.submit(tensors[(tasks - 1 - task) % tensors.size()], axes, all_terms,
+      transform.submit(tensors[(tasks - 1 - task) % tensors.size()], factors, all_terms,
                        [&answer, is_last = task == tasks - 1](std::span<const double> result) {
                          if (is_last) answer = tensor_checksum(result);
                        });

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <span>
+#include <vector>
 
 #include <scfree/detail/loop.hpp>
 #include <scfree/export.hpp>
@@ -14,34 +16,42 @@ namespace scfree::detail {
 class Dispatcher;
 class Kind;
 
-struct SCFREE_API SharedBytes {
+struct SCFREE_API SharedBytes : std::enable_shared_from_this<SharedBytes> {
   explicit SharedBytes(std::span<const std::byte> values);
 
   std::span<const std::byte> bytes;
   std::uint64_t serial;  ///< Unlike an address, never used again.
 };
 
-using SharedPointer = std::shared_ptr<const SharedBytes>;
-
 struct SharedAccess {
   template <class Shared>
-  static SharedPointer bytes(const Shared& shared) {
-    return shared.held_;
+  static const SharedBytes* bytes(const Shared& shared) {
+    return shared.held_.get();
   }
 };
 
+/// Keeps the tables of some tasks alive. If each task counted its own references, the thread that
+/// submits and those that end tasks would contend for a popular table's count.
+using TableHold = std::vector<std::shared_ptr<const SharedBytes>>;
+
 /// Its steps get an operand for each parameter of the kind's function.
-struct Task {
+struct SCFREE_API Task {
   Task() = default;
   Task(const Task&) = delete;
   Task& operator=(const Task&) = delete;
   virtual ~Task() = default;
 
+  /// Tasks are cut from slabs, since the heap is slow to free what another thread allocates.
+  static void* operator new(std::size_t bytes);
+  static void* operator new(std::size_t bytes, std::align_val_t alignment);
+  static void operator delete(void* memory);
+
   virtual void preprocess(const Operand* operands) = 0;
   virtual void postprocess(const Operand* operands) = 0;
 
   const Kind* kind = nullptr;
-  std::span<const SharedPointer> tables;  ///< One for each `Table`.
+  std::span<const SharedBytes* const> tables;  ///< One for each `Table`.
+  std::shared_ptr<const TableHold> hold;
 };
 
 /// What makes a kind of task. Its arrays' `value_count` is their number of columns.

@@ -113,7 +113,7 @@ class TaskOf final : public Task {
 
   Preprocess preprocess_;
   Postprocess postprocess_;
-  std::array<SharedPointer, std::tuple_size_v<TablesOf<Parameters...>>> tables_;
+  std::array<const SharedBytes*, std::tuple_size_v<TablesOf<Parameters...>>> tables_;
 };
 
 }  // namespace scfree::detail

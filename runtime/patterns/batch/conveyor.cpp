@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "patterns/core_plan.hpp"
@@ -84,7 +83,7 @@ Index Conveyor::capacity(const Route& route) const {
 
 bool Conveyor::wants(const Route& route, Index tasks) const {
   const auto coming = [](const Batch& batch) { return batch.stage < Stage::computing; };
-  return tasks > 0 && !spare_.empty() &&
+  return tasks > 0 && !spare_.empty() && !draining_ &&
          (tasks >= capacity(route) || std::ranges::none_of(under_way_, coming));
 }
 
@@ -120,13 +119,26 @@ Index Conveyor::load(Route& route, TaskQueue& queue, Index count) {
   return batch.size();
 }
 
+/// Pinning is slow, so trays grow in a few large steps. Freeing one waits for a running kernel.
+bool Conveyor::make_room(Batch& batch, Index count) {
+  const Kind& kind = *batch.route->kind;
+  const Index roomy = std::min(capacity(*batch.route), 16 * count);
+  for (const auto& [tray, bytes] :
+       {std::pair{&batch.inputs, kind.input_bytes()}, {&batch.outputs, kind.output_bytes()}}) {
+    if (tray->bytes() >= count * bytes) continue;
+    draining_ = pass_ && tray->bytes() > 0;
+    if (draining_) return false;
+    const double begin = now();
+    tray->resize(roomy * bytes);
+    machine_->trace().add_step("pinning", begin, tray->bytes());
+  }
+  return true;
+}
+
 /// Tables that were placed for a task that then did not fit go with this batch or the next.
 void Conveyor::fill(Batch& batch, TaskQueue& queue, Index count) {
   const Kind& kind = *batch.route->kind;
-  // Pinning is slow, so trays grow in a few large steps.
-  const Index roomy = std::min(capacity(*batch.route), 16 * count);
-  batch.inputs.reserve(count * kind.input_bytes(), roomy * kind.input_bytes());
-  batch.outputs.reserve(count * kind.output_bytes(), roomy * kind.output_bytes());
+  if (!make_room(batch, count)) return;
   if (!kind.table_row_bytes().empty() && cache_buffer_() == nullptr)
     cache_buffer_ = accelerator_->memory.allocate(cache_.capacity());
 
@@ -141,21 +153,23 @@ void Conveyor::fill(Batch& batch, TaskQueue& queue, Index count) {
 
 bool Conveyor::place_tables(Batch& batch, const Task& task) {
   const Kind& kind = *batch.route->kind;
+  std::byte* record = batch.inputs.host() + batch.size() * kind.input_bytes();
+  places_.resize(task.tables.size());
   for (std::size_t i = 0; i < task.tables.size(); ++i) {
+    if (!batch.tasks.empty() && batch.tasks.back()->tables[i] == task.tables[i]) continue;
     const SharedBytes& table = *task.tables[i];
     const Index bytes = std::ssize(table.bytes);
     const std::optional<TableCache::Found> found = cache_.place(table.serial, bytes, batch.number);
     if (!found) return false;
     if (found->is_new) {
-      batch.new_tables.push_back(task.tables[i]);
+      batch.holds.push_back(task.hold);
       // A copy to a device only reads.
       batch.uploads.push_back({&cache_buffer_, found->offset,
                                const_cast<std::byte*>(table.bytes.data()), nullptr, 0, bytes});
     }
-    const TablePlace place{found->offset, bytes / kind.table_row_bytes()[i]};
-    std::memcpy(batch.inputs.host() + batch.size() * kind.input_bytes() + i * sizeof place, &place,
-                sizeof place);
+    places_[i] = {found->offset, bytes / kind.table_row_bytes()[i]};
   }
+  std::ranges::copy(std::as_bytes(std::span(places_)), record);
   return true;
 }
 
@@ -176,7 +190,7 @@ bool Conveyor::advance(Hands& hands, bool master_spins, double time) {
     Batch& batch = under_way_.front();
     ++batch.route->batches;
     batch.tasks.clear();
-    batch.new_tables.clear();
+    batch.holds.clear();
     spare_.splice(spare_.end(), under_way_, under_way_.begin());
     progressed = true;
   }
@@ -230,7 +244,7 @@ bool Conveyor::hand_out(Batch& batch, Hands& hands) {
   const Index even = ceil_div(batch.size(), hands.size());
   const Index size =
       meter.rate() > 0
-          ? std::clamp<Index>(to_elements(meter.rate() * Hands::errand_seconds), 1, even)
+          ? std::clamp<Index>(to_elements(meter.rate() * Hands::serving_seconds), 1, even)
           : even;
   const Index before = batch.handed_out;
   while (batch.handed_out < batch.size()) {
@@ -245,7 +259,7 @@ bool Conveyor::hand_out(Batch& batch, Hands& hands) {
     };
     hands.post(
         *slot,
-        {packs ? "preprocess" : "postprocess", tasks.size(), false,
+        {packs ? "preprocess" : "postprocess", tasks.size(), false, 0,
          [this, &batch, tasks, packs](auto& /*scratch*/) { handle(batch, tasks, packs); }, done});
   }
   return batch.handed_out > before;
@@ -290,6 +304,7 @@ void Conveyor::begin_pass(Batch& batch, bool master_spins) {
 
 void Conveyor::end_pass(Batch& batch, double time) {
   pass_.reset();
+  draining_ = false;
   batch.route->computing.add(static_cast<double>(batch.size()), time - pass_begun_, route_memory);
   batch.route->in_hand -= batch.size();
   machine_->trace().add_step(batch.route->name, pass_begun_, batch.size());

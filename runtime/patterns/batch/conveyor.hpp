@@ -66,6 +66,7 @@ class Conveyor {
   bool advance(Hands& hands, bool master_spins, double time);
   /// Whether it has errands that no slot had room for.
   bool wants_hands() const;
+  bool is_idle() const { return under_way_.empty(); }
 
  private:
   enum class Stage { packing, leaving, landed, computing, returning, unpacking };
@@ -81,8 +82,8 @@ class Conveyor {
     std::vector<TaskPointer> tasks;
     Index handed_out = 0;  // Tasks, in this stage's errands.
     Index handled = 0;
-    std::vector<SharedPointer> new_tables;
-    std::vector<Copy> uploads;  // Of those, until they start.
+    std::vector<std::shared_ptr<const TableHold>> holds;  // On the tables that it brings.
+    std::vector<Copy> uploads;                            // Of those, until they start.
     StagingRing::Ticket upload;
 
     Index size() const { return std::ssize(tasks); }
@@ -90,6 +91,7 @@ class Conveyor {
 
   class Groups;
 
+  bool make_room(Batch& batch, Index count);
   void fill(Batch& batch, TaskQueue& queue, Index count);
   bool place_tables(Batch& batch, const Task& task);
   bool advance(Batch& batch, Hands& hands, bool master_spins, double time);
@@ -107,10 +109,12 @@ class Conveyor {
   cl::CommandQueue return_queue_;  // So that the bus works both ways at once.
   TableCache cache_;
   cl::Buffer cache_buffer_;
-  std::list<Batch> under_way_;  // Oldest first.
+  std::vector<TablePlace> places_;  // Those of the task that was loaded last.
+  std::list<Batch> under_way_;      // Oldest first.
   std::list<Batch> spare_;
   Index loaded_ = 0;
   Index computed_ = 0;
+  bool draining_ = false;  // So that trays can be replaced.
 
   AdaptivePolicy policy_{1};
   std::unique_ptr<Groups> groups_;

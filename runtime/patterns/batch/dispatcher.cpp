@@ -85,13 +85,24 @@ void Dispatcher::work() {
     }
     const bool may_rest = intake_.urgent() || time - last_progress > awake_without_tasks;
     if (may_rest && std::ranges::none_of(lines_, &Line::is_busy) && intake_.all_finished()) return;
-    backoff.wait();
+    if (!nap()) backoff.wait();
   }
+}
+
+/// Each time that the master wakes it takes a core from a slot, if there is none to spare.
+bool Dispatcher::nap() const {
+  constexpr double shortest = 100e-6;
+  if (!std::ranges::all_of(conveyors_, &Conveyor::is_idle)) return false;
+  const double seconds = std::min(hands_.seconds_in_stock() / 2, Hands::computing_seconds);
+  if (seconds < shortest) return false;
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+  return true;
 }
 
 bool Dispatcher::sweep(double time) {
   bool progressed = hands_.collect(time);
   for (Conveyor& conveyor : conveyors_) progressed |= conveyor.advance(hands_, master_spins_, time);
+  hands_.set_wanted(std::ranges::any_of(conveyors_, &Conveyor::wants_hands));
   progressed |= take_arrivals(time);
   if (time - last_recruited_ > enlisting_interval) {
     for (Line& line : lines_) {

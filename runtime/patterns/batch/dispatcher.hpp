@@ -30,6 +30,7 @@ class Dispatcher {
  private:
   void run(const std::stop_token& closing);
   void work();
+  bool nap() const;
   bool sweep(double time);
   bool take_arrivals(double time);
   Line& line_of(const Kind& kind);

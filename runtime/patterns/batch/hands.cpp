@@ -58,6 +58,17 @@ std::optional<int> Hands::free_to_compute(int slots, int errands) const {
   return static_cast<int>(best - first.begin());
 }
 
+double Hands::seconds_in_stock() const {
+  double least = infinite;
+  for (const Slot& slot : std::span(slots_).first(size_)) {
+    double seconds = 0;
+    for (Index number = slot.ended + 1; number < slot.posted; ++number)
+      seconds += slot.places[number % inbox_depth].errand.expected_seconds;
+    least = std::min(least, seconds);
+  }
+  return least;
+}
+
 void Hands::post(int slot, Errand errand) {
   Slot& own = slots_[slot];
   own.computing += errand.computes ? 1 : 0;

@@ -17,6 +17,7 @@ struct Errand {
   std::string_view name;  ///< In the trace.
   Index tasks = 0;
   bool computes = false;  ///< Else it serves a device.
+  double expected_seconds = 0;
   /// On the slot, with memory of the slot's own.
   std::function<void(std::vector<std::byte>& scratch)> run;
   /// Afterwards on the master, with the seconds that it took.
@@ -27,8 +28,10 @@ struct Errand {
 /// postprocess. An errand that throws fails the intake.
 class Hands {
  public:
-  /// An errand should take about this long, so that a slot's few last while the master sleeps.
-  static constexpr double errand_seconds = 250e-6;
+  /// An errand should take about this long, so that a slot's few last while the master sleeps. One
+  /// that serves a device is shorter, since its whole batch waits for it.
+  static constexpr double computing_seconds = 1e-3;
+  static constexpr double serving_seconds = 250e-6;
   static constexpr int most_errands = 3;
 
   Hands(Machine& machine, Intake& intake);
@@ -47,6 +50,11 @@ class Hands {
   std::optional<int> free_to_serve() const;
   /// The least busy of the first `slots`, if it has fewer than `errands`.
   std::optional<int> free_to_compute(int slots, int errands) const;
+  /// Whether a device waits for a slot to serve it. None should then be given more to compute.
+  bool are_wanted() const { return wanted_; }
+  void set_wanted(bool wanted) { wanted_ = wanted; }
+  /// How long every slot can do without the master, by the errands that it has yet to begin.
+  double seconds_in_stock() const;
   void post(int slot, Errand errand);
   /// Winds up the errands that have ended. Returns whether there were any.
   bool collect(double time);
@@ -77,6 +85,7 @@ class Hands {
   // Threads are numbered from 1.
   CpuTask task_ = [this](int thread, Range task) { run(thread - 1, task.begin); };
   bool started_ = false;
+  bool wanted_ = false;
   double last_collected_ = 0;
 };
 

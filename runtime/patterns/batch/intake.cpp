@@ -1,5 +1,6 @@
 #include "patterns/batch/intake.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace scfree::detail {
@@ -20,6 +21,21 @@ void Intake::throw_error() {
   std::rethrow_exception(error_);
 }
 
+/// A table lives until all tasks of its hold have ended, so holds are small.
+void Intake::hold_tables(Task& task) {
+  constexpr std::size_t most_tables = 16;
+  if (task.tables.empty()) return;
+  if (!hold_ || hold_->size() >= most_tables) {
+    hold_ = std::make_shared<TableHold>();
+    hold_->reserve(most_tables + task.tables.size());
+  }
+  for (const SharedBytes* table : task.tables) {
+    if (std::ranges::none_of(*hold_, [&](const auto& held) { return held.get() == table; }))
+      hold_->push_back(table->shared_from_this());
+  }
+  task.hold = hold_;
+}
+
 void Intake::submit(TaskPointer task) {
   // A task that waited for room would hold a thread that is needed to make it.
   const bool from_task = served_intake() == this;
@@ -37,6 +53,7 @@ void Intake::submit(TaskPointer task) {
     throw_error();
   }
   if (!turn_) turn_.emplace(*machine_);
+  hold_tables(*task);
   (from_task ? arrivals_.from_tasks : arrivals_.from_callers).push_back(std::move(task));
   if (++unfinished_ == 1) work_arrived_.notify_one();
 }
@@ -68,6 +85,7 @@ bool Intake::await_work(const std::stop_token& closing) {
 void Intake::collect(Arrivals& arrivals) {
   const std::scoped_lock lock(mutex_);
   std::swap(arrivals, arrivals_);
+  hold_.reset();
 }
 
 void Intake::count_finished(Index tasks) {

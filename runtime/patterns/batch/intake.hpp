@@ -57,6 +57,7 @@ class Intake {
 
  private:
   [[noreturn]] void throw_error();
+  void hold_tables(Task& task);
 
   Machine* machine_;
   Index most_unfinished_;
@@ -69,6 +70,7 @@ class Intake {
   std::condition_variable room_made_;
   std::condition_variable rested_;
   Arrivals arrivals_;
+  std::shared_ptr<TableHold> hold_;  // Of the latest arrivals.
   Index unfinished_ = 0;
   bool at_work_ = false;
   std::exception_ptr error_;

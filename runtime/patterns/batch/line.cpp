@@ -133,9 +133,7 @@ bool Line::serve(Hands& hands, int computing_slots, double deadline) {
   const bool cpu_first = cpu_.rate == 0;
   Index served = cpu_first ? serve_cpu(hands, computing_slots) : 0;
   for (std::size_t i = 0; i < open_routes_.size(); ++i) served += serve_device(*open_routes_[i], i);
-  const auto wants_hands = [](const Route& route) { return route.conveyor->wants_hands(); };
-  if (!cpu_first && std::ranges::none_of(routes_, wants_hands))
-    served += serve_cpu(hands, computing_slots);
+  if (!cpu_first) served += serve_cpu(hands, computing_slots);
   return served > 0;
 }
 
@@ -158,9 +156,9 @@ Index Line::serve_device(Route& route, std::size_t claimant) {
 }
 
 Index Line::serve_cpu(Hands& hands, int computing_slots) {
-  if (!cpu_computes_) return 0;
+  if (!cpu_computes_ || hands.are_wanted()) return 0;
   const Settings& settings = machine_->settings();
-  Index longest = std::max<Index>(1, to_elements(cpu_slot_.rate() * Hands::errand_seconds));
+  Index longest = std::max<Index>(1, to_elements(cpu_slot_.rate() * Hands::computing_seconds));
   if (settings.scheduler == Scheduler::dynamic) longest = settings.chunk.value_or(longest);
 
   const Index claimed = claim(claimants_.size() - 1);
@@ -184,7 +182,11 @@ Errand Line::take_errand(Index count) {
   std::ranges::generate(*tasks, [&] { return queue_.take(); });
   cpu_.in_hand += count;
   cpu_.claimed += count;
-  return {name_, count, true,
+  const double rate = cpu_slot_.rate();
+  return {name_,
+          count,
+          true,
+          rate > 0 ? static_cast<double>(count) / rate : 0,
           [this, tasks](auto& scratch) { run_whole(*kind_, *tasks, scratch, *intake_); },
           [this, count](double seconds) {
             cpu_slot_.add(static_cast<double>(count), seconds, cpu_memory);

@@ -6,10 +6,8 @@
 
 namespace scfree::detail {
 
-void Tray::reserve(Index bytes, Index roomy_bytes) {
-  if (bytes <= bytes_) return;
+void Tray::resize(Index bytes) {
   release();
-  bytes = roomy_bytes;
   const Device& device = memory_->device();
   if (device.path() == Path::fused && device.sharing() != Sharing::none) {
     host_ = live_.emplace(queue_, device.sharing(), bytes, false).host();

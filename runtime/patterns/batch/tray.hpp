@@ -20,9 +20,9 @@ class Tray {
   Tray& operator=(const Tray&) = delete;
   ~Tray() { release(); }
 
-  /// Makes it hold `bytes`, and `roomy_bytes` if it must grow. Only while it is empty and the
-  /// host's.
-  void reserve(Index bytes, Index roomy_bytes);
+  Index bytes() const { return bytes_; }
+  /// Only while it is empty and the host's.
+  void resize(Index bytes);
   /// It may change when the host gets the tray back.
   std::byte* host() const { return host_; }
   DevicePointer device() const;

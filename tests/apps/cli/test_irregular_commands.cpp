@@ -39,8 +39,8 @@ class Irregular : public Shell {
 };
 
 TEST_CASE_FIXTURE(Irregular, "moldyn says when the energy runs away") {
-  write("close.xyz", "2\n\nAr 0 0 0\nAr 0.62 0 0\n");
-  check_has(run("scfree moldyn close.xyz --box 10 --steps 20").errors, {"energy rose", "--dt"});
+  write("close.xyz", "2\n\nAr 0 0 0\nAr 0.58 0 0\n");
+  check_has(run("scfree moldyn close.xyz --box 10 --steps 3").errors, {"energy rose", "--dt"});
   const Outcome calm = run("scfree moldyn --generate 4 --temperature 1.44 --steps 100");
   CHECK(occurrences(calm.errors, "energy rose") == 0);
 }

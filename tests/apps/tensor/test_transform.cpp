@@ -23,50 +23,41 @@ Values along_axis(const Values& tensor, const double* matrix, Index edge, Index 
   return product;
 }
 
-/// Random tensors, and for each axis matrices without symmetry. Some have exactly a low rank.
+/// Two random tensors, and matrices without symmetry, of which some have exactly a low rank.
 class Problem {
  public:
-  Problem(int dimensions, int edge, int terms) : shape_{dimensions, edge, terms + 1} {
-    for (int axis = 0; axis < dimensions; ++axis) {
-      Values& matrices = matrices_.emplace_back();
-      for (int term = 0; term < terms; ++term) {
-        // The first term is whole, the second reduced on every axis, and the others mixed.
-        const bool whole = term == 0 || (term > 1 && random_() % 2 == 0) || most_rank(edge) == 0;
-        append_matrix(matrices, whole ? edge : 1 + static_cast<int>(random_() % most_rank(edge)));
-      }
-      factors_.emplace_back(edge, matrices, true);
-    }
-    for (int term = 0; term < terms; ++term) {
-      whole_.push_back({.weight = term % 2 == 0 ? term + 0.5 : -1, .factor = term, .ranks = {}});
-      Term& reduced = reduced_.emplace_back(whole_.back());
+  Problem(int dimensions, int edge, int terms)
+      : shape_{dimensions, edge, terms + 1},
+        matrices_(random_matrices(terms)),
+        factors_(edge, matrices_, true),
+        tensors_(random_values(2 * shape_.size())) {
+    for (int number = 0; number < terms; ++number) {
+      Term term{};
+      term.weight = number % 2 == 0 ? number + 0.5 : -1;
+      term.tensor = number % 5 == 3 ? 0 : 1;
+      std::iota(term.factors, term.factors + dimensions, number * dimensions);
+      whole_.push_back(term);
       for (int axis = 0; axis < dimensions; ++axis)
-        reduced.ranks[axis] = factors_[axis].rank(term, 1e-11);
+        term.ranks[axis] = factors_.rank(term.factors[axis], 1e-11);
+      reduced_.push_back(term);
     }
-    if (terms > 1 && edge > 1) REQUIRE(reduced_[1].ranks[0] > 0);
-    for (int i = 0; i < 2; ++i) {
-      tensors_.emplace_back(random_values(shape_.size()));
-      answers_.push_back(plain_formula(tensors_.back().values()));
-    }
+    if (edge > 1) REQUIRE(reduced_[1].ranks[0] > 0);
+    answer_ = plain_formula();
   }
 
   /// Runs `tasks`, with and without rank reduction, and checks each against the plain formula.
   void check(Runtime& runtime, int tasks) const {
     INFO(shape_.dimensions, " dimensions, edge ", shape_.edge);
-    std::vector<const Factors*> axes;
-    axes.reserve(factors_.size());
-    for (const Factors& axis : factors_) axes.push_back(&axis);
     Values errors(tasks, NAN);
     Batcher batcher(runtime);
     const Transform transform(batcher, shape_);
     for (int task = 0; task < tasks; ++task) {
       transform.submit(
-          tensors_[task / 2 % 2], axes,
+          tensors_, factors_,
           [&, task](auto terms) {
             std::ranges::copy(task % 2 == 0 ? whole_ : reduced_, terms.begin());
           },
-          [&, task](auto result) {
-            errors[task] = relative_error(result, answers_[task / 2 % 2]);
-          });
+          [&, task](auto result) { errors[task] = relative_error(result, answer_); });
     }
     batcher.wait();
     for (int task = 0; task < tasks; ++task) REQUIRE_MESSAGE(errors[task] < 1e-12, "task ", task);
@@ -87,25 +78,34 @@ class Problem {
     return values;
   }
 
-  void append_matrix(Values& matrices, Index rank) {
+  /// The first term is whole, the second reduced on every axis, and the others mixed.
+  Values random_matrices(int terms) {
     const Index edge = shape_.edge;
-    const Values u = random_values(edge * rank);
-    const Values v = random_values(edge * rank);
-    for (Index j = 0; j < edge; ++j) {
-      const auto row = u.begin() + j * rank;
-      for (Index i = 0; i < edge; ++i)
-        matrices.push_back(std::inner_product(row, row + rank, v.begin() + i * rank, 0.0));
+    const int most = most_rank(shape_.edge);
+    Values matrices;
+    for (int factor = 0; factor < terms * shape_.dimensions; ++factor) {
+      const int term = factor / shape_.dimensions;
+      const bool whole = term == 0 || (term > 1 && random_() % 2 == 0) || most == 0;
+      const Index rank = whole ? edge : 1 + static_cast<Index>(random_() % most);
+      const Values u = random_values(edge * rank);
+      const Values v = random_values(edge * rank);
+      for (auto row = u.begin(); row != u.end(); row += rank) {
+        for (auto column = v.begin(); column != v.end(); column += rank)
+          matrices.push_back(std::inner_product(row, row + rank, column, 0.0));
+      }
     }
+    return matrices;
   }
 
-  Values plain_formula(std::span<const double> tensor) const {
+  Values plain_formula() const {
     const Index edge = shape_.edge;
-    Values sum(tensor.size());
+    Values sum(shape_.size());
     for (const Term& term : whole_) {
-      Values product(tensor.begin(), tensor.end());
+      const auto tensor = tensors_.values().begin() + term.tensor * shape_.size();
+      Values product(tensor, tensor + shape_.size());
       Index stride = shape_.size();
-      for (const Values& matrices : matrices_)
-        product = along_axis(product, &matrices[term.factor * edge * edge], edge, stride /= edge);
+      for (const int factor : std::span(term.factors, shape_.dimensions))
+        product = along_axis(product, &matrices_[factor * edge * edge], edge, stride /= edge);
       for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += term.weight * product[i];
     }
     return sum;
@@ -113,12 +113,12 @@ class Problem {
 
   Shape shape_;
   std::mt19937 random_{static_cast<unsigned>(shape_.size())};
-  std::vector<Values> matrices_;
-  std::vector<Factors> factors_;
+  Values matrices_;
+  Factors factors_;
+  Shared<double> tensors_;
   std::vector<Term> whole_;
   std::vector<Term> reduced_;
-  std::vector<Shared<double>> tensors_;
-  std::vector<Values> answers_;
+  Values answer_;
 };
 
 TEST_CASE("the CPU gives the plain formula at every size, on each instruction set") {
@@ -152,7 +152,7 @@ TEST_CASE("a GPU gives the plain formula" * doctest::test_suite("gpu") * doctest
   test::on_each(test::device_alone(), [](Runtime& runtime) {
     for (const int edge : {1, 2, 9, 10, 13, 16, 20, 23, 28, 31, 32, 33})
       Problem(3, edge, 8).check(runtime, 600);
-    for (const int edge : {3, 10, 14, 17}) Problem(4, edge, 6).check(runtime, 300);
+    for (const int edge : {3, 8, 10, 11, 14, 17}) Problem(4, edge, 6).check(runtime, 300);
     Problem(4, 32, 2).check(runtime, 4);
   });
   test::on_each(test::device_alone({Feature::ptx}), [](Runtime& runtime) {
@@ -165,7 +165,6 @@ TEST_CASE("a rank is the least that meets the tolerance") {
   Values diagonal(100);
   for (Index i = 0; i < 10; ++i) diagonal[11 * i] = std::pow(0.1, (3 * i) % 10);
   const Factors factors(10, diagonal, true);
-  CHECK(factors.norm(0) == doctest::Approx(1));
   CHECK(factors.rank(0, 0.11) == 1);
   CHECK(factors.rank(0, 0.9e-3) == 4);
   CHECK(factors.rank(0, 1e-8) == 0);
@@ -179,18 +178,19 @@ TEST_CASE("a transform refuses what does not fit its shape") {
   test::check_throws<InputError>([] { Factors(3, Values(10), false); }, {"10 values"});
 
   const Transform transform(batcher, {3, 2, 1});
-  const Factors factors(2, Values(4), false);
-  const auto submit = [&](Index size, int factor) {
+  const auto submit = [&](Index size, int edge, const Term& term) {
     transform.submit(
-        Shared(Values(size)), std::array{&factors, &factors, &factors},
-        [=](auto terms) {
-          terms[0] = {1, factor, {}};
-        },
-        [](auto /*result*/) {});
+        Shared(Values(size)), Factors(edge, Values(36), false),
+        [=](auto terms) { terms[0] = term; }, [](auto /*result*/) {});
     batcher.wait();
   };
-  test::check_throws<InputError>([&] { submit(9, 0); }, {"8 values"});
-  test::check_throws<InputError>([&] { submit(8, 1); }, {"factor 1"});
+  test::check_throws<InputError>([&] { submit(9, 2, {}); }, {"rows of 8 values"});
+  test::check_throws<InputError>([&] { submit(8, 3, {}); }, {"edge 2, not 3"});
+  test::check_throws<InputError>(
+      [&] {
+        submit(8, 2, {1, 0, {}, {0, 9}});
+      },
+      {"term 0", "9 factors"});
 }
 
 }  // namespace

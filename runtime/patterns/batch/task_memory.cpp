@@ -1,0 +1,62 @@
+// Each thread cuts its tasks from a slab, which is freed with the last of them.
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include <scfree/detail/task.hpp>
+
+namespace scfree::detail {
+namespace {
+
+/// Each task has one just before it.
+using Slab = std::shared_ptr<void>;
+
+constexpr std::size_t slab_bytes = std::size_t{8} << 10;
+
+Slab* slab_of(void* task) { return static_cast<Slab*>(task) - 1; }
+
+class Cutter {
+ public:
+  void* cut(std::size_t bytes, std::size_t alignment) {
+    const std::size_t most = sizeof(Slab) + alignment + bytes;
+    if (room_ < most) {
+      const std::size_t size = std::max(slab_bytes, most);
+      slab_ = Slab(::operator new(size), [](void* memory) { ::operator delete(memory); });
+      next_ = slab_.get();
+      room_ = size;
+    }
+    skip(sizeof(Slab));
+    void* task = std::align(alignment, bytes, next_, room_);
+    skip(bytes);
+    std::construct_at(slab_of(task), slab_);
+    return task;
+  }
+
+ private:
+  void skip(std::size_t bytes) {
+    next_ = static_cast<std::byte*>(next_) + bytes;
+    room_ -= bytes;
+  }
+
+  Slab slab_;
+  void* next_ = nullptr;
+  std::size_t room_ = 0;
+};
+
+}  // namespace
+
+void* Task::operator new(std::size_t bytes) {
+  return operator new (bytes, std::align_val_t{alignof(std::max_align_t)});
+}
+
+void* Task::operator new(std::size_t bytes, std::align_val_t alignment) {
+  thread_local Cutter cutter;
+  return cutter.cut(bytes, static_cast<std::size_t>(alignment));
+}
+
+void Task::operator delete(void* memory) {
+  const Slab last_use = std::move(*slab_of(memory));
+  std::destroy_at(slab_of(memory));
+}
+
+}  // namespace scfree::detail
