@@ -2,6 +2,7 @@
 // program starts with these definitions, as 0 or 1, and then this file:
 //   SCFREE_F64, SCFREE_INT64_ATOMICS, SCFREE_PTX, SCFREE_MMA, SCFREE_MMA_F64   what the device has
 //   SCFREE_LIVE, SCFREE_SVM   whether mailboxes are shared, and through SVM
+//   SCFREE_NVIDIA   whether it has NVIDIA's compiler
 
 #pragma OPENCL FP_CONTRACT OFF
 #if SCFREE_F64
@@ -16,6 +17,13 @@
 
 // Local memory and private arrays stay efficient only in code that is inlined into the kernel.
 #define SCFREE_INLINE static inline __attribute__((always_inline))
+
+// NVIDIA's own barrier needs a warp to arrive together, and its assembler (CUDA 13.0 and 13.2) can
+// omit to bring one together after a loop that some of its items leave early. This barrier counts
+// the items one by one.
+#if SCFREE_NVIDIA
+#define barrier(fences) __asm__ volatile("barrier.sync 0;" : : : "memory")
+#endif
 
 // Loads and stores of a word that the host uses at the same time.
 #if SCFREE_SVM

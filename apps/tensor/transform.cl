@@ -34,8 +34,7 @@ typedef struct {
   SPACE double* product;
   SPACE double* sum;
   double weight;
-  // Of the product, a byte for each axis. An array would put the struct on the stack, where it is
-  // slow, and where NVIDIA's driver 580 has lost its pointers to local memory.
+  // Of the product, a byte for each axis. An array would put the struct on the stack.
   uint extents;
 } Work;
 

@@ -23,10 +23,10 @@ std::string Compiler::prelude(Sharing sharing) const {
   return fmt::format(
       "#define SCFREE_F64 {:d}\n#define SCFREE_INT64_ATOMICS {:d}\n#define SCFREE_PTX {:d}\n"
       "#define SCFREE_MMA {:d}\n#define SCFREE_MMA_F64 {:d}\n#define SCFREE_SVM {:d}\n"
-      "#define SCFREE_LIVE {:d}\n{}",
+      "#define SCFREE_LIVE {:d}\n#define SCFREE_NVIDIA {:d}\n{}",
       capabilities_->f64, capabilities_->int64_atomics, capabilities_->ptx, capabilities_->mma,
       capabilities_->mma_f64, sharing == Sharing::svm, sharing != Sharing::none,
-      cl_kernels::primitives);
+      capabilities_->nvidia, cl_kernels::primitives);
 }
 
 std::string Compiler::options(Sharing sharing) const {

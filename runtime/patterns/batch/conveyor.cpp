@@ -125,14 +125,13 @@ bool Conveyor::make_room(Batch& batch, Index count) {
   const Index roomy = std::min(capacity(*batch.route), 16 * count);
   for (const auto& [tray, bytes] :
        {std::pair{&batch.inputs, kind.input_bytes()}, {&batch.outputs, kind.output_bytes()}}) {
+    if (!tray->is_ready()) return false;
     if (tray->bytes() >= count * bytes) continue;
     draining_ = pass_ && tray->bytes() > 0;
     if (draining_) return false;
-    const double begin = now();
     tray->resize(roomy * bytes);
-    machine_->trace().add_step("pinning", begin, tray->bytes());
   }
-  return true;
+  return batch.inputs.is_ready() && batch.outputs.is_ready();
 }
 
 /// Tables that were placed for a task that then did not fit go with this batch or the next.
@@ -191,7 +190,8 @@ bool Conveyor::advance(Hands& hands, bool master_spins, double time) {
     ++batch.route->batches;
     batch.tasks.clear();
     batch.holds.clear();
-    spare_.splice(spare_.end(), under_way_, under_way_.begin());
+    // In front, so that more trays are pinned only while these are all in use.
+    spare_.splice(spare_.begin(), under_way_, under_way_.begin());
     progressed = true;
   }
   return progressed;

@@ -8,16 +8,31 @@ namespace scfree::detail {
 
 void Tray::resize(Index bytes) {
   release();
+  if (memory_->device().path() == Path::discrete) twin_ = memory_->allocate(bytes);
+  bytes_ = bytes;
+  constexpr Index quick_bytes = Index{2} << 20;
+  if (bytes <= quick_bytes) {
+    pin();
+  } else {
+    pinning_ = std::async(std::launch::async, [this] { pin(); });
+  }
+}
+
+void Tray::pin() {
   const Device& device = memory_->device();
   if (device.path() == Path::fused && device.sharing() != Sharing::none) {
-    host_ = live_.emplace(queue_, device.sharing(), bytes, false).host();
-    bytes_ = bytes;
+    host_ = live_.emplace(queue_, device.sharing(), bytes_, false).host();
     return;
   }
-  if (device.path() == Path::discrete) twin_ = memory_->allocate(bytes);
-  bytes_ = bytes;
-  pinned_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+  pinned_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes_);
   host_ = static_cast<std::byte*>(map(CL_TRUE, nullptr));
+}
+
+bool Tray::is_ready() {
+  if (!pinning_.valid()) return true;
+  if (pinning_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
+  pinning_.get();
+  return true;
 }
 
 void* Tray::map(cl_bool blocking, cl::Event* end) {
@@ -29,6 +44,7 @@ void* Tray::map(cl_bool blocking, cl::Event* end) {
 }
 
 void Tray::release() noexcept {
+  pinning_ = {};  // It waits for the thread.
   if (pinned_() != nullptr && host_ != nullptr)
     clEnqueueUnmapMemObject(queue_(), pinned_(), host_, 0, nullptr, nullptr);
   if (bytes_ > 0) clFinish(queue_());

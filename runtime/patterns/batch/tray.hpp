@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <future>
 #include <optional>
 
 #include "device/live_memory.hpp"
@@ -21,8 +22,11 @@ class Tray {
   ~Tray() { release(); }
 
   Index bytes() const { return bytes_; }
-  /// Only while it is empty and the host's.
+  /// Only while it is empty and the host's. A large tray is pinned in the background, since that
+  /// takes about a millisecond for each megabyte.
   void resize(Index bytes);
+  /// Whether it may be used after `resize`. Throws what went wrong there.
+  bool is_ready();
   /// It may change when the host gets the tray back.
   std::byte* host() const { return host_; }
   DevicePointer device() const;
@@ -32,6 +36,7 @@ class Tray {
   bool has_arrived();
 
  private:
+  void pin();
   void* map(cl_bool blocking, cl::Event* end);
   void release() noexcept;
 
@@ -43,6 +48,7 @@ class Tray {
   cl::Buffer pinned_;
   cl::Buffer twin_;
   std::byte* host_ = nullptr;  // Null while it is not mapped.
+  std::future<void> pinning_;
   cl::Event passing_;
   double started_ = 0;
   Index copied_ = 0;

@@ -96,7 +96,7 @@ TEST_CASE("charges that cancel, or are zero, give nothing") {
 
 TEST_CASE("each path matches the closed forms, alone and with the CPU beside it") {
   test::on_each(test::device_setups("live", Transport::automatic), [](Runtime& runtime) {
-    check_solution(runtime, {{{0, 0, 0}, 1, 1}}, {.order = 5, .threshold = 1e-3});
+    check_solution(runtime, pair_of(1, 10), {.order = 5, .threshold = 1e-3});
   });
 }
 
