@@ -3,10 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <numeric>
+#include <optional>
 
 #include <scfree/error.hpp>
 
@@ -30,6 +33,7 @@ coulomb::Point parse_probe(const std::string& text) {
     std::string_view part = rest.substr(0, is_last ? rest.npos : rest.find(','));
     rest.remove_prefix(std::min(rest.size(), part.size() + 1));
     part.remove_prefix(std::min(part.size(), part.find_first_not_of(" +")));
+    part = part.substr(0, part.find_last_not_of(' ') + 1);
     const auto [stop, error] = std::from_chars(part.data(), part.data() + part.size(), value);
     if (error != std::errc{} || stop != part.data() + part.size() || !std::isfinite(value))
       throw InputError(fmt::format("--probe must be three finite numbers X,Y,Z, not \"{}\"", text));
@@ -51,7 +55,7 @@ struct CoulombFlags {
                  fmt::format("Polynomials along each axis of a box, from {} to {}",
                              coulomb::least_order, coulomb::most_order),
                  order);
-    flags.number("--threshold", std::numeric_limits<double>::lowest(),
+    flags.number("--threshold", 0.0,
                  fmt::format("The absolute error to aim for, from {:g} to {:g}",
                              coulomb::least_threshold, coulomb::most_threshold),
                  threshold);
@@ -91,6 +95,26 @@ struct CoulombFlags {
   }
 };
 
+/// The columns of x, y, z, charge and exponent: those that have these names, and then the others.
+std::vector<std::size_t> centre_columns(const std::vector<std::string>& names) {
+  std::vector<std::size_t> unnamed(names.size());
+  std::iota(unnamed.begin(), unnamed.end(), 0);
+  std::vector<std::optional<std::size_t>> named;
+  for (const std::string_view role : {"x", "y", "z", "charge", "exponent"}) {
+    const auto found = std::ranges::find_if(unnamed, [&](std::size_t column) {
+      return std::ranges::equal(names[column], role, {},
+                                [](unsigned char letter) { return std::tolower(letter); });
+    });
+    named.push_back(found == unnamed.end() ? std::nullopt : std::optional(*found));
+    if (named.back()) unnamed.erase(found);
+  }
+  std::vector<std::size_t> columns(named.size());
+  std::ranges::transform(named, columns.begin(), [next = unnamed.begin()](auto column) mutable {
+    return column ? *column : *next++;
+  });
+  return columns;
+}
+
 std::vector<coulomb::Centre> read_centres(const io::TableReader& table, const std::string& file) {
   constexpr Index width = 5;
   if (const Index found = std::ssize(table.column_names()); found != width) {
@@ -104,10 +128,11 @@ std::vector<coulomb::Centre> read_centres(const io::TableReader& table, const st
   }
   std::vector<double> values(table.rows() * width);
   table.read(std::span(values));
+  const std::vector<std::size_t> columns = centre_columns(table.column_names());
   std::vector<coulomb::Centre> centres;
   for (Index row = 0; row < table.rows(); ++row) {
-    const double* cells = &values[row * width];
-    centres.push_back({{cells[0], cells[1], cells[2]}, cells[3], cells[4]});
+    const auto cell = [&](int role) { return values[row * width + columns[role]]; };
+    centres.push_back({{cell(0), cell(1), cell(2)}, cell(3), cell(4)});
     const double exponent = centres.back().exponent;
     if (exponent >= coulomb::least_exponent && exponent <= coulomb::most_exponent) continue;
     const Index line = table.line_of(row);
@@ -153,7 +178,7 @@ std::string draw_potential(const CoulombFlags& flags, const coulomb::Plane& plan
 
 std::string summary_of(const CoulombFlags& flags, Index centres, const coulomb::Result& result) {
   const int decimals = static_cast<int>(std::ceil(-std::log10(flags.threshold) - 1e-9));
-  const std::string summary = fmt::format(
+  std::string summary = fmt::format(
       "{}, order {}, threshold {:g}\n{} for the density and {} for the potential, down to level "
       "{}\n"
       "{} for 1/r, applied in {} and {}\n\nenergy {:.{}f}\n",

@@ -59,6 +59,7 @@ struct Magnitudes {
       const double size = std::abs(centre.charge);
       const double a = centre.exponent / std::numbers::pi;
       charge += size;
+      greatest_charge = std::max(greatest_charge, size);
       root_of_energy += size * std::pow(2 * a, 0.25);
       potential += 2 * size * std::sqrt(a);
       curvature += 6 * centre.exponent * size * std::pow(a, 1.5);
@@ -68,6 +69,7 @@ struct Magnitudes {
   }
 
   double charge = 0;
+  double greatest_charge = 0;
   double result = 0;     ///< The energy, or a potential.
   double curvature = 0;  ///< The density's Laplacian.
   double exponent = 0;
@@ -129,19 +131,22 @@ Plan make_plan(std::span<const Centre> centres, std::span<const Point> probes,
   const double precision = threshold / std::max(most.result, 10 * threshold);
   const Cube cube = enclose(centres, probes, std::sqrt(std::log(1e3 / precision)), most.exponent);
   // An error in the potential counts in the energy once for each unit of charge, though with both
-  // signs.
-  const double for_energy = threshold / std::max(1.0, most.charge / 4);
+  // signs at different centres.
+  const double for_energy = threshold / std::max({1.0, most.greatest_charge, most.charge / 4});
   // A kernel that levels off within 1/t changes the potential by π/8 ∇²ρ / t⁴.
   const double sharpness =
       std::max(std::pow(4 * most.curvature / for_energy, 0.25), std::sqrt(most.exponent));
-  // Many small omissions meet at a point. With these shares, errors stay below the threshold.
+  // Many small omissions meet at a point. Above the sharpest centre's level, those of every level
+  // have the same sign.
+  const double levels = std::log2(cube.side * std::sqrt(most.exponent));
+  const double for_a_level = for_energy / std::pow(std::max(1.0, levels / 7), 1.5);
   return {cube,
           GaussianSum(precision, sharpness, std::numbers::sqrt3 * cube.side),
           {.density = threshold / 2,
            .potential = threshold,
            .target = for_energy,
-           .term = for_energy / 50,
-           .rank = for_energy / 20}};
+           .term = for_a_level / 50,
+           .rank = for_a_level / 20}};
 }
 
 }  // namespace scfree::coulomb

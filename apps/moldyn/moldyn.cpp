@@ -73,7 +73,7 @@ namespace {
 /// Closer than this, the force between two atoms overflows a float.
 constexpr double least_distance = 5e-3;
 
-const Settings& checked(const Settings& settings) {
+Settings checked(const Settings& settings) {
   const auto is_positive = [](double value) { return std::isfinite(value) && value > 0; };
   if (!is_positive(settings.cutoff) || !is_positive(settings.dt) || !(settings.skin >= 0))
     throw InputError("the cutoff and the time step must be positive, and the skin not negative");
@@ -82,11 +82,10 @@ const Settings& checked(const Settings& settings) {
     return std::isfinite(side) && side >= 2 * settings.cutoff;
   };
   if (!std::ranges::all_of(settings.box, is_wide)) {
-    throw InputError(
-        fmt::format("the box, {:g} by {:g} by {:g}, is narrower than twice the cutoff, {:g}, so an "
-                    "atom would meet "
-                    "several images of another; repeat the cell, or lower the cutoff",
-                    x, y, z, settings.cutoff));
+    throw InputError(fmt::format(
+        "the box, {:g} by {:g} by {:g}, is narrower than twice the cutoff, {:g}, so an atom would "
+        "meet several images of another; repeat the cell, or lower the cutoff",
+        x, y, z, settings.cutoff));
   }
   return settings;
 }
@@ -182,6 +181,7 @@ void Simulation<T>::check_distances(std::span<const double> positions) const {
   if (measure_pairs().least_squared_distance >= least_distance * least_distance) return;
   const std::vector<double> at = wrapped<double>(positions, settings_.box);
   std::vector<std::pair<double, Index>> along;
+  along.reserve(atoms_.nodes());
   for (Index atom = 0; atom < atoms_.nodes(); ++atom) along.emplace_back(at[4 * atom], atom);
   std::ranges::sort(along);
   const auto apart = [&](Index a, Index b, int axis) {

@@ -41,7 +41,7 @@ Index best_chunk(const Shape& shape, const Layout& layout) {
   return (shape.edge + chunks - 1) / chunks;
 }
 
-const Shape& checked(const Shape& shape) {
+Shape checked(const Shape& shape) {
   if (shape.dimensions < 3 || shape.dimensions > most_dimensions || shape.edge < 1 ||
       shape.edge > most_edge || shape.most_terms < 1) {
     throw InputError(fmt::format(

@@ -36,7 +36,12 @@ class SCFREE_API Batcher {
   ~Batcher();
 
   /// Submits a task that has no compute step, for a CPU thread.
-  void submit(std::function<void()> step);
+  template <std::invocable Step>
+  void submit(Step step) {
+    const auto nothing = [] {};
+    submit_plain(
+        std::make_unique<detail::TaskOf<Step, decltype(nothing)>>(std::move(step), nothing));
+  }
 
   /// Returns when no task is unfinished, those that tasks have submitted included.
   void wait();
@@ -44,6 +49,7 @@ class SCFREE_API Batcher {
  private:
   friend struct detail::BatcherAccess;
 
+  void submit_plain(std::unique_ptr<detail::Task> task);
   detail::UntypedKind add_kind(const detail::TaskFunction& function);
 
   std::shared_ptr<detail::Dispatcher> dispatcher_;

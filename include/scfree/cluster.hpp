@@ -42,6 +42,7 @@ class SCFREE_API Cluster {
   std::vector<std::vector<T>> trade(const std::vector<std::vector<T>>& parcels) const {
     static_assert(std::is_trivially_copyable_v<T>, "parcels are copied as bytes");
     std::vector<std::span<const std::byte>> given;
+    given.reserve(parcels.size());
     for (const std::vector<T>& parcel : parcels) given.push_back(std::as_bytes(std::span(parcel)));
     std::vector<std::vector<T>> arrived;
     trade(given, sizeof(T), [&](std::size_t bytes) {

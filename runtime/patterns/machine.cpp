@@ -146,8 +146,8 @@ Report Machine::report() const {
 Machine::Turn::Turn(Machine& machine) : machine_(&machine) {
   if (machine.in_loop_.exchange(true)) {
     throw InputError(
-        "this runtime is already running a loop, or making or reading a grid; a runtime runs one "
-        "at a time");
+        "this runtime is already running a loop, making or reading a grid, or has a batcher that "
+        "is yet to be waited for; a runtime runs one at a time");
   }
 }
 

@@ -28,9 +28,16 @@ def gpu_tensors(bench: Bench) -> Iterator[Row]:
 
 def cpu_tensors(bench: Bench) -> Iterator[Row]:
     bound = {"OMP_NUM_THREADS": str(bench.cores), "OMP_PROC_BIND": "spread"}
+    # OpenBLAS takes a processor that is newer than itself for a very old one.
+    cpu = run_json([bench.programs / "scfree", "devices", "--json"], {})["cpu"]
+    core = {"avx512": "SkylakeX", "avx2": "Haswell"}.get(cpu["instruction_set"])
+    settings = [bound, bound | {"OPENBLAS_CORETYPE": core}] if core else [bound]
     for shape in ((3, 10), (3, 20)):
-        ours = run_json([bench.programs / "bench_tensor", *shape, 8 * bench.cores], CPU)
-        theirs = run_json([bench.programs / "bench_openblas_tensor", *shape], bound)
+        ours = run_json([bench.programs / "bench_tensor", *shape, 16 * bench.cores], CPU)
+        command = [bench.programs / "bench_openblas_tensor", *shape]
+        theirs = max(
+            (run_json(command, one) for one in settings), key=lambda run: float(run["rate"])
+        )
         yield transform(*shape).against(ours, "OpenBLAS", theirs)
 
 

@@ -1,9 +1,7 @@
 // The peer of bench_tensor on the CPU: a loop of OpenBLAS products, one for each axis of each term.
 #include <cblas.h>
-#include <omp.h>
 
 #include <array>
-#include <limits>
 #include <memory>
 
 #include "tensor_work.hpp"
@@ -37,6 +35,13 @@ class AlignedValues {
   double* values_;
 };
 
+int count_threads() {
+  int threads = 0;
+#pragma omp parallel reduction(+ : threads)
+  ++threads;
+  return threads;
+}
+
 class Transforms {
  public:
   Transforms(int dimensions, int edge, Layout layout)
@@ -46,7 +51,7 @@ class Transforms {
         layout_(layout) {
     for (int axis = 0; axis < dimensions; ++axis) matrices_.emplace_back(matrices_of(axis));
     const int each = static_cast<int>(std::ceil(flops_of_thread / tensor_flops(dimensions, edge)));
-    for (int t = 0; t < each * omp_get_max_threads(); ++t) {
+    for (int t = 0; t < each * count_threads(); ++t) {
       tensors_.emplace_back(tensor_values(size(), 10 + t));
       results_.emplace_back(std::vector<double>(size()));
     }

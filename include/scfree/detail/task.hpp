@@ -67,14 +67,14 @@ struct TaskFunction {
 
 class SCFREE_API UntypedKind {
  public:
-  UntypedKind(std::weak_ptr<Dispatcher> dispatcher, const Kind& kind)
-      : dispatcher_(std::move(dispatcher)), kind_(&kind) {}
+  UntypedKind(std::weak_ptr<Dispatcher> dispatcher, std::shared_ptr<const Kind> kind)
+      : dispatcher_(std::move(dispatcher)), kind_(std::move(kind)) {}
 
   void submit(std::unique_ptr<Task> task) const;
 
  private:
   std::weak_ptr<Dispatcher> dispatcher_;
-  const Kind* kind_;
+  std::shared_ptr<const Kind> kind_;
 };
 
 }  // namespace scfree::detail

@@ -13,7 +13,7 @@ void detail::UntypedKind::submit(std::unique_ptr<Task> task) const {
   const std::shared_ptr<Dispatcher> dispatcher = dispatcher_.lock();
   if (!dispatcher) throw InputError("this kind of task belongs to a batcher that is gone");
   kind_->check_tables(*task);
-  task->kind = kind_;
+  task->kind = kind_.get();
   dispatcher->intake().submit(std::move(task));
 }
 
@@ -41,11 +41,7 @@ Batcher::~Batcher() {
   }
 }
 
-void Batcher::submit(std::function<void()> step) {
-  auto first = [own = std::move(step)] { own(); };
-  auto last = [] {};
-  auto task =
-      std::make_unique<detail::TaskOf<decltype(first), decltype(last)>>(std::move(first), last);
+void Batcher::submit_plain(std::unique_ptr<detail::Task> task) {
   task->kind = &dispatcher_->plain_kind();
   dispatcher_->intake().submit(std::move(task));
 }

@@ -107,9 +107,10 @@ Index Conveyor::load(Route& route, TaskQueue& queue, Index count) {
                    [&] { fill(batch, queue, std::min(count, capacity(route))); });
   if (batch.tasks.empty()) return 0;
 
+  batch.tables = std::exchange(unsent_, {});
   if (accelerator_->device.copy_overlap())
     batch.upload =
-        accelerator_->memory.start(Direction::to_device, std::exchange(batch.uploads, {}));
+        accelerator_->memory.start(Direction::to_device, std::exchange(batch.tables.uploads, {}));
   batch.stage = Stage::packing;
   batch.handed_out = batch.handled = 0;
   route.in_hand += batch.size();
@@ -134,7 +135,6 @@ bool Conveyor::make_room(Batch& batch, Index count) {
   return batch.inputs.is_ready() && batch.outputs.is_ready();
 }
 
-/// Tables that were placed for a task that then did not fit go with this batch or the next.
 void Conveyor::fill(Batch& batch, TaskQueue& queue, Index count) {
   const Kind& kind = *batch.route->kind;
   if (!make_room(batch, count)) return;
@@ -144,7 +144,7 @@ void Conveyor::fill(Batch& batch, TaskQueue& queue, Index count) {
   if (under_way_.empty() && !place_tables(batch, queue.next())) {
     // The task's own tables stand in each other's way.
     cache_.clear();
-    batch.uploads.clear();
+    unsent_ = {};
   }
   while (batch.size() < count && place_tables(batch, queue.next()))
     batch.tasks.push_back(queue.take());
@@ -161,10 +161,10 @@ bool Conveyor::place_tables(Batch& batch, const Task& task) {
     const std::optional<TableCache::Found> found = cache_.place(table.serial, bytes, batch.number);
     if (!found) return false;
     if (found->is_new) {
-      batch.holds.push_back(task.hold);
+      unsent_.holds.push_back(task.hold);
       // A copy to a device only reads.
-      batch.uploads.push_back({&cache_buffer_, found->offset,
-                               const_cast<std::byte*>(table.bytes.data()), nullptr, 0, bytes});
+      unsent_.uploads.push_back({&cache_buffer_, found->offset,
+                                 const_cast<std::byte*>(table.bytes.data()), nullptr, 0, bytes});
     }
     places_[i] = {found->offset, bytes / kind.table_row_bytes()[i]};
   }
@@ -189,7 +189,7 @@ bool Conveyor::advance(Hands& hands, bool master_spins, double time) {
     Batch& batch = under_way_.front();
     ++batch.route->batches;
     batch.tasks.clear();
-    batch.holds.clear();
+    batch.tables = {};
     // In front, so that more trays are pinned only while these are all in use.
     spare_.splice(spare_.begin(), under_way_, under_way_.begin());
     progressed = true;
@@ -287,7 +287,7 @@ void Conveyor::pass_trays(Batch& batch, Direction side) {
 void Conveyor::begin_pass(Batch& batch, bool master_spins) {
   const Route& route = *batch.route;
   // Without overlap, the cache is written only between launches.
-  accelerator_->memory.copy(Direction::to_device, std::exchange(batch.uploads, {}));
+  accelerator_->memory.copy(Direction::to_device, std::exchange(batch.tables.uploads, {}));
   cl::Kernel& kernel = route.recruit.kernel->kernel;
   const cl_uint position = route.kind->pass_values(kernel);
   batch.inputs.device().pass_to(kernel, position);

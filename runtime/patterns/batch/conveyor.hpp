@@ -71,6 +71,12 @@ class Conveyor {
  private:
   enum class Stage { packing, leaving, landed, computing, returning, unpacking };
 
+  /// Tables that have a place in the cache, and are not there yet.
+  struct NewTables {
+    std::vector<Copy> uploads;  // Until they start.
+    std::vector<std::shared_ptr<const TableHold>> holds;
+  };
+
   struct Batch {
     explicit Batch(Conveyor& conveyor);
 
@@ -82,8 +88,7 @@ class Conveyor {
     std::vector<TaskPointer> tasks;
     Index handed_out = 0;  // Tasks, in this stage's errands.
     Index handled = 0;
-    std::vector<std::shared_ptr<const TableHold>> holds;  // On the tables that it brings.
-    std::vector<Copy> uploads;                            // Of those, until they start.
+    NewTables tables;
     StagingRing::Ticket upload;
 
     Index size() const { return std::ssize(tasks); }
@@ -109,6 +114,7 @@ class Conveyor {
   cl::CommandQueue return_queue_;  // So that the bus works both ways at once.
   TableCache cache_;
   cl::Buffer cache_buffer_;
+  NewTables unsent_;                // They go with the next batch, even if their task did not fit.
   std::vector<TablePlace> places_;  // Those of the task that was loaded last.
   std::list<Batch> under_way_;      // Oldest first.
   std::list<Batch> spare_;

@@ -18,7 +18,7 @@ constexpr double enlisting_interval = 5e-3;
 /// Without tasks or a caller that waits, the master and the slots stay awake this long.
 constexpr double awake_without_tasks = 1e-3;
 
-const BatchOptions& checked(const BatchOptions& options) {
+BatchOptions checked(const BatchOptions& options) {
   for (const auto& [name, value] : {std::pair{"batch_size", options.batch_size},
                                     {"most_unfinished", options.most_unfinished},
                                     {"buffer_bytes", options.buffer_bytes},
@@ -41,17 +41,32 @@ TaskFunction nothing_to_compute() {
 Dispatcher::Dispatcher(std::shared_ptr<Machine> machine, const BatchOptions& options)
     : machine_(std::move(machine)),
       options_(checked(options)),
-      plain_kind_(&add_kind(nothing_to_compute())),
+      plain_kind_(add_kind(nothing_to_compute())),
       intake_(*machine_, options.most_unfinished),
       hands_(*machine_, intake_),
       master_([this](const std::stop_token& closing) { run(closing); }) {}
 
-const Kind& Dispatcher::add_kind(const TaskFunction& function) {
+std::shared_ptr<const Kind> Dispatcher::add_kind(const TaskFunction& function) {
+  auto kind = std::make_shared<const Kind>(function, machine_->settings().register_bytes());
   const std::scoped_lock lock(kinds_mutex_);
-  return kinds_.emplace_back(function, machine_->settings().register_bytes());
+  return kinds_.emplace_back(std::move(kind));
+}
+
+/// A kind that nobody else holds can get no more tasks.
+void Dispatcher::forget_unused_kinds() {
+  std::list<std::shared_ptr<const Kind>> unused;
+  const std::scoped_lock lock(kinds_mutex_);
+  for (auto next = kinds_.begin(); next != kinds_.end();) {
+    const auto kind = next++;
+    if (kind->use_count() > 1 || !intake_.all_finished()) continue;
+    lines_.remove_if([&](const Line& line) { return &line.kind() == kind->get(); });
+    unused.splice(unused.end(), kinds_, kind);
+  }
 }
 
 void Dispatcher::run(const std::stop_token& closing) {
+  // It destroys the tasks that a failure drops, and their destructors may submit.
+  const Intake::InTask mark(intake_);
   while (intake_.await_work(closing)) {
     work_begun_ = last_recruited_ = now();
     try {
@@ -66,6 +81,7 @@ void Dispatcher::run(const std::stop_token& closing) {
       lines_.clear();
       arrivals_ = {};
     }
+    if (std::ranges::all_of(conveyors_, &Conveyor::is_idle)) forget_unused_kinds();
     machine_->journal().loop_seconds += now() - work_begun_;
     intake_.rest();
   }
@@ -145,7 +161,7 @@ Line& Dispatcher::line_of(const Kind& kind) {
   for (Line& line : lines_) {
     if (&line.kind() == &kind) return line;
   }
-  Line& line = lines_.emplace_back(*machine_, intake_, kind, &kind != plain_kind_);
+  Line& line = lines_.emplace_back(*machine_, intake_, kind, &kind != plain_kind_.get());
   recruit(line);
   return line;
 }

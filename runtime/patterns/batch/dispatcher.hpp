@@ -24,12 +24,13 @@ class Dispatcher {
   Intake& intake() { return intake_; }
   /// That of tasks without a compute step.
   const Kind& plain_kind() const { return *plain_kind_; }
-  /// From any thread. The kind lasts as long as the dispatcher.
-  const Kind& add_kind(const TaskFunction& function);
+  /// From any thread. The kind lasts as long as it is held or has tasks.
+  std::shared_ptr<const Kind> add_kind(const TaskFunction& function);
 
  private:
   void run(const std::stop_token& closing);
   void work();
+  void forget_unused_kinds();
   bool nap() const;
   bool sweep(double time);
   bool take_arrivals(double time);
@@ -40,8 +41,8 @@ class Dispatcher {
   std::shared_ptr<Machine> machine_;
   BatchOptions options_;
   std::mutex kinds_mutex_;
-  std::list<Kind> kinds_;
-  const Kind* plain_kind_;
+  std::list<std::shared_ptr<const Kind>> kinds_;
+  std::shared_ptr<const Kind> plain_kind_;
   Intake intake_;
 
   // The master's own.

@@ -49,7 +49,7 @@ void Tray::release() noexcept {
     clEnqueueUnmapMemObject(queue_(), pinned_(), host_, 0, nullptr, nullptr);
   if (bytes_ > 0) clFinish(queue_());
   live_.reset();
-  pinned_ = {};
+  const cl::Buffer unpinned = std::move(pinned_);
   memory_->release(twin_, std::exchange(bytes_, 0));
   host_ = nullptr;
 }

@@ -119,6 +119,14 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
               .append(skeleton_text(plan.skeleton))
               .append(cl_kernels::stencil_kernel),
   });
+  // The compiler's own barrier is quicker than that of primitives.cl, and safe in a kernel that has
+  // no loop for some items to leave early.
+  const auto needs_loop = [](const Parameter& parameter) {
+    return parameter.role == Role::table || (parameter.operation != nullptr && parameter.rows > 1);
+  };
+  if (plan.skeleton == Skeleton::stream && device.nvidia &&
+      std::ranges::none_of(parameters, needs_loop))
+    kernel.source.insert(0, "#undef barrier\n");
   kernel.argument_bytes.push_back(sizeof(KernelSweep));
   for (const Field& field : stencil.fields())
     kernel.argument_bytes.insert(kernel.argument_bytes.end(), field.updated ? 4 : 2,

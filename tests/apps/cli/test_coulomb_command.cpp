@@ -35,7 +35,7 @@ TEST_CASE_FIXTURE(Charges, "coulomb gives the energy and each probe's potential"
   check_pair(run(fmt::format("scfree coulomb pair.txt {}", flags)).json());
   write("saved.csv",
         "\xEF\xBB\xBF"
-        "atom;x;y;z;charge;exponent\r\nH;0;0;0;1;2\r\nO;0;0;1.5;-2;6\r\n\r\n");
+        "atom;Exponent;x;y;z;q\r\nH;2;0;0;0;1\r\nO;6;0;0;1.5;-2\r\n\r\n");
   check_pair(run(fmt::format("scfree coulomb saved.csv --no-rank-reduction {}", flags)).json());
 
   const Outcome example = run("scfree coulomb --generate 2 --threshold 1e-3 --plot plane.svg");

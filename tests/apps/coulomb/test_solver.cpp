@@ -56,7 +56,7 @@ TEST_CASE("the CPU matches the closed forms for soft and sharp pairs") {
 TEST_CASE("the closed forms hold at the least threshold, and for random charges and orders") {
   Runtime runtime({.device = Path::cpu});
   check_solution(runtime, pair_of(0.1, 1000), {.threshold = 1e-8});
-  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): to repeat a failure.
+  std::mt19937 random(3);
   std::uniform_real_distribution within(-2.0, 2.0);
   for (const int order : {5, 7, 13}) {
     std::vector<Centre> centres(3);
@@ -86,6 +86,15 @@ TEST_CASE("the tree grows where the function is sharp, and as the threshold fall
   CHECK(fine.probe_levels[0] >= fine.probe_levels[4] + 4);
   CHECK(fine.density_nodes > coarse.density_nodes);
   CHECK(fine.terms > coarse.terms);
+}
+
+TEST_CASE("a far probe, which deepens the tree, does not spoil the energy") {
+  Runtime runtime({.device = Path::cpu});
+  const Result result = solve(runtime, std::array{Centre{{}, 10, 1}}, std::vector{Point{1e6, 0, 0}},
+                              {.threshold = 1e-4});
+  CHECK(result.depth > 18);
+  CHECK(std::abs(result.energy - 100 * std::sqrt(2 / std::numbers::pi)) < 1e-3);
+  CHECK(std::abs(result.potentials.at(0) - 1e-5) < 1e-3);
 }
 
 TEST_CASE("charges that cancel, or are zero, give nothing") {

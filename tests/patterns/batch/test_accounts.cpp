@@ -26,7 +26,7 @@ TEST_CASE("the table used longest ago gives way, but none of an unfinished batch
 }
 
 TEST_CASE("a table that is said to be cached has not been written over") {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): to repeat a failure.
+  std::mt19937 random(1);
   std::vector<std::uint64_t> memory(8192);
   TableCache cache(std::ssize(memory));
   std::map<Index, std::vector<std::pair<std::uint64_t, Range>>> in_use;

@@ -18,6 +18,9 @@ SCFREE_FUNCTION(weigh, (In<int> values, Table<int> weights, int offset, Out<long
   total[0] = sum;
 });
 
+SCFREE_FUNCTION(add_firsts, (Table<int> left, Table<int> right, Out<int> sum),
+                { sum[0] = at(left, 0, 0) + at(right, 0, 0); });
+
 namespace {
 
 constexpr int width = 3;
@@ -86,7 +89,7 @@ TEST_CASE("every task runs once, with its own inputs and table") {
 }
 
 TEST_CASE("any limits give the same results") {
-  std::mt19937 random(6);  // NOLINT(bugprone-random-generator-seed): to repeat a failure.
+  std::mt19937 random(6);
   const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
   on_each(transport_setups(), [&](Runtime& runtime) {
     for (int trial = 0; trial < 4; ++trial) {
@@ -191,6 +194,43 @@ TEST_CASE("a table is uploaded once while the cache holds it, and again if it ha
   };
   CHECK(uploads(3) == 3);
   CHECK(uploads(1) == 12);
+}
+
+TEST_CASE("a task gets both its tables, where the cache at first has room for one") {
+  on_each(device_setups("live", Transport::automatic), [](Runtime& runtime) {
+    std::vector<Shared<int>> tables;
+    for (int first = 0; first < 2000; first += 100) tables.push_back(make_table(85, first));
+    std::atomic<int> right = 0;
+    Batcher batcher(runtime, {.batch_size = 1, .cache_bytes = 5 * Index{1024}});
+    const auto kind = task_kind(batcher, add_firsts, Columns{1}, Columns{1}, Columns{1});
+    for (int task = 0; task < 300; ++task) {
+      const int left = 2 * task % 20;
+      const int other = (2 * task + 1) % 20;
+      kind.submit([] {}, [=, &right](auto sum) { right += sum[0] == 100 * (left + other) ? 1 : 0; },
+                  tables[left], tables[other]);
+    }
+    batcher.wait();
+    CHECK(right == 300);
+  });
+}
+
+TEST_CASE("what tasks and kinds hold is freed, even if that submits after a failure") {
+  Runtime runtime(cpu_setups().front().options);
+  Batcher batcher(runtime);
+  const auto token = std::make_shared<int>();
+  task_kind(batcher, BlockFunction<>{.name = "hold", .parameters = "", .cpu = [token](Range) {}})
+      .submit([token] {}, [own = std::make_unique<int>()] {});
+  batcher.wait();
+  batcher.submit([own = std::make_unique<int>()] {});
+  batcher.wait();
+  CHECK(token.use_count() == 1);
+
+  batcher.submit([&] {
+    const std::shared_ptr<void> join(nullptr, [&](void*) { batcher.submit([token] {}); });
+    for (int i = 0; i < 100; ++i) batcher.submit([join] { throw std::domain_error("early"); });
+  });
+  check_throws<std::domain_error>([&] { batcher.wait(); }, {"early"});
+  CHECK(token.use_count() == 1);
 }
 
 TEST_CASE("a lone task ends by the timer, and a full batch by its size, with nobody waiting") {
