@@ -49,10 +49,12 @@ add_library(scfree_objects OBJECT
   patterns/device_list.cpp
   patterns/device_worker.cpp
   patterns/function/block.cpp
+  patterns/function/exact_sums.cpp
   patterns/function/kernel_writer.cpp
   patterns/function/layout.cpp
   patterns/function/loop_totals.cpp
   patterns/function/parameters.cpp
+  patterns/function/reproducible.cpp
   patterns/function/totals.cpp
   patterns/function/totals_source.cpp
   patterns/function/user_text.cpp
@@ -122,6 +124,8 @@ scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/batch.cl
   ../cl_kernels/cells.cl
   ../cl_kernels/edge_loop.cl
+  ../cl_kernels/elementary.cl
+  ../cl_kernels/exact_totals.cl
   ../cl_kernels/fixed_point.cl
   ../cl_kernels/live_test.cl
   ../cl_kernels/mailbox.cl

@@ -26,7 +26,7 @@ struct RuntimeFlag {
   const char* help;
 };
 
-constexpr std::array<RuntimeFlag, 12> runtime_flags{{
+constexpr std::array<RuntimeFlag, 13> runtime_flags{{
     {"device", "auto|fused|discrete|cpu", "How devices reach the data (default: auto)"},
     {"cpu-threads", "N", "Native workers; 0 leaves all the work to devices"},
     {"opencl-device", "I[,J...]", "Devices, by their index in scfree devices"},
@@ -40,6 +40,7 @@ constexpr std::array<RuntimeFlag, 12> runtime_flags{{
     {"disable", "FEATURE[,...]",
      "svm, host-buffers, copy-overlap, f64, int64-atomics, ptx, avx512, avx2"},
     {"cache-dir", "FOLDER", "Where built programs are kept; empty keeps none"},
+    {"checkpoint-seconds", "S", "How often to save what only devices have (default: 30)"},
 }};
 
 /// Keeps the drivers' tuned CPU code to what the runtime's lanes may use.
@@ -118,6 +119,7 @@ void check_output(const std::string& file, std::string_view flag, std::string_vi
 
 Options options_of(const SolverFlags& flags) {
   Options options = flags.options;
+  if (flags.reproducible) options.reproducible = true;
   options.trace = !flags.trace.empty();
   return options;
 }
@@ -140,6 +142,8 @@ void DriverFlags::declare(Flags& flags) {
                    }
                  });
   }
+  flags.toggle("--reproducible", "The same bits on any devices, threads, policy and ranks",
+               reproducible);
 }
 
 void SolverFlags::declare(Flags& flags, const std::string& picture) {

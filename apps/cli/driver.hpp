@@ -22,6 +22,7 @@ struct DriverFlags {
   Options options;
   bool json = false;
   bool quiet = false;
+  bool reproducible = false;
 
   void declare(Flags& flags);
 };

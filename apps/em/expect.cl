@@ -1,6 +1,7 @@
 // A work-group's share of the pass in expect.hpp. First each item weighs one point. Then, for HELD
 // components at a time, the points' responsibilities wait in local memory while each job sums one
-// of a component's PAIRS of tiles of TILE columns. FULL, PEAK_AT and SUMS_AT are as in shape.hpp.
+// of a component's PAIRS of tiles of TILE columns. FULL, PEAK_AT and SUMS_AT are as in shape.hpp,
+// and GRAIN as in expect_cpu.hpp.
 
 #define WIDTH columns(points)
 #define COMPONENTS rows(model)
@@ -126,8 +127,8 @@ SCFREE_INLINE void add_to_sums(SCFREE_PARAMETERS, const __global real* block, in
 
 // The rows after which the jobs' sums pass on to the totals. If one batch is all, its sums can stay
 // in registers until each slice has added as many rows as a group has items.
-#define ONE_BATCH (COMPONENTS == HELD && HELD * PAIRS == JOBS)
-#define ROUND (SCFREE_GROUP_SIZE * (ONE_BATCH ? SLICES : 1))
+#define ONE_BATCH (COMPONENTS == HELD && HELD * PAIRS <= JOBS)
+#define ROUND (SCFREE_REPRODUCIBLE ? GRAIN : SCFREE_GROUP_SIZE * (ONE_BATCH ? SLICES : 1))
 
 SCFREE_INLINE void add_round(SCFREE_PARAMETERS, const __global real* round, int size) {
   const int item = get_local_id(0);

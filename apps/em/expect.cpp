@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <optional>
@@ -19,29 +20,39 @@ namespace scfree::em {
 namespace {
 
 template <class T>
-auto expect_function(Shape shape) {
+auto expect_function(Shape shape, bool reproducible) {
   // With these a group's local memory stays within the 32 KB that every device has.
   const Index held = std::min<Index>(shape.components, sizeof(T) == 4 ? 16 : 7);
   const Index held_stride = tuned::group_size + 2;
   const Index tiles = shape.padded() / shape.tile();
   const Index pairs = shape.full ? tuned::triangle(tiles) : tiles;
+  Index jobs = std::min<Index>(held * pairs, tuned::group_size);
+  Order order;
+  if (reproducible) {
+    // So that the CPU's lanes can be slices.
+    jobs = static_cast<Index>(
+        std::bit_ceil(std::min<std::size_t>(jobs, tuned::group_size / most_lanes)));
+    const bool one_batch = held == shape.components && held * pairs <= jobs;
+    order = {one_batch ? 2048 : tuned::group_size, tuned::group_size / jobs};
+  }
   return BlockFunction<In<T>, Table<T>, int, Out<int>, Sum<T>, Sum<T>>{
       .name = "expect",
       .parameters = "points, model, hard, labels, moments, log_likelihood",
       .cpu =
-          [shape](auto... operands) {
-            expect_on_cpu(CpuTask<T>{shape, operands...});
+          [shape, order](auto... operands) {
+            expect_on_cpu(CpuTask<T>{shape, order, operands...});
           },
       .opencl = fmt::format(
           "#define FULL {:d}\n#define TILE {}\n#define PAIRS {}\n#define HELD {}\n"
           "#define HELD_STRIDE {}\n#define JOBS {}\n#define PEAK_AT {}\n#define SUMS_AT {}\n"
-          "#define NEGLIGIBLE {}\n{}{}{}",
-          shape.full, shape.tile(), pairs, held, held_stride,
-          std::min<Index>(held * pairs, tuned::group_size), shape.peak_at(), shape.sums_at(),
-          negligible, kernels::prelude, kernels::slices, kernels::expect),
+          "#define NEGLIGIBLE {}\n#define GRAIN {}\n{}{}{}",
+          shape.full, shape.tile(), pairs, held, held_stride, jobs, shape.peak_at(),
+          shape.sums_at(), negligible, order.grain, kernels::prelude, kernels::slices,
+          kernels::expect),
       .group_size = tuned::group_size,
       .scratch_bytes = (held * held_stride + tuned::slice_values) * Index{sizeof(T)},
       .registers = sizeof(T) == 4 ? 80 : 0,
+      .reproducible_grain = order.grain,
   };
 }
 
@@ -93,7 +104,7 @@ Expectation run_pass(Runtime& runtime, const Array<T>& points, const Mixture& mi
   for (const double mean : mixture.means) expected.origins.push_back(static_cast<T>(mean));
 
   Array<int> no_labels(runtime, points.rows(), 0);
-  reduce(runtime, expect_function<T>(shape), points.rows(), points,
+  reduce(runtime, expect_function<T>(shape, runtime.reproducible()), points.rows(), points,
          Array<T>::view(runtime, model, shape.model_columns()), hard,
          labels != nullptr ? *labels : no_labels, expected.totals, expected.log_likelihood);
   const auto finite = [](double total) { return std::isfinite(total); };

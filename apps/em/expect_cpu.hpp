@@ -1,8 +1,6 @@
 // A CPU slot's share of the pass in expect.hpp.
 #pragma once
 
-#include <span>
-
 #include <scfree/block_function.hpp>
 
 #include "em/shape.hpp"
@@ -13,17 +11,28 @@ namespace scfree::em {
 /// sums.
 inline constexpr int negligible = -60;
 
+/// Of any vector.
+inline constexpr Index most_lanes = 16;
+
+/// A device's order of summation: in each grain, every `slices`-th row in turn, and then the
+/// slices.
+struct Order {
+  Index grain = 0;  ///< 0 if any order will do.
+  Index slices = 0;
+};
+
 /// The operands of the block function in expect.cpp.
 template <class T>
 struct CpuTask {
   Shape shape;
+  Order order;
   Range rows;
   Rows<const T> points;
   Rows<const T> model;
   int hard;          ///< Whether the most probable component takes all of a point.
   Rows<int> labels;  ///< If it has a column, it is all that the task computes.
-  std::span<double> totals;
-  std::span<double> log_likelihood;
+  Sums<T> totals;
+  Sums<T> log_likelihood;
 };
 
 void expect_on_cpu(const CpuTask<float>& task);

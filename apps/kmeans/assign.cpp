@@ -30,36 +30,38 @@ using AssignFunction = BlockFunction<In<T>, Table<T>, Shortcut..., Out<int>, Out
 
 /// Each centre's coordinate that an item loads serves all the points in its registers.
 template <class T>
-AssignFunction<T, Table<float>> narrow_function(Index clusters, Index width) {
+AssignFunction<T, Table<float>> narrow_function(Index clusters, Index width, bool reproducible) {
   const int batch = screen_batch(clusters, width);
   const int points_an_item = width * sizeof(T) <= 32 ? 4 : 2;
   return {
       .name = "assign",
       .parameters = fmt::format("points, centres, screen, {}", results),
       .cpu =
-          [](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> /*screen*/,
-             auto... rest) {
-            assign_on_cpu(CpuTask<T>{rows, points, centres, rest...});
+          [=](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> /*screen*/,
+              auto... rest) {
+            assign_on_cpu(CpuTask<T>{reproducible, rows, points, centres, rest...});
           },
       .opencl = fmt::format("#define POINTS {}\n#define CENTRES {}\n#define SCREENED {:d}\n{}{}",
                             points_an_item, std::max(batch, 1), batch > 0, kernels::prelude,
                             kernels::assign),
       .elements_per_item = points_an_item,
+      .reproducible_grain = 1,
   };
 }
 
 template <class T>
-AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float> wide_function(Index clusters) {
+AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float> wide_function(Index clusters,
+                                                                            bool reproducible) {
   constexpr Index scratch_bytes = Index{24} << 10;
   return {
       .name = "assign_wide",
       .parameters =
           fmt::format("points, centres, scores, coordinates, origin, scale, radius, {}", results),
       .cpu =
-          [](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> scores,
-             Rows<const T> /*coordinates*/, Rows<const T> origin, T scale, float radius,
-             auto... rest) {
-            assign_by_product(CpuTask<T>{rows, points, centres, rest...},
+          [=](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> scores,
+              Rows<const T> /*coordinates*/, Rows<const T> origin, T scale, float radius,
+              auto... rest) {
+            assign_by_product(CpuTask<T>{reproducible, rows, points, centres, rest...},
                               {scores, origin.values, scale, radius});
           },
       .opencl = fmt::format("#define CENTRE_TILES {}\n#define SCRATCH_BYTES {}\n{}{}",
@@ -68,6 +70,7 @@ AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float> wide_function(Inde
       .group_size = tuned::group_size,
       .scratch_bytes = scratch_bytes,
       .registers = 128,
+      .reproducible_grain = 1,
   };
 }
 
@@ -91,11 +94,12 @@ Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> c
            assignment.offsets, assignment.sizes, assignment.sse, assignment.fingerprint);
   };
   if (width <= widest_in_registers) {
-    run(narrow_function<T>(table.rows(), width), make_screen(runtime, centres, width));
+    run(narrow_function<T>(table.rows(), width, runtime.reproducible()),
+        make_screen(runtime, centres, width));
   } else {
     const Panels<T> panels = make_panels(runtime, centres, width);
-    run(wide_function<T>(table.rows()), panels.scores, panels.coordinates, panels.origin,
-        panels.scale, panels.radius);
+    run(wide_function<T>(table.rows(), runtime.reproducible()), panels.scores, panels.coordinates,
+        panels.origin, panels.scale, panels.radius);
   }
   if (!std::isfinite(assignment.sse)) throw_overflow<T>();
   return assignment;

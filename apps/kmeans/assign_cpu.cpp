@@ -12,10 +12,13 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "tuned/fused.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace scfree::kmeans::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using tuned::HWY_NAMESPACE::multiply_add;
 
 constexpr int any_width = 0;
 
@@ -67,18 +70,16 @@ class Block {
 
   HWY_INLINE void add_to_totals() const {
     const CpuTask<T> task = *task_;
-    double sse = 0;
     for (Index i = 0; i < rows_.size(); ++i) {
       const Index row = rows_.begin + i;
       const Index label = labels_[i];
       const T* point = task.points.values + row * width();
       const T* centre = task.centres.values + label * width();
-      double* offset = &task.offsets[label * width()];
-      for (Index j = 0; j < width(); ++j) offset[j] += point[j] - centre[j];
+      task.offsets.add_across(label * width(), width(),
+                              [&](Index j) { return point[j] - centre[j]; });
       ++task.sizes[label];
-      sse += distances_[i];
     }
-    task.sse[0] += sse;
+    task.sse.add(0, std::span(distances_).first(rows_.size()));
   }
 
   /// In a loop of its own, which the compiler can vectorize.
@@ -118,7 +119,7 @@ class Block {
       for (Index v = 0; v < vectors; ++v) {
         const auto difference =
             hn::Sub(hn::Load(Reals{}, &columns_[j].values[v * lanes]), coordinate);
-        squares[v] = hn::MulAdd(difference, difference, squares[v]);
+        squares[v] = multiply_add(difference, difference, squares[v], task_->reproducible);
       }
     }
     return squares;

@@ -11,14 +11,15 @@ namespace scfree::kmeans {
 /// The operands of the block function in assign.cpp. An output of no columns is not wanted.
 template <class T>
 struct CpuTask {
+  bool reproducible;
   Range rows;
   Rows<const T> points;
   Rows<const T> centres;
   Rows<int> labels;
   Rows<T> distances;
-  std::span<double> offsets;
+  Sums<T> offsets;
   std::span<Index> sizes;
-  std::span<double> sse;
+  Sums<T> sse;
   std::span<std::uint64_t> fingerprint;
 };
 

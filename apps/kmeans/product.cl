@@ -223,13 +223,14 @@ SCFREE_INLINE void emit_point(SCFREE_PARAMETERS, long row, uint label) {
   emit(sizes, label, 1);
   emit(fingerprint, 0, label_hash(task_begin + row, label));
   if (columns(labels) > 0) labels[row] = label;
-  if (columns(distances) == 0) return;
+  if (columns(distances) == 0 && !SCFREE_REPRODUCIBLE) return;
   real square = 0;
   for (int column = 0; column < WIDTH; ++column) {
     const real difference = points[row * WIDTH + column] - at(centres, label, column);
     square = fma(difference, difference, square);
   }
-  distances[row] = square;
+  if (columns(distances) > 0) distances[row] = square;
+  emit_if(SCFREE_REPRODUCIBLE, sse, 0, square);
 }
 
 // A team takes a point at a time, so that its loads and sums travel together.
@@ -251,7 +252,7 @@ SCFREE_INLINE void emit_offsets(SCFREE_PARAMETERS, const __global real* block, i
       emit(offsets, places[i], differences[i]);
       square = fma(differences[i], differences[i], square);
     }
-    emit(sse, 0, square);
+    emit_if(!SCFREE_REPRODUCIBLE, sse, 0, square);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include "kmeans/label_hash.hpp"
@@ -33,6 +34,14 @@ HWY_INLINE T squared_distance(const T* a, const T* b, Index width) {
   }
   T square = hn::GetLane(hn::SumOfLanes(reals, squares));
   for (; j < width; ++j) square += (a[j] - b[j]) * (a[j] - b[j]);
+  return square;
+}
+
+/// The same as a device's item finds it.
+template <class T>
+HWY_INLINE T squared_distance_in_turn(const T* a, const T* b, Index width) {
+  T square = 0;
+  for (Index j = 0; j < width; ++j) square = std::fma(a[j] - b[j], a[j] - b[j], square);
   return square;
 }
 
@@ -92,10 +101,10 @@ class ScoredBlock {
       const auto [label, distance] = nearest(row);
       const T* HWY_RESTRICT point = task.points[row];
       const T* HWY_RESTRICT centre = task.centres[label];
-      double* HWY_RESTRICT offset = &task.offsets[label * width_];
-      for (Index j = 0; j < width_; ++j) offset[j] += point[j] - centre[j];
+      task.offsets.add_across(label * width_, width_,
+                              [&](Index j) { return point[j] - centre[j]; });
       ++task.sizes[label];
-      task.sse[0] += distance;
+      task.sse.add(0, distance);
       task.fingerprint[0] +=
           label_hash(static_cast<std::uint64_t>(row), static_cast<std::uint64_t>(label));
       if (task.labels.columns > 0) *task.labels[row] = static_cast<int>(label);
@@ -162,7 +171,10 @@ class ScoredBlock {
       for (; rivals != 0; rivals &= rivals - 1) {
         const Index label = first + std::countr_zero(rivals);
         if (label >= task_->centres.rows) break;
-        const T distance = squared_distance(task_->points[row], task_->centres[label], width_);
+        const T* point = task_->points[row];
+        const T* centre = task_->centres[label];
+        const T distance = task_->reproducible ? squared_distance_in_turn(point, centre, width_)
+                                               : squared_distance(point, centre, width_);
         if (distance < nearest.distance) nearest = {label, distance};
       }
     }

@@ -1,6 +1,7 @@
 // A work-group's share of the pass in moments.hpp. Columns form panels of TILES tiles of TILE
 // columns each. For each pair of panels the rows pass through local memory, DEPTH for each slice at
-// a time, and a job multiplies one pair of tiles. STRIDE is that of the totals.
+// a time, and a job multiplies one pair of tiles. STRIDE is that of the totals, and GRAIN
+// that of reproducible mode.
 
 #define WIDTH columns(points)
 #define PANEL (TILES * TILE)
@@ -14,8 +15,10 @@
 #define OWN_ROW ((int)get_local_id(0) / PANEL)
 #define OWN_COLUMN ((int)get_local_id(0) % PANEL)
 #define FETCHES CEIL_DIV(STEP_ROWS, ROWS_AT_ONCE)
-// A slice's sums pass on to the totals after about 300 rows.
-#define BLOCK_ROWS (320 / DEPTH * STEP_ROWS)
+// A slice's sums pass on to the totals after about 300 rows, or after a grain.
+#define BLOCK_ROWS (SCFREE_REPRODUCIBLE ? GRAIN : 320 / DEPTH * STEP_ROWS)
+// A job's products, and in reproducible mode the sums of its columns.
+#define STATISTICS (TILE * TILE + SCFREE_REPRODUCIBLE * TILE)
 
 SCFREE_INLINE int2 tiles_of(int job) {
   return PANELS == 1 ? pair_in_triangle(job) : (int2)(job / TILES, job % TILES);
@@ -26,6 +29,11 @@ SCFREE_INLINE int column_in_panel(int tile, int i) { return (i / 4 * TILES + til
 
 SCFREE_INLINE int key_of(int2 panels, int job, int statistic) {
   const int2 tiles = tiles_of(job);
+  if (SCFREE_REPRODUCIBLE && statistic >= TILE * TILE) {
+    const int column = panels.x * PANEL + column_in_panel(tiles.x, statistic - TILE * TILE);
+    const bool wanted = panels.x == panels.y && tiles.x == tiles.y && column < WIDTH;
+    return select(wanted, STRIDE * STRIDE + column, -1);
+  }
   const int left = panels.x * PANEL + column_in_panel(tiles.x, statistic / TILE);
   const int right = panels.y * PANEL + column_in_panel(tiles.y, statistic % TILE);
   const bool mirrored =
@@ -92,13 +100,23 @@ SCFREE_INLINE void multiply(const __local real* staged, int2 tiles, real* sums) 
   }
 }
 
+// The CPU can follow this order: a slice's rows in turn, and then the slices.
+SCFREE_INLINE void add_columns(const __local real* staged, int2 tiles, real* sums) {
+  if (tiles.x != tiles.y) return;
+  EACH(depth, DEPTH) {
+    real values[TILE];
+    load_tile(staged + (depth * SLICES + min(OWN_SLICE, SLICES - 1)) * PANEL, tiles.x, values);
+    EACH(i, TILE) sums[i] += values[i];
+  }
+}
+
 // Each step's rows are fetched while the last step's are multiplied.
 SCFREE_INLINE void add_block(SCFREE_PARAMETERS, const __global real* block, int count,
                              int2 panels) {
   __local real* staged = (__local real*)scratch;
   const int2 tiles = tiles_of(OWN_JOB);
-  PRIVATE_ARRAY(real, sums, TILE * TILE);
-  EACH(i, TILE * TILE) sums[i] = 0;
+  PRIVATE_ARRAY(real, sums, STATISTICS);
+  EACH(i, STATISTICS) sums[i] = 0;
   real column_sum = 0;
   Column left;
   Column right;
@@ -116,10 +134,13 @@ SCFREE_INLINE void add_block(SCFREE_PARAMETERS, const __global real* block, int 
     fetch(&left, block, rest - STEP_ROWS);
     if (SIDES == 2) fetch(&right, block, rest - STEP_ROWS);
     multiply(staged, tiles, sums);
+#if SCFREE_REPRODUCIBLE
+    add_columns(staged, tiles, sums + TILE * TILE);
+#endif
   }
-  emit_if(panels.x == panels.y && column_sum != 0, moments, STRIDE * STRIDE + left.index,
-          column_sum);
-  emit_over_slices(SCFREE_ARGUMENTS, staged, panels, sums, TILE * TILE);
+  emit_if(!SCFREE_REPRODUCIBLE && panels.x == panels.y && column_sum != 0, moments,
+          STRIDE * STRIDE + left.index, column_sum);
+  emit_over_slices(SCFREE_ARGUMENTS, staged, panels, sums, STATISTICS);
 }
 
 SCFREE_INLINE void add_moments(SCFREE_PARAMETERS) {

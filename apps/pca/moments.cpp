@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -60,7 +61,7 @@ bool in_range(std::span<const double> totals, Index width) {
 }
 
 template <class T>
-BlockFunction<In<T>, Table<T>, Sum<T>> moments_function(Index width) {
+BlockFunction<In<T>, Table<T>, Sum<T>> moments_function(Index width, bool reproducible) {
   constexpr Index staged_values = 16384 / sizeof(T);
   const Index tile = width <= 4 ? 4 : 8;
   const Index tiles = std::min<Index>(ceil_div(width, tile), 16);
@@ -68,17 +69,25 @@ BlockFunction<In<T>, Table<T>, Sum<T>> moments_function(Index width) {
   const Index jobs = panels == 1 ? tuned::triangle(tiles) : tiles * tiles;
   const Index values_a_depth = tuned::group_size / jobs * tiles * tile * (panels == 1 ? 1 : 2);
   const Index depth = std::min<Index>(staged_values / values_a_depth, 16);
+  const Index slices = tuned::group_size / jobs;
+  const auto grain =
+      static_cast<Index>(std::bit_floor(std::min<std::size_t>(longest_run * slices, 2048)));
+  const Order order = reproducible ? Order{grain, slices} : Order{};
   return {
       .name = "add_moments",
       .parameters = "points, frame, moments",
-      .cpu = [](auto... operands) { add_moments_on_cpu(CpuTask<T>{operands...}); },
+      .cpu =
+          [order](auto... operands) {
+            add_moments_on_cpu(CpuTask<T>{order, operands...});
+          },
       .opencl = fmt::format("#define TILE {}\n#define TILES {}\n#define JOBS {}\n#define DEPTH {}\n"
-                            "#define STRIDE {}\n{}{}{}",
-                            tile, tiles, jobs, depth, totals_stride(width), kernels::prelude,
+                            "#define STRIDE {}\n#define GRAIN {}\n{}{}{}",
+                            tile, tiles, jobs, depth, totals_stride(width), grain, kernels::prelude,
                             kernels::slices, kernels::moments),
       .group_size = tuned::group_size,
       .scratch_bytes = std::max(staged_values, tuned::slice_values) * Index{sizeof(T)},
       .registers = sizeof(T) == 4 ? 128 : 0,
+      .reproducible_grain = grain,
   };
 }
 
@@ -93,7 +102,8 @@ Moments measure_moments(Runtime& runtime, const Array<T>& points) {
   std::vector<double> totals;
   const auto add_up = [&] {
     totals.assign((stride + 1) * stride, 0);
-    reduce(runtime, moments_function<T>(width), points.rows(), points, frame_table(), totals);
+    reduce(runtime, moments_function<T>(width, runtime.reproducible()), points.rows(), points,
+           frame_table(), totals);
   };
   add_up();
   if (!in_range<T>(totals, width)) {

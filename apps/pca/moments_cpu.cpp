@@ -11,13 +11,16 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "tuned/fused.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace scfree::pca::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using tuned::HWY_NAMESPACE::multiply_add;
 
 /// Some rows, framed, in panels that are a vector wide, so that products read them in order.
-template <class T>
+template <class T, bool Ordered>
 class Block {
   using Reals = hn::ScalableTag<T>;
   using Vector = hn::Vec<Reals>;
@@ -27,23 +30,25 @@ class Block {
   static constexpr Index tile_panels = 3;
 
  public:
-  static constexpr Index capacity = 128;
+  static constexpr Index capacity = Ordered ? longest_run : 128;
 
   explicit Block(const CpuTask<T>& task)
       : task_(&task),
         panels_(tuned::ceil_div(task.points.columns, lanes)),
         stride_(totals_stride(task.points.columns)),
-        values_(hwy::AllocateAligned<T>(panels_ * panel_values)) {
+        values_(hwy::AllocateAligned<T>(panels_ * panel_values)),
+        of_grain_(Ordered ? (stride_ + 1) * stride_ : 0) {
     std::fill_n(panel(panels_ - 1), panel_values, T{0});
   }
 
-  HWY_INLINE void load(Range rows) {
-    rows_ = rows.size();
+  /// Takes every `step`-th of `rows`.
+  HWY_INLINE void load(Range rows, Index step = 1) {
+    rows_ = tuned::ceil_div(rows.size(), step);
     const Index width = task_->points.columns;
     const T* origin = task_->frame[0];
     const T* scale = task_->frame[1];
     for (Index row = 0; row < rows_; ++row) {
-      const T* point = task_->points[rows.begin + row];
+      const T* point = task_->points[rows.begin + row * step];
       Index j = 0;
       for (; j + lanes <= width; j += lanes) {
         const Vector shifted =
@@ -58,10 +63,12 @@ class Block {
     prefetched_ = 0;
   }
 
-  HWY_INLINE void add_sums() const {
+  HWY_INLINE void add_sums() {
     for (Index p = 0; p < panels_; ++p) {
       std::array<Vector, 2> sums{hn::Zero(Reals{}), hn::Zero(Reals{})};
       Index row = 0;
+      for (; Ordered && row < rows_; ++row)
+        sums[0] = hn::Add(sums[0], hn::Load(Reals{}, panel(p) + row * lanes));
       for (; row + 1 < rows_; row += 2) {
         sums[0] = hn::Add(sums[0], hn::Load(Reals{}, panel(p) + row * lanes));
         sums[1] = hn::Add(sums[1], hn::Load(Reals{}, panel(p) + (row + 1) * lanes));
@@ -82,6 +89,17 @@ class Block {
         if (end - first == 1) add_tile<1>(column, first);
       }
     }
+  }
+
+  /// Passes on the sums of the slices so far.
+  HWY_INLINE void end_grain() {
+    const Index width = task_->points.columns;
+    for (Index i = 0; i <= width; ++i) {
+      const Index first = i < width ? i * stride_ + i : stride_ * stride_;
+      task_->totals.add_across(first, i < width ? width - i : width,
+                               [&](Index j) { return of_grain_[first + j]; });
+    }
+    std::ranges::fill(of_grain_, 0);
   }
 
  private:
@@ -112,7 +130,7 @@ class Block {
       SCFREE_UNROLL for (Index i = 0; i < tile_columns; ++i) {
         const Vector factor = hn::Set(Reals{}, left[i]);
         SCFREE_UNROLL for (Index p = 0; p < Panels; ++p) {
-          sums[i][p] = hn::MulAdd(factor, factors[p], sums[i][p]);
+          sums[i][p] = multiply_add(factor, factors[p], sums[i][p], Ordered);
         }
       }
     }
@@ -123,7 +141,12 @@ class Block {
     }
   }
 
-  HWY_INLINE void add_to_totals(Vector sums, Index row, Index panel_index) const {
+  HWY_INLINE void add_to_totals(Vector sums, Index row, Index panel_index) {
+    if constexpr (Ordered) {
+      T* before = &of_grain_[row * stride_ + panel_index * lanes];
+      hn::StoreU(hn::Add(hn::LoadU(Reals{}, before), sums), Reals{}, before);
+      return;
+    }
     HWY_ALIGN std::array<T, lanes> values;
     hn::Store(sums, Reals{}, values.data());
     double* totals = &task_->totals[row * stride_ + panel_index * lanes];
@@ -134,14 +157,31 @@ class Block {
   Index panels_;
   Index stride_;
   hwy::AlignedFreeUniquePtr<T[]> values_;
+  std::vector<T> of_grain_;
   Index rows_ = 0;
   Range next_;
   Index prefetched_ = 0;
 };
 
 template <class T>
+void add_moments_in_order(const CpuTask<T>& task) {
+  Block<T, true> block(task);
+  const auto [grain, slices] = task.order;
+  for (Index begin = task.rows.begin; begin < task.rows.end; begin += grain) {
+    const Index end = std::min(begin + grain, task.rows.end);
+    for (Index first = begin; first < std::min(begin + slices, end); ++first) {
+      block.load({first, end}, slices);
+      block.add_sums();
+      block.add_products();
+    }
+    block.end_grain();
+  }
+}
+
+template <class T>
 void add_moments(const CpuTask<T>& task) {
-  Block<T> block(task);
+  if (task.order.grain > 0) return add_moments_in_order(task);
+  Block<T, false> block(task);
   for (Index row = task.rows.begin; row < task.rows.end; row += block.capacity) {
     block.load({row, std::min(row + block.capacity, task.rows.end)});
     block.add_sums();

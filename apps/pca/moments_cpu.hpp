@@ -1,8 +1,6 @@
 // A CPU slot's share of the pass in moments.hpp.
 #pragma once
 
-#include <span>
-
 #include <scfree/block_function.hpp>
 
 #include "tuned/sizes.hpp"
@@ -13,12 +11,23 @@ namespace scfree::pca {
 /// row of the columns' sums. The rest of it is unspecified.
 constexpr Index totals_stride(Index width) { return tuned::round_up(width, 16); }
 
+/// The most rows that are summed in the points' own precision.
+inline constexpr Index longest_run = 320;
+
+/// A device's order of summation: in each grain, every `slices`-th row in turn, and then the
+/// slices.
+struct Order {
+  Index grain = 0;  ///< 0 if any order will do.
+  Index slices = 1;
+};
+
 template <class T>
 struct CpuTask {
+  Order order;
   Range rows;
   Rows<const T> points;
   Rows<const T> frame;
-  std::span<double> totals;
+  Sums<T> totals;
 };
 
 void add_moments_on_cpu(const CpuTask<float>& task);

@@ -16,8 +16,8 @@ SCFREE_INLINE int2 pair_in_triangle(int pair) {
   return (int2)(pair - column * (column + 1) / 2, column);
 }
 
-// Adds up the slices' `sums` and emits them. Every item calls it; sizes.hpp has the size of
-// `shared`.
+// Adds up the slices' `sums`, in their order, and emits them. Every item calls it; sizes.hpp has
+// the size of `shared`.
 SCFREE_INLINE void emit_over_slices(SCFREE_PARAMETERS, __local real* shared, int2 batch,
                                     const real* sums, const int statistics) {
   const int at_once = 8;

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <functional>
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
+#include <scfree/detail/exact_sum.hpp>
 #include <scfree/parameters.hpp>
 #include <scfree/range.hpp>
 
@@ -21,6 +25,48 @@ struct Rows {
 
   /// The row with the global index `row`. Of an `In` or `Out`, use only the task's own rows.
   T* operator[](Index row) const { return values + row * columns; }
+};
+
+/// The totals of a `Sum<float>` or `Sum<double>` as a block function sees them on the CPU. Keys are
+/// not checked. In reproducible mode the span is empty, and only these functions reach them.
+template <class T>
+class Sums : public std::span<double> {
+ public:
+  explicit Sums(const detail::Operand& operand)
+      : span(static_cast<double*>(operand.values),
+             operand.exact_bytes > 0 ? 0 : static_cast<std::size_t>(operand.rows)),
+        operand_(&operand) {}
+
+  /// Adds `value(i)`, a `T`, to the key `first + i`, for each `i` below `count`.
+  template <class Value>
+  [[gnu::always_inline]] void add_across(Index first, Index count, const Value& value) const {
+    if (empty()) {
+      auto* exact = static_cast<detail::ExactSum<T>*>(operand_->values) + first;
+      for (Index i = 0; i < count; ++i) exact[i].add(T{value(i)});
+    } else {
+      double* __restrict totals = data() + first;
+      for (Index i = 0; i < count; ++i) totals[i] += T{value(i)};
+    }
+  }
+  [[gnu::always_inline]] void add(Index key, T value) const {
+    add_across(key, 1, [value](Index /*i*/) { return value; });
+  }
+  /// Adds all of `values` to one key.
+  void add(Index key, std::span<const T> values) const {
+    if (!empty()) {
+      (*this)[key] += std::accumulate(values.begin(), values.end(), 0.0);
+      return;
+    }
+    std::array<double, 32> some{};
+    for (std::size_t first = 0; first < values.size(); first += some.size()) {
+      const std::size_t count = std::min(some.size(), values.size() - first);
+      std::copy_n(&values[first], count, some.begin());
+      detail::add_exactly(*operand_, key, std::span(some).first(count));
+    }
+  }
+
+ private:
+  const detail::Operand* operand_;
 };
 
 namespace detail {
@@ -52,6 +98,13 @@ struct BlockOperand<Totals<Op, Scalar>> {
   }
 };
 
+template <FloatingSum Op>
+struct BlockOperand<Totals<Op, Scalar>> {
+  using Value = typename Op::Value;
+  using Type = Sums<Value>;
+  static Type from(const Operand& operand) { return Type(operand); }
+};
+
 /// What `real` means in a block function's OpenCL C: `double` if any parameter holds doubles.
 template <class... Parameters>
 using BlockReal =
@@ -70,7 +123,8 @@ struct BlockFunction {
   std::string parameters;
 
   /// Runs a task; called from several threads at once. It receives `Rows` for each array, and for
-  /// each reduction a span of totals that is this slot's alone, to combine into.
+  /// each reduction a span of totals that is this slot's alone, to combine into: for a floating
+  /// sum, `Sums`.
   std::function<void(Range task, typename detail::BlockOperand<Parameters>::Type...)> cpu{};
 
   /// Defines `void name(SCFREE_PARAMETERS)`, which every item of a group calls for each task.
@@ -86,6 +140,9 @@ struct BlockFunction {
   /// The most registers for an item, where a compiler takes a limit (NVIDIA's); 0 sets none. With
   /// fewer, more groups run at once.
   int registers = 0;
+  /// Reproducible mode refuses it unless this is set, to a power of two up to 2048. It promises
+  /// that both codes write and emit the same values, if tasks begin on multiples of this.
+  Index reproducible_grain = 0;
 
   /// Where the function is defined, for errors.
   const char* file = __builtin_FILE();
@@ -107,8 +164,8 @@ inline std::size_t identity_of(const Source& block) {
 
 template <class... Parameters>
 BlockShape shape_of(const BlockFunction<Parameters...>& function) {
-  return {function.group_size, function.elements_per_item, function.scratch_bytes,
-          function.most_scratch_bytes, function.registers};
+  return {function.group_size,         function.elements_per_item, function.scratch_bytes,
+          function.most_scratch_bytes, function.registers,         function.reproducible_grain};
 }
 
 /// The `ReductionLoop::CpuTask` of a block function.

@@ -72,6 +72,11 @@ struct SCFREE_API Options {
   std::optional<std::filesystem::path> cache_dir{};
   /// The most bytes of spread arrays that a rank keeps in memory. Default: half of what is free.
   std::optional<Index> host_memory{};
+  /// Whether loops give the same bits on any workers and ranks, at some cost. Default: false.
+  std::optional<bool> reproducible{};
+  /// How often values that only devices have are saved on the host, so that a device's failure
+  /// loses no more work than this. Infinity saves nothing. Default: 30.
+  std::optional<double> checkpoint_seconds{};
 
   // These two have no spelling for `set`.
 

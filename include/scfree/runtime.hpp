@@ -29,6 +29,8 @@ class SCFREE_API Runtime {
   Runtime& operator=(const Runtime&) = delete;
 
   const Cluster& cluster() const { return cluster_; }
+  /// `Options::reproducible`, or its environment variable.
+  bool reproducible() const;
 
   /// What each worker of this rank has done so far.
   Report report() const;

@@ -73,8 +73,7 @@ Ranks::~Ranks() {
   }
 }
 
-Range Ranks::part(Index count, int rank) const {
-  const Index grain = grain_of(count);
+Range Ranks::part(Index count, Index grain, int rank) const {
   const Index grains = ceil_div(count, grain);
   const auto border = [&](Index before) {
     return std::min(count, (grains / size() * before + std::min(before, grains % size())) * grain);

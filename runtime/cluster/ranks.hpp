@@ -43,9 +43,8 @@ class Ranks {
   int size() const { return wire_ ? wire_->size() : 1; }
   const NodeShare& node() const { return node_; }
 
-  /// The elements of a loop of `count` that `rank` runs. Borders fall on the loop's grain.
-  Range part(Index count, int rank) const;
-  Range own_part(Index count) const { return part(count, rank()); }
+  /// The share that `rank` has of `count` elements, with borders on multiples of `grain`.
+  Range part(Index count, Index grain, int rank) const;
 
   /// Runs `step`, then holds a roll call. `purpose` must be equal on every rank.
   void together(const std::function<void()>& step, Index purpose = 0);
@@ -60,12 +59,8 @@ class Ranks {
 
   // These follow a roll call, and throw nothing.
 
-  /// `rows` of an array of `count` are at `values`, and each rank has its own part of them.
-  /// Afterwards every rank has them all.
-  void exchange_rows(Index count, Range rows, std::span<std::byte> values) {
-    exchange_rows([&](int owner) { return part(count, owner); }, rows, values);
-  }
-  /// The same where each rank has the rows that `part_of` names.
+  /// `rows` are at `values`, and each rank has those that `part_of` names. Afterwards every rank
+  /// has them all.
   void exchange_rows(const std::function<Range(int rank)>& part_of, Range rows,
                      std::span<std::byte> values);
   /// Combines every rank's `totals` in a fixed order, and gives each the same result.

@@ -56,6 +56,8 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
       .unified_memory = optional_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
       .f64 = has("cl_khr_fp64") && settings.allows(Feature::f64),
       .int64_atomics = has("cl_khr_int64_base_atomics") && settings.allows(Feature::int64_atomics),
+      .denormals = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0,
+      .reproducible = settings.reproducible,
       .exact_division =
           (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .svm = (svm & live_svm) == live_svm && settings.allows(Feature::svm),

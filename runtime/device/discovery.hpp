@@ -29,6 +29,8 @@ struct Capabilities {
   bool unified_memory = false;  ///< Its memory is the host's.
   bool f64 = false;
   bool int64_atomics = false;
+  bool denormals = false;       ///< Of f32; f64 always has them.
+  bool reproducible = false;    ///< Its programs are for that mode.
   bool exact_division = false;  ///< It can round f32 division and square roots correctly.
   bool svm = false;             ///< It claims fine-grained SVM buffers with atomics.
   bool host_buffers = false;    ///< It has NVIDIA's cl_nv_create_buffer.

@@ -61,6 +61,15 @@ Index parse_size(Text text) {
   return static_cast<Index>(number);
 }
 
+double parse_seconds(Text text) {
+  double seconds = 0;
+  const char* end = text.value.data() + text.value.size();
+  const auto [stop, error] = std::from_chars(text.value.data(), end, seconds);
+  if (error != std::errc{} || stop != end || !(seconds >= 0))
+    text.refuse("a number of seconds from 0, or inf");
+  return seconds;
+}
+
 template <class Parse>
 auto parse_list(Text text, const Parse& parse) {
   std::vector<decltype(parse(text))> items;
@@ -118,6 +127,11 @@ void Options::set(std::string_view name, std::string_view value) {
     disable = parse_list(text, parse_feature);
   } else if (name == "cache-dir") {
     cache_dir = value;
+  } else if (name == "reproducible") {
+    reproducible =
+        parse_choice<bool>(text, {{"1", true}, {"0", false}, {"true", true}, {"false", false}});
+  } else if (name == "checkpoint-seconds") {
+    checkpoint_seconds = parse_seconds(text);
   } else {
     throw InputError(fmt::format("there is no option named \"{}\"", name));
   }

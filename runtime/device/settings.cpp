@@ -88,7 +88,13 @@ Settings::Settings(const Options& options, const NodeShare& share)
       cache_folder(
           given(options, &Options::cache_dir, "cache-dir").value_or(default_cache_folder())),
       host_memory(bounded(options, &Options::host_memory, "host-memory", 0, largest_size)),
+      reproducible(given(options, &Options::reproducible, "reproducible").value_or(false)),
+      checkpoint_seconds(
+          given(options, &Options::checkpoint_seconds, "checkpoint-seconds").value_or(30)),
       node(share) {
+  if (!(checkpoint_seconds >= 0))
+    throw InputError(
+        fmt::format("checkpoint-seconds must be at least 0, not {}", checkpoint_seconds));
   if (path == Path::cpu && cpu_threads == 0) {
     throw InputError("--device=cpu with --cpu-threads 0 leaves no worker");
   }

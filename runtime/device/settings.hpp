@@ -31,6 +31,8 @@ struct Settings {
   std::vector<Feature> disabled;
   std::filesystem::path cache_folder;
   std::optional<Index> host_memory;
+  bool reproducible;
+  double checkpoint_seconds;
   NodeShare node;
 };
 

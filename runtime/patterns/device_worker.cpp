@@ -1,5 +1,7 @@
 #include "patterns/device_worker.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -88,6 +90,11 @@ Range DeviceWorker::window_for(Range claim) const {
   for (const Use& use : uses_) {
     if (use.access != Access::read_all)
       window = intersect(window, use.mirror->reach(claim, use.access));
+  }
+  if (window.end % job_->grain() != 0 && window.end != job_->count()) {
+    throw DeviceError(fmt::format(
+        "{}: to be reproducible, {} needs {} rows on the device at once; raise --device-memory",
+        accelerator_->device.name(), job_->subject(), job_->grain()));
   }
   return window;
 }

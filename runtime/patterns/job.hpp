@@ -38,6 +38,8 @@ class Routine {
   virtual bool has_device_code() const = 0;
   /// Why the device cannot run it, if it cannot.
   virtual std::optional<std::string> obstacle(const Accelerator& accelerator) const = 0;
+  /// Why it cannot give the same bits on every worker, if it cannot.
+  virtual std::optional<std::string> irreproducibility() const = 0;
   /// `group_size` suits the device; the routine may choose another.
   virtual KernelPlan plan(const Capabilities& capabilities, int group_size) const = 0;
 };
@@ -48,6 +50,8 @@ class Job : public Routine {
   /// The loop's elements, and those of them that this rank runs.
   virtual Index count() const = 0;
   virtual Range part() const = 0;
+  /// Every task must begin on a multiple of this power of two.
+  virtual Index grain() const = 0;
   virtual std::span<const ArrayUse> arrays() const = 0;
 
   /// The fewest elements that a CPU slot runs efficiently.

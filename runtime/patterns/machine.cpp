@@ -6,6 +6,9 @@
 #include <chrono>
 #include <utility>
 
+#include "patterns/function/reproducible.hpp"
+#include "schedule/policy.hpp"
+
 namespace scfree::detail {
 
 namespace {
@@ -28,6 +31,8 @@ Machine::Machine(const Options& options, std::shared_ptr<Ranks> ranks)
       cpu_track_(trace_.add_track("CPU slot", "elements", cpu_slots_ + 1)),
       threads_(cpu_slots_, settings_.node.processors),
       start_begun_(devices_required() || settings_.path == Path::cpu) {
+  if (const auto why = settings_.reproducible ? why_host_is_irreproducible() : std::nullopt)
+    throw InputError("results cannot be reproducible: " + *why);
   if (settings_.chunk && settings_.scheduler != Scheduler::dynamic) {
     journal_.note("--chunk has no effect without --scheduler dynamic");
   }
@@ -51,6 +56,10 @@ void Machine::add_device_tracks() {
     memory.trace_in(copies, trace_.add_track(name + " staging", "bytes", memory.staging_threads()));
     accelerator->tally.track = trace_.add_track(name + " slot", "elements", slots);
   }
+}
+
+Range Machine::part(Index count, int rank) const {
+  return ranks_->part(count, settings_.reproducible ? largest_grain : grain_of(count), rank);
 }
 
 bool Machine::devices_required() const {

@@ -37,6 +37,7 @@ struct LoopRecord {
   Speed master_slot;
   Speed threads;
   double seconds = 0;  ///< Spent in its passes.
+  bool known_reproducible = false;
   std::map<const Accelerator*, OnDevice> devices;
   std::any own;  ///< What else its pattern keeps.
 };
@@ -48,6 +49,14 @@ class Machine {
 
   Ranks& ranks() const { return *ranks_; }
   const Settings& settings() const { return settings_; }
+  /// The elements of a loop of `count` that `rank` runs. Borders fall on the loop's grain.
+  Range part(Index count, int rank) const;
+  Range own_part(Index count) const { return part(count, ranks_->rank()); }
+  /// `rows` of an array of `count` are at `values`, and each rank has its own part of them.
+  /// Afterwards every rank has them all. It follows a roll call.
+  void exchange_rows(Index count, Range rows, std::span<std::byte> values) const {
+    ranks_->exchange_rows([&](int owner) { return part(count, owner); }, rows, values);
+  }
   int cores() const { return cores_; }
   /// The CPU slots that a pass may use.
   int cpu_slots() const { return cpu_slots_; }

@@ -29,7 +29,8 @@ class Pass {
         job_(&job),
         record_(&machine.record(job.key())),
         recruiter_(machine, job, *record_),
-        policy_(make_policy(machine.settings(), job.count(), grain_of(job.count()))),
+        policy_(make_policy(machine.settings(), job.count(),
+                            std::max(grain_of(job.count()), job.grain()), job.grain())),
         name_(machine.trace().enabled() ? machine.trace().keep(job.name()) : ""),
         master_(job.part(), *policy_) {}
 
@@ -116,7 +117,8 @@ void Pass::add_devices(const std::vector<Recruit>& recruits) {
     taken.add(bound.back());
   }
   for (std::size_t i = 0; i < recruits.size(); ++i) {
-    const RangeSet released = overburdened(recruits, i, bound[i].size()) ? bound[i] : contested;
+    const bool releases_all = job_->grain() > 1 || overburdened(recruits, i, bound[i].size());
+    const RangeSet released = releases_all ? bound[i] : contested;
     devices_[i].write_back(released);
     bound[i].remove(released);
   }
@@ -182,11 +184,12 @@ void Pass::run_on_cpu(int slot, Range task) const {
 
 }  // namespace
 
-std::unique_ptr<Policy> make_policy(const Settings& settings, Index count, Index grain) {
+std::unique_ptr<Policy> make_policy(const Settings& settings, Index count, Index grain,
+                                    Index unit) {
   switch (settings.scheduler) {
     case Scheduler::dynamic:
       return std::make_unique<DynamicPolicy>(
-          settings.chunk.value_or(DynamicPolicy::default_chunk(count)));
+          round_up(settings.chunk.value_or(DynamicPolicy::default_chunk(count)), unit));
     case Scheduler::static_even:
       return std::make_unique<StaticEvenPolicy>(grain);
     case Scheduler::static_profiled:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "patterns/function/reproducible.hpp"
 #include "schedule/clock.hpp"
 #include "schedule/cost_model.hpp"
 
@@ -29,6 +30,11 @@ Recruiter::Recruiter(Machine& machine, const Routine& routine, LoopRecord& recor
       record_(&record),
       needs_devices_(machine.devices_required() || !routine.has_cpu_code()),
       waits_(needs_devices_ || data_on_devices || splits_once(machine.settings())) {
+  if (machine.settings().reproducible && !record.known_reproducible) {
+    if (const std::optional<std::string> why = routine.irreproducibility())
+      throw InputError(fmt::format("{} cannot be reproducible: {}", routine.subject(), *why));
+    record.known_reproducible = true;
+  }
   if (!routine.has_device_code() && machine.devices_required()) {
     machine.journal().note(
         fmt::format("{} has no OpenCL code, and runs on the CPU alone", routine.subject()));
@@ -80,7 +86,10 @@ void Recruiter::leave_out_on_error(const Accelerator& accelerator, LoopRecord::O
 
 void Recruiter::begin_build(const Accelerator& accelerator, LoopRecord::OnDevice& record) const {
   const Device& device = accelerator.device;
-  if (const std::optional<std::string> obstacle = routine_->obstacle(accelerator)) {
+  std::optional<std::string> obstacle = routine_->obstacle(accelerator);
+  if (!obstacle && machine_->settings().reproducible)
+    obstacle = why_irreproducible(device.capabilities());
+  if (obstacle) {
     throw DeviceError(
         fmt::format("{} cannot run {}: {}", device.name(), routine_->subject(), *obstacle));
   }

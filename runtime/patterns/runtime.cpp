@@ -13,9 +13,12 @@ Runtime::Runtime(const Options& options)
   cluster_.together([&] {
     machine_ = std::make_shared<detail::Machine>(options, detail::ClusterAccess::ranks(cluster_));
   });
+  machine_->ranks().together([] {}, reproducible() ? 1 : 0);
   // The ranks have just met, so their traces line up.
   machine_->trace().start_clock();
 }
+
+bool Runtime::reproducible() const { return machine_->settings().reproducible; }
 
 Report Runtime::report() const { return machine_->report(); }
 

@@ -26,7 +26,7 @@ void load_rows(const RowReader& reader, const HostRows& host, int cores) {
 
 std::unique_ptr<ArrayData> make_own_part(Machine& machine, Index count, Index row_bytes,
                                          RowReader reader) {
-  const Range rows = machine.ranks().own_part(count);
+  const Range rows = machine.own_part(count);
   const Index bytes = rows.size() * row_bytes;
   HostBudget::Lease lease = machine.host_budget().try_take(bytes);
   if (!lease && !reader)

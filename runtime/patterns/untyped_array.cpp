@@ -119,7 +119,7 @@ void UntypedArray::gather(Range rows, const std::function<void*()>& allocate) co
 
   const double start = now();
   ranks.together(copy_own_rows, purpose_of({rows_, columns_, rows.begin, rows.end}));
-  ranks.exchange_rows(rows_, rows, bytes);
+  machine_->exchange_rows(rows_, rows, bytes);
   machine_->trace().add_message("gather rows", start, std::ssize(bytes));
 }
 

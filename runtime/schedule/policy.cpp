@@ -8,7 +8,6 @@ namespace scfree::detail {
 
 Index grain_of(Index count) {
   constexpr Index fewest_grains = 1024;
-  constexpr Index largest_grain = 2048;
   const Index grain = std::clamp<Index>(count / fewest_grains, 1, largest_grain);
   return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(grain)));
 }

@@ -51,6 +51,8 @@ class Policy {
   virtual Index task(const Situation& situation, std::size_t worker) const = 0;
 };
 
+inline constexpr Index largest_grain = 2048;
+
 /// The spacing of task borders in a loop of `count` elements. It depends on nothing else.
 Index grain_of(Index count);
 

@@ -32,6 +32,9 @@ scfree_add_test(mesh_shares irregular/test_shares.cpp LINK scfree_objects)
 scfree_add_test(batches batch/test_batches.cpp LINK scfree::scfree)
 scfree_add_test(batch_accounts batch/test_accounts.cpp LINK scfree_objects)
 
+scfree_add_test(reproducible reproducible/test_arithmetic.cpp reproducible/test_exact_sums.cpp
+  LINK scfree::scfree)
+
 # PoCL reads its devices from the environment once, so these cases need a process of their own.
 add_test(NAME two_devices COMMAND test_exactly_once --no-skip "--test-suite=two devices")
 set_tests_properties(two_devices PROPERTIES

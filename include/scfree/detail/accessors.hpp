@@ -122,13 +122,18 @@ struct Totals {
   using Total = typename Op::Total;
 
   SCFREE_DETAIL_INLINE void add(Index key, const Total& value) const {
-    if (static_cast<std::uint64_t>(key) >= keys) [[unlikely]]
+    if (static_cast<std::uint64_t>(key) >= plain_keys) [[unlikely]] {
+      if constexpr (FloatingSum<Op>) {
+        const double own = value;  // So that `value` need not be in memory.
+        return add_exactly(*operand, key, {&own, 1});
+      }
       throw_key_out_of_range(*operand, key);
+    }
     values[key] = Op::combine(values[key], value);
   }
 
   Total* values;
-  std::uint64_t keys;
+  std::uint64_t plain_keys;  ///< None, if the totals are exact; so that costs no second test.
   int active;
   const Operand* operand;
   unsigned idle = 0;    ///< A bit for each active lane that has no element either.
@@ -165,9 +170,10 @@ class Cursor<Totals<Op, Set>> {
  public:
   explicit Cursor(const Operand& operand)
       : totals_{static_cast<typename Op::Total*>(operand.values),
-                static_cast<std::uint64_t>(operand.rows), Set::lanes, &operand} {}
+                static_cast<std::uint64_t>(operand.exact_bytes > 0 ? 0 : operand.rows), Set::lanes,
+                &operand} {}
   SCFREE_DETAIL_INLINE Totals<Op, Set> enter(Position position) const {
-    return {totals_.values, totals_.keys, position.active, totals_.operand};
+    return {totals_.values, totals_.plain_keys, position.active, totals_.operand};
   }
   SCFREE_DETAIL_INLINE void leave(Position /*position*/) const {}
 

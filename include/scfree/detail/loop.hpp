@@ -57,6 +57,7 @@ struct Operand {
   Index columns = 0;
   const Source* function = nullptr;  ///< With `position`, names the parameter in errors.
   int position = 0;
+  int exact_bytes = 0;  ///< If its totals are `ExactSum`s, the size of what they add up.
 };
 
 /// How a work-group runs a block function.
@@ -66,6 +67,7 @@ struct BlockShape {
   Index scratch_bytes = 0;
   Index most_scratch_bytes = 0;
   int registers = 0;
+  Index reproducible_grain = 0;
 };
 
 struct ReductionLoop {
@@ -84,6 +86,9 @@ struct ReductionLoop {
 };
 
 SCFREE_API void run(Runtime& runtime, const ReductionLoop& loop);
+
+/// For a floating sum whose totals are exact, or whose `key` is out of range.
+SCFREE_API void add_exactly(const Operand& reduction, Index key, std::span<const double> values);
 
 [[noreturn]] SCFREE_API void throw_key_out_of_range(const Operand& reduction, Index key);
 /// `what` is "end" or "column".

@@ -12,7 +12,7 @@
 
 namespace scfree::detail {
 
-enum class OperationKind { sum, min, max, user };
+enum class OperationKind { sum, min, max, user, exact_sum };
 
 /// Sums widen: floats add up as doubles, integers in 64 bits.
 template <Number T>
@@ -57,6 +57,9 @@ struct MaxOperation {
 
   SCFREE_DETAIL_INLINE static T combine(T a, T b) { return a < b ? b : a; }
 };
+
+template <class Op>
+concept FloatingSum = Op::kind == OperationKind::sum&& std::is_floating_point_v<typename Op::Total>;
 
 /// An operation without its types.
 struct Operation {

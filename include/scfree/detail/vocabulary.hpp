@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include <scfree/detail/accessors.hpp>
+#include <scfree/detail/elementary.hpp>
 #include <scfree/detail/lanes.hpp>
 
 namespace scfree::detail {
@@ -35,7 +36,7 @@ struct Vocabulary {
   }
   template <class Op, class Set>
   SCFREE_DETAIL_INLINE static long keys(const Totals<Op, Set>& totals) {
-    return static_cast<long>(totals.keys);
+    return totals.operand->rows;
   }
 
   /// Indices are kept inside the table: a lane that `select` discards may hold any index.
@@ -72,6 +73,13 @@ struct Vocabulary {
         if ((totals.idle >> lane & 1U) != 0) folded[lane] = Op::identity;
       }
       for (int lane = totals.active; lane < Set::lanes; ++lane) folded[lane] = Op::identity;
+      if constexpr (FloatingSum<Op>) {
+        if (totals.plain_keys == 0) [[unlikely]] {
+          double own[Set::lanes];  // So that `folded` need not be in memory.
+          std::copy_n(folded, Set::lanes, own);
+          return add_exactly(*totals.operand, key, own);
+        }
+      }
       totals.add(key, fold<Op, Set::lanes>(folded));
     }
   }
@@ -165,6 +173,15 @@ struct Vocabulary {
     }
   }
 
+  template <Floating V>
+  SCFREE_DETAIL_INLINE static V exp(const V& value) {
+    return Elementary<V>::exp(value);
+  }
+  template <Floating V>
+  SCFREE_DETAIL_INLINE static V log(const V& value) {
+    return Elementary<V>::log(value);
+  }
+
 #define SCFREE_DETAIL_EACH_LANE(name)                                   \
   template <Floating V>                                                 \
   SCFREE_DETAIL_INLINE static V name(const V& value) {                  \
@@ -172,8 +189,6 @@ struct Vocabulary {
   }
   SCFREE_DETAIL_EACH_LANE(floor)
   SCFREE_DETAIL_EACH_LANE(ceil)
-  SCFREE_DETAIL_EACH_LANE(exp)
-  SCFREE_DETAIL_EACH_LANE(log)
   SCFREE_DETAIL_EACH_LANE(sin)
   SCFREE_DETAIL_EACH_LANE(cos)
 #undef SCFREE_DETAIL_EACH_LANE

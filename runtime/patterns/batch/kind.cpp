@@ -11,6 +11,7 @@
 #include "device/mailbox_bank.hpp"
 #include "patterns/function/block.hpp"
 #include "patterns/function/kernel_writer.hpp"
+#include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
 
 namespace scfree::detail {
@@ -121,6 +122,10 @@ std::optional<std::string> Kind::obstacle(const Accelerator& accelerator) const 
     if (auto found = obstacle_for(*block_, accelerator.device.capabilities())) return found;
   }
   return obstacle_for(source_, parameters_, accelerator, !block_);
+}
+
+std::optional<std::string> Kind::irreproducibility() const {
+  return why_irreproducible(source_, parameters_, block_ ? &*block_ : nullptr);
 }
 
 KernelPlan Kind::plan(const Capabilities& capabilities, int group_size) const {

@@ -37,6 +37,7 @@ class Kind final : public Routine {
   bool has_cpu_code() const override { return cpu_task_ != nullptr; }
   bool has_device_code() const override { return !text_.empty(); }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
+  std::optional<std::string> irreproducibility() const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
 
   Index input_bytes() const { return input_bytes_; }

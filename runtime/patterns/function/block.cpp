@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "cl_kernels.hpp"
 #include "patterns/function/user_text.hpp"
+#include "schedule/policy.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -26,11 +28,18 @@ void check_shape(const Source& source, const BlockShape& shape) {
         fmt::format("{} needs at least 1 element an item, and no negative group size or scratch",
                     describe(source)));
   }
+  const auto grain = static_cast<std::uint64_t>(shape.reproducible_grain);
+  if (grain > largest_grain || std::popcount(grain) > 1) {
+    throw InputError(
+        fmt::format("{} needs a reproducible_grain that is a power of two up to {}, not {}",
+                    describe(source), largest_grain, shape.reproducible_grain));
+  }
 }
 
 std::string key_of(const BlockShape& shape) {
-  return fmt::format("{} {} {} {} {}", shape.group_size, shape.elements_per_item,
-                     shape.scratch_bytes, shape.most_scratch_bytes, shape.registers);
+  return fmt::format("{} {} {} {} {} {}", shape.group_size, shape.elements_per_item,
+                     shape.scratch_bytes, shape.most_scratch_bytes, shape.registers,
+                     shape.reproducible_grain);
 }
 
 std::optional<std::string> obstacle_for(const BlockShape& shape, const Capabilities& device) {

@@ -158,10 +158,12 @@ KernelPlan KernelWriter::finish(const Parts& parts) const {
   const bool limited = parts.registers > 0 && device_->nvidia;
   if (limited) plan.options = fmt::format(" -cl-nv-maxrregcount={}", parts.registers);
   text += fmt::format("#define SCFREE_DECLARES_GROUP_SIZE {:d}\n", !limited);
+  text += fmt::format("#define SCFREE_REPRODUCIBLE {:d}\n", device_->reproducible);
   text.append(cl_kernels::mailbox)
       .append(cl_kernels::workspace)
       .append(cl_kernels::fixed_point)
       .append(cl_kernels::vocabulary)
+      .append(device_->reproducible ? elementary_source(*device_) : "")
       .append(parts.library);
   const std::vector<std::string_view> types = type_names(parameters_);
   std::vector<const Declaration*> hidden;  // From the skeleton.

@@ -51,7 +51,8 @@ std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index
     local_bytes -= bytes;
     places[i] = Place::local;
     // Totals in registers still pass through local memory when the group retires.
-    if (parameter.role == Role::reduction && parameter.bytes() <= registers_left) {
+    if (parameter.role == Role::reduction && !parameter.is_exact() &&
+        parameter.bytes() <= registers_left) {
       registers_left -= parameter.bytes();
       places[i] = Place::registers;
     }

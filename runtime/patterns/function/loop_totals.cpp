@@ -4,15 +4,28 @@
 
 #include <algorithm>
 
+#include "patterns/function/exact_sums.hpp"
 #include "patterns/function/user_text.hpp"
 
 namespace scfree::detail {
+namespace {
+
+/// Of 0 and −0, a minimum or a maximum keeps whichever comes first.
+template <class T>
+void drop_signs_of_zeros(const Parameter& reduction) {
+  if (reduction.operation->total.name != device_type<T>().name) return;
+  for (T& total : std::span(static_cast<T*>(reduction.values), reduction.rows))
+    total = total == 0 ? 0 : total;
+}
+
+}  // namespace
 
 LoopTotals::LoopTotals(const Machine& machine, const ParameterList& parameters)
     : list_(&parameters),
       parameters_(parameters.all()),
       layout_(parameters_),
       merging_threads_(std::max(1, machine.cpu_slots())),
+      reproducible_(machine.settings().reproducible),
       slot_totals_(machine.cpu_slots() + 1) {}
 
 std::vector<Operand> LoopTotals::operands_of(int slot) {
@@ -86,14 +99,22 @@ Index LoopTotals::exchange(Ranks& ranks) {
   return bytes;
 }
 
-void LoopTotals::deliver() const {
+void LoopTotals::deliver() {
+  if (reproducible_ && !cluster_totals_) gather();
   const std::vector<const PartialTotals*> partials =
-      cluster_totals_ ? std::vector{&*cluster_totals_} : workers_totals();
+      cluster_totals_ ? std::vector<const PartialTotals*>{&*cluster_totals_} : workers_totals();
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
     if (parameter.role != Role::reduction) continue;
+    if (parameter.is_exact()) {
+      add_rounded(parameter, cluster_totals_->totals_of(i),
+                  std::span(static_cast<double*>(parameter.values), parameter.rows));
+      continue;
+    }
     merge_totals(parameter, i, partials, static_cast<std::byte*>(parameter.values),
                  merging_threads_);
+    if (reproducible_) drop_signs_of_zeros<float>(parameter);
+    if (reproducible_) drop_signs_of_zeros<double>(parameter);
   }
 }
 

@@ -34,7 +34,7 @@ class LoopTotals {
   /// Once every rank has gathered: combines their totals. Returns how many bytes those are.
   Index exchange(Ranks& ranks);
   /// Combines the totals into the caller's.
-  void deliver() const;
+  void deliver();
 
  private:
   std::vector<const PartialTotals*> workers_totals() const;
@@ -43,6 +43,7 @@ class LoopTotals {
   std::span<const Parameter> parameters_;
   TotalsLayout layout_;
   int merging_threads_;
+  bool reproducible_;
   std::vector<std::unique_ptr<PartialTotals>> slot_totals_;
   std::map<const Accelerator*, PartialTotals> device_totals_;
   std::optional<PartialTotals> cluster_totals_;

@@ -10,6 +10,8 @@
 #include <iterator>
 #include <limits>
 
+#include "patterns/function/exact_sums.hpp"
+#include "patterns/function/totals.hpp"
 #include "patterns/function/user_text.hpp"
 
 namespace scfree::detail {
@@ -18,6 +20,7 @@ namespace {
 Range addresses(const Parameter& parameter) {
   const auto begin = static_cast<Index>(reinterpret_cast<std::intptr_t>(parameter.values));
   if (parameter.values == nullptr) return {};
+  if (parameter.is_exact()) return {begin, begin + parameter.rows * Index{sizeof(double)}};
   return {begin, begin + (parameter.spread ? parameter.array->host().bytes() : parameter.bytes())};
 }
 
@@ -55,6 +58,7 @@ ParameterList::ParameterList(const Machine& machine, const Source& source,
                         .operation = argument.operation};
     if (argument.role == Role::in || argument.role == Role::out || argument.role == Role::table)
       bind_array(parameter, argument, machine);
+    if (machine.settings().reproducible && is_floating_sum(parameter)) make_exact(parameter);
     parameters_.push_back(parameter);
   }
   check_overlaps();
@@ -95,6 +99,14 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
   if (!by_element && parameter.bytes() == 0 && count_ > 0) refuse(parameter, "is an empty table");
 }
 
+void ParameterList::make_exact(Parameter& parameter) const {
+  constexpr Index most_bytes = Index{1} << 30;
+  parameter.operation = &exact_sum_of(parameter.type);
+  if (parameter.bytes() <= most_bytes) return;
+  refuse(parameter, fmt::format("has {} keys, but a reproducible sum of this type takes up to {}",
+                                parameter.rows, most_bytes / parameter.operation->total.bytes));
+}
+
 /// A task may be run again, so nothing is updated in place.
 void ParameterList::check_overlaps() const {
   for (const Parameter& written : parameters_) {
@@ -111,8 +123,12 @@ void ParameterList::check_overlaps() const {
 Operand ParameterList::operand(std::size_t position) const {
   const Parameter& parameter = parameters_[position];
   const bool in_memory = parameter.array != nullptr && parameter.values != nullptr;
-  return {in_memory ? parameter.array->host().origin() : parameter.values, parameter.rows,
-          parameter.columns, source_, static_cast<int>(position)};
+  return {in_memory ? parameter.array->host().origin() : parameter.values,
+          parameter.rows,
+          parameter.columns,
+          source_,
+          static_cast<int>(position),
+          parameter.is_exact() ? static_cast<int>(parameter.type.bytes) : 0};
 }
 
 std::string ParameterList::key() const {

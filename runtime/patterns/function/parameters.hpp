@@ -25,6 +25,9 @@ struct Parameter {
   const Operation* operation = nullptr;
 
   bool is_field() const { return role == Role::field || role == Role::constant_field; }
+  bool is_exact() const {
+    return operation != nullptr && operation->kind == OperationKind::exact_sum;
+  }
   /// If it is a plain integer, its value as OpenCL C.
   std::optional<std::string> integer_text() const;
   Index bytes() const {
@@ -50,6 +53,7 @@ class ParameterList {
 
  private:
   void bind_array(Parameter& parameter, const Argument& argument, const Machine& machine);
+  void make_exact(Parameter& parameter) const;
   void check_overlaps() const;
 
   const Source* source_;

@@ -6,6 +6,8 @@
 #include <initializer_list>
 #include <utility>
 
+#include <scfree/detail/exact_sum.hpp>
+
 #include "cl_kernels.hpp"
 #include "patterns/function/totals.hpp"
 
@@ -38,6 +40,7 @@ std::string combine(const Parameter& object, const Capabilities& device) {
     case OperationKind::user:
       return fmt::format("{}(a, b)", object.operation->name);
     case OperationKind::sum:
+    case OperationKind::exact_sum:
       break;
   }
   if (!is_floating_sum(object)) return "(TOTAL)((ulong)a + (ulong)b)";
@@ -67,32 +70,53 @@ std::string atomic_combine_in(std::string_view space, std::string group_offset) 
                           cl_kernels::atomic_combine);
 }
 
-}  // namespace
-
-std::string_view total_type(const Parameter& object, const Capabilities& device) {
-  return uses_float_pairs(object, device) ? "float2" : object.operation->total.name;
+std::string exact_totals_source(const Parameter& object) {
+  const int least_exponent = object.type.bytes == sizeof(float) ? ExactSum<float>::least_exponent
+                                                                : ExactSum<double>::least_exponent;
+  return with_definitions(
+      {{"SIDE_WORDS", std::to_string(object.operation->total.bytes / 2 / sizeof(std::uint32_t))},
+       {"LEAST_EXPONENT", fmt::format("({})", least_exponent)}},
+      cl_kernels::exact_totals);
 }
 
-std::string totals_source(const Parameter& object, std::size_t position, Place place,
-                          Index workspace_offset, const Capabilities& device) {
-  const std::string text =
-      fmt::format("{}{}{}{}", cl_kernels::operation, atomic_combine_in("local", "get_group_id(0)"),
-                  atomic_combine_in("global", "0"), cl_kernels::totals);
+std::string plain_totals_source(const Parameter& object, Place place, const Capabilities& device) {
   return with_definitions(
-      {{"OWN(scfree_name)", fmt::format("scfree_##scfree_name##_{}", object.name)},
-       {"VALUE", std::string(object.type.name)},
-       {"TOTAL", std::string(total_type(object, device))},
+      {{"TOTAL", total_type(object, device)},
        {"TOTAL_WORDS", std::to_string(object.operation->total.bytes / sizeof(std::uint32_t))},
        {"WIDEN(value)", uses_float_pairs(object, device) ? "(float2)(value, 0.0f)" : "value"},
        {"COMBINE(a, b)", combine(object, device)},
        {"IDENTITY_WORDS", identity_words(*object.operation)},
        {"METHOD", atomic_method(object, device)},
+       {"LOCAL_TOTALS", std::to_string(local_totals(object, place))}},
+      fmt::format("{}{}{}{}", cl_kernels::operation, atomic_combine_in("local", "get_group_id(0)"),
+                  atomic_combine_in("global", "0"), cl_kernels::totals));
+}
+
+}  // namespace
+
+std::string total_type(const Parameter& object, const Capabilities& device) {
+  if (object.is_exact()) return fmt::format("scfree_Exact_{}", object.name);
+  return std::string(uses_float_pairs(object, device) ? "float2" : object.operation->total.name);
+}
+
+std::string elementary_source(const Capabilities& device) {
+  std::string text = with_definitions({{"T", "float"}, {"BYTES", "4"}}, cl_kernels::elementary);
+  if (device.f64)
+    text += with_definitions({{"T", "double"}, {"BYTES", "8"}}, cl_kernels::elementary);
+  return text +
+         "#undef exp\n#undef log\n#define exp(x) scfree_exp(x)\n#define log(x) scfree_log(x)\n";
+}
+
+std::string totals_source(const Parameter& object, std::size_t position, Place place,
+                          Index workspace_offset, const Capabilities& device) {
+  return with_definitions(
+      {{"OWN(scfree_name)", fmt::format("scfree_##scfree_name##_{}", object.name)},
+       {"VALUE", std::string(object.type.name)},
        {"KEYS", std::to_string(object.rows)},
-       {"LOCAL_TOTALS", std::to_string(local_totals(object, place))},
        {"PLACE", std::to_string(static_cast<int>(place))},
        {"POSITION", std::to_string(position)},
        {"WORKSPACE_OFFSET", std::to_string(workspace_offset)}},
-      text);
+      object.is_exact() ? exact_totals_source(object) : plain_totals_source(object, place, device));
 }
 
 }  // namespace scfree::detail

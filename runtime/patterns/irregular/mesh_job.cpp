@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "patterns/function/kernel_writer.hpp"
+#include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
 #include "patterns/irregular/mesh_source.hpp"
 
@@ -119,6 +120,10 @@ int MeshJob::best_group_size(const Capabilities& capabilities, int usual) const 
   for (const MeshValues* array : arrays_) row_bytes += array != nullptr ? array->row_bytes() : 0;
   const bool light = !over_edges() && row_bytes <= short_row_bytes && capabilities.nvidia;
   return light ? large_group : usual;
+}
+
+std::optional<std::string> MeshJob::irreproducibility() const {
+  return why_irreproducible(*loop_->source, parameters());
 }
 
 KernelPlan MeshJob::plan(const Capabilities& capabilities, int group_size) const {

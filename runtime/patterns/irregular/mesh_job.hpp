@@ -41,6 +41,7 @@ class MeshJob final : public Routine {
   bool has_cpu_code() const override { return true; }
   bool has_device_code() const override { return true; }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
+  std::optional<std::string> irreproducibility() const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
 
  private:

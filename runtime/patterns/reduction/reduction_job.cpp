@@ -6,6 +6,7 @@
 
 #include "patterns/function/block.hpp"
 #include "patterns/function/kernel_writer.hpp"
+#include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
 #include "patterns/pass.hpp"
 #include "patterns/reduction/kernel_source.hpp"
@@ -43,7 +44,10 @@ Access access_of(Role role) {
 ReductionJob::ReductionJob(const Machine& machine, const ReductionLoop& loop)
     : loop_(&loop),
       parameters_(machine, *loop.source, loop.arguments, loop.count),
-      part_(machine.ranks().own_part(loop.count)),
+      part_(machine.own_part(loop.count)),
+      grain_(machine.settings().reproducible && loop.block != nullptr
+                 ? std::max<Index>(1, loop.block->reproducible_grain)
+                 : 1),
       totals_(machine, parameters_),
       key_(key_of(loop, parameters_)),
       register_bytes_(machine.settings().register_bytes()),
@@ -80,7 +84,8 @@ ReductionJob::CpuSlot ReductionJob::make_cpu_slot(int number) {
 void ReductionJob::run_on_cpu(int slot, Range task) {
   std::unique_ptr<CpuSlot>& own = cpu_slots_[slot];
   if (!own) own = std::make_unique<CpuSlot>(make_cpu_slot(slot));
-  const Index step = own->buffers.empty() ? task.size() : RowBuffer::capacity(stored_row_bytes_);
+  const Index step =
+      own->buffers.empty() ? task.size() : round_up(RowBuffer::capacity(stored_row_bytes_), grain_);
   for (Index begin = task.begin; begin < task.end; begin += step) {
     const Range rows{begin, std::min(begin + step, task.end)};
     for (auto& [position, buffer] : own->buffers)
@@ -96,6 +101,10 @@ std::optional<std::string> ReductionJob::obstacle(const Accelerator& accelerator
   }
   // A block function's text may ask SCFREE_F64 for itself.
   return obstacle_for(*loop_->source, parameters(), accelerator, loop_->block == nullptr);
+}
+
+std::optional<std::string> ReductionJob::irreproducibility() const {
+  return why_irreproducible(*loop_->source, parameters(), loop_->block);
 }
 
 KernelPlan ReductionJob::plan(const Capabilities& capabilities, int group_size) const {
@@ -114,12 +123,12 @@ void ReductionJob::gather() {
   totals_.gather();
 }
 
-Index ReductionJob::exchange(Ranks& ranks) {
-  Index bytes = totals_.exchange(ranks);
+Index ReductionJob::exchange(const Machine& machine) {
+  Index bytes = totals_.exchange(machine.ranks());
   for (const Parameter& parameter : parameters()) {
     if (parameter.role != Role::out || parameter.spread) continue;
-    ranks.exchange_rows(count(), {0, count()},
-                        std::span(parameter.array->host().values, parameter.bytes()));
+    machine.exchange_rows(count(), {0, count()},
+                          std::span(parameter.array->host().values, parameter.bytes()));
     bytes += parameter.bytes();
   }
   return bytes;
@@ -141,7 +150,7 @@ void run(Runtime& runtime, const ReductionLoop& loop) {
   if (ranks.size() > 1) {
     machine.trace().add_message("wait for ranks", done, 0);
     const double met = now();
-    machine.trace().add_message("combine", met, job->exchange(ranks));
+    machine.trace().add_message("combine", met, job->exchange(machine));
   }
   job->deliver();
 }

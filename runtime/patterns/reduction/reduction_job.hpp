@@ -21,15 +21,16 @@ class ReductionJob final : public Job {
   /// In a cluster, after the pass: gets this rank's results ready to send.
   void gather();
   /// Once every rank has gathered: combines their results. Returns the bytes that each then has.
-  Index exchange(Ranks& ranks);
+  Index exchange(const Machine& machine);
   /// Combines the totals into the caller's.
-  void deliver() const { totals_.deliver(); }
+  void deliver() { totals_.deliver(); }
 
   const std::string& key() const override { return key_; }
   std::string_view name() const override { return loop_->source->name; }
   std::string subject() const override;
   Index count() const override { return loop_->count; }
   Range part() const override { return part_; }
+  Index grain() const override { return grain_; }
   std::span<const ArrayUse> arrays() const override { return arrays_; }
 
   bool has_cpu_code() const override { return loop_->cpu_task != nullptr; }
@@ -38,6 +39,7 @@ class ReductionJob final : public Job {
 
   bool has_device_code() const override { return !loop_->source->text.empty(); }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
+  std::optional<std::string> irreproducibility() const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
   Index workspace_bytes() const override { return totals_.bytes(); }
   void begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) override;
@@ -55,6 +57,7 @@ class ReductionJob final : public Job {
   const ReductionLoop* loop_;
   ParameterList parameters_;
   Range part_;
+  Index grain_;
   LoopTotals totals_;
   std::vector<ArrayUse> arrays_;
   Index stored_row_bytes_ = 0;

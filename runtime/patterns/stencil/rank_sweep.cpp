@@ -8,6 +8,7 @@
 #include <set>
 
 #include "patterns/function/kernel_writer.hpp"
+#include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
 #include "patterns/stencil/stencil_source.hpp"
 
@@ -76,6 +77,10 @@ std::optional<std::string> RankSweep::obstacle(const Accelerator& accelerator) c
 
 DevicePlan RankSweep::plan_for(const Capabilities& capabilities) const {
   return DevicePlan::choose(stencil_, capabilities, machine_->settings().group_size);
+}
+
+std::optional<std::string> RankSweep::irreproducibility() const {
+  return why_irreproducible(*stencil_.loop().source, stencil_.parameters().all());
 }
 
 KernelPlan RankSweep::plan(const Capabilities& capabilities, int /*group_size*/) const {

@@ -54,6 +54,7 @@ class RankSweep final : private Routine {
   bool has_cpu_code() const override { return true; }
   bool has_device_code() const override { return true; }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
+  std::optional<std::string> irreproducibility() const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
 
   DevicePlan plan_for(const Capabilities& capabilities) const;

@@ -122,7 +122,8 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
   // The compiler's own barrier is quicker than that of primitives.cl, and safe in a kernel that has
   // no loop for some items to leave early.
   const auto needs_loop = [](const Parameter& parameter) {
-    return parameter.role == Role::table || (parameter.operation != nullptr && parameter.rows > 1);
+    return parameter.role == Role::table || parameter.is_exact() ||
+           (parameter.operation != nullptr && parameter.rows > 1);
   };
   if (plan.skeleton == Skeleton::stream && device.nvidia &&
       std::ranges::none_of(parameters, needs_loop))

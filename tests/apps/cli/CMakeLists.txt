@@ -17,14 +17,23 @@ scfree_add_test(irregular_commands test_coulomb_command.cpp test_irregular_comma
 add_dependencies(test_irregular_commands scfree_cli)
 set_tests_properties(irregular_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
 
+scfree_add_test(same_bits test_same_bits.cpp LINK nlohmann_json::nlohmann_json)
+add_dependencies(test_same_bits scfree_cli)
+scfree_add_gpu_suite(same_bits)
+set_tests_properties(same_bits same_bits_on_gpu PROPERTIES
+  ENVIRONMENT_MODIFICATION "${programs_on_path}")
+scfree_skip_program_cache(same_bits)
+
 if(SCFREE_MPI)
   scfree_add_test(launched_commands test_launched_commands.cpp LINK nlohmann_json::nlohmann_json)
   add_dependencies(test_launched_commands scfree_cli)
   scfree_add_test(launched_grids test_launched_grids.cpp LINK scfree_io nlohmann_json::nlohmann_json)
   add_dependencies(test_launched_grids scfree_cli)
   add_test(NAME launched_irregular COMMAND test_irregular_commands --no-skip --test-suite=launched)
-  set_tests_properties(launched_commands launched_grids launched_irregular PROPERTIES
+  add_test(NAME launched_bits COMMAND test_same_bits --no-skip --test-suite=launched)
+  set_tests_properties(launched_bits PROPERTIES DEPENDS same_bits)
+  set_tests_properties(launched_commands launched_grids launched_irregular launched_bits PROPERTIES
     ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}"
     ENVIRONMENT_MODIFICATION "${programs_on_path}")
-  scfree_skip_program_cache(launched_commands launched_grids)
+  scfree_skip_program_cache(launched_commands launched_grids launched_bits)
 endif()

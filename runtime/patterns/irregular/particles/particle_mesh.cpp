@@ -40,7 +40,7 @@ int with_room(double longest) { return static_cast<int>(std::min(1.15 * longest 
 
 ParticleMesh::ParticleMesh(std::shared_ptr<Machine> machine, Index count)
     : MeshState(std::move(machine), count), slabs_(1) {
-  const Range own = machine_->ranks().own_part(count);
+  const Range own = machine_->own_part(count);
   parts_ = {
       empty_part(machine_->cpu_slots() > 0 ? nullptr : machine_->accelerators().front().get())};
   parts_[0].nodes = {0, own.size()};
