@@ -23,6 +23,7 @@ add_executable(scfree_cli
   pagerank_command.cpp
   pca_command.cpp
   pictures.cpp
+  signals.cpp
   sobel_command.cpp
   stepping.cpp
   table_input.cpp

@@ -11,6 +11,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/signals.hpp"
 
 namespace scfree::cli {
 namespace {
@@ -20,9 +21,17 @@ void run(int argc, char** argv) {
                             em_command(),      jacobi_command(),   heat3d_command(),
                             hotspot_command(), sobel_command(),    euler_command(),
                             moldyn_command(),  pagerank_command(), coulomb_command()};
-  dispatch(commands, argc, argv);
+  constexpr const char* cannot_print = "cannot write to standard output";
+  try {
+    dispatch(commands, argc, argv);
+  } catch (const std::system_error& error) {
+    // A text longer than the stream's buffer fails while it is printed.
+    if (std::ferror(stdout) != 0) throw std::system_error(error.code(), cannot_print);
+    throw;
+  }
   if (std::fflush(stdout) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    throw std::system_error(errno, std::generic_category(), cannot_print);
+  if (std::ferror(stdout) != 0) throw Error(cannot_print);
 }
 
 }  // namespace
@@ -38,6 +47,7 @@ int main(int argc, char** argv) {
     return status;
   };
   try {
+    scfree::cli::watch_signals();
     const scfree::Cluster world = scfree::Cluster::world();
     prints = world.rank() == 0;
     world.together([&] {

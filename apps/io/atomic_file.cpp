@@ -4,8 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <mutex>
+#include <set>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -18,6 +21,21 @@ namespace scfree::io {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A process cannot die while it waits for the disk, so at most two such pieces are ever unwritten.
+constexpr std::size_t piece_bytes = std::size_t{16} << 20;
+
+/// The temporary files that have names. The lock is held while one gets or loses its name.
+struct Temporaries {
+  std::mutex lock;
+  std::set<fs::path> names;
+};
+
+Temporaries& temporaries() {
+  // Never destroyed, since a signal may come during exit.
+  static auto* const all = new Temporaries;
+  return *all;
+}
 
 std::string last_error() { return std::generic_category().message(errno); }
 
@@ -61,6 +79,11 @@ void AtomicFile::check_writable(const fs::path& path) {
   if (::access(target.c_str(), W_OK) != 0) refuse("cannot replace it: " + last_error());
 }
 
+void AtomicFile::abandon_all() {
+  temporaries().lock.lock();
+  for (const fs::path& name : temporaries().names) ::unlink(name.c_str());
+}
+
 AtomicFile::AtomicFile(const fs::path& path) : path_(path), target_(follow_links(path)) {
   check_writable(path);
   // A file with no name goes with the process, however that ends. Not every file system has them.
@@ -80,16 +103,31 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path), target_(follow_links
 
 AtomicFile::~AtomicFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  if (temporary_.empty()) return;
+  const std::scoped_lock lock(temporaries().lock);
+  ::unlink(temporary_.c_str());
+  temporaries().names.erase(temporary_);
 }
 
 void AtomicFile::write(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    const std::size_t room = piece_bytes - written_ % piece_bytes;
+    const ssize_t count = ::write(descriptor_, bytes.data(), std::min(bytes.size(), room));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail();
     bytes = bytes.subspan(count);
+    written_ += count;
+    if (written_ % piece_bytes == 0) write_back();
   }
+}
+
+/// Waits for the piece before the last to reach the disk, and starts the last on its way.
+void AtomicFile::write_back() {
+  constexpr unsigned flags = SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE;
+  // A failure of the disk is reported once, so `commit` would not hear of it. Any other error says
+  // that the system lacks this call.
+  if (::sync_file_range(descriptor_, 0, 0, flags) == 0) return;
+  if (errno == EIO || errno == ENOSPC || errno == EDQUOT) fail();
 }
 
 void AtomicFile::commit() {
@@ -102,16 +140,20 @@ void AtomicFile::commit() {
     });
   }
   if (::close(std::exchange(descriptor_, -1)) != 0) fail();
+  const std::scoped_lock lock(temporaries().lock);
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporaries().names.erase(temporary_);
   temporary_.clear();
 }
 
 void AtomicFile::name_temporary(const std::function<int(const char*)>& create) {
+  const std::scoped_lock lock(temporaries().lock);
   for (int attempt = 0; temporary_.empty(); ++attempt) {
     const fs::path name =
         folder_of(target_) / fmt::format(".scfree-{}-{}.tmp", ::getpid(), attempt);
     if (create(name.c_str()) >= 0) {
       temporary_ = name;
+      temporaries().names.insert(name);
     } else if (errno != EEXIST) {
       fail();
     }

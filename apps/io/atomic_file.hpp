@@ -16,6 +16,10 @@ class AtomicFile {
   /// Throws `InputError` unless `path` is a file that this process may create or replace.
   static void check_writable(const std::filesystem::path& path);
 
+  /// Removes every temporary file, for a process that is about to die. From then on a thread that
+  /// would name, commit or remove one waits for ever.
+  static void abandon_all();
+
   /// Throws as `check_writable` does. Every later failure is an `Error`.
   explicit AtomicFile(const std::filesystem::path& path);
   AtomicFile(const AtomicFile&) = delete;
@@ -31,12 +35,14 @@ class AtomicFile {
  private:
   /// Tries names until `create`, a system call, makes a file of one.
   void name_temporary(const std::function<int(const char*)>& create);
+  void write_back();
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;       ///< As the user named it.
   std::filesystem::path target_;     ///< With links followed.
   std::filesystem::path temporary_;  ///< Empty while it has no name, and once committed.
   int descriptor_ = -1;
+  std::size_t written_ = 0;
 };
 
 }  // namespace scfree::io
