@@ -57,13 +57,21 @@ std::string temporary_folder() {
   return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
 }
 
+/// A new file that goes with the process. Where a file system needs a name, it has one for a
+/// moment.
+int open_nameless(const std::string& folder) {
+  const int nameless = open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+  if (nameless >= 0) return nameless;
+  std::string path = folder + "/scfree-XXXXXX";
+  const int named = mkostemp(path.data(), O_CLOEXEC);
+  if (named >= 0) unlink(path.c_str());
+  return named;
+}
+
 class FileStore final : public Store {
  public:
-  explicit FileStore(Index bytes) {
-    std::string path = folder_ + "/scfree-XXXXXX";
-    descriptor_ = mkostemp(path.data(), O_CLOEXEC);
+  explicit FileStore(Index bytes) : descriptor_(open_nameless(folder_)) {
     if (descriptor_ < 0) fail(errno);
-    unlink(path.c_str());
     if (ftruncate(descriptor_, bytes) == 0) return;
     const int error = errno;
     close(descriptor_);
@@ -99,7 +107,7 @@ class FileStore final : public Store {
   }
 
   std::string folder_ = temporary_folder();
-  int descriptor_ = -1;
+  int descriptor_;
 };
 
 }  // namespace
