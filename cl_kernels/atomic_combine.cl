@@ -5,10 +5,22 @@
 //   GROUP_OFFSET            spreads the locks of different groups' local totals; 0 for global
 //   METHOD                  one of the SCFREE_BY_ constants
 
+// OpenCL 1.2 has no atomic load or store, so aligned volatile ones stand for them. A race detector
+// knows neither that nor our locks, and gets the slower spelling that it accepts.
+#ifdef SCFREE_DETECTS_RACES
+#define LOAD_32(word) atomic_or(word, 0)
+#define LOAD_64(word) atom_add(word, 0)
+#define STORE_32(word, value) atomic_xchg(word, value)
+#else
+#define LOAD_32(word) (*(word))
+#define LOAD_64(word) (*(word))
+#define STORE_32(word, value) (*(word) = (value))
+#endif
+
 #if METHOD == SCFREE_BY_FLOAT_PAIR
 // Returns the old value.
 SCFREE_INLINE float IN_SPACE(atomic_add)(volatile SPACE uint* total, float value) {
-  for (uint old = *total;;) {
+  for (uint old = LOAD_32(total);;) {
     const uint seen = atomic_cmpxchg(total, old, as_uint(as_float(old) + value));
     if (seen == old) return as_float(old);
     old = seen;
@@ -45,16 +57,18 @@ SCFREE_INLINE void IN_SPACE(atomic_combine)(SPACE TOTAL* totals, long key, TOTAL
 #elif METHOD == SCFREE_BY_SWAP
 #if TOTAL_WORDS == 1
   typedef uint Word;
+#define LOAD LOAD_32
 #define SWAP atomic_cmpxchg
 #else
   typedef ulong Word;
+#define LOAD LOAD_64
 #define SWAP atom_cmpxchg
 #endif
   union {
     Word word;
     TOTAL total;
   } old, combined;
-  old.word = *(volatile SPACE Word*)words;
+  old.word = LOAD((volatile SPACE Word*)words);
   for (;;) {
     combined.total = OWN(combine)(old.total, total);
     if (combined.word == old.word) return;
@@ -62,6 +76,7 @@ SCFREE_INLINE void IN_SPACE(atomic_combine)(SPACE TOTAL* totals, long key, TOTAL
     if (seen == old.word) return;
     old.word = seen;
   }
+#undef LOAD
 #undef SWAP
 
 #else
@@ -69,12 +84,12 @@ SCFREE_INLINE void IN_SPACE(atomic_combine)(SPACE TOTAL* totals, long key, TOTAL
   volatile __global uint* lock = workspace->locks + (uint)(key + GROUP_OFFSET) % SCFREE_LOCK_COUNT;
   bool done = false;
   for (uint tries = 0; !done && tries < SCFREE_LOCK_TRIES; ++tries) {
-    if (*lock == 0 && atomic_cmpxchg(lock, 0, 1) == 0) {
+    if (LOAD_32(lock) == 0 && atomic_cmpxchg(lock, 0, 1) == 0) {
       scfree_device_fence();
       OWN(Bits) bits;
-      for (int word = 0; word < TOTAL_WORDS; ++word) bits.words[word] = words[word];
+      for (int word = 0; word < TOTAL_WORDS; ++word) bits.words[word] = LOAD_32(words + word);
       bits.total = OWN(combine)(bits.total, total);
-      for (int word = 0; word < TOTAL_WORDS; ++word) words[word] = bits.words[word];
+      for (int word = 0; word < TOTAL_WORDS; ++word) STORE_32(words + word, bits.words[word]);
       scfree_device_fence();
       atomic_xchg(lock, 0);
       done = true;
@@ -83,3 +98,7 @@ SCFREE_INLINE void IN_SPACE(atomic_combine)(SPACE TOTAL* totals, long key, TOTAL
   if (!done) scfree_report_fault(workspace, SCFREE_LOCK_TIMED_OUT, key);
 #endif
 }
+
+#undef LOAD_32
+#undef LOAD_64
+#undef STORE_32

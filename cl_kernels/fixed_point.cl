@@ -33,7 +33,12 @@ SCFREE_INLINE float scfree_high_unit(float scale) { return scfree_low_unit(scale
 // Returns what is left for the caller to add, as two floats: mostly nothing.
 SCFREE_INLINE float2 scfree_add_fixed(volatile __local ScfreeFixed* total,
                                       volatile __local uint* group_scale, float value) {
+  // The volatile load stands for an atomic one, as in atomic_combine.cl.
+#ifdef SCFREE_DETECTS_RACES
+  const float scale = as_float(atomic_or(group_scale, 0));
+#else
   const float scale = as_float(*group_scale);
+#endif
   const float scaled = value * scale;
   if (!(fabs(scaled) >= 0x1p23f && fabs(scaled) < 0x1p52f)) {
     if (scale == 0 && value != 0) atomic_cmpxchg(group_scale, 0, scfree_scale_for(value));
