@@ -1,0 +1,30 @@
+# The parsers alone, under libFuzzer, ASan and UBSan. Needs clang; tools/fuzz builds and runs it.
+cmake_minimum_required(VERSION 3.22)
+project(scfree_fuzz LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(SCFREE_UNITY ON CACHE BOOL "")
+get_filename_component(root ../../.. ABSOLUTE)
+include(${root}/tools/cmake/BuildTime.cmake)
+include(${root}/tools/cmake/Warnings.cmake)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+set(sanitizers -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_compile_options(-O1 -gline-tables-only ${sanitizers})
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_link_options(${sanitizers})
+
+# Of the runtime, only the parser of options is needed.
+add_library(scfree_options STATIC ${root}/runtime/device/options.cpp)
+add_library(scfree::scfree ALIAS scfree_options)
+target_include_directories(scfree_options PUBLIC ${root}/include PRIVATE ${root}/runtime)
+target_link_libraries(scfree_options PRIVATE fmt::fmt)
+add_subdirectory(${root}/apps/io io)
+
+add_executable(fuzz ../entry.cpp ../targets.cpp)
+target_link_libraries(fuzz PRIVATE scfree_irregular_io ZLIB::ZLIB)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
