@@ -59,7 +59,7 @@ template <class T>
 void convert_elements(ElementType type, std::span<const std::byte> bytes, std::span<T> values) {
   switch (type.kind) {
     case ElementType::Kind::floating:
-      return convert_by_size<Half, float, double>(type, bytes.data(), values);
+      return convert_by_size<Half, float, double, long double>(type, bytes.data(), values);
     case ElementType::Kind::signed_integer:
       return convert_by_size<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(
           type, bytes.data(), values);

@@ -9,6 +9,7 @@
 
 #include "io/all_finite.hpp"
 #include "io/column_selection.hpp"
+#include "io/npy_header.hpp"
 #include "io/row_index.hpp"
 #include "io/split_over_threads.hpp"
 #include "io/table_messages.hpp"
@@ -63,10 +64,8 @@ class BinaryTable final : public TableReader {
   }
 
   std::vector<std::string> notes() const override {
-    std::vector<std::string> notes;
-    if (const std::int64_t rest = file_.size() - offset_of(file_rows_ * file_columns_); rest > 0) {
-      notes.push_back(file_.message(ignored_bytes_note(rest, "array")));
-    }
+    std::vector<std::string> notes =
+        array_notes(file_, {type_, {file_rows_, file_columns_}, by_column_, offset_});
     if (rows() < file_rows_) notes.push_back(file_.message(dropped_rows_note(rows(), file_rows_)));
     return notes;
   }

@@ -46,6 +46,14 @@ bool is_exponent_letter(char letter) {
   return letter == 'e' || letter == 'E' || letter == 'd' || letter == 'D';
 }
 
+/// Fortran drops the letter before an exponent of three digits, as in 0.125-300. The digits that
+/// its formats always give tell this from a range such as 0.5-100.
+bool is_bare_exponent(std::size_t whole_digits, std::size_t fraction_digits,
+                      std::string_view rest) {
+  if (whole_digits > 1 || fraction_digits < 3 || rest.size() != 4) return false;
+  return (rest[0] == '+' || rest[0] == '-') && rest[1] != '0';
+}
+
 /// The kind of a plain number; `word` for everything else.
 CellKind classify_number(std::string_view cell) {
   std::string_view rest = cell;
@@ -60,8 +68,12 @@ CellKind classify_number(std::string_view cell) {
   if (kind == CellKind::decimal_comma && fraction_digits == 0) return CellKind::word;
 
   std::size_t exponent_digits = 0;
-  if (!rest.empty() && is_exponent_letter(rest.front())) {
-    rest.remove_prefix(1);
+  if (!rest.empty()) {
+    if (is_exponent_letter(rest.front())) {
+      rest.remove_prefix(1);
+    } else if (!is_bare_exponent(whole_digits, fraction_digits, rest)) {
+      return CellKind::word;
+    }
     skip_sign(rest);
     exponent_digits = skip_digits(rest);
     if (exponent_digits == 0) return CellKind::word;
@@ -166,10 +178,12 @@ T parse_plain(std::string_view text) {
   return text.starts_with('-') ? -magnitude : magnitude;
 }
 
-/// Writes `cell` to `plain` as C would, and returns the text, which is never longer.
+/// Writes `cell` to `plain` as C would, and returns the text, which is at most 1 longer.
 std::string_view respell(std::string_view cell, char* plain) {
   char* end = plain;
   while (!cell.empty()) {
+    const bool follows_digit = end != plain && is_digit(end[-1]);
+    if (follows_digit && cell.size() == 4 && (cell[0] == '+' || cell[0] == '-')) *end++ = 'e';
     if (skip_sign(cell)) *end++ = '-';
     if (cell.empty()) break;
     const char character = cell.front();
@@ -188,6 +202,18 @@ CellKind classify(std::string_view cell) {
   return is_formatted(cell) ? CellKind::formatted : CellKind::word;
 }
 
+bool starts_as_number(std::string_view text) {
+  const std::size_t first = text.find_first_not_of("+-.");
+  return first != text.npos && is_digit(text[first]);
+}
+
+bool starts_with_spreadsheet_error(std::string_view text) {
+  constexpr std::string_view errors[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
+                                         "#NAME?", "#NUM!",   "#NULL!"};
+  return std::any_of(std::begin(errors), std::end(errors),
+                     [&](std::string_view error) { return text.starts_with(error); });
+}
+
 bool could_be_thousands(std::string_view cell) { return is_grouped(cell, ","); }
 
 template <class T>
@@ -198,8 +224,8 @@ T parse_number(std::string_view cell) {
   }
   if (const T value = parse_plain<T>(cell); !std::isnan(value)) return value;
   std::array<char, 64> buffer;
-  if (cell.size() <= buffer.size()) return parse_plain<T>(respell(cell, buffer.data()));
-  std::string long_buffer(cell.size(), '\0');
+  if (cell.size() < buffer.size()) return parse_plain<T>(respell(cell, buffer.data()));
+  std::string long_buffer(cell.size() + 1, '\0');
   return parse_plain<T>(respell(cell, long_buffer.data()));
 }
 

@@ -23,6 +23,12 @@ constexpr bool looks_numeric(CellKind kind) { return kind >= CellKind::formatted
 /// Classifies a trimmed cell; much faster than converting it.
 CellKind classify(std::string_view cell);
 
+/// Whether the first character after any signs and points is a digit.
+bool starts_as_number(std::string_view text);
+
+/// Spreadsheets write #REF! and its like in place of a value, so these start no comment or header.
+bool starts_with_spreadsheet_error(std::string_view text);
+
 /// Whether the comma of a `decimal_comma` cell could as well mark thousands, as in 1,234.
 bool could_be_thousands(std::string_view cell);
 

@@ -47,6 +47,7 @@ std::vector<std::int64_t> parse_extents(std::string_view size, int dimensions) {
                                                  : "LAYERSxROWSxCOLUMNS, such as 64x96x128",
                                  size));
   }
+  check_example_size(extents, size);
   return extents;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <charconv>
 #include <numbers>
 
@@ -97,6 +98,7 @@ std::unique_ptr<TableReader> generate_table(std::string_view size) {
         "--generate must be ROWSxCOLUMNS, such as 1000000x3, with at most {} columns; not \"{}\"",
         most_columns, size));
   }
+  check_example_size(std::array{rows, columns}, size);
   return std::make_unique<GeneratedTable>(rows, columns);
 }
 

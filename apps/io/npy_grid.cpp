@@ -189,10 +189,8 @@ std::unique_ptr<GridReader> open_npy_grid(InputFile file) {
   const ElementType type = layout.type;
   GridFacts facts{
       .extents = layout.shape,
-      .notes = {},
+      .notes = array_notes(file, layout),
       .holds_f32 = type.kind == ElementType::Kind::floating && type.bytes == sizeof(float)};
-  const std::int64_t rest = file.size() - layout.offset - cells_in(layout.shape) * type.bytes;
-  if (rest > 0) facts.notes.push_back(file.message(ignored_bytes_note(rest, "array")));
   return make_grid(std::move(facts), NpyCells(std::move(file), std::move(layout)));
 }
 

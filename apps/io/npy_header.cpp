@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "io/table_messages.hpp"
 #include "io/text_encoding.hpp"
 
 namespace scfree::io {
@@ -32,13 +33,14 @@ ElementType parse_type(const InputFile& file, std::string_view descr) {
   }
   constexpr std::string_view known[] = {"f2", "f4", "f8", "i1", "i2", "i4",
                                         "i8", "u1", "u2", "u4", "u8", "b1"};
-  if (std::find(std::begin(known), std::end(known), code) == std::end(known)) {
+  const bool is_long_double = code == fmt::format("f{}", sizeof(long double));
+  if (!is_long_double && std::ranges::count(known, code) == 0) {
     file.fail(fmt::format(
-        "its type {} is not a float of up to 64 bits, an integer or bool; convert it with "
+        "its type {} is not one of this machine's floats, an integer or bool; convert it with "
         "astype(float) before saving",
         quote(descr)));
   }
-  const int bytes = code[1] - '0';
+  const int bytes = is_long_double ? int{sizeof(long double)} : code[1] - '0';
   return {static_cast<Kind>(kind_letters.find(code[0])), bytes,
           bytes > 1 && descr[0] == swapped_order};
 }
@@ -178,6 +180,21 @@ ArrayLayout read_npy_header(const InputFile& file) {
         fmt::join(layout.shape, ", "), layout.type.bytes, file.size() - layout.offset));
   }
   return layout;
+}
+
+std::vector<std::string> array_notes(const InputFile& file, const ArrayLayout& layout) {
+  std::vector<std::string> notes;
+  if (layout.type.bytes > int{sizeof(double)}) {
+    notes.push_back(file.message(
+        "read its long doubles as this processor stores them; if another kind wrote them, save "
+        "them there as float64"));
+  }
+  std::int64_t bytes = layout.type.bytes;
+  for (const std::int64_t extent : layout.shape) bytes *= extent;
+  if (const std::int64_t rest = file.size() - layout.offset - bytes; rest > 0) {
+    notes.push_back(file.message(ignored_bytes_note(rest, "array")));
+  }
+  return notes;
 }
 
 std::string format_npy_header(ElementType type, std::span<const std::int64_t> shape) {

@@ -187,9 +187,11 @@ bool is_netpbm(const InputFile& file, std::int64_t start) {
   WordReader words(file, start);
   const std::string magic = words.next();
   if (kind_of(magic).empty()) return false;
-  // A table's header may start "P1 P2", but then goes on with a name.
+  // A table's header may start "P1 P2", but then goes on with a name, on the same line.
+  const std::int64_t line = words.line();
   const std::string next = words.next();
-  return next.empty() || next.find_first_of("0123456789+-") == 0 || next == "WIDTH";
+  return next.empty() || words.line() > line || next.find_first_of("0123456789+-") == 0 ||
+         next == "WIDTH";
 }
 
 std::unique_ptr<GridReader> open_pgm(const InputFile& file, std::int64_t start) {

@@ -76,12 +76,28 @@ class PngDecoder {
     picture.channels = type == PNG_COLOR_TYPE_RGB || type == PNG_COLOR_TYPE_RGB_ALPHA ? 3 : 1;
     picture.sample_bytes = depth == 16 ? 2 : 1;
     check_picture_size(file_, picture);
-    if (picture.pixels() * png_get_channels(png_, info_) * depth / 8 >
-        file_.size() * best_compression) {
-      file_.fail(fmt::format("this PNG is cut short: {} bytes cannot hold {} x {} pixels",
-                             file_.size(), picture.columns, picture.rows));
+    const std::int64_t packed = compressed_bytes();
+    if (picture.pixels() * png_get_channels(png_, info_) * depth / 8 > packed * best_compression) {
+      file_.fail(fmt::format(
+          "this PNG is cut short: its {} bytes of image data cannot hold {} x {} pixels", packed,
+          picture.columns, picture.rows));
     }
     return picture;
+  }
+
+  /// The length of all IDAT chunks. Fails unless the file holds every chunk up to IEND.
+  std::int64_t compressed_bytes() const {
+    constexpr std::int64_t signature_bytes = 8;
+    constexpr std::int64_t frame_bytes = 12;  // A chunk's length, name and checksum.
+    std::int64_t total = 0;
+    for (std::int64_t at = signature_bytes; file_.size() - at >= frame_bytes;) {
+      const std::string head = file_.peek(at, 8);
+      if (head.ends_with("IEND")) return total;
+      const std::int64_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(head.data()));
+      if (head.ends_with("IDAT")) total += length;
+      at += frame_bytes + length;
+    }
+    file_.fail("this PNG is cut short");
   }
 
   void read_samples(Picture& picture) {

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "io/cell.hpp"
+
 namespace scfree::io {
 namespace {
 
@@ -70,13 +72,7 @@ inline std::string_view trim(const char* begin, const char* end) {
   return bare ? text : without_padding(text);
 }
 
-/// Spreadsheets write these in place of a value, so they must not hide a row as a comment.
-bool starts_with_spreadsheet_error(std::string_view line) {
-  constexpr std::string_view errors[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
-                                         "#NAME?", "#NUM!",   "#NULL!"};
-  return std::any_of(std::begin(errors), std::end(errors),
-                     [&](std::string_view error) { return line.starts_with(error); });
-}
+bool is_row_ending(char character) { return character == ',' || character == ';'; }
 
 }  // namespace
 
@@ -206,7 +202,11 @@ const char* RecordReader::split_cells(const char* at) {
     } else {
       const char* const begin = at;
       at = find_cell_end(at);
-      cells_.push_back(trim(begin, at));
+      const char* end = at;
+      // A row may end in another separator than its own, as MATLAB's "1 2 3;" does.
+      while (is_line_end(*at) && end != begin && (is_row_ending(end[-1]) || is_blank(end[-1])))
+        --end;
+      cells_.push_back(trim(begin, end));
     }
     if (is_line_end(*at)) return at;
   }

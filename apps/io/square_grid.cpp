@@ -65,8 +65,12 @@ std::unique_ptr<GridReader> open_square_grid(const std::filesystem::path& path, 
   if (columns == 2) check_indices(path, *grid, threads);
   const std::int64_t side = std::llround(std::sqrt(extents[0]));
   if (side * side != extents[0]) {
-    fail(path, fmt::format("it has {} values, which is no square; the nearest is {} x {} = {}",
-                           extents[0], side, side, side * side));
+    std::string cause =
+        fmt::format("it has {} values, which is no square; the nearest is {} x {} = {}", extents[0],
+                    side, side, side * side);
+    // What was left out is the likely cause.
+    for (const std::string& note : grid->notes()) cause += fmt::format(" ({})", note);
+    fail(path, cause);
   }
   GridFacts facts{.extents = {side, side}, .notes = grid->notes(), .holds_f32 = grid->holds_f32()};
   return make_grid(std::move(facts), ListedCells{std::move(grid), columns == 2});

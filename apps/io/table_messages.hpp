@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,7 @@ inline constexpr std::string_view missing_advice = "fill it in, or pass --missin
 inline constexpr std::string_view overflow_advice =
     "which is too large for f32; pass --precision f64";
 inline constexpr std::string_view file_changed = "the file changed while it was read";
+inline constexpr std::string_view read_as_header = "read this line as a header, not as a row";
 inline constexpr std::string_view writer_closed =
     "it is already committed, or a write to it failed";
 inline constexpr std::string_view all_rows_dropped =
@@ -33,6 +35,15 @@ inline std::string dropped_rows_note(std::int64_t kept, std::int64_t all) {
 
 inline std::string ignored_bytes_note(std::int64_t bytes, std::string_view after) {
   return fmt::format("ignored {} after the {}", count_of(bytes, "byte"), after);
+}
+
+/// Throws `InputError` unless an example of `extents`, each at least 1, is small enough for every
+/// count of its bytes to fit in 64 bits. `size` is the value of `--generate`.
+inline void check_example_size(std::span<const std::int64_t> extents, std::string_view size) {
+  std::int64_t room = std::int64_t{1} << 56;
+  for (const std::int64_t extent : extents) room /= extent;
+  if (room > 0) return;
+  throw InputError(fmt::format("--generate {} is too large; the most is 2^56 values", size));
 }
 
 /// Throws `Error` unless a caller's `size` values are whole rows of the table from `first_row`.

@@ -148,9 +148,17 @@ std::string to_utf8(std::string_view text) {
 
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 60;
-  std::string shown = to_utf8(text);
-  std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::string shown;
+  for (const unsigned char byte : to_utf8(text)) {
+    if (shown.size() > longest + 1) break;
+    if (is_control(byte)) {
+      shown += fmt::format("<U+{:04X}>", byte);
+    } else if (byte == 0xa0 && shown.ends_with('\xc2')) {
+      shown.replace(shown.size() - 1, 1, "<U+00A0>");
+    } else {
+      shown += byte < ' ' ? ' ' : static_cast<char>(byte);
+    }
+  }
   if (shown.size() > longest) {
     std::size_t end = longest;
     while (is_continuation(shown[end])) --end;

@@ -23,6 +23,7 @@ TextFile decode_text(InputFile file, std::string_view binary_advice =
 std::string to_utf8(std::string_view text);
 
 /// `text` for a message: in quotes, valid UTF-8, on one line, and cut short if it is long.
+/// Control characters and the no-break space, which would pass for blanks, are shown by number.
 std::string quote(std::string_view text);
 
 }  // namespace scfree::io

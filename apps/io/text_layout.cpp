@@ -70,6 +70,9 @@ class LayoutDetector {
     }
     if (header) {
       read_header(*header, layout);
+      if (could_be_damaged_row(*header, layout.columns.header)) {
+        layout.notes.push_back(file_.message(line(*header), read_as_header));
+      }
     } else {
       check_headerless(first_row, layout);
     }
@@ -144,6 +147,7 @@ class LayoutDetector {
 
   bool could_be_row(const SampledRecord& row) const {
     if (row.words == 0 || row.numbers > row.words) return true;
+    if (row.has_spreadsheet_error && row.fits(width_)) return true;
     if (row.numbers == 0) return row.fits(width_) && row.filled > 1;
     return row.fits(width_) || (row.numbers > 1 && !splits_on_spaces());
   }
@@ -151,8 +155,10 @@ class LayoutDetector {
   /// Some names may be numbers, such as years. A spreadsheet pads a title with separators, so one
   /// cell is a header only for one column.
   bool could_be_header(const SampledRecord& row, const SampledRecord& sound) const {
-    return words_among_numbers(row) > row.numbers && row.kinds.size() >= width_ &&
-           row.filled <= sound.kinds.size() && (row.filled > 1 || width_ == 1);
+    const std::size_t names = words_among_numbers(row);
+    if (names == 1 && row.has_spreadsheet_error) return false;
+    return names > row.numbers && row.kinds.size() >= width_ && row.filled <= sound.kinds.size() &&
+           (row.filled > 1 || width_ == 1);
   }
 
   /// The nearest header above `sound`, looking no further than one paragraph of titles.
@@ -173,16 +179,44 @@ class LayoutDetector {
     return has(index, ", ") && !has(index + 1, ", ");
   }
 
+  /// A gap sets a line apart, unless the lines below it all have one too.
+  bool is_set_apart(std::size_t index) const {
+    const bool double_spaced =
+        index + 2 < records() && record(index + 1).follows_gap && record(index + 2).follows_gap;
+    return record(index).follows_gap && !(double_spaced && is_one_word_from_row(index));
+  }
+
+  /// Whether the line has labels as the rows do, and a single word where they have numbers.
+  bool is_one_word_from_row(std::size_t index) const {
+    return words_among_numbers(record(index)) == 1 && record(index).words > 1;
+  }
+
   /// Of adjacent lines that could be the header, the upper is, and the lower is a row of words
-  /// to report. A line with fewer names, or one that reads as a phrase, is a title.
+  /// to report. A line with fewer names, or one that reads as a phrase, is a title, unless one
+  /// stray word explains the line below it.
   std::size_t top_header(std::size_t header, const SampledRecord& sound) const {
-    for (; header > 0 && !record(header).follows_gap; --header) {
+    for (; header > 0 && !is_set_apart(header); --header) {
       const SampledRecord& above = record(header - 1);
       const bool title = above.words < record(header).words ||
                          (record(header).numbers == 0 && reads_as_phrase(header - 1));
-      if (title || !could_be_header(above, sound)) break;
+      if ((title && !is_one_word_from_row(header)) || !could_be_header(above, sound)) break;
     }
     return header;
+  }
+
+  /// Whether a header rests on one name, which holds a number as "1.5x" and "about 2" do, or lies
+  /// below a line that could be the header instead.
+  bool could_be_damaged_row(std::size_t header, const std::vector<std::string>& names) const {
+    if (words_among_numbers(record(header)) != 1) return false;
+    if (header > 0 && could_be_header(record(header - 1), record(header))) return true;
+    for (std::size_t column = 0; column < std::min(width_, names.size()); ++column) {
+      const std::string_view name = names[column];
+      const std::string_view last_word = name.substr(name.rfind(' ') + 1);
+      if (numeric_[column] && (starts_as_number(name) || is_number(classify(last_word)))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   std::size_t top_of_rows(std::size_t row) const {
@@ -247,12 +281,21 @@ class LayoutDetector {
     return has_comma;
   }
 
+  /// Whether a second cell has a leading zero, as decimals do and whole numbers seldom.
+  bool has_padded_decimals(std::size_t first_row) const {
+    for (std::size_t index = first_row; index < records(); ++index) {
+      const std::vector<std::string> row = cells(index);
+      if (row.size() > 1 && row[1].size() > 1 && row[1].starts_with('0')) return true;
+    }
+    return false;
+  }
+
   /// Speaks up where a table that seems to have no header may have one after all.
   void check_headerless(std::size_t first_row, TextLayout& layout) const {
     const bool below_one_name = first_row > 0 && !record(first_row).follows_gap &&
                                 record(first_row - 1).kinds.size() == 1 &&
                                 text(first_row - 1).find(' ') == std::string::npos;
-    if (below_one_name && could_be_one_column(first_row)) {
+    if (could_be_one_column(first_row) && (below_one_name || has_padded_decimals(first_row))) {
       file_.fail(line(first_row),
                  fmt::format("{} is two numbers, or one with a decimal comma; name both columns "
                              "in the header, or write decimal points",

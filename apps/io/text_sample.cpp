@@ -22,6 +22,7 @@ SampledRecord summarize(const RecordReader& reader) {
     if (kind != CellKind::empty) record.filled = record.kinds.size();
     if (looks_numeric(kind)) ++record.numbers;
     if (kind == CellKind::word) ++record.words;
+    record.has_spreadsheet_error |= starts_with_spreadsheet_error(cell);
   }
   return record;
 }

@@ -18,6 +18,7 @@ struct SampledRecord {
   std::size_t filled = 0;   ///< The cells up to the last that is not empty.
   std::size_t numbers = 0;  ///< The cells that look numeric.
   std::size_t words = 0;
+  bool has_spreadsheet_error = false;
 
   /// Whether this could be a row of `width` cells, with or without trailing separators.
   bool fits(std::size_t width) const { return filled <= width && width <= kinds.size(); }

@@ -18,11 +18,6 @@ namespace {
 
 enum class Use { table, grid };
 
-bool starts_as_number(std::string_view name) {
-  const std::size_t first = name.find_first_not_of("+-.");
-  return first != name.npos && name[first] >= '0' && name[first] <= '9';
-}
-
 class TextTable final : public TableReader {
  public:
   TextTable(TextFile text, const TableOptions& options, Use use)
@@ -39,6 +34,8 @@ class TextTable final : public TableReader {
       check_cells(file_, layout_, census, picked_,
                   options.drop_missing ? MissingCells::pass : MissingCells::fail);
     }
+    // With one column, a blank line is also how an empty cell is written.
+    if (use == Use::grid || layout_.columns.count == 1) note_blank_lines(census);
     notes_.insert(notes_.end(), census.notes.begin(), census.notes.end());
     blocks_ = std::move(census.blocks);
 
@@ -122,19 +119,25 @@ class TextTable final : public TableReader {
         layout_.columns.header.empty()) {
       notes_.push_back(file_.message("left out the empty cells at the ends of the rows"));
     }
-    if (std::ranges::any_of(layout_.columns.header, starts_as_number)) {
-      notes_.push_back(
-          file_.message(layout_.model_line, "read this line as a header, not as a row"));
+    // In a list of values, any stray word at the top passes for a name. Ours is "x0".
+    const std::vector<std::string>& header = layout_.columns.header;
+    const std::string header_note = file_.message(layout_.model_line, read_as_header);
+    const bool is_lone_name = header.size() == 1 && header.front() != "x0";
+    if ((is_lone_name || std::ranges::any_of(header, starts_as_number)) &&
+        std::ranges::count(notes_, header_note) == 0) {
+      notes_.push_back(header_note);
     }
     RecordReader above(file_, layout_.separator, {start}, layout_.first_row.offset);
     while (above.next()) continue;
     if (const std::int64_t rows = above.empty_rows() + census.empty_rows; rows > 0) {
       notes_.push_back(file_.message("skipped " + count_of(rows, "row") + " of empty cells"));
     }
-    if (census.first_blank_line > 0 && census.first_blank_line < census.last_row_line) {
-      notes_.push_back(file_.message(census.first_blank_line,
-                                     "skipped this blank line, and any others among the rows"));
-    }
+  }
+
+  void note_blank_lines(const TextCensus& census) {
+    if (census.first_blank_line == 0 || census.first_blank_line > census.last_row_line) return;
+    notes_.push_back(file_.message(census.first_blank_line,
+                                   "skipped this blank line, and any others among the rows"));
   }
 
   /// Moves to a row that the census saw, and returns whether it is kept.

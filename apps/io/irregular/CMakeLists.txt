@@ -1,5 +1,6 @@
 # Meshes, particles and graphs in files.
 add_library(scfree_irregular_io STATIC
+  edge_columns.cpp
   edge_list.cpp
   for_each_part.cpp
   gmsh_model.cpp

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "io/cell.hpp"
+#include "io/irregular/edge_columns.hpp"
 #include "io/irregular/for_each_part.hpp"
 #include "io/irregular/graph_formats.hpp"
 
@@ -21,17 +22,6 @@ constexpr std::string_view comment_marks = "#%";
 
 using Edge = std::array<std::uint64_t, 2>;
 
-/// Which fields of a line are the ends of its edge.
-struct Columns {
-  int from = 0;
-  int to = 1;
-  std::optional<char> separator;  ///< Each line shows its own, unless a header needs it fixed.
-  std::string guess{};            ///< What a header left open, and how that was decided.
-};
-
-bool is_punctuation(char letter) { return letter == ',' || letter == ';'; }
-bool is_quote(char letter) { return letter == '"' || letter == '\''; }
-
 /// What follows the first field: a comma, a semicolon, or ' ' for blanks. Holding the rest of the
 /// line to it keeps "1,234;5" from passing for an edge from 1 to 234.
 char separator_of(std::string_view line) {
@@ -39,29 +29,6 @@ char separator_of(std::string_view line) {
   while (at < line.size() && !is_blank(line[at]) && !is_punctuation(line[at])) ++at;
   while (at < line.size() && is_blank(line[at])) ++at;
   return at < line.size() && is_punctuation(line[at]) ? line[at] : ' ';
-}
-
-/// Removes the first field of `line`, and returns it without its quotes.
-std::string_view take_field(std::string_view& line, char separator) {
-  while (!line.empty() && is_blank(line.front()) && (separator != '\t' || line.front() != '\t')) {
-    line.remove_prefix(1);
-  }
-  const bool is_quoted = !line.empty() && is_quote(line.front());
-  std::size_t end = is_quoted ? std::min(line.find(line.front(), 1), line.size()) : 0;
-  while (end < line.size() && (separator == ' ' ? !is_blank(line[end]) : line[end] != separator)) {
-    ++end;
-  }
-  const std::string_view field = trim(line.substr(0, end));
-  line.remove_prefix(std::min(end + 1, line.size()));
-  const bool is_closed = is_quoted && field.size() > 1 && field.back() == field.front();
-  return is_closed ? trim(field.substr(1, field.size() - 2)) : field;
-}
-
-/// Spreadsheets write an empty row as its separators.
-bool is_empty_row(std::string_view line) {
-  return std::all_of(line.begin(), line.end(), [](char letter) {
-    return is_blank(letter) || is_punctuation(letter) || is_quote(letter);
-  });
 }
 
 /// An id that went through an array of floats, as 7.0 or 7.000000e+00, if it kept all its digits.
@@ -90,64 +57,9 @@ std::uint64_t to_id(std::string_view field, const LineScanner& scanner) {
     scanner.fail("a vertex id is missing from {}; complete the line", quote(trim(scanner.line())));
   }
   const CellKind kind = classify(field);
-  scanner.fail(
-      "{} is {}; write ids in digits, from 0 to 2^64 - 1{}", quote(field),
-      is_number(kind) && field.starts_with('-') ? "negative" : "not a vertex id",
-      kind == CellKind::word ? " (only one line may be a header: start titles with #)" : "");
-}
-
-/// The place of the first of `names` that is one of `choices`, perhaps followed by "id", or -1.
-int find_name(const std::vector<std::string>& names,
-              std::initializer_list<std::string_view> choices) {
-  const auto is_spelling = [](std::string_view name, std::string_view choice) {
-    constexpr std::array<std::string_view, 4> endings{"", "id", "_id", " id"};
-    return name.starts_with(choice) && std::ranges::count(endings, name.substr(choice.size())) > 0;
-  };
-  const auto found = std::ranges::find_first_of(names, choices, is_spelling);
-  return found == names.end() ? -1 : static_cast<int>(found - names.begin());
-}
-
-/// Moves past the first line if it is a header: names, and no number.
-Columns read_header(LineScanner& scanner) {
-  LineScanner lines = scanner.ahead();
-  int lines_to_skip = 0;
-  do {
-    if (!lines.next_line()) return {};
-    ++lines_to_skip;
-  } while (is_empty_row(lines.rest()));
-
-  const std::size_t first_separator = lines.rest().find_first_of(",;\t");
-  const char separator =
-      first_separator == std::string_view::npos ? ' ' : lines.rest()[first_separator];
-  std::vector<std::string> names;
-  for (std::string_view rest = lines.rest(); !rest.empty();) {
-    const std::string_view name = take_field(rest, separator);
-    // An edge, however faulty, must not pass for a header.
-    if (name.find_first_of("+-.0123456789") == 0 || looks_numeric(classify(name))) return {};
-    if (!name.empty() || separator != '\t') names.push_back(lower_case(name));
-  }
-  const bool starts_with_tab = lines.line().starts_with('\t');
-  if (lines.next_line()) {
-    if (starts_with_tab && !lines.line().starts_with('\t')) names.emplace(names.begin());
-    // Names of several words, as in "from node to node", say nothing of the columns.
-    if (separator == ' ' && count_words(lines.rest()) != std::ssize(names)) names.clear();
-  }
-  while (lines_to_skip-- > 0) scanner.next_line();
-
-  Columns columns{find_name(names, {"source", "src", "from", "node1"}),
-                  find_name(names, {"target", "dst", "destination", "to", "node2"}), separator};
-  if (columns.from < 0 || columns.to < 0) {
-    // pandas and R write their row numbers first, under no name.
-    columns.from = !names.empty() && (names.front().empty() || names.front() == "unnamed: 0");
-    columns.to = columns.from + 1;
-    if (std::ssize(names) > columns.to + 1) {
-      columns.guess = fmt::format(
-          "took the edges from the columns {} and {}; to take others, name them source and target",
-          quote(names[columns.from]), quote(names[columns.to]));
-    }
-  }
-  if (std::max(columns.from, columns.to) == 1) columns.separator.reset();
-  return columns;
+  scanner.fail("{} is {}; write ids in digits, from 0 to 2^64 - 1{}", quote(field),
+               is_number(kind) && field.starts_with('-') ? "negative" : "not a vertex id",
+               kind == CellKind::word ? " (if this line is a title, start it with #)" : "");
 }
 
 SortedIds sort_ids(std::vector<std::uint64_t> ids, const InputFile& file, int threads) {
@@ -196,8 +108,9 @@ std::vector<std::uint64_t> gather_ids(const IdPieces& pieces, int threads) {
   return ids;
 }
 
-std::uint64_t id_in_column(const LineScanner& line, const Columns& columns, int column) {
+std::uint64_t id_in_column(const LineScanner& line, const EdgeColumns& columns, int column) {
   std::string_view rest = line.rest();
+  while (!rest.empty() && is_punctuation(rest.back())) rest.remove_suffix(1);
   const char separator = columns.separator ? *columns.separator : separator_of(rest);
   for (; column > 0; --column) take_field(rest, separator);
   return to_id(take_field(rest, separator), line);
@@ -216,7 +129,7 @@ std::optional<Edge> plain_edge(std::string_view line) {
 }
 
 /// Nothing for an empty row.
-std::optional<Edge> edge_of(const LineScanner& line, const Columns& columns) {
+std::optional<Edge> edge_of(const LineScanner& line, const EdgeColumns& columns) {
   if (columns.from == 0 && columns.to == 1) {
     if (const std::optional<Edge> edge = plain_edge(line.rest())) return edge;
   }
@@ -234,10 +147,10 @@ bool looks_like_adjacency(LineScanner lines) {
   return lengths.size() > 1 && *lengths.rbegin() > 3;
 }
 
-SortedIds read_vertices(const GraphOptions& options) {
+SortedIds read_vertices(const GraphOptions& options, std::vector<std::string>& notes) {
   const TextFile text = decode_text(InputFile(options.vertices), "list one vertex id a line");
   LineScanner scanner(text, comment_marks);
-  const Columns columns = read_header(scanner);
+  const EdgeColumns columns = read_list_header(scanner, notes);
   const IdPieces pieces = read_pieces(scanner, options.threads,
                                       [&](LineScanner& line, std::vector<std::uint64_t>& ids) {
                                         if (is_empty_row(line.rest())) return;
@@ -250,10 +163,10 @@ SortedIds read_vertices(const GraphOptions& options) {
 
 Graph read_edge_list(const TextFile& text, const GraphOptions& options) {
   const bool has_list = !options.vertices.empty();
-  SortedIds vertices = has_list ? read_vertices(options) : SortedIds();
-  LineScanner scanner(text, comment_marks);
-  const Columns columns = read_header(scanner);
   std::vector<std::string> notes;
+  SortedIds vertices = has_list ? read_vertices(options, notes) : SortedIds();
+  LineScanner scanner(text, comment_marks);
+  const EdgeColumns columns = read_list_header(scanner, notes);
   if (!columns.guess.empty()) notes.push_back(columns.guess);
   if (looks_like_adjacency(scanner.ahead())) {
     notes.emplace_back(

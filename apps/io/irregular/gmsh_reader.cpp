@@ -18,6 +18,10 @@ class GmshReader {
     while (scanner_.next_line()) {
       if (!scanner_.rest().starts_with('$')) continue;
       const std::string section(scanner_.word().substr(1));
+      if (section.find_first_of(",;") != section.npos) {
+        scanner_.fail("{} has a comma or semicolon; put only blanks between words",
+                      quote(trim(scanner_.line())));
+      }
       const std::string end = "$End" + section;
       const bool was_read = read_section(section);
       do {

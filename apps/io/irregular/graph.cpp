@@ -9,6 +9,7 @@
 #include <scfree/error.hpp>
 
 #include "io/atomic_file.hpp"
+#include "io/cell.hpp"
 #include "io/extension.hpp"
 #include "io/irregular/for_each_part.hpp"
 #include "io/irregular/graph_formats.hpp"
@@ -81,15 +82,25 @@ class RmatEdges {
   std::uint64_t stream_;
 };
 
-/// Moves to the banner of a Matrix Market file, if one is among the comments at the top.
+/// Moves to the banner of a Matrix Market file, if one is among the comments and titles at the top.
+/// To miss a banner is to read the line of sizes as an edge, so a damaged one is an error.
 bool find_banner(LineScanner& scanner) {
-  while (scanner.next_raw_line()) {
-    const std::size_t marks =
-        std::min(scanner.rest().find_first_not_of("%#"), scanner.rest().size());
-    if (marks == 0 && !scanner.rest().empty()) return false;
-    if (!scanner.rest().starts_with('%')) continue;
-    scanner.skip(marks);
-    if (lower_case(scanner.word()) == "matrixmarket") return true;
+  constexpr std::string_view name = "matrixmarket";
+  for (int titles = 0; titles <= most_title_lines && scanner.next_raw_line();) {
+    const std::string_view line = scanner.rest();
+    if (line.empty() || line.starts_with('#')) continue;
+    if (starts_as_number(line)) return false;
+    if (!line.starts_with('%') && !line.starts_with("\"%")) {
+      ++titles;
+      continue;
+    }
+    scanner.skip(std::min(line.find_first_not_of("%#\""), line.size()));
+    const std::string word = lower_case(scanner.word());
+    if (word == name && !line.starts_with('"')) return true;
+    if (word.starts_with(name) && lower_case(line).find("coordinate") != line.npos) {
+      scanner.fail("the banner is {}; write its words with no quotes, and only blanks between them",
+                   quote(line));
+    }
   }
   return false;
 }

@@ -37,17 +37,21 @@ constexpr std::string_view style_advice = "use atomic, charge, molecular, bond, 
 
 bool starts_with_number(std::string_view text) { return looks_numeric(classify(take_word(text))); }
 
-/// The words of a header line after its numbers, with single blanks between them.
-std::string keyword_of(std::string_view line) {
-  while (starts_with_number(line)) take_word(line);
-  std::string keyword(take_word(line));
-  while (!trim(line).empty()) keyword.append(" ").append(take_word(line));
-  return keyword;
+/// The keyword that ends a header line, whatever stands for its numbers; empty if it is not needed.
+std::string_view keyword_of(std::string_view line) {
+  constexpr std::string_view keywords[] = {
+      "atoms", "atom types", "xy xz yz", "xlo xhi", "ylo yhi", "zlo zhi", "avec", "bvec", "cvec"};
+  std::string words = lower_case(take_word(line));
+  while (!trim(line).empty()) words.append(" ").append(lower_case(take_word(line)));
+  for (const std::string_view keyword : keywords) {
+    if (words.ends_with(fmt::format(" {}", keyword))) return keyword;
+  }
+  return {};
 }
 
 class LammpsReader {
  public:
-  explicit LammpsReader(const TextFile& text) : scanner_(text, "#") {}
+  explicit LammpsReader(const TextFile& text) : text_(text), scanner_(text, "#") {}
 
   Atoms read() && {
     read_header();
@@ -56,6 +60,7 @@ class LammpsReader {
       if (section == "atoms") read_atoms();
       if (section == "velocities") read_velocities();
       if (section == "masses") read_masses();
+      has_labels_ |= section == "atom type labels";
     } while (scanner_.next_line());
     if (atoms_.positions.empty()) {
       scanner_.fail("there is no Atoms section; check that the file is complete");
@@ -69,17 +74,20 @@ class LammpsReader {
     scanner_.next_raw_line();  // The title.
     bool has_begun = false;
     while (scanner_.next_line()) {
-      if (starts_with_number(scanner_.rest())) {
-        read_header_line();
+      const std::string_view keyword = keyword_of(scanner_.rest());
+      // A second line of title may end in "atoms" too, but then has more words.
+      const bool could_be_title = !has_begun && count_words(scanner_.rest()) > 2;
+      if (starts_with_number(scanner_.rest()) || (!keyword.empty() && !could_be_title)) {
+        read_header_line(keyword);
         has_begun = true;
       } else if (has_begun) {
         break;
       }
     }
     if (count_ == 0) {
-      scanner_.file().fail(
-          R"(this is neither XYZ, which starts with the number of atoms alone, nor LAMMPS data, )"
-          R"(which has a line "N atoms" below a title; convert it to one of them)");
+      refuse_format(
+          text_, R"(is neither XYZ, which starts with the number of atoms alone, nor LAMMPS data, )"
+                 R"(which has a line "N atoms" below a title; convert it to one of them)");
     }
     const auto sides = std::count(has_side_.begin(), has_side_.end(), true);
     if (sides == 3) atoms_.box = {edges_[0], edges_[4], edges_[8]};
@@ -88,8 +96,11 @@ class LammpsReader {
     }
   }
 
-  void read_header_line() {
-    const std::string keyword = lower_case(keyword_of(scanner_.rest()));
+  void read_header_line(std::string_view keyword) {
+    if (scanner_.rest().ends_with(',') || scanner_.rest().ends_with(';')) {
+      scanner_.fail("this line ends in a comma or semicolon; put only blanks between words");
+    }
+    if (keyword.empty()) return;
     if (keyword == "atoms") {
       count_ = scanner_.count("atoms", atomic.columns(), most_items);
       if (count_ == 0) scanner_.fail("the file has no atoms; give it one or more");
@@ -112,6 +123,9 @@ class LammpsReader {
         continue;
       }
       has_side_[axis] = true;
+    }
+    if (count_words(scanner_.rest()) != count_words(keyword)) {
+      scanner_.fail("unexpected {} before {}; correct the line", quote(scanner_.word()), keyword);
     }
     // Checked at every line, so that a refusal names the line at fault.
     box_of(edges_, scanner_);
@@ -170,6 +184,8 @@ class LammpsReader {
     std::vector<int> species;
     std::vector<double> positions;
     SpeciesNumbers numbers;
+    bool has_numbered_type = false;
+    std::int64_t first_label_line = 0;
     for (std::int64_t atom = 0; atom < count_; ++atom) {
       scanner_.need_line("an atom");
       const int columns = count_words(scanner_.rest());
@@ -186,11 +202,21 @@ class LammpsReader {
         scanner_.fail(R"({} is not an atom type; check it against "atom types" and the atom style)",
                       quote(type));
       }
+      if (to_integer(type)) {
+        has_numbered_type = true;
+      } else if (first_label_line == 0) {
+        first_label_line = scanner_.line_number();
+      }
       species.push_back(numbers.number_of(type, atoms_));
       if (style.has_charge) scanner_.number("a charge");
       for (const double coordinate : read_position()) positions.push_back(coordinate);
     }
     check_section_ends("atoms");
+    if (has_numbered_type && first_label_line > 0 && !has_labels_) {
+      scanner_.file().fail(first_label_line,
+                           "this atom's type is a word, but others are numbers; correct it, or "
+                           "list it under Atom Type Labels");
+    }
 
     order_ = order_by_id(ids);
     if (order_.repeated) {
@@ -253,6 +279,7 @@ class LammpsReader {
     }
   }
 
+  const TextFile& text_;
   LineScanner scanner_;
   Atoms atoms_;
   IdOrder order_;
@@ -260,6 +287,7 @@ class LammpsReader {
   std::int64_t types_ = most_items;
   std::array<double, 9> edges_{1, 0, 0, 0, 1, 0, 0, 0, 1};
   std::array<bool, 3> has_side_{};
+  bool has_labels_ = false;
 };
 
 }  // namespace

@@ -16,6 +16,14 @@ std::size_t line_length(std::string_view text) {
   return length;
 }
 
+/// What to do about `word`, which stands where a number should.
+std::string_view advice_for(std::string_view word) {
+  if (word.find_first_of(",;\"") == word.npos && word.find("\u00a0") == word.npos) {
+    return "check this line and the count above it";
+  }
+  return "write numbers with a decimal point, no quotes, and only blanks between them";
+}
+
 }  // namespace
 
 int count_words(std::string_view text) {
@@ -81,10 +89,15 @@ bool LineScanner::next_raw_line() {
   return true;
 }
 
+void LineScanner::drop_comment() {
+  for (const char mark : comment_marks_) rest_ = rest_.substr(0, rest_.find(mark));
+  rest_ = trim(rest_);
+  if (rest_.empty() && starts_with_spreadsheet_error(trim(line_))) rest_ = trim(line_);
+}
+
 bool LineScanner::next_line() {
   while (next_raw_line()) {
-    for (const char mark : comment_marks_) rest_ = rest_.substr(0, rest_.find(mark));
-    rest_ = trim(rest_);
+    drop_comment();
     if (!rest_.empty()) return true;
   }
   return false;
@@ -104,8 +117,7 @@ std::int64_t LineScanner::integer(std::string_view what, std::int64_t least, std
   const std::string_view found = word(what);
   const std::optional<std::int64_t> value = to_integer(found);
   if (!value) {
-    fail("expected {}, a whole number, but found {}; check this line and the count above it", what,
-         quote(found));
+    fail("expected {}, a whole number, but found {}; {}", what, quote(found), advice_for(found));
   }
   if (*value < least) fail("{} is out of range for {}; the least is {}", *value, what, least);
   if (*value > most) fail("{} is out of range for {}; the most is {}", *value, what, most);
@@ -116,10 +128,13 @@ double LineScanner::to_number(std::string_view word, std::string_view what) cons
   const CellKind kind = classify(word);
   if (kind == CellKind::whole || kind == CellKind::decimal_point) return parse_number<double>(word);
   if (kind == CellKind::missing) fail("{} is not finite; {} must be", quote(word), what);
-  const bool has_comma = word.find(',') != word.npos;
-  fail("expected {} but found {}; {}", what, quote(word),
-       has_comma ? "write numbers with a decimal point, and blanks between them"
-                 : "check this line and the count above it");
+  fail("expected {} but found {}; {}", what, quote(word), advice_for(word));
+}
+
+void LineScanner::skip_number(std::string_view what) {
+  const std::string_view found = word(what);
+  if (classify(found) != CellKind::word) return;
+  fail("expected {} but found {}; {}", what, quote(found), advice_for(found));
 }
 
 std::int64_t LineScanner::count(std::string_view things, int words_each, std::int64_t most) {
@@ -142,6 +157,12 @@ std::int64_t LineScanner::line_number() const {
   while (before.next_raw_line()) {
   }
   return std::max<std::int64_t>(1, before.lines_read_ + lines_read_);
+}
+
+void refuse_format(const TextFile& text, std::string_view cause) {
+  LineScanner scanner(text);
+  if (!scanner.next_line()) text.file.fail("the file has only blank lines");
+  scanner.fail("the file starts with {}, and {}", quote(scanner.rest()), cause);
 }
 
 }  // namespace scfree::io

@@ -16,6 +16,9 @@ namespace scfree::io {
 /// Points, atoms and vertices are numbered with an `int`.
 constexpr std::int64_t most_items = std::numeric_limits<int>::max();
 
+/// How far down a reader looks for the line that starts its format.
+constexpr int most_title_lines = 100;
+
 constexpr bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
 
 constexpr std::string_view trim(std::string_view text) {
@@ -56,6 +59,8 @@ class LineScanner {
 
   /// Moves to the next line, whatever it holds. False at the end.
   bool next_raw_line();
+  /// Takes the comment off a raw line. One that starts with a spreadsheet's error has none.
+  void drop_comment();
   /// Moves to the next line that holds more than blanks and a comment. False at the end.
   bool next_line();
   /// As `next_line`, where the end means that the file is cut short.
@@ -77,6 +82,8 @@ class LineScanner {
   /// A finite number, whose exponent may be Fortran's.
   double number(std::string_view what) { return to_number(word(what), what); }
   double to_number(std::string_view word, std::string_view what) const;
+  /// Passes over a number whose value is not needed, and so may be of any spelling or not finite.
+  void skip_number(std::string_view what);
   /// How many `things` follow, each of at least `words_each` words. Fails if that is above `most`,
   /// or more than the rest of the file can hold, so the result is safe to allocate for.
   std::int64_t count(std::string_view things, int words_each,
@@ -110,5 +117,8 @@ class LineScanner {
   std::string_view line_;
   std::string_view rest_;
 };
+
+/// Fails at the first line of a text in no known format. `cause` goes on from "the file".
+[[noreturn]] void refuse_format(const TextFile& text, std::string_view cause);
 
 }  // namespace scfree::io

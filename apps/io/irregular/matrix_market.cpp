@@ -7,6 +7,9 @@
 namespace scfree::io {
 namespace {
 
+/// A vertex with no entry costs memory but no text, so the size of the file cannot bound these.
+constexpr std::int64_t most_unnamed_vertices = std::int64_t{1} << 24;
+
 struct Banner {
   int values_an_entry = 0;
   bool is_mirrored = false;
@@ -52,6 +55,12 @@ Graph read_matrix_market(LineScanner& scanner, const GraphOptions& options) {
         columns);
   }
   const std::int64_t promised = scanner.count("entries", 2);
+  if (rows - 2 * promised > most_unnamed_vertices) {
+    scanner.fail(
+        "{} entries leave more than {} of these {} vertices with no edge; correct the size, or "
+        "save the graph as an edge list",
+        promised, most_unnamed_vertices, rows);
+  }
 
   IdPieces edges = read_pieces(scanner, options.threads,
                                [&](LineScanner& line, std::vector<std::uint64_t>& ids) {
@@ -60,7 +69,7 @@ Graph read_matrix_market(LineScanner& scanner, const GraphOptions& options) {
                                  // Values are not needed, but a missing one shows that the line is
                                  // cut short.
                                  for (int value = 0; value < banner.values_an_entry; ++value)
-                                   line.word("a value");
+                                   line.skip_number("a value");
                                });
   std::int64_t found = 0;
   for (const auto& piece : edges) found += std::ssize(piece) / 2;

@@ -6,6 +6,18 @@
 #include "io/irregular/mesh_formats.hpp"
 
 namespace scfree::io {
+namespace {
+
+/// Gmsh passes over text outside its sections, so a title may come first.
+bool is_gmsh(const TextFile& text) {
+  LineScanner scanner(text);
+  for (int line = 0; line <= most_title_lines && scanner.next_line(); ++line) {
+    if (scanner.rest().starts_with(line == 0 ? "$" : "$MeshFormat")) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 Cells& faces_of_marker(CellMesh& mesh, std::string_view name) {
   std::string spelled = to_utf8(name);
@@ -30,9 +42,7 @@ CellMesh read_mesh(const std::filesystem::path& path) {
       std::move(file), head.starts_with("$MeshFormat")
                            ? "binary Gmsh files are not supported, so save the mesh as ASCII"
                            : "convert the mesh to SU2 or Gmsh ASCII");
-  LineScanner scanner(text);
-  const bool is_gmsh = scanner.next_line() && scanner.rest().starts_with('$');
-  return is_gmsh ? read_gmsh(text) : read_su2(text);
+  return is_gmsh(text) ? read_gmsh(text) : read_su2(text);
 }
 
 }  // namespace scfree::io

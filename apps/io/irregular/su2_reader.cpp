@@ -24,8 +24,9 @@ int find_dimensions(const TextFile& text) {
   while (scanner.next_line()) {
     if (take_key(scanner) == "ndime") return static_cast<int>(scanner.integer("NDIME", 2, 3));
   }
-  text.file.fail(
-      "this is neither an SU2 mesh, which has a line NDIME=, nor a Gmsh mesh, which starts with "
+  refuse_format(
+      text,
+      "is neither an SU2 mesh, which has a line NDIME=, nor a Gmsh mesh, which starts with "
       "$MeshFormat; convert it to one of them");
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/cell.hpp"
 #include "io/irregular/particle_formats.hpp"
 
 namespace scfree::io {
@@ -67,6 +68,7 @@ class XyzReader {
     const std::int64_t count = scanner_.count("atoms", 3, most_items);
     if (count == 0) scanner_.fail("the file has no atoms; give it one or more");
     scanner_.next_raw_line();
+    if (scanner_.rest().empty() && comment_is_double_spaced()) scanner_.next_raw_line();
     read_comment();
     for (std::int64_t atom = 0; atom < count; ++atom) {
       if (!scanner_.next_line()) {
@@ -93,6 +95,18 @@ class XyzReader {
 
  private:
   void note(std::string_view text) { atoms_.notes.push_back(scanner_.file().message(text)); }
+
+  /// Whether the next line is the comment of a file that has a blank line after each: it has one
+  /// too, and is no atom, even one with a faulty coordinate.
+  bool comment_is_double_spaced() const {
+    LineScanner lines = scanner_.ahead();
+    lines.next_raw_line();
+    const bool has_keys = lines.rest().find('=') != std::string_view::npos;
+    lines.word();
+    int numbers = 0;
+    for (int axis = 0; axis < 3; ++axis) numbers += looks_numeric(classify(lines.word()));
+    return (has_keys || numbers < 2) && lines.next_raw_line() && lines.rest().empty();
+  }
 
   void read_comment() {
     for (std::string_view rest = scanner_.rest(); !rest.empty();) {

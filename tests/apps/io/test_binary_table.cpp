@@ -1,3 +1,4 @@
+#include <bit>
 #include <limits>
 #include <numeric>
 
@@ -39,6 +40,18 @@ TEST_CASE("npy: every element type, in both byte orders") {
       CHECK(load(file).holds_f32 == (element.type == "f4"));
     }
   }
+}
+
+TEST_CASE("npy: long doubles, in both byte orders" * doctest::skip(sizeof(long double) == 8)) {
+  const std::string type = "f" + std::to_string(sizeof(long double));
+  const std::string bytes = bytes_of<long double>({-2.5L, 0.1L});
+  const Table table = load(npy("=" + type, "(2,)", bytes));
+  CHECK(table.values == Values{-2.5, 0.1});
+  check_says(table.notes, "long doubles");
+  const char other_order = std::endian::native == std::endian::little ? '>' : '<';
+  CHECK(load(npy(other_order + type, "(2,)", {bytes.rbegin(), bytes.rend()})).values ==
+        Values{0.1, -2.5});
+  check_says(load(npy("<f32", "(1,)", bytes)).error, "not one of this machine's floats");
 }
 
 TEST_CASE("npy: shapes, orders and versions") {

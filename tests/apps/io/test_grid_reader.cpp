@@ -68,6 +68,9 @@ TEST_CASE("npy grid: any run of any shape, in either order") {
 TEST_CASE("npy grid: types, notes and refusals") {
   CHECK(grid_from(npy(">i2", "(2, 2)", "\0\1\0\2\0\3\xff\xfe"s, true)).values ==
         Values{1, 3, 2, -2});
+  CHECK(grid_from(npy(fmt::format("=f{}", sizeof(long double)), "(2, 2)",
+                      bytes_of<long double>({1, 2, 3, 4}), true))
+            .values == Values{1, 3, 2, 4});
   CHECK(grid_from(npy(">f4", "(1,)", "\xc0\x20\0\0"s)).holds_f32);
   CHECK_FALSE(grid_from(npy("<i4", "(1,)", "abcd")).holds_f32);
   CHECK_FALSE(grid_from(npy("<i4", "(1,)", "abcd")).is_picture);
@@ -144,6 +147,7 @@ TEST_CASE("text grid: faults are refused, with no advice of a table's flags") {
       {"1,nan\n4,nan\n", "g:1: column 2 is \"nan\""},
       {"1,2\n4,(5)\n", "g:2: column 2 is \"(5)\""},
       {"1,2,3\n4,5,6\n7,8\n", "g:3: this row has 2 cells"},
+      {"P2\noops 1\n9\n1 2\n", "g:2: the PGM's width is \"oops\""},
       {"\1\2\3\4\5", "binary data"},
   };
   for (const auto& [text, cause] : cases) {
@@ -174,6 +178,8 @@ TEST_CASE("square grid: other shapes are refused") {
     return grid_from(bytes, open_square_grid).error;
   };
   check_says(error("1\n2\n3\n"), "g: it has 3 values, which is no square");
+  check_says(error("oops\n1\n2\n3\n"), "g:1: read this line as a header");
+  check_says(error("1\n\n2\n3\n"), "g:2: skipped this blank line");
   check_says(error("0 7\n1 8\n3 9\n4 6\n"), "row 3 starts with 3, not with its index 2");
   check_says(error("323,5\n323,5\n323,5\n323,5\n"), "with a decimal point");
   check_says(error("1 2 3\n4 5 6\n"), "2 x 3 is no square");

@@ -147,6 +147,9 @@ TEST_CASE("png: a header that disagrees with the pixels is refused") {
   check_says(grid_from(png_of(2, 1, 0, "\0\1\2\0\3\4"s)).error, "damaged");
   check_says(grid_from(png_of(0x7fffffff, 0x7fffffff, 0, "\0"s)).error, "the limit is 1073741824");
   check_says(grid_from(png_of(30000, 30000, 0, "\0"s)).error, "cannot hold 30000 x 30000 pixels");
+  // Other chunks make the file long enough, but hold no pixels.
+  check_says(grid_from(png_of(3000, 3000, 0, "\0"s, chunk("tEXt", std::string(10000, 'a')))).error,
+             "cannot hold 3000 x 3000 pixels");
   check_says(grid_from(png_of(2, 1, PNG_COLOR_TYPE_PALETTE, "\0\0\1"s, chunk("PLTE", "abc"))).error,
              "row 1, column 2 has colour 1");
 }

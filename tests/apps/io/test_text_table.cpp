@@ -45,6 +45,10 @@ TEST_CASE("text: the ways of saving one table give one result") {
            "x , y \n 1.5 , -2\n3,\u00a0400\u00a0\n",
            "x,y,\n1.5,-2,\n3,400,\n",
            "x,y\n1.5,-2,\n3,400\n,\n,,\n",
+           "x y;\n1.5 -2;\n3 400 ;\n",
+           "x\ty\n1.5\t-2,\n3\t400,\n",
+           "x,y;;\n1.5,-2;;\n3,400;;\n",
+           "x,y\r\r\n1.5,-2\r\r\n3,400\r\r\n",
            "\n\nx,y\n\n1.5,-2\n   \n3,400\n\n",
            "# one, \"two\nx,y\n1.5,-2\n# 7,8\n3,400\n",
            "Results of run 7\nx,y\n1.5,-2\n3,400\n",
@@ -91,6 +95,16 @@ TEST_CASE("text: notes say what is left out, and what may be no row") {
   }
   check_says(load("land,x\nPeru,1\nTotal,1\n").notes, "t:3: read this line as a row");
   CHECK(load("x,y,\n1,2,\n").notes.empty());
+  check_says(load("x\n1\n\n2\n").notes, "t:3: skipped this blank line");
+}
+
+TEST_CASE("text: a header that may be a row with one stray word has a note") {
+  for (const char* text : {"1.5x\n2\n3\n", "about 1.5\n2\n3\n", "ann,1.5x\nbob,2\n"}) {
+    check_says(load(text).notes, "t:1: read this line as a header");
+  }
+  check_says(load("body mass\noops\n2\n").notes, "t:2: read this line as a header");
+  CHECK(load("x1\n2\n3\n").notes.empty());
+  CHECK(load("1st,2nd\n2,3\n").notes.empty());
 }
 
 TEST_CASE("text: names are valid UTF-8") {
@@ -120,6 +134,12 @@ TEST_CASE("text: one stray word drops neither its column nor its row") {
   check_refuses("x y z\nu v 3\n4 5 6\n", R"(t:2: column "x" is "u")");
   check_refuses("x,y\ncm,kg\n3,4\n", R"(t:2: column "x" is "cm")");
   check_refuses("x,y\n1,2\n#DIV/0!,4\n", R"(t:3: column "x" is "#DIV/0!")");
+  check_refuses("#REF!\n2\n3\n", R"(t:1: column 1 is "#REF!")");
+  check_refuses("ann,#REF!\nbob,2\n", R"(t:1: column 2 is "#REF!")");
+  check_refuses(",x\nann,oops\nbob,2\n", R"(t:2: column "x" is "oops")");
+  check_refuses("name x\nann oops\nbob 2\n", R"(t:2: column "x" is "oops")");
+  check_refuses("name,x\n\nann,oops\n\nbob,2\n\ncid,3\n", R"(t:3: column "x" is "oops")");
+  check_refuses("x,y\n1,2\n3,4\u00a0\x1b\n5,6\n7,8\n9,10\n11,12\n", R"(is "4<U+00A0><U+001B>")");
   check_says(load("x,y\n1,2\n3,0x10\n", dropping()).error, "t:3:");
 }
 
@@ -129,7 +149,17 @@ TEST_CASE("text: a number that can be read two ways is refused") {
   check_refuses("x,y\n\"1,234.5\",2\n\"2,000.5\",3\n", "no thousands separators");
   check_refuses("x,y\n(1.5),2\n", "any minus in front");
   check_refuses("x\n1,5\n2,5\n", "t:2: \"1,5\" is two numbers, or one with a decimal comma");
+  check_refuses("1,5\n2,05\n", "t:1: \"1,5\" is two numbers, or one with a decimal comma");
   check_reads("x;y\n1,234;2\n", {"x", "y"}, {1.234, 2});
+}
+
+TEST_CASE("text: Fortran's exponents of three digits have no letter") {
+  CHECK(load("0.125-300 -1.500+100 .250+101\n").values == Values{0.125e-300, -1.5e100, 0.25e101});
+  CHECK(load("0." + std::string(58, '5') + "-100").values == Values{5.555555555555555555e-101});
+  check_refuses("x\n1\n0.125+999\n", "not a finite number");
+  for (const std::string cell : {"0.5-100", "10.125-100", "0.125-10", "0.125-010", "0.125-1x0"}) {
+    check_refuses("x\n1\n" + cell + '\n', "t:3: column \"x\" is \"" + cell);
+  }
 }
 
 TEST_CASE("text: empty and non-finite cells are refused or dropped") {

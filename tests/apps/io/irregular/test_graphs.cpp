@@ -33,6 +33,7 @@ TEST_CASE("a Matrix Market entry is an edge from its row to its column") {
     CHECK(graph.ids == Ids{1, 2, 3, 4});
     CHECK(graph.ends == std::vector{0, 1, 1, 1, 3, 0});
   }
+  CHECK(graph_of("A title\n" + std::string(matrix)).ends == graph_of(matrix).ends);
   const std::vector both_ways{0, 1, 0, 3, 1, 0, 1, 1, 3, 0};
   for (const char* kind : {"integer symmetric", "real skew-symmetric", "PATTERN Hermitian"}) {
     CHECK(graph_of(with(matrix, "real general", kind)).ends == both_ways);
@@ -51,13 +52,28 @@ TEST_CASE("an edge list is read in each of its spellings") {
        "\"Node 1\";\"Node 2\"\n\"30\";\"7\"\n'7';'7'\n7;100",
        "from node to node\n30 7 1\n7 7 1\n7 100 1", ",u,v\n0,30,7\n1,7,7\n2,7,100",
        "\tu\tv\n0\t30\t7\n1\t7\t7\n2\t7\t100",
-       "Label,Target,Source\n\"x, y\",7,30\na b,7,7\n,100,7", "3.000e+01 7.0\n+7 007\n7 100.00"});
+       "Label,Target,Source\n\"x, y\",7,30\na b,7,7\n,100,7", "30 7;\n7 7;\n7 100,",
+       "sep=;\nu;v\n30;7\n7;7\n7;100", "\tu\tv\n\n0\t30\t7\n1\t7\t7\n2\t7\t100",
+       "3.000e+01 7.0\n+7 007\n7 100.00"});
   for (const std::string& text : texts) {
     CAPTURE(text);
     const Graph graph = graph_of(text);
     CHECK(graph.ids == Ids{7, 30, 100});
     CHECK(graph.ends == std::vector{0, 0, 0, 2, 1, 0});
   }
+}
+
+TEST_CASE("titles above an edge list are skipped, with a note") {
+  for (const char* text :
+       {"Links of 2024\n\n1 2\n", "Links,\n,\nu,v\n1,2\n", "Links\nto,from\n2,1\n"}) {
+    INFO(std::string(text));
+    const Graph graph = graph_of(text);
+    CHECK(graph.ids == Ids{1, 2});
+    CHECK(graph.ends == std::vector{0, 1});
+    check_says(graph.notes.at(0), "skipped 1 title line");
+  }
+  check_refusals(read_on_threads,
+                 {{"x 1\n\n1 2\n", "f:1: \"x\""}, {"from,to\n\nann,bob\n\n1,2\n", "f:3: \"ann\""}});
 }
 
 TEST_CASE("an edge list whose columns are in doubt says which were taken") {
@@ -77,6 +93,9 @@ TEST_CASE("a file of vertices adds isolated ones, and must cover the edges") {
   const Graph graph = graph_of("9 2\n", options);
   CHECK(graph.ids == Ids{2, 5, 9});
   CHECK(graph.ends == std::vector{2, 0});
+  CHECK(graph.notes.empty());
+  check_says(graph_of("9 2\n", {false, folder.write("w", "oops\n9\n2\n"), 1}).notes.at(0),
+             "w:1: read this line as a header");
   CHECK(graph_of("# no edges\n", options).vertex_count() == 3);
   check_refusals([&](const Path& path) { read_graph(path, options); },
                  {{"9 2\n\n5 3\n", "f:3: vertex 3 is not in"}, {matrix, "leave out --vertices"}});
@@ -100,6 +119,11 @@ TEST_CASE("faulty graphs are refused at their line") {
                   {with(matrix, "4 4 4", "2147483648 2147483648 4"), "the most is 2147483647"},
                   {with(matrix, "2 2 -", "2 5 -"), "f:6: 5 is out of range for a column"},
                   {with(matrix, "1 2 0", "0 2 0"), "f:5: 0 is out of range for a row"},
+                  {with(matrix, "4 4 4", "2000000000 2000000000 4"), "f:3: 4 entries leave more"},
+                  {with(matrix, "-1e3", "oops"), "f:6: expected a value but found \"oops\""},
+                  {with(matrix, " matrix ", ",matrix,"), "f:1: the banner is"},
+                  {"1,2\n#REF!,3\n", "f:2: \"#REF!\" is not a vertex id"},
+                  {"#N/A,#N/A\n1,2\n", "f:1: \"#N/A\" is not a vertex id"},
                   {"# nothing\n", "f: the file names no vertices"},
                   {"1 2\n3 -4\n", "f:2: \"-4\" is negative"},
                   {"1 18446744073709551616\n", "f:1: \"18446744073709551616\" is not a vertex id"},

@@ -139,6 +139,7 @@ double area_of_triangles(const CellMesh& mesh) {
 TEST_CASE("each mesh format gives the same mesh, however it is saved") {
   for (const char* text : {su2, gmsh2, gmsh4}) {
     check_house(text);
+    check_house("A title\n\n" + std::string(text));
     for (const std::string& respelled : respellings(text)) check_house(respelled);
   }
 }
@@ -174,7 +175,7 @@ TEST_CASE("a 3-D mesh has faces for markers, and no lines") {
 TEST_CASE("faulty SU2 meshes are refused at their line") {
   check_refusals(
       read_mesh,
-      {{"x,y\n1,2\n", "f: this is neither an SU2 mesh"},
+      {{"x,y\n1,2\n", "f:1: the file starts with \"x,y\", and is neither an SU2 mesh"},
        {"\x89HDF\r\n", "CGNS"},
        {with(su2, "% A house", "NZONE= 2"), "f:1: multi-zone"},
        {std::string(su2) + su2, "f:22: multi-zone"},
@@ -191,6 +192,7 @@ TEST_CASE("faulty SU2 meshes are refused at their line") {
        {with(su2, "5e-1", "nan"), "f:11: \"nan\" is not finite"},
        {with(su2, "5e-1", "1e999"), "f:11: \"1e999\" is not finite"},
        {with(su2, "5e-1", "0,5"), "decimal point"},
+       {with(su2, "5 3 2 4", "5;3;2;4"), "only blanks between them"},
        {with(su2, "NMARK= 2", "NMARK= 1"), "f:16: this marker is beyond"},
        {with(su2, "ground floor", "SEND_RECEIVE"), "f:13: SEND_RECEIVE"}});
 }
@@ -201,6 +203,7 @@ TEST_CASE("faulty Gmsh meshes are refused at their line") {
       {{with(gmsh4, "4.1 0", "4.1 1"), "f:2: binary Gmsh"},
        {"$MeshFormat\n4.1 1 8\n" + std::string(99, '\1'), "binary Gmsh"},
        {with(gmsh4, "4.1 0", "4 0"), "f:2: Gmsh format version \"4\""},
+       {with(gmsh2, "$Nodes", "$Nodes;;"), "f:9: \"$Nodes;;\" has a comma or semicolon"},
        {"$NOD\n0\n$ENDNOD\n", "f:1: Gmsh format version \"1\""},
        {with(gmsh4, "$Comments", "$PartitionedEntities"), "f:4: partitioned"},
        {with(gmsh4, "2 1 2 1\n", "2 1 9 1\n"), "f:45: element type 9 is higher-order"},

@@ -101,6 +101,8 @@ TEST_CASE("a LAMMPS atom style comes from its comment or its columns") {
     CHECK(atoms.species == std::vector{1, 0});
   }
   CHECK(atoms_of(lammps_with("Atoms\n1 C 0 0 0\n2 H 1 1 1")).species_names == Names{"C", "H"});
+  CHECK(atoms_of(lammps_with("Atom Type Labels\n1 C\n2 H\nAtoms\n1 C 0 0 0\n2 2 1 1 1")).count() ==
+        2);
 }
 
 TEST_CASE("what a run ignores gets a note") {
@@ -116,7 +118,14 @@ TEST_CASE("what a run ignores gets a note") {
 TEST_CASE("faulty files of atoms are refused at their line") {
   check_refusals(
       read_atoms,
-      {{"Ar 0 0 0\nAr 1 1 1\n", "f: this is neither XYZ"},
+      {{"Ar 0 0 0\nAr 1 1 1\n", "f:1: the file starts with \"Ar 0 0 0\", and is neither XYZ"},
+       {"2\n\nAr 0 x 0\n\nAr 1 1 1\n", "f:3: expected a coordinate"},
+       {with(lammps, "2 atoms", "two atoms"), "f:3: expected the number of atoms"},
+       {with(lammps, "-2 2 xlo", "x 2 xlo"), "f:5: expected a bound of the box"},
+       {with(lammps, "0 5 ylo", "0 5 7 ylo"), "f:6: unexpected \"7\" before ylo yhi"},
+       {with(lammps, "0 0 0 xy", "0 0 1x xy"), "f:8: expected a tilt"},
+       {with(lammps, "yhi", "yhi;"), "f:6: this line ends in a comma or semicolon"},
+       {with(lammps, "3 1 1 2", "3 x 1 2"), "f:21: this atom's type is a word"},
        {"ITEM: TIMESTEP\n0\n", "f:1: this is a LAMMPS dump"},
        {"0\n\n", "f:1: the file has no atoms"},
        {"2000000000\n\nAr 0 0 0\n", "f:1: 2000000000 atoms cannot fit"},

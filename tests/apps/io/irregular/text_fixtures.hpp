@@ -80,6 +80,8 @@ inline std::vector<std::string> respellings(std::string_view text) {
   for (const char letter : text) utf16 += {letter, '\0'};
   return {changing('\n', "\r\n"),
           changing('\n', "\r"),
+          changing('\n', "\r\r\n"),
+          changing('\n', "\n\n"),
           changing('\n', " \t\n"),
           changing('\n', "\n  "),
           "\xef\xbb\xbf" + std::string(text),
