@@ -89,9 +89,7 @@ void check_table(std::string_view bytes, const io::TableOptions& options) {
   check_values(*table, table->rows(), columns);
 }
 
-void check_grid(const io::GridReader& grid) {
-  check_values(grid, io::cells_in(grid.extents()), 1);
-}
+void check_grid(const io::GridReader& grid) { check_values(grid, io::cells_in(grid.extents()), 1); }
 
 void table(std::string_view bytes) { check_table(bytes, {}); }
 void table_dropping(std::string_view bytes) { check_table(bytes, {"", "", true}); }
@@ -168,14 +166,16 @@ void vertex_list(std::string_view bytes) {
   check_graph(io::read_graph(MemoryFile("1 2\n").path(), {false, vertices.path(), 1}));
 }
 
-/// A cell with a decimal point and C's exponent must have the C library's value.
+/// A number that the C library reads too must have its value.
 void number(std::string_view bytes) {
   const std::string cell(bytes);
   const io::CellKind kind = io::classify(cell);
   if (!io::is_number(kind)) throw InputError("this is no number");
   require(std::isfinite(io::parse_number<double>(cell)));
-  if (cell.find_first_not_of("0123456789+-.eE") != cell.npos) return;
-  require(io::parse_number<double>(cell) == std::strtod(cell.c_str(), nullptr));
+  char* end = nullptr;
+  const double value = std::strtod(cell.c_str(), &end);
+  if (*end != '\0') return;
+  require(io::parse_number<double>(cell) == value);
   require(io::parse_number<float>(cell) == std::strtof(cell.c_str(), nullptr));
 }
 
