@@ -53,7 +53,7 @@ void check_tally(Runtime& runtime, Index keys) {
   std::vector<long> counts(keys);
   std::vector<double> weights(keys);
   std::vector<int> last(keys);
-  std::vector<Interval> hull(keys);
+  std::vector<Interval> hull(keys, {simulated_elements, -1});
   reduce(runtime, tally, simulated_elements, counts, weights, last, hull);
   CHECK(counts[2] == simulated_elements / 3);
   CHECK(weights[2] == simulated_elements / 6);

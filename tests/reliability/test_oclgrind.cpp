@@ -1,5 +1,6 @@
-// Oclgrind simulates the kernels, and logs data races, accesses out of bounds, barriers that only
-// some items reach, and misused calls. It runs a kernel inside clFlush, so only `launch` works.
+// Oclgrind simulates the kernels, and reports data races, accesses out of bounds, barriers that
+// only some items reach, and misused calls. It runs a kernel inside clFlush, so only `launch`
+// works.
 #include "apps/cli/program.hpp"
 #include "reliability/processes.hpp"
 
@@ -9,42 +10,51 @@ namespace {
 /// Kernels differ between the two in their groups, their depth and their unrolling.
 enum class Shapes { gpu, cpu };
 
+/// All of standard error but the compiler's counts of warnings. A log file would not do, since each
+/// new context empties it.
+std::string findings(const Outcome& outcome) {
+  std::istringstream lines(outcome.errors);
+  std::string found;
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.ends_with(" generated.")) found += line + '\n';
+  }
+  return found;
+}
+
 class Oclgrind : public Shell {
  public:
   Oclgrind() {
     REQUIRE_MESSAGE(run("command -v oclgrind").status == 0, "skipped: there is no oclgrind");
   }
 
-  /// Runs `command` on the simulator alone. Its findings are then in `log`.
+  /// Runs `command` on the simulator alone.
   Outcome simulate(const std::string& command, Shapes shapes = Shapes::gpu) const {
-    std::filesystem::remove(path() / "log");
-    const Outcome outcome = run(fmt::format(
+    Outcome outcome = run(fmt::format(
         "{} SCFREE_CACHE_DIR=/dev/null SCFREE_DEVICE=discrete SCFREE_TRANSPORT=launch "
         "SCFREE_CPU_THREADS=0 SCFREE_GROUPS=2 oclgrind --data-races --check-api --compute-units 2 "
-        "--build-options -DSCFREE_DETECTS_RACES --max-errors 5 --log log "
+        "--build-options -DSCFREE_DETECTS_RACES --max-errors 5 "
         R"(sh -c 'LD_PRELOAD="$0:$LD_PRELOAD" exec "$@"' '{}' {})",
         allow_preloading, shapes == Shapes::gpu ? built("libscfree_as_gpu.so") : "", command));
     REQUIRE_MESSAGE(outcome.status == 0, outcome.output, outcome.errors);
     return outcome;
   }
 
-  std::string log() const { return read("log"); }
-
-  /// Runs the cases of simulated_kernels.cpp that `filter` selects.
-  void simulate_cases(std::string_view filter, Shapes shapes = Shapes::gpu) const {
+  /// Runs the cases of simulated_kernels.cpp that `filter` selects, and returns the findings.
+  std::string simulate_cases(std::string_view filter, Shapes shapes = Shapes::gpu) const {
     const Outcome outcome =
         simulate(fmt::format("'{}' --no-skip {}", this_program(), filter), shapes);
     CHECK(outcome.output.find(" 0 passed") == std::string::npos);
+    return findings(outcome);
   }
 
   void check_driver(std::string_view arguments, Shapes shapes) const {
     CAPTURE(arguments);
-    const nlohmann::json result =
-        simulate(fmt::format("{} {} --json", scfree_command(), arguments), shapes).json();
-    const nlohmann::json& device = result.at("run").at("workers").at(1);
+    const Outcome outcome =
+        simulate(fmt::format("{} {} --json --quiet", scfree_command(), arguments), shapes);
+    const nlohmann::json device = outcome.json().at("run").at("workers").at(1);
     CHECK(device.at("name") == "Oclgrind Simulator");
     CHECK(device.at("tasks") > 0);
-    CHECK(log() == "");
+    CHECK(findings(outcome) == "");
   }
 
   void check_drivers(Shapes shapes) const {
@@ -64,13 +74,12 @@ class Oclgrind : public Shell {
 
 TEST_SUITE("oclgrind" * doctest::skip()) {
   TEST_CASE_FIXTURE(Oclgrind, "planted faults are reported") {
-    simulate_cases("--test-suite=planted");
-    check_has(log(), {"data race at local memory", "Invalid read"});
+    check_has(simulate_cases("--test-suite=planted"),
+              {"data race at local memory", "Invalid read"});
   }
 
   TEST_CASE_FIXTURE(Oclgrind, "the patterns' kernels are clean") {
-    simulate_cases("--test-suite=simulated");
-    CHECK(log() == "");
+    CHECK(simulate_cases("--test-suite=simulated") == "");
   }
 
   TEST_CASE_FIXTURE(Oclgrind, "the drivers' kernels are clean") { check_drivers(Shapes::gpu); }
@@ -78,8 +87,7 @@ TEST_SUITE("oclgrind" * doctest::skip()) {
 
 TEST_SUITE("oclgrind_thorough" * doctest::skip()) {
   TEST_CASE_FIXTURE(Oclgrind, "the kernels for a CPU are clean") {
-    simulate_cases("--test-suite=simulated", Shapes::cpu);
-    CHECK(log() == "");
+    CHECK(simulate_cases("--test-suite=simulated", Shapes::cpu) == "");
     check_drivers(Shapes::cpu);
   }
 

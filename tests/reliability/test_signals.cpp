@@ -1,5 +1,6 @@
 // Signals end the command in each of its phases, and it leaves only what was there before.
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -67,6 +68,11 @@ TEST_CASE_FIXTURE(Interrupted, "Ctrl-C ends a command that waits for its input")
   Background command(path(), script("", fmt::format("kmeans '{}' -k 2 --labels old.npy", pipe)));
   int writer = -1;
   command.await([&] { return (writer = open(pipe.c_str(), O_WRONLY | O_NONBLOCK)) >= 0; });
+  REQUIRE(::write(writer, "1,2\n", 4) == 4);
+  command.await([&] {
+    int unread = 1;
+    return ioctl(writer, FIONREAD, &unread) == 0 && unread == 0;
+  });
   check_ends(command, SIGINT);
   close(writer);
 }
