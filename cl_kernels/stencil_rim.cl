@@ -2,13 +2,14 @@
 // beyond a clamped edge.
 
 // Local memory has two *sides*, which take turns, so that one barrier serves for each exchange.
-// Items on the edges of the group read what lies beyond it from the padding.
+// Items on the edges of the group read what lies beyond it from padding, which also keeps them out
+// of the side that is being written.
 #define SCFREE_PADDING                                                \
   (SCFREE_CEIL_DIV(SCFREE_REACH_Y, SCFREE_PATCH_Y) * SCFREE_ITEMS_X + \
    SCFREE_CEIL_DIV(SCFREE_REACH_X, SCFREE_PATCH_X))
-#define SCFREE_SIDE (SCFREE_PATCH_Y * SCFREE_PATCH_X * SCFREE_GROUP_SIZE)
+#define SCFREE_SIDE (SCFREE_PATCH_Y * SCFREE_PATCH_X * SCFREE_GROUP_SIZE + SCFREE_PADDING)
 #define SCFREE_SHARED_ARRAY(type, member) \
-  __local type scfree_shared_##member[2 * (SCFREE_SIDE + SCFREE_PADDING)];
+  __local type scfree_shared_##member[SCFREE_PADDING + 2 * SCFREE_SIDE];
 #define SCFREE_SHARED_PARAMETER(type, member) , __local type* shared_##member
 #define SCFREE_SHARED_ARGUMENT(type, member) \
   , scfree_shared_##member + SCFREE_PADDING + get_local_id(0)

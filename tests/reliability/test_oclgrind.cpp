@@ -62,10 +62,10 @@ class Oclgrind : public Shell {
     for (const char* arguments :
          {"kmeans -k 3 --generate 300x3 --max-iterations 1 --init random", "pca --generate 300x3",
           "em -k 2 --generate 100x3 --max-iterations 1", "jacobi --generate 12x12 --steps 3",
-          "heat3d --generate 4x4x4 --steps 2", "hotspot --generate 8x8 --steps 2",
-          "sobel --generate 12x12", "euler --generate 16 --max-iterations 1",
-          "moldyn --generate 4 --steps 1 --cutoff 1.3", "pagerank --generate 7 --iterations 2",
-          "coulomb charge.txt --order 4 --threshold 1e-2"})
+          "heat3d --generate 4x4x4 --steps 2 --boundary clamp --precision f64",
+          "hotspot --generate 8x8 --steps 2", "sobel --generate 12x12",
+          "euler --generate 16 --max-iterations 1", "moldyn --generate 4 --steps 1 --cutoff 1.3",
+          "pagerank --generate 7 --iterations 2", "coulomb charge.txt --order 4 --threshold 1e-2"})
       check_driver(arguments, shapes);
   }
 };
