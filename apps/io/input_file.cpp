@@ -60,10 +60,14 @@ void InputFile::spool(const Source& source) {
                                     folder, last_error())));
   };
 
-  std::string path = folder + "/scfree-XXXXXX";
-  const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
-  check(descriptor >= 0);
-  ::unlink(path.c_str());
+  // A signal could leave a file that has a name, but some file systems have no others.
+  int descriptor = ::open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+  if (descriptor < 0) {
+    std::string path = folder + "/scfree-XXXXXX";
+    descriptor = ::mkostemp(path.data(), O_CLOEXEC);
+    check(descriptor >= 0);
+    ::unlink(path.c_str());
+  }
   stream_.reset(::fdopen(descriptor, "w+b"));
   if (!stream_) ::close(descriptor);
   check(stream_ != nullptr);

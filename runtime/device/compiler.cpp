@@ -1,7 +1,10 @@
 #include "device/compiler.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <cstdlib>
+#include <filesystem>
 #include <mutex>
 
 #include "cl_kernels.hpp"
@@ -15,6 +18,30 @@ namespace {
 void keep_compiler_loaded(const cl::Context& context) {
   static std::once_flag once;
   std::call_once(once, [&] { clRetainContext(context()); });
+}
+
+std::filesystem::path pocl_cache_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"POCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}}) {
+    const char* const folder = std::getenv(variable);
+    if (folder != nullptr && *folder != '\0') return std::string(folder) + below;
+  }
+  return "/tmp/pocl";
+}
+
+/// PoCL builds in a folder of its own, and aborts the process if that has no room.
+void check_room_for_pocl() {
+  constexpr std::uintmax_t least_bytes = 4 << 20;
+  const std::filesystem::path folder = pocl_cache_folder();
+  std::error_code unknown;
+  const std::filesystem::space_info space = std::filesystem::space(folder, unknown);
+  // A file system that does not count its blocks has a capacity of 0.
+  if (unknown || space.capacity == 0) return;
+  if ((geteuid() == 0 ? space.free : space.available) >= least_bytes) return;
+  throw DeviceError(
+      fmt::format("PoCL cannot build programs in {}: the disk is full; set POCL_CACHE_DIR to a "
+                  "folder with room",
+                  folder.string()));
 }
 
 }  // namespace
@@ -50,6 +77,7 @@ std::optional<cl::Program> Compiler::load(const std::string& key,
 
 cl::Program Compiler::build(const std::string& source, Sharing sharing, const std::string& subject,
                             const std::string& more_options) const {
+  if (capabilities_->platform == "Portable Computing Language") check_room_for_pocl();
   const std::string text = prelude(sharing) + source;
   const std::string build_options = options(sharing) + more_options;
   const std::string key =

@@ -62,7 +62,7 @@ Index shared_bytes(const Stencil& stencil, const DevicePlan& plan) {
   Index bytes = 0;
   for (const Field& field : stencil.fields())
     bytes += field.sideways ? field.grid->value_bytes() : 0;
-  return 2 * bytes * (Index{plan.group_size()} * plan.patch.y * plan.patch.x + padding);
+  return bytes * (2 * Index{plan.group_size()} * plan.patch.y * plan.patch.x + 3 * padding);
 }
 
 /// What a step costs for each cell, if a tile computes `redundancy` times its own.
