@@ -269,25 +269,20 @@ class LayoutDetector {
     layout.has_index = names.size() > 1 && (names[0].empty() || names[0] == "Unnamed: 0");
   }
 
-  /// Whether every row is digits after a comma, as one column of decimal commas would be.
-  bool could_be_one_column(std::size_t first_row) const {
+  /// Whether every row is digits after a comma, as one column of decimal commas would be. Pairs of
+  /// whole numbers look the same, so that takes a single name above them, or a leading zero.
+  bool could_be_one_column(std::size_t first_row, bool below_one_name) const {
     if (sample_.separator != ',' || width_ > 2) return false;
-    bool has_comma = false;
-    for (std::size_t index = first_row; index < records(); ++index) {
-      const CellKind kind = classify(text(index));
-      if (kind != CellKind::decimal_comma && kind != CellKind::whole) return false;
-      has_comma = has_comma || kind == CellKind::decimal_comma;
+    bool has_sign_of_it = false;
+    RecordReader reader(file_, sample_.separator, record(first_row).position);
+    for (std::size_t index = first_row; index < records() && reader.next(); ++index) {
+      const CellKind kind = classify(reader.text());
+      if (kind == CellKind::whole) continue;
+      if (kind != CellKind::decimal_comma) return false;
+      const std::string_view decimals = reader.cells().back();
+      has_sign_of_it |= below_one_name || (decimals.size() > 1 && decimals.starts_with('0'));
     }
-    return has_comma;
-  }
-
-  /// Whether a second cell has a leading zero, as decimals do and whole numbers seldom.
-  bool has_padded_decimals(std::size_t first_row) const {
-    for (std::size_t index = first_row; index < records(); ++index) {
-      const std::vector<std::string> row = cells(index);
-      if (row.size() > 1 && row[1].size() > 1 && row[1].starts_with('0')) return true;
-    }
-    return false;
+    return has_sign_of_it;
   }
 
   /// Speaks up where a table that seems to have no header may have one after all.
@@ -295,7 +290,7 @@ class LayoutDetector {
     const bool below_one_name = first_row > 0 && !record(first_row).follows_gap &&
                                 record(first_row - 1).kinds.size() == 1 &&
                                 text(first_row - 1).find(' ') == std::string::npos;
-    if (could_be_one_column(first_row) && (below_one_name || has_padded_decimals(first_row))) {
+    if (could_be_one_column(first_row, below_one_name)) {
       file_.fail(line(first_row),
                  fmt::format("{} is two numbers, or one with a decimal comma; name both columns "
                              "in the header, or write decimal points",

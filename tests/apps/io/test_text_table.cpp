@@ -99,7 +99,7 @@ TEST_CASE("text: notes say what is left out, and what may be no row") {
 }
 
 TEST_CASE("text: a header that may be a row with one stray word has a note") {
-  for (const char* text : {"1.5x\n2\n3\n", "about 1.5\n2\n3\n", "ann,1.5x\nbob,2\n"}) {
+  for (const char* text : {"1.5x\n2\n3\n", "ann,about 1.5\nbob,2\n", "ann,1.5x\nbob,2\n"}) {
     check_says(load(text).notes, "t:1: read this line as a header");
   }
   check_says(load("body mass\noops\n2\n").notes, "t:2: read this line as a header");
