@@ -34,6 +34,7 @@ add_library(scfree_objects OBJECT
   memory/staged_mirror.cpp
   memory/staging_ring.cpp
   memory/store.cpp
+  patterns/array_state.cpp
   patterns/batch/batcher.cpp
   patterns/batch/claims.cpp
   patterns/batch/conveyor.cpp
@@ -58,6 +59,9 @@ add_library(scfree_objects OBJECT
   patterns/function/totals.cpp
   patterns/function/totals_source.cpp
   patterns/function/user_text.cpp
+  patterns/history/history.cpp
+  patterns/history/keeping.cpp
+  patterns/history/logged_loop.cpp
   patterns/irregular/chores.cpp
   patterns/irregular/ghosts.cpp
   patterns/irregular/lease.cpp
@@ -72,6 +76,7 @@ add_library(scfree_objects OBJECT
   patterns/irregular/particles/cpu_search.cpp
   patterns/irregular/particles/device_search.cpp
   patterns/irregular/particles/parcels.cpp
+  patterns/irregular/particles/particle_history.cpp
   patterns/irregular/particles/particle_mesh.cpp
   patterns/irregular/particles/pencil_scan.cpp
   patterns/irregular/planned_mesh.cpp
@@ -85,6 +90,7 @@ add_library(scfree_objects OBJECT
   patterns/pass.cpp
   patterns/recruiter.cpp
   patterns/reduction/kernel_source.cpp
+  patterns/reduction/reduce.cpp
   patterns/reduction/reduction_job.cpp
   patterns/runtime.cpp
   patterns/slot_kernel.cpp

@@ -78,7 +78,9 @@ Json run_json(const Report& report, const Seconds& seconds) {
            {{"read", seconds.read},
             {"compile", seconds.compile},
             {"compute", seconds.compute},
+            {"checkpoint", report.checkpoint_seconds},
             {"total", seconds.total}}},
+          {"checkpoints", report.checkpoints},
           {"workers", workers}};
 }
 
@@ -97,9 +99,14 @@ std::string run_summary(const Report& report, const Seconds& seconds) {
   const bool several_ranks = report.workers.back().rank > 0;
   for (std::size_t i = 0; several_ranks && i < lines.size(); ++i)
     lines[i].insert(lines[i].begin(), i == 0 ? "rank" : grouped(report.workers[i - 1].rank));
-  return fmt::format("{}\nread {}, compile {}, compute {}, total {}\n",
+  const std::string saving =
+      report.checkpoints == 0
+          ? ""
+          : fmt::format(" (checkpoints {})", duration(report.checkpoint_seconds));
+  return fmt::format("{}\nread {}, compile {}, compute {}{}, total {}\n",
                      tabulate(lines, several_ranks ? 4 : 3), duration(seconds.read),
-                     duration(seconds.compile), duration(seconds.compute), duration(seconds.total));
+                     duration(seconds.compile), duration(seconds.compute), saving,
+                     duration(seconds.total));
 }
 
 bool same_file(const std::string& a, const std::string& b) {

@@ -116,7 +116,7 @@ auto task_kind(Batcher& batcher, const detail::ElementFunction<Code, UsesLanes>&
   return detail::BatcherAccess::add_kind(
       batcher,
       {.source = &function.source,
-       .identity = std::hash<const void*>{}(&function),
+       .identity = function.identity(),
        .real = detail::device_type<Real>(),
        .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>},
       Double{}, arguments...);

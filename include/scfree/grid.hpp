@@ -30,8 +30,8 @@ class Grid {
   using Reader = std::function<void(Range some_cells, std::span<T> values)>;
 
   /// Zeros, or what `reader` gives at once for this rank's cells. Collective.
-  Grid(Runtime& runtime, std::vector<Index> extents, const Reader& reader = {})
-      : untyped_(runtime, std::move(extents), sizeof(T), untyped(reader)) {}
+  Grid(Runtime& runtime, const std::vector<Index>& extents, const Reader& reader = {})
+      : untyped_(runtime, extents, sizeof(T), untyped(reader)) {}
 
   const std::vector<Index>& extents() const { return untyped_.extents(); }
   Index cells() const { return untyped_.cells(); }

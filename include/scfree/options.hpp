@@ -75,7 +75,8 @@ struct SCFREE_API Options {
   /// Whether loops give the same bits on any workers and ranks, at some cost. Default: false.
   std::optional<bool> reproducible{};
   /// How often values that only devices have are saved on the host, so that a device's failure
-  /// loses no more work than this. Infinity saves nothing. Default: 30.
+  /// loses no more work than this. With infinity nothing is saved, and a failure throws.
+  /// Default: 30.
   std::optional<double> checkpoint_seconds{};
 
   // These two have no spelling for `set`.

@@ -38,7 +38,7 @@ void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& fu
                          double, float>;
   const detail::ReductionLoop loop{
       .source = &function.source,
-      .identity = std::hash<const void*>{}(&function),
+      .identity = Function::identity(),
       .real = detail::device_type<Real>(),
       .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>,
       .count = count,

@@ -26,6 +26,8 @@ struct WorkerReport {
 struct Report {
   std::vector<WorkerReport> workers;  ///< A rank's CPU pool, then each device it started.
   double compile_seconds = 0;         ///< Time that loops waited for device programs.
+  Index checkpoints = 0;              ///< Points that a device's failure could have gone back to,
+  double checkpoint_seconds = 0;      ///< and the time that fetching and saving values took.
   std::vector<std::string> notes;     ///< What the runtime did otherwise than asked, and why.
 };
 

@@ -11,6 +11,7 @@
 
 #include <scfree/error.hpp>
 
+#include "device/fault.hpp"
 #include "schedule/clock.hpp"
 #include "schedule/policy.hpp"
 
@@ -27,6 +28,8 @@ std::string encode(const std::exception_ptr& error) {
     return fmt::format("I{}", input.what());
   } catch (const BuildError& build) {
     return fmt::format("B{}", build.what());
+  } catch (const DeviceFault& fault) {
+    return fmt::format("F{}", fault.what());
   } catch (const DeviceError& device) {
     return fmt::format("D{}", device.what());
   } catch (const std::bad_alloc&) {
@@ -42,6 +45,7 @@ std::exception_ptr decode(std::string_view text, int rank) {
   const std::string message = fmt::format("rank {}: {}", rank, text.substr(1));
   if (text.front() == 'I') return std::make_exception_ptr(InputError(message));
   if (text.front() == 'B') return std::make_exception_ptr(BuildError(message));
+  if (text.front() == 'F') return std::make_exception_ptr(DeviceFault(message));
   if (text.front() == 'D') return std::make_exception_ptr(DeviceError(message));
   return std::make_exception_ptr(Error(message));
 }
@@ -51,10 +55,12 @@ std::exception_ptr decode(std::string_view text, int rank) {
 /// The greatest of each field counts, so ranks are negated to find the lowest.
 struct Ranks::Attendance {
   Index failed = nobody;
+  Index faulted = nobody;  ///< Has failed with `DeviceFault`.
   Index ending = nobody;
   Index staying = nobody;
   Index purpose = nobody;
   Index inverse_purpose = nobody;
+  Index wishing = nobody;
 };
 
 Ranks::Ranks(std::unique_ptr<Wire> wire) : wire_(std::move(wire)) {
@@ -87,13 +93,18 @@ Ranks::Attendance Ranks::roll_call(Attendance own, const std::exception_ptr& err
   const auto all = std::bit_cast<Attendance>(fields);
 
   agreed_error_ = nullptr;
+  const auto hear_from = [&](Index first, bool has_the_like) {
+    const auto root = static_cast<int>(-first);
+    const std::string text = broadcast_text(root, root == rank() ? encode(error) : "");
+    agreed_error_ = has_the_like ? error : decode(text, root);
+  };
   if (all.failed != nobody) {
-    const auto first = static_cast<int>(-all.failed);
-    const std::string text = broadcast_text(first, error ? encode(error) : "");
-    agreed_error_ = error ? error : decode(text, first);
+    hear_from(all.failed, own.failed != nobody);
   } else if (all.ending != nobody) {
     agreed_error_ = std::make_exception_ptr(
         Error(fmt::format("rank {} has ended, while the others still need it", -all.ending)));
+  } else if (all.faulted != nobody) {
+    hear_from(all.faulted, own.faulted != nobody);
   } else if (all.purpose != ~all.inverse_purpose) {
     agreed_error_ = std::make_exception_ptr(InputError(
         "the ranks are out of step: each must make the same calls, with the same arguments"));
@@ -110,8 +121,22 @@ void Ranks::together(const std::function<void()>& step, Index purpose) {
     error = std::current_exception();
     if (error == agreed_error_) throw;
   }
-  roll_call({error ? -rank() : nobody, nobody, -rank(), purpose, ~purpose}, error);
+  Attendance own{.staying = -rank(), .purpose = purpose, .inverse_purpose = ~purpose};
+  if (error) (encode(error).front() == 'F' ? own.faulted : own.failed) = -rank();
+  roll_call(own, error);
   if (agreed_error_) std::rethrow_exception(agreed_error_);
+}
+
+bool Ranks::any(bool wish) {
+  if (size() == 1) return wish;
+  constexpr Index purpose = 0x3a9e;
+  const Attendance all = roll_call({.staying = -rank(),
+                                    .purpose = purpose,
+                                    .inverse_purpose = ~purpose,
+                                    .wishing = wish ? -rank() : nobody},
+                                   nullptr);
+  if (agreed_error_) std::rethrow_exception(agreed_error_);
+  return all.wishing != nobody;
 }
 
 std::vector<std::vector<std::byte>> Ranks::trade(std::vector<std::vector<std::byte>> parcels,

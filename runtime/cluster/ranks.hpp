@@ -30,7 +30,8 @@ inline Index purpose_of(std::initializer_list<Index> sizes) {
 ///
 /// Every collective call begins with the same small exchange, the *roll call*. A rank that has
 /// failed or is ending answers the next one, whichever call that belongs to, and so the others
-/// throw instead of waiting for it. Messages pass only after a roll call that all have answered.
+/// throw instead of waiting for it. Either all throw `DeviceFault`, or none does. Messages pass
+/// only after a roll call that all have answered.
 class Ranks {
  public:
   /// Without a wire, this process alone.
@@ -48,6 +49,9 @@ class Ranks {
 
   /// Runs `step`, then holds a roll call. `purpose` must be equal on every rank.
   void together(const std::function<void()>& step, Index purpose = 0);
+
+  /// Holds a roll call, and says whether any rank has the `wish`.
+  bool any(bool wish);
 
   /// Holds a roll call, gives each rank its one of `parcels`, and returns what each has given.
   std::vector<std::vector<std::byte>> trade(std::vector<std::vector<std::byte>> parcels,

@@ -92,6 +92,8 @@ cl::Program Compiler::build(const std::string& source, Sharing sharing, const st
   } catch (const cl::Error& error) {
     if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(capabilities_->device);
+    // A compiler that names nothing wrong has itself failed.
+    if (log.find_first_not_of(std::string_view(" \n\0", 3)) == std::string::npos) throw;
     throw BuildError(fmt::format("{} does not compile for {}:\n{}", subject, capabilities_->name,
                                  follow_line_directives(log.c_str(), text)));
   }

@@ -16,16 +16,25 @@ Path path_for(const Capabilities& capabilities, const Settings& settings) {
 
 Device::Device(Capabilities capabilities, const Settings& settings)
     : capabilities_(std::move(capabilities)),
-      context_(translate_errors(name(), [&] { return cl::Context(capabilities_.device); })),
-      queue_(make_queue()),
-      copy_queue_(make_queue()),
+      context_(capabilities_.device),
+      queue_(context_, capabilities_.device),
+      copy_queue_(context_, capabilities_.device),
       compiler_(capabilities_, context_, settings),
       path_(path_for(capabilities_, settings)) {
   test_sharing(settings);
 }
 
 cl::CommandQueue Device::make_queue() const {
-  return translate_errors(name(), [&] { return cl::CommandQueue(context_, capabilities_.device); });
+  return translate_errors(*this, [&] { return cl::CommandQueue(context_, capabilities_.device); });
+}
+
+void Device::fail(const cl::Error& error) const {
+  // That is the fault of an option.
+  if (error.err() == CL_INVALID_WORK_GROUP_SIZE) throw DeviceError(name() + ": " + describe(error));
+  std::call_once(failing_, [&] { failure_ = describe(error); });
+  has_failed_ = true;
+  for (const cl::CommandQueue* queue : {&queue_, &copy_queue_}) clFinish((*queue)());
+  throw DeviceFault(name() + ": " + describe(error));
 }
 
 void Device::test_sharing(const Settings& settings) {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <atomic>
+#include <mutex>
 #include <string>
 
 #include "device/compiler.hpp"
 #include "device/discovery.hpp"
+#include "device/fault.hpp"
 #include "device/live_memory.hpp"
 #include "device/settings.hpp"
 
@@ -12,7 +15,7 @@ namespace scfree::detail {
 /// A started OpenCL device: its context and queues, and what its live tests found.
 class Device {
  public:
-  /// Throws `DeviceError`.
+  /// Throws `cl::Error`.
   Device(Capabilities capabilities, const Settings& settings);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
@@ -41,9 +44,18 @@ class Device {
   const char* path_name() const { return path_ == Path::fused ? "fused" : "discrete"; }
   const char* transport_name() const;
 
+  /// Marks it as failed, waits until its queues touch no memory, and throws `DeviceFault`.
+  [[noreturn]] void fail(const cl::Error& error) const;
+  bool has_failed() const { return has_failed_; }
+  /// The first thing that went wrong, once it has failed.
+  const std::string& failure() const { return failure_; }
+
  private:
   void test_sharing(const Settings& settings);
 
+  mutable std::once_flag failing_;
+  mutable std::string failure_;
+  mutable std::atomic<bool> has_failed_ = false;
   Capabilities capabilities_;
   cl::Context context_;
   cl::CommandQueue queue_;
@@ -54,5 +66,15 @@ class Device {
   Sharing transport_ = Sharing::none;
   bool copy_overlap_ = false;
 };
+
+/// Calls `action`. An OpenCL error in it is a fault of `device`.
+template <class Action>
+decltype(auto) translate_errors(const Device& device, const Action& action) {
+  try {
+    return action();
+  } catch (const cl::Error& error) {
+    device.fail(error);
+  }
+}
 
 }  // namespace scfree::detail

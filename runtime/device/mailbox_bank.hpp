@@ -18,6 +18,10 @@ class MailboxBank {
 
   /// Launches go to `queue`.
   MailboxBank(const Device& device, cl::CommandQueue queue, int slots);
+  MailboxBank(const MailboxBank&) = delete;
+  MailboxBank& operator=(const MailboxBank&) = delete;
+  /// A launch that failed halfway may still use the mailboxes.
+  ~MailboxBank() { clFinish(queue_()); }
 
   std::span<Mailbox> mailboxes() { return mailboxes_; }
 

@@ -28,7 +28,7 @@ inline bool has_ended(const cl::Event& event) {
   return status == CL_COMPLETE;
 }
 
-/// Calls `action`, and blames an OpenCL error in it on `culprit`.
+/// Calls `action`, and blames an OpenCL error in it on `culprit`, which is not yet started.
 template <class Action>
 decltype(auto) translate_errors(const std::string& culprit, const Action& action) {
   try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <optional>
 #include <vector>
@@ -16,6 +17,11 @@ struct Settings {
   explicit Settings(const Options& options, const NodeShare& share = {});
 
   bool allows(Feature feature) const;
+  bool survives_faults() const { return std::isfinite(checkpoint_seconds); }
+  /// Whether the scheduler divides the work before it begins.
+  bool splits_once() const {
+    return scheduler == Scheduler::static_even || scheduler == Scheduler::static_profiled;
+  }
   /// The width of the registers that lanes run on.
   std::size_t register_bytes() const;
 

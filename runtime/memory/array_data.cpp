@@ -42,7 +42,7 @@ ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer, HostBudg
     : host_{nullptr, rows, row_bytes}, lease_(std::move(lease)) {
   if (host_.bytes() == 0) return;
   if (sharer != nullptr && host_.bytes() <= sharer->capabilities().largest_buffer_bytes) {
-    live_ = translate_errors(sharer->name(), [&] {
+    live_ = translate_errors(*sharer, [&] {
       return std::make_unique<LiveMemory>(sharer->queue(), sharer->sharing(), host_.bytes(), false);
     });
     sharer_ = sharer;
@@ -109,6 +109,11 @@ bool ArrayData::addressed_by(const Device& device) const {
 Mirror* ArrayData::find_mirror(const DeviceMemory& memory) const {
   const auto found = mirrors_.find(&memory);
   return found == mirrors_.end() ? nullptr : found->second.get();
+}
+
+bool ArrayData::is_stale() const {
+  return std::ranges::any_of(mirrors_,
+                             [](const auto& one) { return !one.second->newer().empty(); });
 }
 
 void ArrayData::fetch(Range rows) {

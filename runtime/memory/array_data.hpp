@@ -40,6 +40,8 @@ class ArrayData {
   /// The mirror on a device, or null.
   Mirror* find_mirror(const DeviceMemory& memory) const;
 
+  /// Whether some rows are current only on a device.
+  bool is_stale() const;
   /// Brings the host's `rows` up to date.
   void fetch(Range rows);
   /// Copies the current values of `rows` to `bytes`.

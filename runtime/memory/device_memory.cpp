@@ -118,7 +118,7 @@ void DeviceMemory::prepare_staging() {
 
 StagingRing::Ticket DeviceMemory::start(Direction direction, std::span<const Copy> copies) {
   if (copies.empty()) return nullptr;
-  prepare_staging();
+  translate_errors(*device_, [&] { prepare_staging(); });
   bytes_copied_ += total_bytes(copies);
   return ring_->start(direction, copies, staging_track_);
 }
@@ -166,6 +166,11 @@ void DeviceMemory::record(Direction direction, double started, Index bytes) {
 void DeviceMemory::settle() noexcept {
   if (ring_) ring_->drain();
   clFinish(device_->queue()());
+}
+
+void DeviceMemory::forget() {
+  settle();
+  for (StagedMirror* mirror : mirrors_) mirror->forget();
 }
 
 double DeviceMemory::staging_rate() const {

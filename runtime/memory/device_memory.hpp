@@ -69,6 +69,8 @@ class DeviceMemory {
   }
   /// Returns when no copy is reading or writing host memory.
   void settle() noexcept;
+  /// The device is lost: from now on no mirror has any rows.
+  void forget();
 
   /// Bytes a second that staging moves.
   double staging_rate() const;

@@ -93,7 +93,7 @@ void StagedMirror::plan_download(Range rows, std::vector<Copy>& copies) {
 void StagedMirror::write_back(Range rows) {
   std::vector<Copy> copies;
   append_copies(newer_.within(rows), copies);
-  translate_errors(memory_->device().name(), [&] { memory_->copy(Direction::to_host, copies); });
+  translate_errors(memory_->device(), [&] { memory_->copy(Direction::to_host, copies); });
   newer_.remove(rows);
 }
 

@@ -34,6 +34,9 @@ class StagedMirror final : public Mirror {
   void write_back(Range rows) override;
   void invalidate(Range rows) override;
 
+  /// Its device is lost, and with it every row.
+  void forget() { current_ = newer_ = {}; }
+
   bool pinned() const { return !pinned_.empty(); }
   /// When the segment that `evict` would free was last used, if there is one.
   std::optional<Index> last_evictable_use() const;

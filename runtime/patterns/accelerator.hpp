@@ -39,6 +39,7 @@ struct Accelerator {
   DeviceMemory memory;
   MailboxBank mailboxes;
   Tally tally;
+  bool is_lost = false;  ///< It has failed, and nothing uses it any more.
 };
 
 }  // namespace scfree::detail

@@ -34,7 +34,8 @@ std::vector<DeviceInfo> list_devices(const Options& options) {
     info.largest_buffer_bytes = found.largest_buffer_bytes;
     info.f64 = found.f64;
     try {
-      const detail::Device device(found, settings);
+      const auto device =
+          detail::translate_errors(found.name, [&] { return detail::Device(found, settings); });
       info.path = device.path_name();
       info.transport = device.transport_name();
       info.copy_overlap = device.copy_overlap();

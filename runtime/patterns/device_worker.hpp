@@ -62,7 +62,7 @@ class DeviceWorker final : public Worker {
 
   template <class Action>
   decltype(auto) guarded(const Action& action) const {
-    return translate_errors(accelerator_->device.name(), action);
+    return translate_errors(accelerator_->device, action);
   }
   void describe(bool master_spins);
   Range window_for(Range claim) const;

@@ -34,6 +34,8 @@ class Routine {
   virtual std::string_view name() const = 0;
   virtual std::string subject() const = 0;
 
+  /// Whether it cannot simply be run again, and so needs `Machine::history` before any device.
+  virtual bool changes_in_place() const { return false; }
   virtual bool has_cpu_code() const = 0;
   virtual bool has_device_code() const = 0;
   /// Why the device cannot run it, if it cannot.

@@ -123,18 +123,53 @@ void Machine::begin_starting_devices() {
 
 void Machine::admit_devices(bool wait) {
   if (wait) begin_starting_devices();
-  if (!starting_.valid()) return;
-  if (!wait && starting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+  if (!(wait ? starting_.valid() : devices_are_ready())) return;
   Started started = starting_.get();
   accelerators_ = std::move(started.accelerators);
   add_device_tracks();
   for (std::string& note : started.notes) journal_.note(std::move(note));
 }
 
+bool Machine::devices_are_ready() const {
+  return starting_.valid() &&
+         starting_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+Prospect Machine::prospect() const {
+  if (std::ssize(accelerators_) > losses_) return Prospect::present;
+  return !start_begun_ || starting_.valid() ? Prospect::possible : Prospect::none;
+}
+
+bool Machine::retire_failed_devices() {
+  const Index before = losses_;
+  for (const auto& accelerator : accelerators_) {
+    const Device& device = accelerator->device;
+    if (!device.has_failed() || accelerator->is_lost || !settings_.survives_faults()) continue;
+    accelerator->is_lost = true;
+    ++losses_;
+    accelerator->memory.forget();
+    journal_.note(fmt::format("{} failed{}, and the run goes on without it: {}", device.name(),
+                              ranks_->size() > 1 ? fmt::format(" on rank {}", ranks_->rank()) : "",
+                              device.failure()));
+  }
+  return losses_ > before;
+}
+
+void Machine::use_arrays(const std::function<void()>& attempt) {
+  if (in_loop_) {
+    throw InputError(
+        "an array cannot be made, read or written while its runtime is running a loop, or making "
+        "or reading a grid or a mesh");
+  }
+  const auto lock = lock_devices();
+  array_history_.run(attempt);
+}
+
 const Device* Machine::sharer() const {
   for (const auto& accelerator : accelerators_) {
     const Device& device = accelerator->device;
-    if (device.path() == Path::fused && device.sharing() != Sharing::none) return &device;
+    if (!accelerator->is_lost && device.path() == Path::fused && device.sharing() != Sharing::none)
+      return &device;
   }
   return nullptr;
 }
@@ -153,7 +188,7 @@ Report Machine::report() const {
 }
 
 Machine::Turn::Turn(Machine& machine) : machine_(&machine) {
-  if (machine.in_loop_.exchange(true)) {
+  if (machine.is_busy_.exchange(true)) {
     throw InputError(
         "this runtime is already running a loop, making or reading a grid, or has a batcher that "
         "is yet to be waited for; a runtime runs one at a time");

@@ -5,6 +5,7 @@
 #include <future>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +20,7 @@
 #include "device/thread_pool.hpp"
 #include "memory/host_budget.hpp"
 #include "patterns/accelerator.hpp"
+#include "patterns/history/history.hpp"
 #include "patterns/slot_kernel.hpp"
 #include "report/journal.hpp"
 #include "report/trace.hpp"
@@ -67,7 +69,7 @@ class Machine {
 
   /// Whether the user asked for devices, so that loops wait for them.
   bool devices_required() const;
-  /// The devices that have started.
+  /// The devices that have started, with those that are lost.
   std::span<const std::unique_ptr<Accelerator>> accelerators() const { return accelerators_; }
   /// Starts the devices in the background, unless that has been done.
   void begin_starting_devices();
@@ -75,6 +77,25 @@ class Machine {
   void admit_devices(bool wait);
   /// The device in whose live memory new arrays belong, if any.
   const Device* sharer() const;
+
+  /// Whether `admit_devices` would not have to wait.
+  bool devices_are_ready() const;
+  Prospect prospect() const;
+  /// Gives up the devices that have failed, if the settings allow. Returns whether there were any.
+  bool retire_failed_devices();
+  /// How many are lost.
+  Index losses() const { return losses_; }
+
+  /// That of grids and meshes, which all ranks share.
+  History& history() { return history_; }
+  /// That of arrays, which is this rank's own.
+  History& array_history() { return array_history_; }
+  /// Runs `attempt` in that, between loops. Throws `InputError` during one.
+  void use_arrays(const std::function<void()>& attempt);
+  /// Keeps other threads from the devices' memories and the histories.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> lock_devices() {
+    return std::unique_lock(devices_mutex_);
+  }
 
   HostBudget& host_budget() { return host_budget_; }
 
@@ -85,15 +106,32 @@ class Machine {
   Journal& journal() { return journal_; }
   Report report() const;
 
-  /// Held for the length of a loop, and of any call on a grid.
+  /// Held while the CPU slots and the mailboxes are spoken for.
   class Turn {
    public:
     explicit Turn(Machine& machine);
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
-    ~Turn() { machine_->in_loop_ = false; }
+    ~Turn() { machine_->is_busy_ = false; }
 
    private:
+    Machine* machine_;
+  };
+
+  /// Held for the length of a loop, and of any call on a grid or a mesh.
+  class LoopTurn {
+   public:
+    explicit LoopTurn(Machine& machine)
+        : turn_(machine), lock_(machine.lock_devices()), machine_(&machine) {
+      machine.in_loop_ = true;
+    }
+    LoopTurn(const LoopTurn&) = delete;
+    LoopTurn& operator=(const LoopTurn&) = delete;
+    ~LoopTurn() { machine_->in_loop_ = false; }
+
+   private:
+    Turn turn_;
+    std::unique_lock<std::recursive_mutex> lock_;
     Machine* machine_;
   };
 
@@ -121,7 +159,13 @@ class Machine {
   MasterSlot master_slot_;
   ThreadPool threads_;
   bool start_begun_;
+  std::atomic<bool> is_busy_ = false;
   std::atomic<bool> in_loop_ = false;
+  std::recursive_mutex devices_mutex_;
+  Index losses_ = 0;
+  Ranks alone_;
+  History array_history_{*this, alone_};
+  History history_{*this, *ranks_};
   // Last, so that work in the background ends before what it uses.
   std::unordered_map<std::string, LoopRecord> records_;
   std::future<Started> starting_;

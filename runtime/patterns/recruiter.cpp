@@ -12,11 +12,6 @@
 namespace scfree::detail {
 namespace {
 
-bool splits_once(const Settings& settings) {
-  return settings.scheduler == Scheduler::static_even ||
-         settings.scheduler == Scheduler::static_profiled;
-}
-
 int default_group_size(const Capabilities& capabilities) {
   return std::min(capabilities.is_cpu() ? 8 : 256, capabilities.largest_group);
 }
@@ -29,7 +24,7 @@ Recruiter::Recruiter(Machine& machine, const Routine& routine, LoopRecord& recor
       routine_(&routine),
       record_(&record),
       needs_devices_(machine.devices_required() || !routine.has_cpu_code()),
-      waits_(needs_devices_ || data_on_devices || splits_once(machine.settings())) {
+      waits_(needs_devices_ || data_on_devices || machine.settings().splits_once()) {
   if (machine.settings().reproducible && !record.known_reproducible) {
     if (const std::optional<std::string> why = routine.irreproducibility())
       throw InputError(fmt::format("{} cannot be reproducible: {}", routine.subject(), *why));
@@ -45,12 +40,19 @@ std::vector<Recruit> Recruiter::recruit(double pass_seconds) {
   if (!routine_->has_device_code()) return {};
   if (CostModel::warrants_start(machine_->journal().loop_seconds + pass_seconds))
     machine_->begin_starting_devices();
+  if (routine_->changes_in_place() && machine_->history().bars_devices()) {
+    check_workers_left();
+    return {};
+  }
   machine_->admit_devices(waits_);
+  check_workers_left();
 
   std::vector<Accelerator*> candidates;
   for (const auto& accelerator : machine_->accelerators()) {
     LoopRecord::OnDevice& record = record_->devices[accelerator.get()];
-    if (record.refused || std::ranges::count(recruited_, accelerator.get()) > 0) continue;
+    if (accelerator->is_lost || record.refused ||
+        std::ranges::count(recruited_, accelerator.get()) > 0)
+      continue;
     const bool warranted = waits_ || CostModel::warrants_build(record_->seconds + pass_seconds);
     leave_out_on_error(*accelerator, record, [&] {
       if (warranted && !record.kernel.valid()) begin_build(*accelerator, record);
@@ -62,13 +64,21 @@ std::vector<Recruit> Recruiter::recruit(double pass_seconds) {
   for (Accelerator* accelerator : candidates) {
     LoopRecord::OnDevice& record = record_->devices[accelerator];
     leave_out_on_error(*accelerator, record, [&] {
-      if (SlotKernel* kernel = finished_build(*accelerator, record)) {
+      if (SlotKernel* kernel = finished_build(*accelerator, record))
         recruits.push_back({accelerator, kernel, &record.speed});
-        recruited_.push_back(accelerator);
-      }
     });
   }
+  for (const Recruit& recruit : recruits) recruited_.push_back(recruit.accelerator);
   return recruits;
+}
+
+void Recruiter::check_workers_left() const {
+  if (machine_->losses() == 0 || machine_->prospect() != Prospect::none) return;
+  if (machine_->cpu_slots() > 0 && routine_->has_cpu_code()) return;
+  const Device& device = machine_->accelerators().back()->device;
+  throw DeviceError(fmt::format("no worker is left for {}, which has no CPU {}: {} failed: {}",
+                                routine_->subject(), routine_->has_cpu_code() ? "threads" : "code",
+                                device.name(), device.failure()));
 }
 
 /// A loop that needs no device must not begin to fail once it runs long enough to recruit one.
@@ -77,7 +87,8 @@ void Recruiter::leave_out_on_error(const Accelerator& accelerator, LoopRecord::O
   try {
     step();
   } catch (const DeviceError& error) {
-    if (needs_devices_) throw;
+    const bool is_fault = dynamic_cast<const DeviceFault*>(&error) != nullptr;
+    if (needs_devices_ || (is_fault && machine_->settings().survives_faults())) throw;
     machine_->journal().note(
         fmt::format("left out {}: {}", accelerator.device.name(), error.what()));
     record.refused = true;

@@ -31,6 +31,7 @@ class Recruiter {
   std::vector<Recruit> recruit(double pass_seconds);
 
  private:
+  void check_workers_left() const;
   void leave_out_on_error(const Accelerator& accelerator, LoopRecord::OnDevice& record,
                           const std::function<void()>& step) const;
   void begin_build(const Accelerator& accelerator, LoopRecord::OnDevice& record) const;

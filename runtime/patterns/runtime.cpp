@@ -13,7 +13,9 @@ Runtime::Runtime(const Options& options)
   cluster_.together([&] {
     machine_ = std::make_shared<detail::Machine>(options, detail::ClusterAccess::ranks(cluster_));
   });
-  machine_->ranks().together([] {}, reproducible() ? 1 : 0);
+  machine_->ranks().together(
+      [] {},
+      detail::purpose_of({reproducible() ? 1 : 0, machine_->settings().survives_faults() ? 1 : 0}));
   // The ranks have just met, so their traces line up.
   machine_->trace().start_clock();
 }
@@ -30,6 +32,8 @@ Report Runtime::cluster_report() const {
     const Report one = detail::unpack(text);
     all.workers.insert(all.workers.end(), one.workers.begin(), one.workers.end());
     all.compile_seconds = std::max(all.compile_seconds, one.compile_seconds);
+    all.checkpoints = std::max(all.checkpoints, one.checkpoints);
+    all.checkpoint_seconds = std::max(all.checkpoint_seconds, one.checkpoint_seconds);
     for (const std::string& note : one.notes) {
       if (std::ranges::count(all.notes, note) == 0) all.notes.push_back(note);
     }

@@ -10,31 +10,39 @@ namespace scfree::detail {
 
 SlotKernel::SlotKernel(const Device& device, const KernelPlan& plan, const std::string& subject)
     : group_size(plan.group_size), full_task(plan.full_task), launch_overhead(infinite) {
+  translate_errors(device, [&] {
+    if (plan.lesser_options && try_build(device, plan, subject)) return;
+    is_lesser = plan.lesser_options.has_value();
+    build(device, plan, subject, plan.lesser_options.value_or(plan.options));
+  });
+}
+
+bool SlotKernel::try_build(const Device& device, const KernelPlan& plan,
+                           const std::string& subject) {
   try {
     build(device, plan, subject, plan.options);
-  } catch (const DeviceError&) {
-    if (!plan.lesser_options) throw;
-    build(device, plan, subject, *plan.lesser_options);
-    is_lesser = true;
+    return true;
+  } catch (const BuildError&) {
+    return false;
+  } catch (const cl::Error&) {
+    return false;
   }
 }
 
 void SlotKernel::build(const Device& device, const KernelPlan& plan, const std::string& subject,
                        const std::string& options) {
-  translate_errors(device.name(), [&] {
-    kernel = cl::Kernel(device.compiler().build(plan.source, device.transport(), subject, options),
-                        "scfree_loop");
-    cl_uint position = MailboxBank::argument_count;
-    for (const std::size_t bytes : plan.argument_bytes) {
-      kernel.setArg(position++, bytes, std::vector<std::byte>(bytes).data());
-    }
-    MailboxBank bank(device, device.make_queue(), 1);
-    for (int attempt = 0; attempt < 3; ++attempt) {
-      const double start = now();
-      bank.launch(kernel, 1, group_size, 0).wait();
-      launch_overhead = std::min(launch_overhead, now() - start);
-    }
-  });
+  kernel = cl::Kernel(device.compiler().build(plan.source, device.transport(), subject, options),
+                      "scfree_loop");
+  cl_uint position = MailboxBank::argument_count;
+  for (const std::size_t bytes : plan.argument_bytes) {
+    kernel.setArg(position++, bytes, std::vector<std::byte>(bytes).data());
+  }
+  MailboxBank bank(device, device.make_queue(), 1);
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const double start = now();
+    bank.launch(kernel, 1, group_size, 0).wait();
+    launch_overhead = std::min(launch_overhead, now() - start);
+  }
 }
 
 WorkerTraits SlotKernel::traits(const Device& device, int slots, bool master_spins) const {

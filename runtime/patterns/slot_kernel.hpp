@@ -23,6 +23,7 @@ struct SlotKernel {
   bool is_lesser = false;  ///< Whether it took the plan's `lesser_options`.
 
  private:
+  bool try_build(const Device& device, const KernelPlan& plan, const std::string& subject);
   void build(const Device& device, const KernelPlan& plan, const std::string& subject,
              const std::string& options);
 };

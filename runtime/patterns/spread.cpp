@@ -28,7 +28,12 @@ std::unique_ptr<ArrayData> make_own_part(Machine& machine, Index count, Index ro
                                          RowReader reader) {
   const Range rows = machine.own_part(count);
   const Index bytes = rows.size() * row_bytes;
-  HostBudget::Lease lease = machine.host_budget().try_take(bytes);
+  HostBudget::Lease lease;
+  std::unique_ptr<ArrayData> part;
+  machine.use_arrays([&] {
+    if (!lease) lease = machine.host_budget().try_take(bytes);
+    if (lease) part = std::make_unique<ArrayData>(rows, row_bytes, machine.sharer(), lease);
+  });
   if (!lease && !reader)
     return std::make_unique<ArrayData>(rows, row_bytes, make_file_store(bytes));
   if (!lease) {
@@ -37,7 +42,6 @@ std::unique_ptr<ArrayData> make_own_part(Machine& machine, Index count, Index ro
                                        make_reader_store(std::move(reader), rows.begin, row_bytes));
   }
 
-  auto part = std::make_unique<ArrayData>(rows, row_bytes, machine.sharer(), std::move(lease));
   if (reader && bytes > 0) {
     const double start = now();
     load_rows(reader, part->host(), machine.cores());

@@ -5,8 +5,7 @@
 
 #include <scfree/detail/untyped_array.hpp>
 
-#include "memory/array_data.hpp"
-#include "patterns/machine.hpp"
+#include "patterns/array_state.hpp"
 #include "patterns/spread.hpp"
 
 namespace scfree::detail {
@@ -37,90 +36,103 @@ void check_rows(Range rows, Index count) {
   }
 }
 
+std::shared_ptr<ArrayState> lend_array(Runtime& runtime, std::unique_ptr<ArrayData> data,
+                                       Index rows, Index columns, ArrayState::Form form) {
+  const std::shared_ptr<Machine>& machine = RuntimeAccess::machine(runtime);
+  return lend(machine, machine->array_history(),
+              std::make_shared<ArrayState>(*machine, std::move(data), rows, columns, form));
+}
+
+void check_reach(const ArrayState& array, Range rows) {
+  if (array.is_spread())
+    throw InputError("a spread array has no span to read or write; gather its rows");
+  check_rows(rows, array.rows());
+}
+
 }  // namespace
 
 UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes)
-    : machine_(RuntimeAccess::machine(runtime)),
-      data_(std::make_unique<ArrayData>(
-          Range{0, rows}, checked_row_bytes(rows, columns, value_bytes), machine_->sharer())),
-      rows_(rows),
-      columns_(columns) {}
+    : rows_(rows), columns_(columns) {
+  Machine& machine = *RuntimeAccess::machine(runtime);
+  const Index row_bytes = checked_row_bytes(rows, columns, value_bytes);
+  std::unique_ptr<ArrayData> data;
+  machine.use_arrays([&] {
+    data = std::make_unique<ArrayData>(Range{0, rows}, row_bytes, machine.sharer());
+  });
+  state_ = lend_array(runtime, std::move(data), rows, columns, ArrayState::Form::whole);
+}
 
 UntypedArray::UntypedArray(Runtime& runtime, const void* values, Index value_count, Index columns,
                            std::size_t value_bytes)
-    : machine_(RuntimeAccess::machine(runtime)),
-      rows_(rows_in_view(value_count, columns)),
-      columns_(columns) {
+    : rows_(rows_in_view(value_count, columns)), columns_(columns) {
   // Only a view of writable values can be an output; `Array` and the bindings see to that.
-  auto* bytes = static_cast<std::byte*>(const_cast<void*>(values));
-  data_ = std::make_unique<ArrayData>(
-      HostRows{bytes, {0, rows_}, checked_row_bytes(rows_, columns, value_bytes)});
+  const HostRows view{static_cast<std::byte*>(const_cast<void*>(values)),
+                      {0, rows_},
+                      checked_row_bytes(rows_, columns, value_bytes)};
+  state_ = lend_array(runtime, std::make_unique<ArrayData>(view), rows_, columns,
+                      ArrayState::Form::whole);
 }
 
 UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes,
                            RowReader reader)
-    : machine_(RuntimeAccess::machine(runtime)),
-      rows_(rows),
-      columns_(columns),
-      is_spread_(true),
-      has_reader_(reader != nullptr) {
+    : rows_(rows), columns_(columns) {
+  Machine& machine = *RuntimeAccess::machine(runtime);
+  const auto form = reader ? ArrayState::Form::spread_with_reader : ArrayState::Form::spread;
   const auto make = [&] {
-    data_ = make_own_part(*machine_, rows, checked_row_bytes(rows, columns, value_bytes),
-                          std::move(reader));
+    const Index row_bytes = checked_row_bytes(rows, columns, value_bytes);
+    state_ = lend_array(runtime, make_own_part(machine, rows, row_bytes, std::move(reader)), rows,
+                        columns, form);
   };
-  machine_->ranks().together(make, purpose_of({rows, columns}));
+  machine.ranks().together(make, purpose_of({rows, columns}));
 }
 
-UntypedArray::UntypedArray(UntypedArray&& other) noexcept = default;
-
-UntypedArray& UntypedArray::operator=(UntypedArray&& other) noexcept {
-  data_ = std::move(other.data_);  // The old data goes while its machine still stands.
-  machine_ = std::move(other.machine_);
-  rows_ = other.rows_;
-  columns_ = other.columns_;
-  is_spread_ = other.is_spread_;
-  has_reader_ = other.has_reader_;
-  return *this;
-}
-
-UntypedArray::~UntypedArray() = default;
-
-ArrayData& UntypedArray::data() const {
-  if (!data_) throw InputError("this array was moved from");
-  return *data_;
+ArrayState& UntypedArray::state() const {
+  if (!state_) throw InputError("this array was moved from");
+  return *state_;
 }
 
 const void* UntypedArray::read(Range rows) const {
-  if (is_spread_) throw InputError("a spread array has no span to read or write; gather its rows");
-  check_rows(rows, rows_);
-  data().fetch(rows);
-  return data().host().row(rows.begin);
+  const ArrayState& array = state();
+  check_reach(array, rows);
+  array.machine().use_arrays([&] { array.data().fetch(rows); });
+  return array.data().host().row(rows.begin);
 }
 
 void* UntypedArray::write(Range rows) {
-  read(rows);
-  data().invalidate(rows);
-  return data().host().row(rows.begin);
+  ArrayState& array = state();
+  check_reach(array, rows);
+  History& history = array.machine().array_history();
+  array.machine().use_arrays([&] {
+    if (history.involves(array)) history.take_checkpoint();
+    array.data().fetch(rows);
+    array.data().invalidate(rows);
+    array.outdate_copy();
+  });
+  return array.data().host().row(rows.begin);
 }
 
 void UntypedArray::gather(Range rows, const std::function<void*()>& allocate) const {
-  const Index row_bytes = data().host().row_bytes;
+  Machine& machine = state().machine();
+  ArrayData& data = state().data();
+  const Index row_bytes = data.host().row_bytes;
   std::span<std::byte> bytes;
   const auto copy_own_rows = [&] {
     check_rows(rows, rows_);
     bytes = std::span(static_cast<std::byte*>(allocate()), rows.size() * row_bytes);
-    const Range own = intersect(rows, data().all_rows());
+    const Range own = intersect(rows, data.all_rows());
     if (own.empty()) return;
-    data().copy_out(own,
+    machine.use_arrays([&] {
+      data.copy_out(own,
                     bytes.subspan((own.begin - rows.begin) * row_bytes, own.size() * row_bytes));
+    });
   };
-  Ranks& ranks = machine_->ranks();
-  if (!is_spread_ || ranks.size() == 1) return copy_own_rows();
+  Ranks& ranks = machine.ranks();
+  if (!state().is_spread() || ranks.size() == 1) return copy_own_rows();
 
   const double start = now();
   ranks.together(copy_own_rows, purpose_of({rows_, columns_, rows.begin, rows.end}));
-  machine_->exchange_rows(rows_, rows, bytes);
-  machine_->trace().add_message("gather rows", start, std::ssize(bytes));
+  machine.exchange_rows(rows_, rows, bytes);
+  machine.trace().add_message("gather rows", start, std::ssize(bytes));
 }
 
 }  // namespace scfree::detail

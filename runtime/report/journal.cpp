@@ -27,6 +27,8 @@ Report Journal::summary() const {
   static const std::string name = processor_name();
   return {{with_counts({.name = name, .kind = "cpu", .path = "cpu", .transport = "threads"}, cpu)},
           compile_seconds,
+          checkpoints,
+          checkpoint_seconds,
           notes_};
 }
 

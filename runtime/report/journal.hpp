@@ -16,6 +16,8 @@ class Journal {
   Tally cpu;
   double loop_seconds = 0;
   double compile_seconds = 0;
+  Index checkpoints = 0;
+  double checkpoint_seconds = 0;
 
   /// Adds a note, unless it is there already.
   void note(std::string text);

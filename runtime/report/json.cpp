@@ -6,7 +6,8 @@ namespace scfree {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerReport, rank, name, kind, path, transport, slots, tasks,
                                    elements, launches, bytes_copied, busy_seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, workers, compile_seconds, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, workers, compile_seconds, checkpoints,
+                                   checkpoint_seconds, notes)
 
 namespace detail {
 namespace {

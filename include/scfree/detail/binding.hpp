@@ -16,8 +16,8 @@ namespace scfree::detail {
 
 struct ArrayAccess {
   template <class T>
-  static const UntypedArray* untyped(const Array<T>& array) {
-    return &array.untyped_;
+  static ArrayState* state(const Array<T>& array) {
+    return &array.untyped_.state();
   }
 };
 
@@ -68,7 +68,7 @@ struct ArrayBinding {
   template <class Given>
   explicit ArrayBinding(Given& given) {
     if constexpr (ArrayOf<Given, T>) {
-      bound.array = ArrayAccess::untyped(given);
+      bound.array = ArrayAccess::state(given);
     } else {
       bound.values = std::data(given);
       bound.value_count = std::ssize(given);

@@ -76,6 +76,12 @@ struct ElementFunction {
     }
   }
 
+  /// The same for a copy of the function, and for no other.
+  static std::size_t identity() {
+    static char place = 0;
+    return reinterpret_cast<std::size_t>(&place);
+  }
+
   Source source;
 };
 

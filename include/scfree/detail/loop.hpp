@@ -14,8 +14,8 @@
 
 namespace scfree::detail {
 
-class UntypedGrid;
-class UntypedMeshArray;
+class GridData;
+class MeshValues;
 
 enum class Role {
   in,
@@ -42,12 +42,13 @@ constexpr bool changes_rows(Role role) { return role != Role::own_in && role != 
 struct Argument {
   Role role = Role::value;
   DeviceType type;                       ///< Of an array's values, of what is emitted, or its own.
-  const UntypedArray* array = nullptr;   ///< Set if the argument is an `Array`;
+  ArrayState* array = nullptr;           ///< Set if the argument is an `Array`;
   const void* values = nullptr;          ///< else the caller's memory,
   Index value_count = 0;                 ///< which holds this many values or totals.
   const Operation* operation = nullptr;  ///< A reduction's.
-  const UntypedGrid* grid = nullptr;     ///< A field's.
-  const UntypedMeshArray* mesh_array = nullptr;
+  GridData* grid = nullptr;              ///< A field's.
+  MeshValues* mesh_array = nullptr;
+  Index columns = 1;  ///< Of a table that is no `Array`.
 };
 
 /// An argument as one CPU slot sees it. A reduction's rows are its keys, in the slot's own totals.

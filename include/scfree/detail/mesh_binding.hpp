@@ -30,7 +30,7 @@ struct MeshArrayBinding {
 
   template <class Given>
   explicit MeshArrayBinding(Given& given) {
-    bound.mesh_array = &MeshAccess::untyped(given);
+    bound.mesh_array = &MeshAccess::untyped(given).values();
   }
   Argument argument() const { return bound; }
 

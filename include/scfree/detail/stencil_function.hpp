@@ -83,8 +83,8 @@ struct StencilFunction {
 
 struct GridAccess {
   template <class T>
-  static const UntypedGrid* untyped(const Grid<T>& grid) {
-    return &grid.untyped_;
+  static GridData* data(const Grid<T>& grid) {
+    return &grid.untyped_.data();
   }
 };
 
@@ -97,14 +97,14 @@ struct Binding<Neighbourhood<T, Scalar>> {
                                   (std::is_const_v<T> &&
                                    std::same_as<std::remove_cvref_t<Given>, Grid<Value>>);
 
-  explicit Binding(const Grid<Value>& given) : grid(GridAccess::untyped(given)) {}
+  explicit Binding(const Grid<Value>& given) : grid(GridAccess::data(given)) {}
   Argument argument() const {
     return {.role = std::is_const_v<T> ? Role::constant_field : Role::field,
             .type = device_type<Value>(),
             .grid = grid};
   }
 
-  const UntypedGrid* grid;
+  GridData* grid;
 };
 
 }  // namespace scfree::detail

@@ -52,6 +52,8 @@ struct SCFREE_API Task {
   const Kind* kind = nullptr;
   std::span<const SharedBytes* const> tables;  ///< One for each `Table`.
   std::shared_ptr<const TableHold> hold;
+  /// What `preprocess` wrote, if the device that it was for has been lost.
+  std::unique_ptr<const std::vector<std::byte>> salvaged_input;
 };
 
 /// What makes a kind of task. Its arrays' `value_count` is their number of columns.

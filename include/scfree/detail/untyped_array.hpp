@@ -10,7 +10,7 @@
 
 namespace scfree::detail {
 
-class ArrayData;
+class ArrayState;
 
 /// Puts the values of `rows` at `values`.
 using RowReader = std::function<void(Range rows, void* values)>;
@@ -26,9 +26,9 @@ class SCFREE_API UntypedArray {
   /// Spreads over the ranks what `reader` gives, or without one zeros.
   UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes,
                RowReader reader);
-  UntypedArray(UntypedArray&& other) noexcept;
-  UntypedArray& operator=(UntypedArray&& other) noexcept;
-  ~UntypedArray();
+  UntypedArray(UntypedArray&&) noexcept = default;
+  UntypedArray& operator=(UntypedArray&&) noexcept = default;
+  ~UntypedArray() = default;
 
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
@@ -38,19 +38,12 @@ class SCFREE_API UntypedArray {
   void gather(Range rows, const std::function<void*()>& allocate) const;
 
   /// Throws `InputError` if the array was moved from.
-  ArrayData& data() const;
-  bool is_spread() const { return is_spread_; }
-  bool has_reader() const { return has_reader_; }
-  const Machine* machine() const { return machine_.get(); }
+  ArrayState& state() const;
 
  private:
-  // The machine outlives the data, whose mirrors live on its devices.
-  std::shared_ptr<Machine> machine_;
-  std::unique_ptr<ArrayData> data_;
+  std::shared_ptr<ArrayState> state_;
   Index rows_ = 0;
   Index columns_ = 0;
-  bool is_spread_ = false;
-  bool has_reader_ = false;
 };
 
 }  // namespace scfree::detail

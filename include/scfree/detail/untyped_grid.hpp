@@ -18,11 +18,11 @@ class GridData;
 class SCFREE_API UntypedGrid {
  public:
   /// `reader`, if there is one, takes ranges of cells.
-  UntypedGrid(Runtime& runtime, std::vector<Index> extents, std::size_t value_bytes,
+  UntypedGrid(Runtime& runtime, const std::vector<Index>& extents, std::size_t value_bytes,
               const RowReader& reader);
-  UntypedGrid(UntypedGrid&& other) noexcept;
-  UntypedGrid& operator=(UntypedGrid&& other) noexcept;
-  ~UntypedGrid();
+  UntypedGrid(UntypedGrid&&) noexcept = default;
+  UntypedGrid& operator=(UntypedGrid&&) noexcept = default;
+  ~UntypedGrid() = default;
 
   const std::vector<Index>& extents() const;
   Index cells() const;
@@ -34,7 +34,7 @@ class SCFREE_API UntypedGrid {
   GridData& data() const;
 
  private:
-  std::unique_ptr<GridData> data_;
+  std::shared_ptr<GridData> data_;
 };
 
 }  // namespace scfree::detail

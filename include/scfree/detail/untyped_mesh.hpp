@@ -40,6 +40,9 @@ class SCFREE_API UntypedMesh {
   MeshState& state() const { return *state_; }
 
  private:
+  friend class UntypedMeshArray;
+
+  std::shared_ptr<Machine> machine_;
   std::shared_ptr<MeshState> state_;
 };
 
@@ -49,21 +52,20 @@ class SCFREE_API UntypedMeshArray {
   /// Zeros.
   UntypedMeshArray(const UntypedMesh& mesh, Location location, int columns,
                    std::size_t value_bytes);
-  UntypedMeshArray(UntypedMeshArray&& other) noexcept;
-  UntypedMeshArray& operator=(UntypedMeshArray&& other) noexcept;
-  ~UntypedMeshArray();
+  UntypedMeshArray(UntypedMeshArray&&) noexcept = default;
+  UntypedMeshArray& operator=(UntypedMeshArray&&) noexcept = default;
+  ~UntypedMeshArray() = default;
 
   void assign(const void* values, Index value_count);
   /// Copies the values to the memory that `allocate` returns for so many.
   void gather(const std::function<void*(Index)>& allocate) const;
 
-  const MeshState& mesh() const { return mesh_.state(); }
   /// Throws `InputError` if the array was moved from.
   MeshValues& values() const;
 
  private:
-  UntypedMesh mesh_;  // It outlives the values.
-  std::unique_ptr<MeshValues> values_;
+  UntypedMesh mesh_;  // The user has the mesh as long as an array of it.
+  std::shared_ptr<MeshValues> values_;
 };
 
 }  // namespace scfree::detail

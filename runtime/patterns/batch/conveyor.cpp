@@ -99,24 +99,24 @@ std::optional<std::string> Conveyor::obstacle(const Task& task) const {
       bytes, cache_.capacity());
 }
 
-Index Conveyor::load(Route& route, TaskQueue& queue, Index count) {
+Index Conveyor::load(Route& route, Index count) {
   Batch& batch = spare_.front();
   batch.route = &route;
   batch.number = loaded_;
-  translate_errors(accelerator_->device.name(),
-                   [&] { fill(batch, queue, std::min(count, capacity(route))); });
+  translate_errors(accelerator_->device,
+                   [&] { fill(batch, *route.queue, std::min(count, capacity(route))); });
   if (batch.tasks.empty()) return 0;
 
   batch.tables = std::exchange(unsent_, {});
-  if (accelerator_->device.copy_overlap())
-    batch.upload =
-        accelerator_->memory.start(Direction::to_device, std::exchange(batch.tables.uploads, {}));
   batch.stage = Stage::packing;
   batch.handed_out = batch.handled = 0;
   route.in_hand += batch.size();
   route.claimed += batch.size();
   ++loaded_;
   under_way_.splice(under_way_.end(), spare_, spare_.begin());
+  if (accelerator_->device.copy_overlap())
+    batch.upload =
+        accelerator_->memory.start(Direction::to_device, std::exchange(batch.tables.uploads, {}));
   return batch.size();
 }
 
@@ -181,7 +181,7 @@ bool Conveyor::wants_hands() const {
 
 bool Conveyor::advance(Hands& hands, bool master_spins, double time) {
   bool progressed = false;
-  translate_errors(accelerator_->device.name(), [&] {
+  translate_errors(accelerator_->device, [&] {
     for (Batch& batch : under_way_) progressed |= advance(batch, hands, master_spins, time);
   });
   while (!under_way_.empty() && under_way_.front().stage == Stage::unpacking &&
@@ -198,6 +198,10 @@ bool Conveyor::advance(Hands& hands, bool master_spins, double time) {
 }
 
 bool Conveyor::advance(Batch& batch, Hands& hands, bool master_spins, double time) {
+  if (accelerator_->is_lost && needs_device(batch)) {
+    salvage(batch, time);
+    return true;
+  }
   const auto trays_arrived = [&] {
     return batch.inputs.has_arrived() && batch.outputs.has_arrived();
   };
@@ -235,6 +239,28 @@ bool Conveyor::advance(Batch& batch, Hands& hands, bool master_spins, double tim
       break;
   }
   return hand_out(batch, hands);
+}
+
+bool Conveyor::needs_device(const Batch& batch) {
+  return batch.stage == Stage::packing ? batch.handled == batch.size()
+                                       : batch.stage != Stage::unpacking;
+}
+
+/// The tasks keep their inputs, since a preprocess runs only once. The batch has none to unpack.
+void Conveyor::salvage(Batch& batch, double time) {
+  pass_.reset();
+  Route& route = *batch.route;
+  if (batch.stage != Stage::returning) route.in_hand -= batch.size();
+  const Index bytes = route.kind->input_bytes();
+  const std::byte* input = batch.inputs.contents();
+  for (TaskPointer& task : batch.tasks) {
+    task->salvaged_input = std::make_unique<const std::vector<std::byte>>(input, input + bytes);
+    input += bytes;
+    route.queue->push(std::move(task), false, time);
+  }
+  batch.tasks.clear();
+  batch.stage = Stage::unpacking;
+  batch.handed_out = batch.handled = 0;
 }
 
 bool Conveyor::hand_out(Batch& batch, Hands& hands) {
@@ -305,11 +331,11 @@ void Conveyor::begin_pass(Batch& batch, bool master_spins) {
 void Conveyor::end_pass(Batch& batch, double time) {
   pass_.reset();
   draining_ = false;
+  pass_trays(batch, Direction::to_host);
   batch.route->computing.add(static_cast<double>(batch.size()), time - pass_begun_, route_memory);
   batch.route->in_hand -= batch.size();
   machine_->trace().add_step(batch.route->name, pass_begun_, batch.size());
   cache_.release(computed_++);
-  pass_trays(batch, Direction::to_host);
 }
 
 }  // namespace scfree::detail

@@ -23,6 +23,7 @@ class Conveyor;
 /// One kind on one device: its kernel, and what has been measured of it.
 struct Route {
   const Kind* kind;
+  TaskQueue* queue;
   Conveyor* conveyor;
   Recruit recruit;
   std::string_view name;  ///< In the trace.
@@ -59,10 +60,11 @@ class Conveyor {
   /// Why it can never run `task`, if it cannot.
   std::optional<std::string> obstacle(const Task& task) const;
 
-  /// Starts a batch of up to `count` tasks from `queue`, as far as the cache has room for their
-  /// tables. Returns how many.
-  Index load(Route& route, TaskQueue& queue, Index count);
-  /// Moves every batch on. Returns whether anything happened.
+  /// Starts a batch of up to `count` tasks from the route's queue, as far as the cache has room for
+  /// their tables. Returns how many.
+  Index load(Route& route, Index count);
+  /// Moves every batch on, or back to its queue if the device is lost. Returns whether anything
+  /// happened.
   bool advance(Hands& hands, bool master_spins, double time);
   /// Whether it has errands that no slot had room for.
   bool wants_hands() const;
@@ -100,6 +102,8 @@ class Conveyor {
   void fill(Batch& batch, TaskQueue& queue, Index count);
   bool place_tables(Batch& batch, const Task& task);
   bool advance(Batch& batch, Hands& hands, bool master_spins, double time);
+  static bool needs_device(const Batch& batch);
+  void salvage(Batch& batch, double time);
   bool hand_out(Batch& batch, Hands& hands);
   void handle(Batch& batch, Range tasks, bool packs) const;
   static void pass_trays(Batch& batch, Direction side);

@@ -70,6 +70,8 @@ void Dispatcher::run(const std::stop_token& closing) {
   while (intake_.await_work(closing)) {
     work_begun_ = last_recruited_ = now();
     try {
+      // Tasks may read arrays, and there are no slots then to compute lost rows again.
+      machine_->use_arrays([&] { machine_->array_history().take_checkpoint(); });
       hands_.start();
       work();
     } catch (...) {
@@ -77,6 +79,7 @@ void Dispatcher::run(const std::stop_token& closing) {
     }
     hands_.stop();
     if (intake_.failed()) {
+      const auto lock = machine_->lock_devices();
       conveyors_.clear();
       lines_.clear();
       arrivals_ = {};
@@ -94,7 +97,7 @@ void Dispatcher::work() {
   while (!intake_.failed()) {
     Backoff& backoff = master_spins_ ? spinning : sleeping;
     const double time = now();
-    if (sweep(time)) {
+    if (survive([&] { return sweep(time); })) {
       last_progress = time;
       backoff.reset();
       continue;
@@ -113,6 +116,17 @@ bool Dispatcher::nap() const {
   if (seconds < shortest) return false;
   std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
   return true;
+}
+
+/// Returns what `step` does, or true if a device has failed in it.
+bool Dispatcher::survive(const std::function<bool()>& step) {
+  const auto lock = machine_->lock_devices();
+  try {
+    return step();
+  } catch (const DeviceFault&) {
+    if (!machine_->retire_failed_devices()) throw;
+    return true;
+  }
 }
 
 bool Dispatcher::sweep(double time) {
@@ -166,15 +180,27 @@ Line& Dispatcher::line_of(const Kind& kind) {
   return line;
 }
 
+Conveyor& Dispatcher::conveyor_of(Accelerator& accelerator) {
+  for (Conveyor& conveyor : conveyors_) {
+    if (&conveyor.accelerator() == &accelerator) return conveyor;
+  }
+  return conveyors_.emplace_back(*machine_, accelerator, intake_, options_);
+}
+
 void Dispatcher::recruit(Line& line) {
-  const std::vector<Recruit> recruits = line.recruit(now() - work_begun_, hands_.size());
+  std::vector<Recruit> recruits;
+  const auto ask = [&] {
+    recruits = line.recruit(now() - work_begun_, hands_.size());
+    return false;
+  };
+  while (survive(ask)) {
+  }
   if (recruits.empty()) return;
   for (const Recruit& one : recruits) {
-    auto conveyor = std::ranges::find_if(
-        conveyors_, [&](const Conveyor& known) { return &known.accelerator() == one.accelerator; });
-    if (conveyor == conveyors_.end())
-      conveyor = conveyors_.emplace(conveyor, *machine_, *one.accelerator, intake_, options_);
-    line.add_route(one, *conveyor);
+    survive([&] {
+      line.add_route(one, conveyor_of(*one.accelerator));
+      return false;
+    });
   }
   const CorePlan cores = plan_cores(*machine_, line.kind(), recruits);
   if (cores.slots() > 0) hands_.use_at_most(cores.slots());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -32,9 +33,11 @@ class Dispatcher {
   void work();
   void forget_unused_kinds();
   bool nap() const;
+  bool survive(const std::function<bool()>& step);
   bool sweep(double time);
   bool take_arrivals(double time);
   Line& line_of(const Kind& kind);
+  Conveyor& conveyor_of(Accelerator& accelerator);
   void recruit(Line& line);
   int computing_slots() const;
 

@@ -201,9 +201,13 @@ void Kind::Steps::point(Role role, std::byte* record) {
 }
 
 void Kind::Steps::preprocess(Task& task, std::byte* input) {
-  std::fill(input + task.tables.size() * sizeof(TablePlace), input + kind_->input_bytes_,
-            std::byte{});
+  const auto places = static_cast<Index>(task.tables.size() * sizeof(TablePlace));
   point(Role::in, input);
+  if (task.salvaged_input) {
+    std::copy(task.salvaged_input->begin() + places, task.salvaged_input->end(), input + places);
+    return;
+  }
+  std::fill(input + places, input + kind_->input_bytes_, std::byte{});
   task.preprocess(operands_.data());
 }
 

@@ -69,7 +69,7 @@ std::vector<Recruit> Line::recruit(double seconds, int slots) {
 }
 
 void Line::add_route(const Recruit& recruit, Conveyor& conveyor) {
-  routes_.push_back({kind_, &conveyor, recruit, name_});
+  routes_.push_back({kind_, &queue_, &conveyor, recruit, name_});
 }
 
 double Line::slots_for_devices() const {
@@ -92,7 +92,7 @@ void Line::list_claimants(int computing_slots) {
   open_routes_.clear();
   claimants_.clear();
   for (Route& route : routes_) {
-    if (route.closed || !is_worth_it(route)) continue;
+    if (route.closed || route.recruit.accelerator->is_lost || !is_worth_it(route)) continue;
     const Recruit& recruit = route.recruit;
     const double slot_rate = recruit.speed->slot.rate();
     const auto full_task = static_cast<double>(recruit.kernel->full_task);
@@ -149,7 +149,7 @@ Index Line::serve_device(Route& route, std::size_t claimant) {
     route.closed = true;
     return 0;
   }
-  const Index loaded = route.conveyor->load(route, queue_, count);
+  const Index loaded = route.conveyor->load(route, count);
   claimants_[claimant].in_hand += loaded;
   claimants_[claimant].claimed += loaded;
   return loaded;

@@ -24,7 +24,11 @@ void Tray::pin() {
     host_ = live_.emplace(queue_, device.sharing(), bytes_, false).host();
     return;
   }
-  pinned_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes_);
+  void* pages =
+      twin_() == nullptr ? pages_.emplace(Range{0, 1}, bytes_, nullptr).host().values : nullptr;
+  pinned_ = cl::Buffer(device.context(),
+                       CL_MEM_READ_WRITE | (pages_ ? CL_MEM_USE_HOST_PTR : CL_MEM_ALLOC_HOST_PTR),
+                       bytes_, pages);
   host_ = static_cast<std::byte*>(map(CL_TRUE, nullptr));
 }
 
@@ -49,7 +53,8 @@ void Tray::release() noexcept {
     clEnqueueUnmapMemObject(queue_(), pinned_(), host_, 0, nullptr, nullptr);
   if (bytes_ > 0) clFinish(queue_());
   live_.reset();
-  const cl::Buffer unpinned = std::move(pinned_);
+  { const cl::Buffer unpinned = std::move(pinned_); }
+  pages_.reset();
   memory_->release(twin_, std::exchange(bytes_, 0));
   host_ = nullptr;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "device/live_memory.hpp"
+#include "memory/array_data.hpp"
 #include "memory/device_memory.hpp"
 
 namespace scfree::detail {
@@ -29,6 +30,8 @@ class Tray {
   bool is_ready();
   /// It may change when the host gets the tray back.
   std::byte* host() const { return host_; }
+  /// What the host last wrote, whoever has the tray now and whatever became of the device.
+  const std::byte* contents() const { return pages_ ? pages_->host().values : host_; }
   DevicePointer device() const;
 
   /// Begin to pass the tray, of which the first `bytes` are in use.
@@ -45,6 +48,7 @@ class Tray {
   Direction direction_;  // Of its contents.
   Index bytes_ = 0;
   std::optional<LiveMemory> live_;
+  std::optional<ArrayData> pages_;  // What `pinned_` wraps, if it is mapped and unmapped.
   cl::Buffer pinned_;
   cl::Buffer twin_;
   std::byte* host_ = nullptr;  // Null while it is not mapped.

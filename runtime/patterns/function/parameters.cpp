@@ -10,6 +10,7 @@
 #include <iterator>
 #include <limits>
 
+#include "patterns/array_state.hpp"
 #include "patterns/function/exact_sums.hpp"
 #include "patterns/function/totals.hpp"
 #include "patterns/function/user_text.hpp"
@@ -69,7 +70,7 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
   const bool by_element = parameter.role != Role::table;
   if (argument.array != nullptr) {
     parameter.array = &argument.array->data();
-    if (argument.array->machine() != &machine) refuse(parameter, "is an array of another runtime");
+    if (&argument.array->machine() != &machine) refuse(parameter, "is an array of another runtime");
     parameter.rows = argument.array->rows();
     parameter.columns = argument.array->columns();
     parameter.values = parameter.array->host().values;
@@ -83,6 +84,8 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
                                     "several values, pass an Array or Array::view",
                                     argument.value_count, count_));
     }
+    parameter.columns = argument.columns;
+    parameter.rows /= std::max<Index>(argument.columns, 1);
     const Index row_bytes = parameter.columns * static_cast<Index>(parameter.type.bytes);
     parameter.array = &views_.emplace_back(
         HostRows{static_cast<std::byte*>(parameter.values), {0, parameter.rows}, row_bytes});

@@ -22,7 +22,7 @@ Chores& Chores::of(Machine& machine, Accelerator& accelerator, std::string_view 
   if (own.has_value()) return std::any_cast<Chores&>(own);
   const double start = now();
   const Device& device = accelerator.device;
-  cl::Program program = translate_errors(device.name(), [&] {
+  cl::Program program = translate_errors(device, [&] {
     return device.compiler().build(definitions + std::string(source), Sharing::none,
                                    "the code that moves a mesh's nodes");
   });
@@ -37,7 +37,7 @@ void Chores::run(const std::string& name, std::vector<RowUse> arrays, Index item
   const Device& device = accelerator_->device;
   Lease lease(*accelerator_, std::move(arrays));
   const double start = now();
-  translate_errors(device.name(), [&] {
+  translate_errors(device, [&] {
     cl::Kernel& kernel = kernels_.try_emplace(name, program_, name.c_str()).first->second;
     cl_uint position = 0;
     for (; position < lease.size(); ++position) lease.pointer(position).pass_to(kernel, position);

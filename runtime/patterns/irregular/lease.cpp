@@ -16,7 +16,7 @@ void use_on_host(std::span<const RowUse> uses) {
 Lease::Lease(Accelerator& accelerator, std::vector<RowUse> uses)
     : accelerator_(&accelerator), uses_(std::move(uses)) {
   try {
-    translate_errors(accelerator.device.name(), [&] { open(); });
+    translate_errors(accelerator.device, [&] { open(); });
   } catch (...) {
     close();
     throw;
@@ -49,7 +49,7 @@ void Lease::close() noexcept {
 bool Lease::copies() const { return std::ranges::any_of(mirrors_, &Mirror::copies); }
 
 void Lease::commit() {
-  translate_errors(accelerator_->device.name(), [&] {
+  translate_errors(accelerator_->device, [&] {
     for (std::size_t i = 0; i < uses_.size(); ++i) {
       if (uses_[i].written.empty()) continue;
       uses_[i].array->invalidate(uses_[i].written);

@@ -24,7 +24,7 @@ MeshJob::MeshJob(MeshState& mesh, const MeshLoop& loop)
       parameters_(mesh.machine(), *loop.source, loop.arguments, mesh.count(loop.over)),
       totals_(mesh.machine(), parameters_),
       arrays_(loop.arguments.size()),
-      key_(fmt::format("{} {}{}", fmt::ptr(loop.source), loop.real.name, parameters_.key())) {
+      key_(fmt::format("{} {}{}", fmt::ptr(loop.cpu_task), loop.real.name, parameters_.key())) {
   for (std::size_t position = 0; position < arrays_.size(); ++position) bind(position);
   if (over_edges() && !mesh.connected())
     throw InputError(fmt::format("{} runs on particles that have no edges yet; call connect first",
@@ -35,16 +35,15 @@ MeshJob::MeshJob(MeshState& mesh, const MeshLoop& loop)
 }
 
 void MeshJob::bind(std::size_t position) {
-  const UntypedMeshArray* given = loop_->arguments[position].mesh_array;
-  if (given == nullptr) return;
+  MeshValues* array = loop_->arguments[position].mesh_array;
+  if (array == nullptr) return;
   const Parameter& parameter = parameters()[position];
-  if (&given->mesh() != mesh_) parameters_.refuse(parameter, "is an array of another mesh");
+  if (&array->mesh() != mesh_) parameters_.refuse(parameter, "is an array of another mesh");
   if (parameter.role == Role::add && lists().per_seat == 1) {
     parameters_.refuse(parameter,
                        "is Add, but on a directed mesh only an edge's last node takes increments; "
                        "make it Into");
   }
-  MeshValues* array = &given->values();
   for (std::size_t earlier = 0; earlier < position; ++earlier) {
     const Parameter& other = parameters()[earlier];
     if (arrays_[earlier] == array && (changes_rows(parameter.role) || changes_rows(other.role))) {

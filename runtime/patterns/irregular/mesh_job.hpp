@@ -38,6 +38,7 @@ class MeshJob final : public Routine {
   const std::string& key() const override { return key_; }
   std::string_view name() const override { return loop_->source->name; }
   std::string subject() const override;
+  bool changes_in_place() const override { return true; }
   bool has_cpu_code() const override { return true; }
   bool has_device_code() const override { return true; }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;

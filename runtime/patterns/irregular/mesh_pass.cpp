@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "patterns/history/logged_loop.hpp"
 #include "patterns/irregular/shift.hpp"
 
 namespace scfree::detail {
@@ -97,26 +98,26 @@ void MeshPass::serve(GhostExchange& exchange, Backoff backoff) {
   }
 }
 
-}  // namespace
-
-void run(const UntypedMesh& mesh, const MeshLoop& loop) {
-  Machine& machine = mesh.state().machine();
-  const Machine::Turn turn(machine);
+/// A replay delivers no totals.
+void run_loop(MeshState& mesh, const MeshLoop& loop, bool is_replay) {
+  Machine& machine = mesh.machine();
   Ranks& ranks = machine.ranks();
-  const Index purpose = ranks.size() > 1 ? purpose_of(mesh.state(), loop) : 0;
+  mesh.follow_losses();
+  const Index purpose = ranks.size() > 1 ? purpose_of(mesh, loop) : 0;
   std::optional<MeshJob> job;
   double done = 0;
   const auto run_own_parts = [&] {
     // First, so that the ranks agree on it whatever fails.
     for (const Argument& argument : loop.arguments) {
       if (argument.mesh_array != nullptr && changes_rows(argument.role))
-        argument.mesh_array->values().outdate_ghosts();
+        argument.mesh_array->outdate_ghosts();
     }
-    MeshPass(job.emplace(mesh.state(), loop), purpose).run();
+    MeshPass(job.emplace(mesh, loop), purpose).run();
     if (ranks.size() > 1) job->totals().gather();
     done = now();
   };
   ranks.together(run_own_parts, purpose);
+  if (is_replay) return;
   if (ranks.size() > 1) {
     machine.trace().add_message("wait for ranks", done, 0);
     const double met = now();
@@ -124,6 +125,38 @@ void run(const UntypedMesh& mesh, const MeshLoop& loop) {
       machine.trace().add_message("combine", met, job->totals().exchange(ranks));
   }
   job->totals().deliver();
+}
+
+/// The arrays of another mesh are left for the loop to refuse.
+std::vector<KeptUse> arrays_of(const MeshState& mesh, const MeshLoop& loop) {
+  std::vector<KeptUse> uses;
+  for (const Argument& argument : loop.arguments) {
+    if (argument.mesh_array == nullptr || &argument.mesh_array->mesh() != &mesh) continue;
+    uses.push_back({argument.mesh_array, argument.role == Role::own_out ? Change::whole
+                                         : changes_rows(argument.role)  ? Change::part
+                                                                        : Change::none});
+  }
+  return uses;
+}
+
+}  // namespace
+
+void run(const UntypedMesh& mesh, const MeshLoop& loop) {
+  MeshState& state = mesh.state();
+  Machine& machine = state.machine();
+  const Machine::LoopTurn turn(machine);
+  fetch_tables(machine, loop.arguments);
+  History& history = machine.history();
+  history.run([&] {
+    if (!history.is_recording()) return run_loop(state, loop, false);
+    const std::vector<KeptUse> arrays = arrays_of(state, loop);
+    const std::vector<KeptUse> uses = state.kept_for(arrays);
+    history.save(uses);
+    run_loop(state, loop, false);
+    if (std::ranges::count(arrays, Change::none, &KeptUse::change) == std::ssize(arrays)) return;
+    history.log(uses,
+                entry_for(loop, [&state](const MeshLoop& again) { run_loop(state, again, true); }));
+  });
 }
 
 }  // namespace scfree::detail

@@ -4,12 +4,26 @@
 
 namespace scfree::detail {
 
-MeshState::MeshState(std::shared_ptr<Machine> machine, Index nodes)
-    : machine_(std::move(machine)),
+MeshState::MeshState(Machine& machine, Index nodes)
+    : machine_(&machine),
       nodes_(nodes),
-      shares_(machine_->cpu_slots() > 0, machine_->settings().scheduler) {
-  if (!machine_->devices_required()) return;
-  for (const auto& accelerator : machine_->accelerators()) admit(*accelerator);
+      shares_(machine.cpu_slots() > 0, machine.settings().scheduler),
+      rollbacks_(machine.history().rollbacks()) {
+  if (!machine.devices_required()) return;
+  for (const auto& accelerator : machine.accelerators()) {
+    if (!accelerator->is_lost) admit(*accelerator);
+  }
+}
+
+void MeshState::follow_losses() {
+  const Index rollbacks = machine_->history().rollbacks();
+  if (rollbacks == rollbacks_) return;
+  for (const auto& accelerator : machine_->accelerators()) {
+    if (accelerator->is_lost) shares_.dismiss(worker_number(accelerator.get()));
+  }
+  for (MeshValues* array : arrays_) array->outdate_ghosts();
+  rebuild();
+  rollbacks_ = rollbacks;
 }
 
 bool MeshState::is_on_devices() const {

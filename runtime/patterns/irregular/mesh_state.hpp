@@ -22,12 +22,8 @@ struct Demand {
 };
 
 /// A rank's share of a mesh: its parts, who runs each, and the arrays on them.
-class MeshState {
+class MeshState : public Kept {
  public:
-  MeshState(const MeshState&) = delete;
-  MeshState& operator=(const MeshState&) = delete;
-  virtual ~MeshState() = default;
-
   Machine& machine() const { return *machine_; }
   Index count(Location location) const { return location == Location::nodes ? nodes_ : edges_; }
   /// Whether its edges have been given or found, if only as none.
@@ -45,6 +41,11 @@ class MeshState {
   void discharge(MeshValues& array) { std::erase(arrays_, &array); }
   /// Throws `Error` if the nodes were lost as they moved.
   void check_intact() const;
+
+  /// What a history must keep for a call that does `uses` to its arrays.
+  virtual std::vector<KeptUse> kept_for(std::vector<KeptUse> uses) = 0;
+  /// Before a loop: mends what it has lost with devices, if the history has gone back. Collective.
+  void follow_losses();
 
   /// Before a loop: gives the nodes to the devices that are ready, if that pays, and divides them
   /// so that each part fits its device.
@@ -64,7 +65,10 @@ class MeshState {
     bool operator==(const Cut&) const = default;
   };
 
-  MeshState(std::shared_ptr<Machine> machine, Index nodes);
+  MeshState(Machine& machine, Index nodes);
+
+  /// Makes again whatever only devices had, apart from the arrays' values. Collective.
+  virtual void rebuild() {}
 
   /// Acts on the shares, if it can do that between any two loops.
   virtual void divide(const Demand& demand) = 0;
@@ -80,7 +84,7 @@ class MeshState {
   void plan_routes() { routes_ = Routes(*machine_, parts_, partners_); }
 
   // NOLINTBEGIN(misc-non-private-member-variables-in-classes): a derived class is its other half.
-  std::shared_ptr<Machine> machine_;
+  Machine* machine_;
   Index nodes_;
   Index edges_ = 0;
   bool has_hubs_ = false;
@@ -101,6 +105,7 @@ class MeshState {
   Routes routes_;
   std::map<const Accelerator*, Index> part_counts_;
   std::map<std::string, LoopRecord> speeds_;
+  Index rollbacks_;     // Of the history, that it has followed.
   double seconds_ = 0;  // Spent in its loops.
 };
 

@@ -33,6 +33,10 @@ Range MeshValues::own_rows(const Part& part) const {
   return location_ == Location::nodes ? part.own_rows() : Range{0, part.list_rows.size()};
 }
 
+Range MeshValues::rank_rows(const Part& part) const {
+  return location_ == Location::nodes ? part.nodes : part.list_rows;
+}
+
 Index MeshValues::piece_row_bytes() const {
   return row_bytes() * (location_ == Location::nodes ? 1 : slice_seats);
 }
@@ -46,15 +50,14 @@ std::unique_ptr<ArrayData> MeshValues::exchange(std::size_t part,
 std::vector<std::unique_ptr<ArrayData>> MeshValues::pieces_for(std::span<const Part> parts,
                                                                bool keep) const {
   const bool on_nodes = location_ == Location::nodes;
-  const auto of_rank = [&](const Part& part) { return on_nodes ? part.nodes : part.list_rows; };
   std::vector<std::unique_ptr<ArrayData>> pieces;
   for (const Part& part : parts) {
-    const Range rows = of_rank(part);
+    const Range rows = rank_rows(part);
     pieces.push_back(
         make_rows(mesh_->machine(), on_nodes ? part.capacity : rows.size(), piece_row_bytes()));
     for (std::size_t old = 0; keep && old < pieces_.size(); ++old) {
-      const Index old_first = of_rank(part_at(old)).begin;
-      const Range both = intersect(rows, of_rank(part_at(old)));
+      const Index old_first = rank_rows(part_at(old)).begin;
+      const Range both = intersect(rows, rank_rows(part_at(old)));
       if (both.empty()) continue;
       pieces_[old]->copy_out({both.begin - old_first, both.end - old_first},
                              std::span(pieces.back()->host().row(both.begin - rows.begin),
@@ -67,6 +70,27 @@ std::vector<std::unique_ptr<ArrayData>> MeshValues::pieces_for(std::span<const P
 void MeshValues::replace(std::vector<std::unique_ptr<ArrayData>> pieces) {
   pieces_ = std::move(pieces);
   ghosts_.parts_current = false;
+}
+
+Index MeshValues::kept_bytes() const {
+  return rank_rows(mesh_->parts().back()).end * piece_row_bytes();
+}
+
+void MeshValues::fetch_all() {
+  for (std::size_t part = 0; part < pieces_.size(); ++part) piece(part).fetch(own_rows(part));
+}
+
+void MeshValues::save() {
+  saved_.prepare({0, rank_rows(mesh_->parts().back()).end}, piece_row_bytes());
+  for (std::size_t part = 0; part < pieces_.size(); ++part)
+    saved_.take(mesh_->machine(), piece(part), own_rows(part), rank_rows(part_at(part)).begin);
+}
+
+void MeshValues::restore() {
+  outdate_ghosts();
+  if (saved_.rows().empty()) return;
+  for (std::size_t part = 0; part < pieces_.size(); ++part)
+    saved_.put_back(piece(part), own_rows(part), rank_rows(part_at(part)).begin);
 }
 
 /// Calls `visit(number, first value, bytes to the next)` for the nodes or edges in the host's

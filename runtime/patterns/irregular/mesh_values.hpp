@@ -7,6 +7,7 @@
 
 #include <scfree/detail/untyped_mesh.hpp>
 
+#include "patterns/history/keeping.hpp"
 #include "patterns/irregular/lease.hpp"
 #include "patterns/irregular/part.hpp"
 
@@ -15,15 +16,14 @@ namespace scfree::detail {
 /// A rank's rows of an array of a mesh, as one piece for each part. A piece of nodes has a row for
 /// each. A piece of edges has one for each row of the lists, with the seats' values column by
 /// column.
-class MeshValues {
+class MeshValues final : public Kept {
  public:
   /// Zeros, or for a mesh of one part the rows of `whole`.
   MeshValues(MeshState& mesh, Location location, int columns, std::size_t value_bytes,
              std::unique_ptr<ArrayData> whole = nullptr);
-  MeshValues(const MeshValues&) = delete;
-  MeshValues& operator=(const MeshValues&) = delete;
-  ~MeshValues();
+  ~MeshValues() override;
 
+  MeshState& mesh() const { return *mesh_; }
   Location location() const { return location_; }
   int columns() const { return columns_; }
   Index value_bytes() const { return value_bytes_; }
@@ -38,6 +38,12 @@ class MeshValues {
   /// The pieces that it would have if the mesh had `parts`. With `keep` they have its rows.
   std::vector<std::unique_ptr<ArrayData>> pieces_for(std::span<const Part> parts, bool keep) const;
   void replace(std::vector<std::unique_ptr<ArrayData>> pieces);
+
+  Index kept_bytes() const override;
+  void fetch_all() override;
+  /// The copy is in the rank's numbering, and so suits any parts. Without one, nothing is restored.
+  void save() override;
+  void restore() override;
 
   /// Both are collective, and use the caller's numbering.
   void assign(const void* values, Index value_count);
@@ -56,6 +62,7 @@ class MeshValues {
  private:
   const Part& part_at(std::size_t part) const;
   Range own_rows(const Part& part) const;
+  Range rank_rows(const Part& part) const;
   Index piece_row_bytes() const;
   template <class Visitor>
   void visit_rows(std::size_t part, Range rows, const Visitor& visit) const;
@@ -67,6 +74,7 @@ class MeshValues {
   Index value_bytes_;
   std::vector<std::unique_ptr<ArrayData>> pieces_;
   Ghosts ghosts_;
+  SavedRows saved_;
 };
 
 }  // namespace scfree::detail

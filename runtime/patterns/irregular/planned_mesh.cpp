@@ -27,8 +27,8 @@ double excess(const Accelerator& accelerator, std::span<const RowUse> uses, Inde
 
 }  // namespace
 
-PlannedMesh::PlannedMesh(std::shared_ptr<Machine> machine, Index nodes, RankPlan plan)
-    : MeshState(std::move(machine), nodes),
+PlannedMesh::PlannedMesh(Machine& machine, Index nodes, RankPlan plan)
+    : MeshState(machine, nodes),
       whole_(std::move(plan.whole)),
       blocks_(std::move(plan.blocks)),
       scale_(blocks_),

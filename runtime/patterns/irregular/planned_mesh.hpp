@@ -9,7 +9,14 @@ namespace scfree::detail {
 /// A mesh whose edges the caller gave. Its parts are ranges of blocks.
 class PlannedMesh final : public MeshState {
  public:
-  PlannedMesh(std::shared_ptr<Machine> machine, Index nodes, RankPlan plan);
+  PlannedMesh(Machine& machine, Index nodes, RankPlan plan);
+
+  /// The host has all of the plan, and each array is kept for itself.
+  std::vector<KeptUse> kept_for(std::vector<KeptUse> uses) override { return uses; }
+  Index kept_bytes() const override { return 0; }
+  void fetch_all() override {}
+  void save() override {}
+  void restore() override {}
 
  private:
   void divide(const Demand& demand) override;

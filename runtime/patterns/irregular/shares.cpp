@@ -54,13 +54,25 @@ void Shares::applied() {
 
 void Shares::admit(std::size_t worker, bool strong) {
   strong_[worker] = strong && scheduler_ != Scheduler::static_even;
+  start_again();
+}
+
+void Shares::dismiss(std::size_t worker) {
+  if (strong_.erase(worker) == 0) return;
+  loops_.clear();
+  start_again();
+}
+
+void Shares::start_again() {
+  pending_ = true;
+  followed_ = false;
+  wanted_ = {1};
+  if (strong_.empty()) return;
   const bool any_strong = std::ranges::any_of(strong_, [](const auto& one) { return one.second; });
   wanted_.assign(strong_.rbegin()->first + 1, 0);
   if (has_cpu_ && !any_strong) wanted_[0] = static_cast<double>(strong_.size());
   for (const auto& [device, is_strong] : strong_) wanted_[device] = is_strong == any_strong ? 1 : 0;
   normalize(wanted_);
-  pending_ = true;
-  followed_ = false;
 }
 
 Shares::Loop Shares::typical(const Loop& like) const {

@@ -33,6 +33,8 @@ class Shares {
   /// Starts again with a device, which is `strong` if it is taken to leave the CPU far behind. Even
   /// trying the CPU beside it would then cost more than it could gain.
   void admit(std::size_t worker, bool strong);
+  /// Starts again without it.
+  void dismiss(std::size_t worker);
 
   /// Takes in a run of `loop` that took `seconds` in all. The shares change once the time that they
   /// have lost exceeds `moving_seconds`.
@@ -47,6 +49,7 @@ class Shares {
     double sharing = 0;         // What it takes beyond the slowest worker, when there are several.
   };
 
+  void start_again();
   /// The sum over the loops that the workers of `like` have all run.
   Loop typical(const Loop& like) const;
 

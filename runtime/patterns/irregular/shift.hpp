@@ -99,7 +99,7 @@ class DeviceShift final : public Shift, private Worker {
 
   template <class Action>
   decltype(auto) guarded(const Action& action) const {
-    return translate_errors(accelerator_->device.name(), action);
+    return translate_errors(accelerator_->device, action);
   }
 
   Accelerator* accelerator_;

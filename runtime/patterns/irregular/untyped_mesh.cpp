@@ -7,37 +7,51 @@
 namespace scfree::detail {
 
 UntypedMesh::UntypedMesh(Runtime& runtime, Index nodes, int arity, Indices ends,
-                         const MeshOptions& options) {
-  const std::shared_ptr<Machine>& machine = RuntimeAccess::machine(runtime);
-  const Machine::Turn turn(*machine);
+                         const MeshOptions& options)
+    : machine_(RuntimeAccess::machine(runtime)) {
+  const Machine::LoopTurn turn(*machine_);
   const double start = now();
-  machine->ranks().together([&] {
-    state_ = std::make_shared<PlannedMesh>(machine, nodes,
-                                           plan_mesh(*machine, nodes, arity, ends, options));
-  });
-  machine->trace().add_step("plan the mesh", start, nodes);
+  std::shared_ptr<MeshState> state;
+  const auto make = [&] {
+    state = std::make_shared<PlannedMesh>(*machine_, nodes,
+                                          plan_mesh(*machine_, nodes, arity, ends, options));
+  };
+  machine_->history().run([&] { machine_->ranks().together(make); });
+  state_ = lend(machine_, machine_->history(), state);
+  machine_->trace().add_step("plan the mesh", start, nodes);
 }
 
-UntypedMesh::UntypedMesh(Runtime& runtime, Index nodes) {
-  const std::shared_ptr<Machine>& machine = RuntimeAccess::machine(runtime);
-  const Machine::Turn turn(*machine);
+UntypedMesh::UntypedMesh(Runtime& runtime, Index nodes)
+    : machine_(RuntimeAccess::machine(runtime)) {
+  const Machine::LoopTurn turn(*machine_);
+  std::shared_ptr<MeshState> state;
   const auto make = [&] {
     check_node_count(nodes);
-    state_ = std::make_shared<ParticleMesh>(machine, nodes);
+    state = std::make_shared<ParticleMesh>(*machine_, nodes);
   };
-  machine->ranks().together(make, purpose_of({nodes}));
+  machine_->history().run([&] { machine_->ranks().together(make, purpose_of({nodes})); });
+  state_ = lend(machine_, machine_->history(), state);
 }
 
 Index UntypedMesh::count(Location location) const { return state_->count(location); }
 
 void UntypedMesh::connect(const UntypedMeshArray& position, double radius,
                           const std::array<double, 3>& box) const {
-  const Machine::Turn turn(state_->machine());
-  state_->machine().ranks().together([&] {
-    auto* particles = dynamic_cast<ParticleMesh*>(state_.get());
-    if (particles == nullptr || &position.mesh() != particles)
-      throw InputError("the positions to connect particles by are an array of another mesh");
-    particles->connect(position.values(), radius, box);
+  const Machine::LoopTurn turn(*machine_);
+  MeshValues& values = position.values();
+  auto* particles = dynamic_cast<ParticleMesh*>(state_.get());
+  if (particles == nullptr || &values.mesh() != particles)
+    throw InputError("the positions to connect particles by are an array of another mesh");
+  const std::function<void()> call = [particles, &values, radius, box] {
+    particles->connect(values, radius, box);
+  };
+  History& history = machine_->history();
+  history.run([&] {
+    const std::vector<KeptUse> uses = particles->kept_for({{&values, Change::none}});
+    history.save(uses);
+    call();
+    constexpr Index entry_bytes = 256;
+    if (history.is_recording()) history.log(uses, {call, entry_bytes});
   });
 }
 
@@ -45,24 +59,21 @@ UntypedMeshArray::UntypedMeshArray(const UntypedMesh& mesh, Location location, i
                                    std::size_t value_bytes)
     : mesh_(mesh) {
   MeshState& state = mesh.state();
-  const Machine::Turn turn(state.machine());
-  const auto make = [&] {
-    state.numbers(location);
-    values_ = std::make_unique<MeshValues>(state, location, columns, value_bytes);
-  };
-  state.machine().ranks().together(
-      make, purpose_of({state.count(location), columns, static_cast<Index>(value_bytes)}));
+  Machine& machine = state.machine();
+  const Machine::LoopTurn turn(machine);
+  machine.history().run([&] {
+    std::shared_ptr<MeshValues> values;
+    const auto make = [&] {
+      state.numbers(location);
+      // A history may keep the values for longer than the user does, and they need their mesh.
+      values = {new MeshValues(state, location, columns, value_bytes),
+                [owner = state.shared_from_this()](const MeshValues* ended) { delete ended; }};
+    };
+    machine.ranks().together(
+        make, purpose_of({state.count(location), columns, static_cast<Index>(value_bytes)}));
+    values_ = lend(mesh.machine_, machine.history(), values);
+  });
 }
-
-UntypedMeshArray::UntypedMeshArray(UntypedMeshArray&& other) noexcept = default;
-
-UntypedMeshArray& UntypedMeshArray::operator=(UntypedMeshArray&& other) noexcept {
-  values_ = std::move(other.values_);  // The old values go while their mesh still stands.
-  mesh_ = other.mesh_;
-  return *this;
-}
-
-UntypedMeshArray::~UntypedMeshArray() = default;
 
 MeshValues& UntypedMeshArray::values() const {
   if (!values_) throw InputError("this array was moved from");
@@ -70,13 +81,19 @@ MeshValues& UntypedMeshArray::values() const {
 }
 
 void UntypedMeshArray::assign(const void* values, Index value_count) {
-  const Machine::Turn turn(mesh().machine());
-  this->values().assign(values, value_count);
+  MeshValues& array = this->values();
+  MeshState& mesh = array.mesh();
+  const Machine::LoopTurn turn(mesh.machine());
+  mesh.machine().history().assign(
+      mesh.kept_for({{&array, Change::whole}}),
+      std::span(static_cast<const std::byte*>(values), value_count * array.value_bytes()),
+      [&array, value_count](const std::byte* bytes) { array.assign(bytes, value_count); });
 }
 
 void UntypedMeshArray::gather(const std::function<void*(Index)>& allocate) const {
-  const Machine::Turn turn(mesh().machine());
-  values().gather(allocate);
+  Machine& machine = values().mesh().machine();
+  const Machine::LoopTurn turn(machine);
+  machine.history().run([&] { values().gather(allocate); });
 }
 
 }  // namespace scfree::detail

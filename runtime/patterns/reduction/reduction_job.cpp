@@ -8,7 +8,6 @@
 #include "patterns/function/kernel_writer.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
-#include "patterns/pass.hpp"
 #include "patterns/reduction/kernel_source.hpp"
 
 namespace scfree::detail {
@@ -19,20 +18,6 @@ std::string key_of(const ReductionLoop& loop, const ParameterList& parameters) {
   const BlockShape shape = loop.block != nullptr ? *loop.block : BlockShape{};
   return fmt::format("{} {} {}{}", loop.identity, loop.real.name, detail::key_of(shape),
                      parameters.key());
-}
-
-/// Equal on ranks that run the same function, with totals and outputs of the same sizes.
-Index purpose_of(const ReductionLoop& loop) {
-  const auto name = static_cast<Index>(std::hash<std::string_view>{}(loop.source->name));
-  Index purpose = detail::purpose_of({name, loop.count});
-  for (const Argument& argument : loop.arguments) {
-    if (argument.role != Role::reduction && argument.role != Role::out) continue;
-    const UntypedArray* array = argument.array;
-    purpose = detail::purpose_of({purpose, static_cast<Index>(argument.type.bytes),
-                                  array != nullptr ? array->columns() : argument.value_count,
-                                  array != nullptr && array->is_spread() ? 1 : 0});
-  }
-  return purpose;
 }
 
 Access access_of(Role role) {
@@ -132,27 +117,6 @@ Index ReductionJob::exchange(const Machine& machine) {
     bytes += parameter.bytes();
   }
   return bytes;
-}
-
-void run(Runtime& runtime, const ReductionLoop& loop) {
-  Machine& machine = *RuntimeAccess::machine(runtime);
-  const Machine::Turn turn(machine);
-  Ranks& ranks = machine.ranks();
-  std::optional<ReductionJob> job;
-  double done = 0;
-  // Even a loop that is refused, or empty, must meet the other ranks' or they get out of step.
-  const auto run_own_part = [&] {
-    run_pass(machine, job.emplace(machine, loop));
-    if (ranks.size() > 1) job->gather();
-    done = now();
-  };
-  ranks.together(run_own_part, ranks.size() > 1 ? purpose_of(loop) : 0);
-  if (ranks.size() > 1) {
-    machine.trace().add_message("wait for ranks", done, 0);
-    const double met = now();
-    machine.trace().add_message("combine", met, job->exchange(machine));
-  }
-  job->deliver();
 }
 
 }  // namespace scfree::detail

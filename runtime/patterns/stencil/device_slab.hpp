@@ -45,7 +45,7 @@ class DeviceSlab final : public Slab, private Worker {
 
   template <class Action>
   decltype(auto) guarded(const Action& action) const {
-    return translate_errors(accelerator_->device.name(), action);
+    return translate_errors(accelerator_->device, action);
   }
   Range readable(Range some_layers) const;
   void cover(Range some_layers);

@@ -41,9 +41,9 @@ Index first_margin(Index layers, int ranks) { return std::min<Index>(layers / ra
 
 }  // namespace
 
-GridData::GridData(std::shared_ptr<Machine> machine, std::vector<Index> extents, Index value_bytes,
+GridData::GridData(Machine& machine, std::vector<Index> extents, Index value_bytes,
                    const RowReader& reader)
-    : machine_(std::move(machine)),
+    : machine_(&machine),
       extents_(std::move(extents)),
       shape_(checked_shape(extents_)),
       value_bytes_(value_bytes),
@@ -76,6 +76,20 @@ void GridData::note_halos(Index layers, bool periodic) {
   if (has_halos(layers, periodic)) return;
   halo_layers_ = layers;
   periodic_halos_ = periodic;
+}
+
+void GridData::save() {
+  saved_borders_ = borders_;
+  saved_.prepare(slab(), layer_bytes());
+  saved_.take(*machine_, *current_, slab(), slab().begin);
+}
+
+void GridData::restore() {
+  next_.reset();
+  current_ = allocate(saved_.rows(), margin_);
+  borders_ = saved_borders_;
+  halo_layers_ = 0;
+  saved_.put_back(*current_, slab(), slab().begin);
 }
 
 void GridData::arrange(const Borders& borders, Index margin) {

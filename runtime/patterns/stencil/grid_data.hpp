@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "memory/array_data.hpp"
-#include "patterns/machine.hpp"
+#include "patterns/history/keeping.hpp"
 #include "patterns/stencil/grid_shape.hpp"
 #include "patterns/stencil/layer_exchange.hpp"
 
@@ -13,10 +13,10 @@ namespace scfree::detail {
 
 /// This rank's slab of a grid, as arrays whose rows are layers. They have a *margin* of further
 /// layers on both sides, for halos: copies of what lies beyond the slab, or beyond a periodic edge.
-class GridData {
+class GridData final : public Kept {
  public:
   /// Throws `InputError` for impossible extents. `reader` takes ranges of cells.
-  GridData(std::shared_ptr<Machine> machine, std::vector<Index> extents, Index value_bytes,
+  GridData(Machine& machine, std::vector<Index> extents, Index value_bytes,
            const RowReader& reader);
 
   Machine& machine() const { return *machine_; }
@@ -40,6 +40,11 @@ class GridData {
   }
   void note_halos(Index layers, bool periodic);
 
+  Index kept_bytes() const override { return slab().size() * layer_bytes(); }
+  void fetch_all() override { current_->fetch(slab()); }
+  void save() override;
+  void restore() override;
+
   // These are collective.
 
   /// Moves the slab to `borders`, with a margin of at least `margin`, unless it is so already.
@@ -54,8 +59,7 @@ class GridData {
   Range fetch(Range some_cells) const;
   Range layers_of(Range some_cells) const;
 
-  // The machine outlives the arrays, whose mirrors live on its devices.
-  std::shared_ptr<Machine> machine_;
+  Machine* machine_;
   std::vector<Index> extents_;
   GridShape shape_;
   Index value_bytes_;
@@ -65,6 +69,8 @@ class GridData {
   std::unique_ptr<ArrayData> next_;
   Index halo_layers_ = 0;
   bool periodic_halos_ = false;
+  Borders saved_borders_;
+  SavedRows saved_;
 };
 
 }  // namespace scfree::detail

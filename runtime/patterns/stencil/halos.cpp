@@ -47,7 +47,7 @@ void Halos::start(std::span<const DeviceLayers> devices) {
       if (needed_after(layers)) mirror->plan_download({layers.end - depth_, layers.end}, copies);
     }
     DeviceMemory& memory = accelerator->memory;
-    translate_errors(accelerator->device.name(), [&] {
+    translate_errors(accelerator->device, [&] {
       if (!accelerator->device.copy_overlap()) return memory.copy(Direction::to_host, copies);
       downloads_.push_back({&memory, memory.start(Direction::to_host, copies)});
     });
@@ -65,7 +65,7 @@ void Halos::start_exchange() {
 bool Halos::advance() {
   const Phase before = phase_;
   std::erase_if(downloads_, [](const Download& download) {
-    return translate_errors(download.memory->device().name(),
+    return translate_errors(download.memory->device(),
                             [&] { return download.memory->landed(download.ticket); });
   });
   if (phase_ == Phase::downloading && downloads_.empty()) start_exchange();

@@ -62,6 +62,11 @@ RankSweep::RankSweep(Machine& machine, const StencilLoop& loop)
       loop_record_(&machine.record(key_)),
       record_(&record_of(machine, stencil_.key(), stencil_.shape())),
       recruiter_(machine, *this, *loop_record_) {
+  if (std::ranges::any_of(record_->devices, [](const auto& one) { return one.first->is_lost; })) {
+    record_->devices.clear();
+    record_->cpu_share = 1;
+    record_->workers.restart();
+  }
   if (machine.cpu_slots() == 0) {
     record_->cpu_share = 0;
   } else if (record_->cpu_depth == 0) {

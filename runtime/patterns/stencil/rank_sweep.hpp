@@ -51,6 +51,7 @@ class RankSweep final : private Routine {
   const std::string& key() const override { return key_; }
   std::string_view name() const override { return stencil_.loop().source->name; }
   std::string subject() const override;
+  bool changes_in_place() const override { return true; }
   bool has_cpu_code() const override { return true; }
   bool has_device_code() const override { return true; }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;

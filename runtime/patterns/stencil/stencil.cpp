@@ -6,8 +6,6 @@
 #include <cstdlib>
 #include <iterator>
 
-#include <scfree/detail/untyped_grid.hpp>
-
 #include "patterns/function/user_text.hpp"
 
 namespace scfree::detail {
@@ -51,7 +49,7 @@ void Stencil::check_options() const {
 
 void Stencil::add_field(const Machine& machine, std::size_t position) {
   const Parameter& parameter = parameters_.all()[position];
-  GridData& grid = loop_->arguments[position].grid->data();
+  GridData& grid = *loop_->arguments[position].grid;
   const bool updated = parameter.role == Role::field;
   if (&grid.machine() != &machine) parameters_.refuse(parameter, "is a grid of another runtime");
   for (const Field& other : fields_) {
@@ -143,9 +141,9 @@ Patch Stencil::blank_patch() const {
 }
 
 std::string Stencil::key() const {
-  std::string key = fmt::format("{} {} {} {} {} {} {}{}", static_cast<const void*>(loop_->source),
-                                loop_->real.name, shape().dimensions, radius(),
-                                static_cast<int>(boundary()), blocks(), reads_, parameters_.key());
+  std::string key = fmt::format("{} {} {} {} {} {} {}{}", fmt::ptr(loop_->probe), loop_->real.name,
+                                shape().dimensions, radius(), static_cast<int>(boundary()),
+                                blocks(), reads_, parameters_.key());
   for (const Field& field : fields_) {
     fmt::format_to(std::back_inserter(key), ";{} {} {} {} {} {}", field.reach.z, field.reach.y,
                    field.reach.x, field.lowest, field.sideways_planes.begin,

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <vector>
 
+#include "patterns/history/logged_loop.hpp"
 #include "patterns/stencil/rank_sweep.hpp"
 
 namespace scfree::detail {
@@ -26,16 +28,20 @@ Index purpose_of(const Stencil& stencil) {
   return purpose;
 }
 
+/// Some of a sweep's steps, within one call of the history.
 class Sweep {
  public:
-  Sweep(Machine& machine, RankSweep& own)
+  /// A replay runs all of its `steps`, and emits nothing.
+  Sweep(Machine& machine, RankSweep& own, Index steps, bool is_replay)
       : machine_(&machine),
         ranks_(&machine.ranks()),
         own_(&own),
         stencil_(&own.stencil()),
-        steps_left_(stencil_->loop().options.steps) {}
+        steps_left_(steps),
+        is_replay_(is_replay) {}
 
-  void run();
+  /// Returns the steps that are left, if it has paused for the history.
+  Index run();
 
  private:
   void meet(const std::function<void()>& step);
@@ -47,24 +53,30 @@ class Sweep {
   RankSweep* own_;
   const Stencil* stencil_;
   Index steps_left_;
+  bool is_replay_;
+  bool pauses_ = false;
   Index own_depth_ = 1;
   Index own_nanoseconds_ = 0;
   Index depth_ = 1;
   std::vector<Index> nanoseconds_;  // That each rank took for the last pass.
 };
 
-void Sweep::run() {
-  if (steps_left_ == 0) return;
+Index Sweep::run() {
+  if (steps_left_ == 0) return 0;
   meet([&] { own_depth_ = own_->prepare(steps_left_); });
-  while (steps_left_ > 0) run_pass();
+  do {
+    run_pass();
+  } while (steps_left_ > 0 && !pauses_);
+  if (steps_left_ > 0 || is_replay_) return steps_left_;
   if (ranks_->size() > 1) {
     const double start = now();
     machine_->trace().add_message("combine", start, own_->totals().exchange(*ranks_));
   }
   own_->totals().deliver();
+  return 0;
 }
 
-/// Runs `step`; then the ranks agree on the depth, and learn each other's times.
+/// Runs `step`; then the ranks agree on the depth and on a pause, and learn each other's times.
 void Sweep::meet(const std::function<void()>& step) {
   double done = 0;
   ranks_->together(
@@ -73,13 +85,16 @@ void Sweep::meet(const std::function<void()>& step) {
         done = now();
       },
       purpose_of(*stencil_));
-  const std::vector<Index> all = ranks_->share(std::array{own_depth_, own_nanoseconds_});
+  const bool would_pause = !is_replay_ && machine_->history().wants_review();
+  const std::array own{own_depth_, own_nanoseconds_, Index{would_pause ? 1 : 0}};
+  const std::vector<Index> all = ranks_->share(own);
   if (ranks_->size() > 1) machine_->trace().add_message("wait for ranks", done, 0);
   depth_ = unlimited;
   nanoseconds_.clear();
-  for (std::size_t i = 0; i < all.size(); i += 2) {
+  for (std::size_t i = 0; i < all.size(); i += own.size()) {
     depth_ = std::min(depth_, all[i]);
     nanoseconds_.push_back(all[i + 1]);
+    pauses_ |= all[i + 2] != 0;
   }
 }
 
@@ -87,7 +102,7 @@ void Sweep::run_pass() {
   // Passes of equal length, since a short one costs the CPU nearly as much as a long one.
   const Index passes = ceil_div(steps_left_, depth_);
   const PassSteps steps{static_cast<int>(ceil_div(steps_left_, passes)),
-                        passes == 1 && stencil_->has_reductions()};
+                        passes == 1 && !is_replay_ && stencil_->has_reductions()};
   const Borders borders = stencil_->fields().front().grid->borders();
   const bool needs_margins = ranks_->size() > 1 || stencil_->periodic();
   for (const Field& field : stencil_->fields())
@@ -133,15 +148,42 @@ std::optional<Borders> Sweep::better_borders(Index steps_done) {
   return split_layers(grid.shape().layers(), *shares);
 }
 
+void begin_sweep(Machine& machine, const StencilLoop& loop, std::optional<RankSweep>& own) {
+  // Even a sweep that is refused must meet the other ranks', or they get out of step.
+  machine.ranks().together([&] { own.emplace(machine, loop); }, purpose_of(loop));
+}
+
+/// Runs up to `steps`, and returns how many are left.
+Index run_steps(Machine& machine, const StencilLoop& loop, Index steps) {
+  std::optional<RankSweep> own;
+  begin_sweep(machine, loop, own);
+  if (steps == 0) return 0;
+  std::vector<KeptUse> uses;
+  for (const Field& field : own->stencil().fields())
+    uses.push_back({field.grid, field.updated ? Change::part : Change::none});
+  History& history = machine.history();
+  history.save(uses);
+  const Index left = Sweep(machine, *own, steps, false).run();
+  if (!history.is_recording() || std::ranges::none_of(own->stencil().fields(), &Field::updated))
+    return left;
+  history.log(uses, entry_for(loop, [&machine, done = steps - left](const StencilLoop& again) {
+                std::optional<RankSweep> repeated;
+                begin_sweep(machine, again, repeated);
+                Sweep(machine, *repeated, done, true).run();
+              }));
+  return left;
+}
+
 }  // namespace
 
 void run(Runtime& runtime, const StencilLoop& loop) {
   Machine& machine = *RuntimeAccess::machine(runtime);
-  const Machine::Turn turn(machine);
-  std::optional<RankSweep> own;
-  // Even a sweep that is refused must meet the other ranks', or they get out of step.
-  machine.ranks().together([&] { own.emplace(machine, loop); }, purpose_of(loop));
-  Sweep(machine, *own).run();
+  const Machine::LoopTurn turn(machine);
+  fetch_tables(machine, loop.arguments);
+  Index steps = loop.options.steps;
+  do {
+    machine.history().run([&] { steps = run_steps(machine, loop, steps); });
+  } while (steps > 0);
 }
 
 }  // namespace scfree::detail

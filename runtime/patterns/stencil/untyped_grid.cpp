@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <scfree/detail/untyped_grid.hpp>
@@ -7,22 +8,20 @@
 
 namespace scfree::detail {
 
-UntypedGrid::UntypedGrid(Runtime& runtime, std::vector<Index> extents, std::size_t value_bytes,
-                         const RowReader& reader) {
+UntypedGrid::UntypedGrid(Runtime& runtime, const std::vector<Index>& extents,
+                         std::size_t value_bytes, const RowReader& reader) {
   const std::shared_ptr<Machine>& machine = RuntimeAccess::machine(runtime);
   // A reader that used the runtime would do so from several threads at once.
-  const Machine::Turn turn(*machine);
+  const Machine::LoopTurn turn(*machine);
   auto purpose = static_cast<Index>(value_bytes);
   for (const Index extent : extents) purpose = purpose_of({purpose, extent});
+  std::shared_ptr<GridData> data;
   const auto make = [&] {
-    data_ = std::make_unique<GridData>(machine, std::move(extents), value_bytes, reader);
+    if (!data) data = std::make_shared<GridData>(*machine, extents, value_bytes, reader);
   };
-  machine->ranks().together(make, purpose);
+  machine->history().run([&] { machine->ranks().together(make, purpose); });
+  data_ = lend(machine, machine->history(), data);
 }
-
-UntypedGrid::UntypedGrid(UntypedGrid&& other) noexcept = default;
-UntypedGrid& UntypedGrid::operator=(UntypedGrid&& other) noexcept = default;
-UntypedGrid::~UntypedGrid() = default;
 
 GridData& UntypedGrid::data() const {
   if (!data_) throw InputError("this grid was moved from");
@@ -34,14 +33,19 @@ const std::vector<Index>& UntypedGrid::extents() const { return data().extents()
 Index UntypedGrid::cells() const { return data().cells(); }
 
 void UntypedGrid::gather(Range some_cells, const std::function<void*()>& allocate) const {
-  const Machine::Turn turn(data().machine());
-  data().gather(some_cells, allocate);
+  Machine& machine = data().machine();
+  const Machine::LoopTurn turn(machine);
+  machine.history().run([&] { data().gather(some_cells, allocate); });
 }
 
 void UntypedGrid::assign(Index first_cell, const void* values, Index count) {
-  const Machine::Turn turn(data().machine());
-  data().assign({first_cell, std::min(first_cell, unlimited) + count},
-                static_cast<const std::byte*>(values));
+  GridData& grid = data();
+  const Machine::LoopTurn turn(grid.machine());
+  const Range cells{first_cell, std::min(first_cell, unlimited) + count};
+  grid.machine().history().assign(
+      std::array{KeptUse{&grid, Change::part}},
+      std::span(static_cast<const std::byte*>(values), count * grid.value_bytes()),
+      [&grid, cells](const std::byte* bytes) { grid.assign(cells, bytes); });
 }
 
 }  // namespace scfree::detail

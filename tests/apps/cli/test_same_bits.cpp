@@ -32,7 +32,7 @@ const std::vector<Run> other_runs{
     {"em --generate 7001x20 -k 3 --max-iterations 2", "--labels out.csv"},
     {"em --generate 7001x9 -k 4 --max-iterations 2 --covariance diag", "--labels out.csv"},
     {"heat3d --generate 40x33x29 --steps 7 --boundary periodic --precision f64", "-o out.npy"},
-    {"hotspot --generate 150x131 --steps 9", "-o out.npy"},
+    {"hotspot --generate 141 --steps 9", "-o out.npy"},
     {"sobel --generate 150x131", "-o out.npy"},
     {"euler --generate 64 --max-iterations 6 --precision f32 --order 1", "-o out.csv"},
     {"moldyn --generate 7 --steps 25 --precision f32", "-o out.xyz"},

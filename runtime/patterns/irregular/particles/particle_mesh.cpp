@@ -38,18 +38,32 @@ int with_room(double longest) { return static_cast<int>(std::min(1.15 * longest 
 
 }  // namespace
 
-ParticleMesh::ParticleMesh(std::shared_ptr<Machine> machine, Index count)
-    : MeshState(std::move(machine), count), slabs_(1) {
-  const Range own = machine_->own_part(count);
-  parts_ = {
-      empty_part(machine_->cpu_slots() > 0 ? nullptr : machine_->accelerators().front().get())};
-  parts_[0].nodes = {0, own.size()};
-  parts_[0].capacity = own.size();
-  plan_routes();
+ParticleMesh::ParticleMesh(Machine& machine, Index count) : MeshState(machine, count) {
+  const Range own = machine.own_part(count);
+  gather_in_one_part(own.size());
   spots_.emplace(*this, Location::nodes, sizeof(Spot) / sizeof(float), sizeof(float));
   node_numbers_.emplace(*this, Location::nodes, 1, sizeof(Index));
   auto* numbers = host_values<Index>(node_numbers_->piece(0));
   std::iota(numbers, numbers + own.size(), own.begin);
+}
+
+Accelerator* ParticleMesh::first_worker() const {
+  if (machine_->cpu_slots() > 0) return nullptr;
+  for (const auto& accelerator : machine_->accelerators()) {
+    if (!accelerator->is_lost) return accelerator.get();
+  }
+  return nullptr;
+}
+
+/// Afterwards every array has `rows` zeros.
+void ParticleMesh::gather_in_one_part(Index rows) {
+  Part part = empty_part(first_worker());
+  part.nodes = {0, rows};
+  part.capacity = rows;
+  partners_.clear();
+  replace_parts({part}, false);
+  slabs_ = std::vector<Slab>(1);
+  cuts_.clear();
 }
 
 Range ParticleMesh::layers_of(int rank) const {
@@ -63,15 +77,27 @@ int ParticleMesh::rank_of(Index layer) const {
 
 void ParticleMesh::connect(const MeshValues& position, double radius,
                            const std::array<double, 3>& box) {
+  follow_losses();
+  machine_->ranks().together([&] {
+    arrange({radius, box, position.value_bytes() == sizeof(double)}, &position);
+  });
+  connection_ = {radius, box, doubles_};
+}
+
+/// Without a `position`, the spots stay as they are.
+void ParticleMesh::arrange(const Connection& connection, const MeshValues* position) {
   const double start = now();
   Ranks& ranks = machine_->ranks();
+  const double radius = connection.radius;
+  const std::array<double, 3>& box = connection.box;
   check_intact();
   grid_ = CellGrid(nodes_, radius, box);
-  doubles_ = position.value_bytes() == sizeof(double);
+  doubles_ = connection.doubles;
   const std::vector<Cut> cuts = choose_cuts(radius, box);
-  const bool afresh = cuts != cuts_;
+  const bool afresh = cuts != cuts_ || position == nullptr;
   Parcels parcels(*this, arrays_);
-  pack_leavers(parcels, {nullptr, position.columns(), doubles_, box}, position, afresh);
+  if (position != nullptr) connection_.reset();
+  pack_leavers(parcels, connection, position, afresh);
   ranks.together(
       [] {}, purpose_of({nodes_, std::bit_cast<Index>(radius + box[0] + 2 * box[1] + 3 * box[2])}));
 
@@ -146,25 +172,37 @@ std::unique_ptr<Search> ParticleMesh::search(std::size_t part, bool on_cpu) {
   return search_on_device(*machine_, *accelerator, region, doubles_);
 }
 
+/// Returns how many of the part's rows are leavers.
+Index ParticleMesh::locate(std::size_t part, const Positions& positions, bool on_cpu) {
+  const Range rows = parts_[part].own_rows();
+  const Search::Located located =
+      search(part, on_cpu)->locate(positions, spots_->piece(part), rows.end);
+  if (const std::optional<Index> row = located.not_finite) {
+    node_numbers_->piece(part).fetch(rows);
+    throw InputError(fmt::format("the position of particle {} is not finite",
+                                 host_values<Index>(node_numbers_->piece(part))[*row]));
+  }
+  return located.leavers;
+}
+
 /// With `all`, the parts are about to be replaced, and may never have fitted their devices.
-void ParticleMesh::pack_leavers(Parcels& parcels, const Positions& positions,
-                                const MeshValues& position, bool all) {
+void ParticleMesh::pack_leavers(Parcels& parcels, const Connection& connection,
+                                const MeshValues* position, bool all) {
+  if (all) fetch_all();
   for (std::size_t part = 0; part < parts_.size(); ++part) {
     Region& region = slabs_[part].region;
     const Range layers = all ? Range{} : cuts_[part].range;
     region.window = {grid_, static_cast<int>(layers.begin), static_cast<int>(layers.size())};
-    const Range rows = parts_[part].own_rows();
-    for (std::size_t i = 0; all && i < arrays_.size(); ++i) arrays_[i]->piece(part).fetch(rows);
-
-    Positions own = positions;
-    own.array = &position.piece(part);
-    const Search::Located located = search(part, all)->locate(own, spots_->piece(part), rows.end);
-    if (const std::optional<Index> row = located.not_finite) {
-      node_numbers_->piece(part).fetch(rows);
-      throw InputError(fmt::format("the position of particle {} is not finite",
-                                   host_values<Index>(node_numbers_->piece(part))[*row]));
+    Index leavers = parts_[part].nodes.size();
+    if (position != nullptr) {
+      leavers = locate(
+          part, {&position->piece(part), position->columns(), doubles_, connection.box}, all);
+    } else {
+      region.order.reserve(*machine_, leavers);
+      const std::span<int> order = region.order.write();
+      std::iota(order.begin(), order.end(), 0);
     }
-    parcels.pack(part, region.order, located.leavers,
+    parcels.pack(part, region.order, leavers,
                  [&](const Spot& spot) { return rank_of(grid_.layer_of(spot)); });
   }
 }

@@ -16,10 +16,18 @@ namespace scfree::detail {
 /// next to those. They act on the shares only when they connect.
 class ParticleMesh final : public MeshState {
  public:
-  ParticleMesh(std::shared_ptr<Machine> machine, Index count);
+  ParticleMesh(Machine& machine, Index count);
 
-  /// Collective, within `Ranks::together`.
+  /// Collective.
   void connect(const MeshValues& position, double radius, const std::array<double, 3>& box);
+
+  /// Any call may move every array's rows, so all are kept as one. The lists are not kept, but made
+  /// again from the spots.
+  std::vector<KeptUse> kept_for(std::vector<KeptUse> uses) override;
+  Index kept_bytes() const override;
+  void fetch_all() override;
+  void save() override;
+  void restore() override;
 
  private:
   /// What is kept beside a part.
@@ -30,13 +38,32 @@ class ParticleMesh final : public MeshState {
     std::map<Index, std::unique_ptr<ArrayData>> spares;  // By the bytes of a row.
   };
 
-  void divide(const Demand& /*demand*/) override {}
+  /// What the last `connect` was asked for.
+  struct Connection {
+    double radius = 0;
+    std::array<double, 3> box{};
+    bool doubles = false;
+  };
 
+  /// What `save` keeps beside the arrays.
+  struct Saved {
+    Index rows = 0;
+    std::optional<Connection> connection;
+    bool intact = true;
+  };
+
+  void divide(const Demand& /*demand*/) override {}
+  void rebuild() override;
+
+  Accelerator* first_worker() const;
+  void gather_in_one_part(Index rows);
+  void arrange(const Connection& connection, const MeshValues* position);
   Range layers_of(int rank) const;
   int rank_of(Index layer) const;
   std::vector<Cut> choose_cuts(double radius, const std::array<double, 3>& box);
   std::unique_ptr<Search> search(std::size_t part, bool on_cpu);
-  void pack_leavers(Parcels& parcels, const Positions& positions, const MeshValues& position,
+  Index locate(std::size_t part, const Positions& positions, bool on_cpu);
+  void pack_leavers(Parcels& parcels, const Connection& connection, const MeshValues* position,
                     bool all);
   void start_afresh(const std::vector<Cut>& cuts);
   void reserve(std::size_t part, Index rows, Index kept);
@@ -46,6 +73,8 @@ class ParticleMesh final : public MeshState {
   void list(std::size_t part);
 
   std::optional<MeshValues> spots_;
+  std::optional<Connection> connection_;  // Unless the spots have changed since.
+  Saved saved_;
   CellGrid grid_;
   bool doubles_ = false;
   int width_ = 0;       // Rows of the lists for each slice,

@@ -1,0 +1,103 @@
+// Runs one reduction: on this rank's workers, again if a device fails, and in step with the ranks.
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "patterns/array_state.hpp"
+#include "patterns/history/logged_loop.hpp"
+#include "patterns/pass.hpp"
+#include "patterns/reduction/reduction_job.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// Equal on ranks that run the same function, with totals and outputs of the same sizes.
+Index purpose_of(const ReductionLoop& loop) {
+  const auto name = static_cast<Index>(std::hash<std::string_view>{}(loop.source->name));
+  Index purpose = detail::purpose_of({name, loop.count});
+  for (const Argument& argument : loop.arguments) {
+    if (argument.role != Role::reduction && argument.role != Role::out) continue;
+    const ArrayState* array = argument.array;
+    purpose = detail::purpose_of({purpose, static_cast<Index>(argument.type.bytes),
+                                  array != nullptr ? array->columns() : argument.value_count,
+                                  array != nullptr && array->is_spread() ? 1 : 0});
+  }
+  return purpose;
+}
+
+/// Whether a log could run the loop again: it needs nothing that ends with the call, and its
+/// outputs stay in this rank's memory.
+bool is_repeatable(const Machine& machine, const ReductionLoop& loop) {
+  return loop.block == nullptr &&
+         std::ranges::all_of(loop.arguments, [&](const Argument& argument) {
+           const ArrayState* array = argument.array;
+           if (argument.role != Role::out) return argument.role != Role::in || array != nullptr;
+           return array != nullptr && !array->borrows() &&
+                  (array->is_spread() || machine.ranks().size() == 1);
+         });
+}
+
+std::vector<KeptUse> arrays_of(const ReductionLoop& loop, Role role) {
+  std::vector<KeptUse> uses;
+  for (const Argument& argument : loop.arguments) {
+    if (argument.role == role && argument.array != nullptr)
+      uses.push_back({argument.array, role == Role::out ? Change::whole : Change::none});
+  }
+  return uses;
+}
+
+/// Outputs may stay on devices only if the log can compute them again.
+void run_own_part(Machine& machine, const ReductionLoop& loop, ReductionJob& job) {
+  History& history = machine.array_history();
+  std::vector<KeptUse> uses = arrays_of(loop, Role::out);
+  const bool repeatable = is_repeatable(machine, loop);
+  if (!repeatable && history.involves_any(uses)) history.take_checkpoint();
+  history.save(uses);
+  for (const Argument& argument : loop.arguments) {
+    if (argument.role == Role::out && argument.array != nullptr) argument.array->outdate_copy();
+  }
+
+  run_pass(machine, job);
+  if (machine.ranks().size() > 1) job.gather();
+
+  const bool is_stale = std::ranges::any_of(job.arrays(), [](const ArrayUse& use) {
+    return use.access == Access::write && use.array->is_stale();
+  });
+  if (!machine.settings().survives_faults() || !(is_stale || history.involves_any(uses))) return;
+  if (!repeatable) {
+    const CheckpointTimer timer(machine, "checkpoint");
+    for (const KeptUse& output : uses) output.kept->fetch_all();
+    return;
+  }
+  std::ranges::copy(arrays_of(loop, Role::in), std::back_inserter(uses));
+  history.log(uses, entry_for(loop, [&machine](const ReductionLoop& again) {
+                ReductionJob repeated(machine, again);
+                run_pass(machine, repeated);
+              }));
+}
+
+}  // namespace
+
+void run(Runtime& runtime, const ReductionLoop& loop) {
+  Machine& machine = *RuntimeAccess::machine(runtime);
+  const Machine::LoopTurn turn(machine);
+  Ranks& ranks = machine.ranks();
+  std::optional<ReductionJob> job;
+  double done = 0;
+  // Even a loop that is refused, or empty, must meet the other ranks' or they get out of step.
+  ranks.together(
+      [&] {
+        machine.array_history().run(
+            [&] { run_own_part(machine, loop, job.emplace(machine, loop)); });
+        done = now();
+      },
+      ranks.size() > 1 ? purpose_of(loop) : 0);
+  if (ranks.size() > 1) {
+    machine.trace().add_message("wait for ranks", done, 0);
+    const double met = now();
+    machine.trace().add_message("combine", met, job->exchange(machine));
+  }
+  job->deliver();
+}
+
+}  // namespace scfree::detail
