@@ -56,6 +56,12 @@ class MpiWire final : public Wire {
   int size() const override { return size_; }
   int node() const override { return node_; }
   bool owns_mpi() const override { return owns_mpi_ && mpi_is_running(); }
+  bool admits_this_thread() const override {
+    if (!mpi_is_running() || mpi_says(MPI_Is_thread_main)) return true;
+    int level = 0;
+    MPI_Query_thread(&level);
+    return level >= MPI_THREAD_SERIALIZED;
+  }
 
   void keep_greatest(std::span<Index> values) override {
     if (!mpi_is_running()) throw InputError("MPI was finalized while a runtime still needs it");

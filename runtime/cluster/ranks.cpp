@@ -112,8 +112,16 @@ Ranks::Attendance Ranks::roll_call(Attendance own, const std::exception_ptr& err
   return all;
 }
 
+void Ranks::check_thread() const {
+  if (wire_->admits_this_thread()) return;
+  throw InputError(
+      "on ranks, only the thread that initialized MPI may use a runtime; initialize it with "
+      "MPI_THREAD_SERIALIZED or more, or give this thread's runtime Cluster::alone()");
+}
+
 void Ranks::together(const std::function<void()>& step, Index purpose) {
   if (size() == 1) return step();
+  check_thread();
   std::exception_ptr error;
   try {
     step();
@@ -129,6 +137,7 @@ void Ranks::together(const std::function<void()>& step, Index purpose) {
 
 bool Ranks::any(bool wish) {
   if (size() == 1) return wish;
+  check_thread();
   constexpr Index purpose = 0x3a9e;
   const Attendance all = roll_call({.staying = -rank(),
                                     .purpose = purpose,

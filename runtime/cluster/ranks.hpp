@@ -83,6 +83,7 @@ class Ranks {
  private:
   struct Attendance;
 
+  void check_thread() const;
   Attendance roll_call(Attendance own, const std::exception_ptr& error);
   std::string broadcast_text(int root, std::string text);
 

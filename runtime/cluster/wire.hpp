@@ -20,6 +20,8 @@ class Wire {
   virtual int node() const = 0;
   /// Whether MPI is finalized when this wire goes.
   virtual bool owns_mpi() const = 0;
+  /// Whether the calling thread may use it.
+  virtual bool admits_this_thread() const = 0;
 
   /// Replaces each of `values` with the greatest that any rank has there. Gives up the core while
   /// it waits long for the others.

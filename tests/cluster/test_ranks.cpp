@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <future>
 #include <numeric>
 
 #include "setups.hpp"
@@ -176,6 +177,20 @@ TEST_CASE("ranks that disagree on a loop are told so, and a rank can work alone"
   Runtime alone({.device = Path::cpu, .cluster = Cluster::alone()});
   reduce(alone, fail_at, own_count, -1, count);
   CHECK(count == own_count);
+}
+
+TEST_CASE("a thread that may not call MPI is refused, and the runtime goes on") {
+  Runtime runtime({.device = Path::cpu});
+  Index count = 0;
+  const auto loop = [&] { reduce(runtime, fail_at, 1000, -1, count); };
+  std::future<void> elsewhere = std::async(std::launch::async, loop);
+  if (runtime.cluster().size() > 1) {
+    check_throws<InputError>([&] { elsewhere.get(); }, {"the thread that initialized MPI"});
+    loop();
+  } else {
+    elsewhere.get();
+  }
+  CHECK(count == 1000);
 }
 
 TEST_CASE("a message has more than 2^31 values" * doctest::test_suite("long messages") *

@@ -1,6 +1,4 @@
 // Fails each OpenCL call of a small run in turn. In a cluster, the last rank's device fails.
-#include <fmt/core.h>
-
 #include <array>
 #include <cstdlib>
 #include <limits>
@@ -71,8 +69,6 @@ void fail_calls(const Options& options, long stride, bool both_ways = false) {
       break;
     }
     CHECK(survived * stride >= 10);
-    if (Cluster::world().rank() == 0 && std::getenv("FAULTY_COUNTS") != nullptr)
-      fmt::print("{}: {} faults survived\n", named.first, survived);
   }
 }
 

@@ -11,10 +11,10 @@ target_include_directories(scfree_as_gpu PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(scfree_as_gpu PRIVATE CL_TARGET_OPENCL_VERSION=120)
 
 scfree_add_test(reliability
-  loops.cpp simulated_kernels.cpp test_full_disk.cpp test_oclgrind.cpp test_runtimes.cpp
-  test_signals.cpp test_soak.cpp
+  loops.cpp simulated_kernels.cpp test_full_disk.cpp test_lost_device.cpp test_oclgrind.cpp
+  test_runtimes.cpp test_signals.cpp test_soak.cpp
   LINK scfree::scfree nlohmann_json::nlohmann_json Threads::Threads)
-add_dependencies(test_reliability scfree_cli scfree_as_gpu scfree_network_disk)
+add_dependencies(test_reliability scfree_cli scfree_as_gpu scfree_faulty_driver scfree_network_disk)
 
 add_test(NAME oclgrind COMMAND test_reliability --no-skip --test-suite=oclgrind)
 set_tests_properties(oclgrind PROPERTIES

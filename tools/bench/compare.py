@@ -7,6 +7,7 @@ from pathlib import Path
 
 import batch_rows
 import mesh_rows
+import reliability_rows
 import runtime_rows
 import solver_rows
 import stencil_rows
@@ -26,6 +27,7 @@ COMPARISONS: dict[str, Comparison] = {
     "gpu-tensors": batch_rows.gpu_tensors,
     "gpu-coulomb": batch_rows.gpu_coulomb,
     "gpu-batch": lambda bench: batch_rows.empty_tasks(bench, "GPU", GPU),
+    "gpu-reliability": reliability_rows.gpu_reliability,
     "gpu-streaming": runtime_rows.streaming,
     "gpu-growth": runtime_rows.gpu_growth,
     "gpu-dispatch": runtime_rows.gpu_dispatch,
@@ -40,6 +42,7 @@ COMPARISONS: dict[str, Comparison] = {
     "cpu-tensors": batch_rows.cpu_tensors,
     "cpu-coulomb": batch_rows.cpu_coulomb,
     "cpu-batch": lambda bench: batch_rows.empty_tasks(bench, "CPU", CPU),
+    "cpu-reliability": reliability_rows.cpu_reliability,
     "cpu-ranks": runtime_rows.ranks,
     "cpu-growth": runtime_rows.cpu_growth,
     "cpu-dispatch": runtime_rows.cpu_dispatch,
