@@ -5,8 +5,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 
-# The library's objects, which tests of its insides link directly.
-add_library(scfree_objects OBJECT
+set(sources
   cluster/cluster.cpp
   cluster/ranks.cpp
   cluster/wire.cpp
@@ -125,7 +124,7 @@ add_library(scfree_objects OBJECT
   schedule/policy.cpp
   schedule/range_set.cpp
   schedule/static_policy.cpp)
-scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
+set(kernels
   ../cl_kernels/atomic_combine.cl
   ../cl_kernels/batch.cl
   ../cl_kernels/cells.cl
@@ -154,18 +153,33 @@ scfree_embed(scfree_objects cl_kernels.hpp scfree::detail::cl_kernels
   ../cl_kernels/totals.cl
   ../cl_kernels/vocabulary.cl
   ../cl_kernels/workspace.cl)
-scfree_enable_warnings(scfree_objects)
-scfree_join_sources(scfree_objects EXCEPT memory/mapped_mirror.cpp patterns/stencil/cpu_plan.cpp)
-# Nearly every source needs these, and parsing them is much of its time.
-target_precompile_headers(scfree_objects PRIVATE
-  device/opencl.hpp <fmt/format.h> <any> <deque> <filesystem> <future> <map> <set> <span> <thread>)
-set_target_properties(scfree_objects PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_include_directories(scfree_objects PUBLIC . ../include)
-target_link_libraries(scfree_objects PUBLIC OpenCL::OpenCL PkgConfig::hwloc fmt::fmt Threads::Threads)
-target_link_libraries(scfree_objects PRIVATE nlohmann_json::nlohmann_json)
-target_link_libraries(scfree_objects PUBLIC ${METIS_LIBRARY} ${CMAKE_DL_LIBS})
-target_include_directories(scfree_objects SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+
+function(add_objects name)
+  add_library(${name} OBJECT ${sources})
+  scfree_embed(${name} cl_kernels.hpp scfree::detail::cl_kernels ${kernels})
+  scfree_enable_warnings(${name})
+  scfree_join_sources(${name} EXCEPT memory/mapped_mirror.cpp patterns/stencil/cpu_plan.cpp)
+  # Nearly every source needs these, and parsing them is much of its time.
+  target_precompile_headers(${name} PRIVATE
+    device/opencl.hpp <fmt/format.h> <any> <deque> <filesystem> <future> <map> <set> <span> <thread>)
+  set_target_properties(${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_include_directories(${name} PUBLIC . ../include)
+  target_link_libraries(${name} PUBLIC OpenCL::OpenCL PkgConfig::hwloc fmt::fmt Threads::Threads)
+  target_link_libraries(${name} PRIVATE nlohmann_json::nlohmann_json)
+  target_link_libraries(${name} PUBLIC ${METIS_LIBRARY} ${CMAKE_DL_LIBS})
+  target_include_directories(${name} SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+endfunction()
+
+# The library's objects, which tests of its insides link directly.
+add_objects(scfree_objects)
+scfree_sanitize(scfree_objects)
+# ThreadSanitizer excludes the other sanitizers, so its tests need a copy.
+if(SCFREE_SANITIZE AND BUILD_TESTING)
+  add_objects(scfree_raced_objects)
+  target_compile_options(scfree_raced_objects PUBLIC -fsanitize=thread -O0 -g1 -Wno-psabi)
+  set_target_properties(scfree_raced_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 add_library(scfree SHARED)
 add_library(scfree::scfree ALIAS scfree)
@@ -189,6 +203,7 @@ if(SCFREE_MPI)
   target_include_directories(scfree_mpi PRIVATE . ../include)
   target_link_libraries(scfree_mpi PRIVATE MPI::MPI_CXX fmt::fmt)
   scfree_enable_warnings(scfree_mpi)
+  scfree_sanitize(scfree_mpi)
   add_dependencies(scfree scfree_mpi)
   install(TARGETS scfree_mpi LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 endif()

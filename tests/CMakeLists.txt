@@ -3,22 +3,21 @@ find_package(rapidcheck REQUIRED)
 
 add_library(scfree_test_main STATIC main.cpp)
 target_include_directories(scfree_test_main PUBLIC .)
-target_link_libraries(scfree_test_main PUBLIC doctest::doctest fmt::fmt)
+target_link_libraries(scfree_test_main PUBLIC doctest::doctest fmt::fmt ${CMAKE_DL_LIBS})
 scfree_share_headers(scfree_test_main COLD)
 
-# scfree_add_test(NAME SOURCES... [APART SOURCES...] LINK LIBRARIES...) builds the doctest program
-# test_NAME. The sources after APART are never joined with others.
+# scfree_add_test(NAME SOURCES... [APART SOURCES...] LINK LIBRARIES... [COMPILE KIND...]) builds the
+# doctest program test_NAME. The sources after APART are never joined with others. KIND is for
+# scfree_share_headers, and by default COLD.
 function(scfree_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "APART;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "APART;LINK;COMPILE")
   add_executable(test_${name} ${test_UNPARSED_ARGUMENTS} ${test_APART})
   target_link_libraries(test_${name} PRIVATE scfree_test_main ${test_LINK})
   scfree_enable_warnings(test_${name})
-  # Only the language's tests are about what the optimizer does; the others build faster with less.
-  if(name STREQUAL "language")
-    scfree_share_headers(test_${name})
-  else()
-    scfree_share_headers(test_${name} COLD)
+  if(NOT DEFINED test_COMPILE)
+    set(test_COMPILE COLD)
   endif()
+  scfree_share_headers(test_${name} ${test_COMPILE})
   scfree_join_sources(test_${name} EXCEPT ${test_APART})
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
@@ -37,9 +36,17 @@ function(scfree_add_gpu_suite name)
     SKIP_REGULAR_EXPRESSION "skipped: there is no GPU" TIMEOUT 900)
 endfunction()
 
-# Open MPI otherwise refuses root, and more ranks than cores.
+# scfree_add_thorough_suite(NAME SUITE) runs cases of test_NAME under `ctest -C Thorough` only.
+function(scfree_add_thorough_suite name suite)
+  add_test(NAME ${name}_${suite} CONFIGURATIONS Thorough
+    COMMAND test_${name} --no-skip --test-suite=${suite})
+endfunction()
+
+# Open MPI otherwise refuses root and more ranks than cores, looks for networks for 0.2 s, and binds
+# each of 2 ranks to one core, where its device and its threads take turns.
 set(launcher_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_pml=ob1 OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none)
 
 add_subdirectory(schedule)
 add_subdirectory(device)
@@ -47,6 +54,9 @@ add_subdirectory(memory)
 add_subdirectory(patterns)
 add_subdirectory(cluster)
 add_subdirectory(faults)
+if(SCFREE_SANITIZE)
+  add_subdirectory(races)
+endif()
 if(SCFREE_BUILD_APPS)
   add_subdirectory(apps)
   add_subdirectory(fuzz)
@@ -54,5 +64,6 @@ if(SCFREE_BUILD_APPS)
   add_test(NAME package
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
   set_tests_properties(package PROPERTIES
-    ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}")
+    ENVIRONMENT
+      "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE};LDFLAGS=$<TARGET_PROPERTY:scfree,LINK_OPTIONS>")
 endif()

@@ -38,7 +38,9 @@ void Device::fail(const cl::Error& error) const {
 }
 
 void Device::test_sharing(const Settings& settings) {
-  const bool live_wanted = settings.transport == Transport::automatic;
+  // A kernel that waited for tasks would keep the master from the only core.
+  const bool shares_a_core = capabilities_.is_cpu() && settings.node.bound_to_one_core;
+  const bool live_wanted = settings.transport == Transport::automatic && !shares_a_core;
   if (!live_wanted && path_ == Path::discrete) return;
   // On the CPU a copy needs a compute unit of its own.
   const bool test_copies = live_wanted && settings.allows(Feature::copy_overlap) &&

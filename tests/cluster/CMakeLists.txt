@@ -10,10 +10,7 @@ scfree_enable_warnings(test_callers_mpi)
 
 function(add_test_on_ranks name ranks)
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
-  # Open MPI would bind each of 2 ranks to one core, where its device and its threads take turns.
-  set(unbound OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none)
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${launcher_environment};${unbound}" TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${launcher_environment}" TIMEOUT 900)
 endfunction()
 
 foreach(ranks 2 3 4)

@@ -11,7 +11,8 @@ scfree_add_test(language
   language/test_lanes.cpp
   language/test_parameters.cpp
   APART language/test_names.cpp  # It repeats names of test_parameters.cpp on purpose.
-  LINK scfree::scfree rapidcheck)
+  LINK scfree::scfree rapidcheck
+  COMPILE HOT)  # They are about what the optimizer does.
 
 add_library(scfree_weighing STATIC stencil/weighing.cpp)
 target_link_libraries(scfree_weighing PUBLIC scfree::scfree scfree_test_main)

@@ -15,6 +15,8 @@ scfree_add_test(reliability
   test_runtimes.cpp test_signals.cpp test_soak.cpp
   LINK scfree::scfree nlohmann_json::nlohmann_json Threads::Threads)
 add_dependencies(test_reliability scfree_cli scfree_as_gpu scfree_faulty_driver scfree_network_disk)
+scfree_add_thorough_suite(reliability soak)
+scfree_add_thorough_suite(reliability oclgrind_thorough)
 
 add_test(NAME oclgrind COMMAND test_reliability --no-skip --test-suite=oclgrind)
 set_tests_properties(oclgrind PROPERTIES

@@ -28,7 +28,7 @@ inline std::string built(const char* relative) {
 inline std::string scfree_command() { return fmt::format("'{}'", built("../../bin/scfree")); }
 
 /// A variable for a program with preloaded libraries, which AddressSanitizer otherwise refuses.
-constexpr const char* allow_preloading = "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0";
+constexpr const char* allow_preloading = "ASAN_OPTIONS=verify_asan_link_order=0:$ASAN_OPTIONS";
 
 /// Whether `condition` comes to hold before the test counts as hung.
 template <class Condition>

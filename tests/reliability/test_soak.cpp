@@ -3,6 +3,7 @@
 
 #include "reliability/loops.hpp"
 #include "reliability/processes.hpp"
+#include "sanitizer.hpp"
 #include "setups.hpp"
 
 namespace scfree::test {
@@ -16,16 +17,12 @@ struct Holdings {
   long descriptors = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
 
   static long allocated_bytes() {
+    if (void* const count = dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes"))
+      return static_cast<long>(reinterpret_cast<std::size_t (*)()>(count)());
     const struct mallinfo2 heap = mallinfo2();
     return static_cast<long>(heap.uordblks + heap.hblkhd);
   }
 };
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr bool keeps_freed_memory = true;
-#else
-constexpr bool keeps_freed_memory = false;
-#endif
 
 /// The first tenth of the loops builds the kernels and fills the pools.
 void soak(const std::vector<Setup>& setups, int loops) {
@@ -38,7 +35,8 @@ void soak(const std::vector<Setup>& setups, int loops) {
     CHECK(wrong_answers(runtime, rounds / 10, rounds - rounds / 10) == 0);
     const Holdings late;
     CHECK(late.heap_bytes - early.heap_bytes < heap_slack);
-    if (!keeps_freed_memory) CHECK(late.resident_bytes - early.resident_bytes < resident_slack);
+    if (!has_address_sanitizer())
+      CHECK(late.resident_bytes - early.resident_bytes < resident_slack);
     CHECK(late.descriptors <= early.descriptors);
     // The system counts a thread for a moment after it has been joined.
     CHECK(eventually([&] { return Holdings().threads <= early.threads; }));

@@ -1,15 +1,23 @@
 # Most of a source's time goes to the headers and templates that its neighbours compile too.
 option(SCFREE_UNITY "Compile each folder of a target as one file: quicker from clean, slower after an edit" OFF)
 
-# scfree_share_headers(TARGET [COLD]) compiles TARGET on precompiled.hpp. COLD is for code whose
-# speed does not matter, and optimizes it less.
+# scfree_share_headers(TARGET [HOT|COLD|IDLE] [CHECKED]) compiles TARGET on precompiled.hpp. COLD is
+# for code whose speed does not matter, and optimizes it less; IDLE, for code that only waits for other
+# programs, not at all. CHECKED does what scfree_sanitize does.
 function(scfree_share_headers target)
+  cmake_parse_arguments(PARSE_ARGV 1 code "HOT;COLD;IDLE;CHECKED" "" "")
   # A precompiled header serves only the options that it was built with.
   set(owner scfree_headers)
   set(options "")
-  if(ARGN STREQUAL "COLD")
+  if(code_CHECKED AND SCFREE_SANITIZE)
+    set(owner scfree_checked_headers)
+    set(options ${scfree_checked_options})
+  elseif(code_COLD)
     set(owner scfree_cold_headers)
     set(options $<$<CONFIG:Release>:-O1>)
+  elseif(code_IDLE)
+    set(owner scfree_idle_headers)
+    set(options $<$<CONFIG:Release>:-O0>)
   endif()
   target_compile_options(${target} PRIVATE ${options})
   target_link_libraries(${target} PRIVATE fmt::fmt)

@@ -15,7 +15,8 @@ endif()
 
 function(scfree_embed target header namespace)
   list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" OUTPUT_VARIABLE files)
-  set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${header}")
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/generated/${target}")
+  set(output "${folder}/${header}")
   add_custom_command(
     OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${output}" "-DNAMESPACE=${namespace}" "-DFILES=${files}"
@@ -24,5 +25,5 @@ function(scfree_embed target header namespace)
     COMMENT "Embedding ${header}"
     VERBATIM)
   target_sources(${target} PRIVATE "${output}")
-  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+  target_include_directories(${target} PRIVATE "${folder}")
 endfunction()

@@ -2,22 +2,24 @@ find_package(nlohmann_json REQUIRED)
 set(programs_on_path
   "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin;PATH=path_list_prepend:${PROJECT_BINARY_DIR}/apps/examples")
 
-scfree_add_test(commands test_commands.cpp test_table_commands.cpp LINK nlohmann_json::nlohmann_json)
+scfree_add_test(commands test_commands.cpp test_table_commands.cpp
+  LINK nlohmann_json::nlohmann_json COMPILE IDLE)
 add_dependencies(test_commands scfree_cli example_histogram example_kmeans_step example_wave)
 set_tests_properties(commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
 
 scfree_add_test(grid_commands test_grid_commands.cpp test_grid_refusals.cpp
-  LINK scfree_io nlohmann_json::nlohmann_json)
+  LINK scfree_io nlohmann_json::nlohmann_json COMPILE IDLE)
 add_dependencies(test_grid_commands scfree_cli)
 set_tests_properties(grid_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
 scfree_skip_program_cache(commands grid_commands)
 
 scfree_add_test(irregular_commands test_coulomb_command.cpp test_irregular_commands.cpp
-  LINK scfree_irregular_io nlohmann_json::nlohmann_json)
+  LINK scfree_irregular_io nlohmann_json::nlohmann_json COMPILE IDLE)
 add_dependencies(test_irregular_commands scfree_cli)
 set_tests_properties(irregular_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
 
-scfree_add_test(same_bits test_same_bits.cpp LINK nlohmann_json::nlohmann_json)
+scfree_add_test(same_bits test_same_bits.cpp
+  LINK nlohmann_json::nlohmann_json COMPILE IDLE)
 add_dependencies(test_same_bits scfree_cli)
 scfree_add_gpu_suite(same_bits)
 set_tests_properties(same_bits same_bits_on_gpu PROPERTIES
@@ -25,9 +27,11 @@ set_tests_properties(same_bits same_bits_on_gpu PROPERTIES
 scfree_skip_program_cache(same_bits)
 
 if(SCFREE_MPI)
-  scfree_add_test(launched_commands test_launched_commands.cpp LINK nlohmann_json::nlohmann_json)
+  scfree_add_test(launched_commands test_launched_commands.cpp
+    LINK nlohmann_json::nlohmann_json COMPILE IDLE)
   add_dependencies(test_launched_commands scfree_cli)
-  scfree_add_test(launched_grids test_launched_grids.cpp LINK scfree_io nlohmann_json::nlohmann_json)
+  scfree_add_test(launched_grids test_launched_grids.cpp
+    LINK scfree_io nlohmann_json::nlohmann_json COMPILE IDLE)
   add_dependencies(test_launched_grids scfree_cli)
   add_test(NAME launched_irregular COMMAND test_irregular_commands --no-skip --test-suite=launched)
   add_test(NAME launched_bits COMMAND test_same_bits --no-skip --test-suite=launched)

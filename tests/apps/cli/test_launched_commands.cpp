@@ -147,6 +147,17 @@ TEST_CASE_FIXTURE(Shell, "a rank that is bound to one core gets a note") {
   if (run("nproc").output != "1\n") CHECK(notes("none") == 0);
 }
 
+TEST_CASE_FIXTURE(Shell, "no kernel waits for tasks on the master's only core") {
+  const std::string line = "--bind-to core scfree pca --generate 9x2 --device discrete --json";
+  const Outcome outcome = run(on_ranks(1, line));
+  const Json device = outcome.json()["run"]["workers"][1];
+  const bool is_bound = occurrences(outcome.errors, "bound a rank to one core") > 0;
+  const Json first = run("scfree devices --json").json()["devices"][0];
+  CHECK(device["tasks"] > 0);
+  if (is_bound && first["type"] == "cpu" && first["name"] == device["name"])
+    CHECK(device["transport"] == "launch");
+}
+
 TEST_CASE_FIXTURE(Shell, "8 ranks that start on an empty program cache agree, 20 times") {
   write("data.csv", "1\n2\n3\n4\n5\n6\n7\n8\n9\n");
   const std::string line =

@@ -86,6 +86,13 @@ void check_same_bits(const std::vector<Run>& runs, const std::vector<Mix>& mixes
   }
 }
 
+void require_a_gpu() {
+  const nlohmann::json devices = Shell().run("scfree devices --json").json()["devices"];
+  REQUIRE_MESSAGE(
+      std::ranges::any_of(devices, [](const auto& one) { return one["type"] == "gpu"; }),
+      "skipped: there is no GPU");
+}
+
 TEST_CASE("threads, policies and lanes change no bit") {
   check_same_bits(first_runs, cpu_mixes);
   check_same_bits(other_runs, cpu_mixes);
@@ -102,13 +109,16 @@ TEST_CASE("ranks change no bit" * doctest::test_suite("launched") * doctest::ski
                                {"--device discrete --cpu-threads 1 --scheduler static-even", 2}});
 }
 
-TEST_CASE("no kernel changes a bit" * doctest::test_suite("gpu") * doctest::skip()) {
-  const nlohmann::json devices = Shell().run("scfree devices --json").json()["devices"];
-  REQUIRE_MESSAGE(
-      std::ranges::any_of(devices, [](const auto& one) { return one["type"] == "gpu"; }),
-      "skipped: there is no GPU");
-  check_same_bits(other_runs, device_mixes);
-  check_same_bits(first_runs, other_device_mixes);
+TEST_SUITE("gpu" * doctest::skip()) {
+  TEST_CASE("no kernel changes a bit") {
+    require_a_gpu();
+    check_same_bits(other_runs, device_mixes);
+  }
+
+  TEST_CASE("no transport or feature changes a bit") {
+    require_a_gpu();
+    check_same_bits(first_runs, other_device_mixes);
+  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <map>
 #include <numbers>
 
+#include "sanitizer.hpp"
 #include "tables.hpp"
 
 namespace scfree::test {
@@ -68,7 +69,8 @@ TEST_CASE_FIXTURE(Shell, "pca and em refuse bad usage and input by cause") {
   CHECK(files().size() == 2);
 }
 
-TEST_CASE_FIXTURE(Blobs, "a file of four times the process's memory gives the same answers") {
+TEST_CASE_FIXTURE(Blobs, "a file of four times the process's memory gives the same answers" *
+                             doctest::skip(has_address_sanitizer())) {
   constexpr long cap = 100 << 20;
   const std::vector<int> blobs = write_blobs("data.bin", 4 * cap / 16, 4);
   for (const std::string command : {"kmeans -k 2 --labels out.npy", "em -k 2 --labels out.npy",
@@ -105,7 +107,8 @@ TEST_CASE_FIXTURE(Blobs,
   CHECK(labels_follow("out.npy", blobs));
 }
 
-TEST_CASE_FIXTURE(Shell, "a limit that is too tight for a driver is named, and loads none") {
+TEST_CASE_FIXTURE(Shell, "a limit that is too tight for a driver is named, and loads none" *
+                             doctest::skip(has_address_sanitizer())) {
   check_has(run("ulimit -d 90000; scfree pca --cpu-threads 1 --scheduler static-even").errors,
             {"did not look for GPUs"});
   check_fails("ulimit -d 90000; scfree pca --device discrete", 1, {"ulimit", "--device=cpu"});

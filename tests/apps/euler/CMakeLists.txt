@@ -13,7 +13,7 @@ scfree_add_gpu_suite(euler_solver)
 
 find_package(nlohmann_json REQUIRED)
 set(command_on_path "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin")
-scfree_add_test(euler_command test_command.cpp LINK nlohmann_json::nlohmann_json)
+scfree_add_test(euler_command test_command.cpp LINK nlohmann_json::nlohmann_json COMPILE IDLE)
 add_dependencies(test_euler_command scfree_cli)
 set_tests_properties(euler_command PROPERTIES ENVIRONMENT_MODIFICATION "${command_on_path}")
 
