@@ -165,6 +165,11 @@ void Machine::use_arrays(const std::function<void()>& attempt) {
   array_history_.run(attempt);
 }
 
+void Machine::release_after_loop(std::shared_ptr<Kept> kept) {
+  const std::lock_guard lock(released_mutex_);
+  released_.push_back(std::move(kept));
+}
+
 const Device* Machine::sharer() const {
   for (const auto& accelerator : accelerators_) {
     const Device& device = accelerator->device;
@@ -193,6 +198,13 @@ Machine::Turn::Turn(Machine& machine) : machine_(&machine) {
         "this runtime is already running a loop, making or reading a grid, or has a batcher that "
         "is yet to be waited for; a runtime runs one at a time");
   }
+}
+
+Machine::LoopTurn::~LoopTurn() {
+  machine_->in_loop_ = false;
+  std::vector<std::shared_ptr<Kept>> released;
+  const std::lock_guard lock(machine_->released_mutex_);
+  released.swap(machine_->released_);
 }
 
 }  // namespace scfree::detail

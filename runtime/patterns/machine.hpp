@@ -92,6 +92,9 @@ class Machine {
   History& array_history() { return array_history_; }
   /// Runs `attempt` in that, between loops. Throws `InputError` during one.
   void use_arrays(const std::function<void()>& attempt);
+  bool is_in_loop() const { return in_loop_; }
+  /// Any thread may call this.
+  void release_after_loop(std::shared_ptr<Kept> kept);
   /// Keeps other threads from the devices' memories and the histories.
   [[nodiscard]] std::unique_lock<std::recursive_mutex> lock_devices() {
     return std::unique_lock(devices_mutex_);
@@ -127,7 +130,7 @@ class Machine {
     }
     LoopTurn(const LoopTurn&) = delete;
     LoopTurn& operator=(const LoopTurn&) = delete;
-    ~LoopTurn() { machine_->in_loop_ = false; }
+    ~LoopTurn();
 
    private:
     Turn turn_;
@@ -166,6 +169,8 @@ class Machine {
   Ranks alone_;
   History array_history_{*this, alone_};
   History history_{*this, *ranks_};
+  std::mutex released_mutex_;
+  std::vector<std::shared_ptr<Kept>> released_;
   // Last, so that work in the background ends before what it uses.
   std::unordered_map<std::string, LoopRecord> records_;
   std::future<Started> starting_;

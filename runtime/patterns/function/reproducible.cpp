@@ -12,6 +12,12 @@
 namespace scfree::detail {
 namespace {
 
+/// Those that C and OpenCL both have, and that neither rounds correctly.
+constexpr std::array inexact_functions{
+    "sin",   "cos",   "tan",   "asin",  "acos", "atan", "atan2",  "sinh",  "cosh",
+    "tanh",  "asinh", "acosh", "atanh", "pow",  "cbrt", "hypot",  "exp2",  "exp10",
+    "expm1", "log2",  "log10", "log1p", "erf",  "erfc", "tgamma", "lgamma"};
+
 bool has_floats(std::string_view text) {
   return mentions(text, "float") || mentions(text, "double");
 }
@@ -39,7 +45,7 @@ std::optional<std::string> why_irreproducible(const Source& source,
           parameter.name, parameter.operation->name);
     }
   }
-  for (const std::string_view function : {"sin", "cos", "pow"}) {
+  for (const std::string_view function : inexact_functions) {
     const auto calls_it = [&](std::string_view text) { return calls(text, function); };
     if (calls_it(source.text) ||
         std::ranges::any_of(declarations_used(source, {}), calls_it, &Declaration::text))

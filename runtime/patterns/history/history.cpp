@@ -24,6 +24,9 @@ void History::run(const std::function<void()>& attempt) {
       machine_->retire_failed_devices();
       // Unless some rank has one device less, another attempt would end the same way.
       if (!ranks_->any(machine_->losses() != losses_)) throw;
+    } catch (...) {
+      has_unlogged_changes_ = !involved_.empty();
+      throw;
     }
   }
 }
@@ -60,7 +63,7 @@ bool History::is_checkpoint_due() const {
       changed += kept->kept_bytes();
     }
   }
-  return held > std::max(small_log, changed) ||
+  return has_unlogged_changes_ || held > std::max(small_log, changed) ||
          now() - begun_ >= machine_->settings().checkpoint_seconds;
 }
 
@@ -108,6 +111,7 @@ void History::take_checkpoint() {
 void History::clear() {
   log_.clear();
   log_bytes_ = 0;
+  has_unlogged_changes_ = false;
   involved_.clear();
 }
 

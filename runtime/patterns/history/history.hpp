@@ -82,7 +82,8 @@ class History {
   std::unordered_map<const Kept*, Involvement> involved_;
   std::vector<Entry> log_;
   Index log_bytes_ = 0;
-  double begun_ = 0;  // When the first value since the checkpoint was involved.
+  bool has_unlogged_changes_ = false;  // Those of a call that threw.
+  double begun_ = 0;                   // When the first value since the checkpoint was involved.
 
   // As at the last review.
   std::optional<Prospect> own_prospect_;

@@ -47,6 +47,12 @@ void SavedRows::put_back(ArrayData& array, Range rows, Index first) const {
 }
 
 Loan::~Loan() {
+  // A loop's own threads cannot wait for it to end, and need not unless the log reads what goes.
+  if (machine_->is_in_loop() && (!kept_->borrows() || kept_.use_count() == 1)) {
+    kept_->disown();
+    machine_->release_after_loop(std::move(kept_));
+    return;
+  }
   const auto lock = machine_->lock_devices();
   history_->disown(*kept_);
   kept_.reset();

@@ -98,13 +98,12 @@ void MeshPass::serve(GhostExchange& exchange, Backoff backoff) {
   }
 }
 
-/// A replay delivers no totals.
-void run_loop(MeshState& mesh, const MeshLoop& loop, bool is_replay) {
+/// Runs this rank's parts as `job`, and meets the other ranks. Returns when it had finished.
+double compute(MeshState& mesh, const MeshLoop& loop, std::optional<MeshJob>& job) {
   Machine& machine = mesh.machine();
   Ranks& ranks = machine.ranks();
   mesh.follow_losses();
   const Index purpose = ranks.size() > 1 ? purpose_of(mesh, loop) : 0;
-  std::optional<MeshJob> job;
   double done = 0;
   const auto run_own_parts = [&] {
     // First, so that the ranks agree on it whatever fails.
@@ -117,14 +116,17 @@ void run_loop(MeshState& mesh, const MeshLoop& loop, bool is_replay) {
     done = now();
   };
   ranks.together(run_own_parts, purpose);
-  if (is_replay) return;
-  if (ranks.size() > 1) {
+  return done;
+}
+
+void deliver(Machine& machine, MeshJob& job, double done) {
+  if (machine.ranks().size() > 1) {
     machine.trace().add_message("wait for ranks", done, 0);
     const double met = now();
-    if (job->has_reductions())
-      machine.trace().add_message("combine", met, job->totals().exchange(ranks));
+    if (job.has_reductions())
+      machine.trace().add_message("combine", met, job.totals().exchange(machine.ranks()));
   }
-  job->totals().deliver();
+  job.totals().deliver();
 }
 
 /// The arrays of another mesh are left for the loop to refuse.
@@ -148,14 +150,22 @@ void run(const UntypedMesh& mesh, const MeshLoop& loop) {
   fetch_tables(machine, loop.arguments);
   History& history = machine.history();
   history.run([&] {
-    if (!history.is_recording()) return run_loop(state, loop, false);
     const std::vector<KeptUse> arrays = arrays_of(state, loop);
+    const bool is_logged =
+        history.is_recording() &&
+        std::ranges::count(arrays, Change::none, &KeptUse::change) < std::ssize(arrays);
     const std::vector<KeptUse> uses = state.kept_for(arrays);
-    history.save(uses);
-    run_loop(state, loop, false);
-    if (std::ranges::count(arrays, Change::none, &KeptUse::change) == std::ssize(arrays)) return;
-    history.log(uses,
-                entry_for(loop, [&state](const MeshLoop& again) { run_loop(state, again, true); }));
+    if (history.is_recording()) history.save(uses);
+    std::optional<MeshJob> job;
+    const double done = compute(state, loop, job);
+    if (!is_logged) return deliver(machine, *job, done);
+    // First, since a table may be the memory of the totals.
+    History::Entry entry = entry_for(loop, [&state](const MeshLoop& again) {
+      std::optional<MeshJob> repeated;
+      compute(state, again, repeated);
+    });
+    deliver(machine, *job, done);
+    history.log(uses, std::move(entry));
   });
 }
 

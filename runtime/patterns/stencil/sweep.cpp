@@ -163,15 +163,18 @@ Index run_steps(Machine& machine, const StencilLoop& loop, Index steps) {
     uses.push_back({field.grid, field.updated ? Change::part : Change::none});
   History& history = machine.history();
   history.save(uses);
-  const Index left = Sweep(machine, *own, steps, false).run();
   if (!history.is_recording() || std::ranges::none_of(own->stencil().fields(), &Field::updated))
-    return left;
-  history.log(uses, entry_for(loop, [&machine, done = steps - left](const StencilLoop& again) {
-                std::optional<RankSweep> repeated;
-                begin_sweep(machine, again, repeated);
-                Sweep(machine, *repeated, done, true).run();
-              }));
-  return left;
+    return Sweep(machine, *own, steps, false).run();
+  // First, since a table may be the memory of the totals.
+  const auto done = std::make_shared<Index>();
+  History::Entry entry = entry_for(loop, [&machine, done](const StencilLoop& again) {
+    std::optional<RankSweep> repeated;
+    begin_sweep(machine, again, repeated);
+    Sweep(machine, *repeated, *done, true).run();
+  });
+  *done = steps - Sweep(machine, *own, steps, false).run();
+  history.log(uses, std::move(entry));
+  return steps - *done;
 }
 
 }  // namespace

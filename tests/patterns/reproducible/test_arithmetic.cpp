@@ -30,6 +30,7 @@ SCFREE_LANE_FUNCTION(conduct, (Ends<float> heat, Add<float> change, Sum<float> m
 });
 
 SCFREE_FUNCTION(oscillate, (In<float> x, Sum<float> sum), { emit(sum, 0, sin(x[0])); });
+SCFREE_FUNCTION(squash, (In<float> x, Sum<float> sum), { emit(sum, 0, tanh(x[0])); });
 SCFREE_OPERATION(Product, float, 1, { return a * b; });
 SCFREE_FUNCTION(multiply, (In<float> x, Reduce<Product> all), { emit(all, 0, x[0]); });
 
@@ -145,6 +146,7 @@ TEST_CASE("what cannot keep the promise is refused by name") {
   double sum = 0;
   float product = 1;
   check_throws<InputError>([&] { reduce(runtime, oscillate, 10, x, sum); }, {"oscillate", "sin"});
+  check_throws<InputError>([&] { reduce(runtime, squash, 10, x, sum); }, {"squash", "tanh"});
   check_throws<InputError>([&] { reduce(runtime, multiply, 10, x, product); },
                            {"\"all\"", "Product"});
   const BlockFunction<In<float>> block{
