@@ -158,10 +158,12 @@ function(add_objects name)
   add_library(${name} OBJECT ${sources})
   scfree_embed(${name} cl_kernels.hpp scfree::detail::cl_kernels ${kernels})
   scfree_enable_warnings(${name})
-  scfree_join_sources(${name} EXCEPT memory/mapped_mirror.cpp patterns/stencil/cpu_plan.cpp)
+  scfree_join_sources(${name} WHOLE EXCEPT patterns/stencil/device_plan.cpp)
   # Nearly every source needs these, and parsing them is much of its time.
-  target_precompile_headers(${name} PRIVATE
-    device/opencl.hpp <fmt/format.h> <any> <deque> <filesystem> <future> <map> <set> <span> <thread>)
+  if(NOT SCFREE_UNITY)
+    target_precompile_headers(${name} PRIVATE
+      device/opencl.hpp <fmt/format.h> <any> <deque> <filesystem> <future> <map> <set> <span> <thread>)
+  endif()
   set_target_properties(${name} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_include_directories(${name} PUBLIC . ../include)
@@ -171,15 +173,7 @@ function(add_objects name)
   target_include_directories(${name} SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
 endfunction()
 
-# The library's objects, which tests of its insides link directly.
 add_objects(scfree_objects)
-scfree_sanitize(scfree_objects)
-# ThreadSanitizer excludes the other sanitizers, so its tests need a copy.
-if(SCFREE_SANITIZE AND BUILD_TESTING)
-  add_objects(scfree_raced_objects)
-  target_compile_options(scfree_raced_objects PUBLIC -fsanitize=thread -O0 -g1 -Wno-psabi)
-  set_target_properties(scfree_raced_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-endif()
 
 add_library(scfree SHARED)
 add_library(scfree::scfree ALIAS scfree)
@@ -193,6 +187,33 @@ target_compile_options(scfree INTERFACE -Wno-psabi)
 target_include_directories(scfree INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+# Tests link these two.
+if(SCFREE_SANITIZE AND BUILD_TESTING)
+  add_objects(scfree_checked_objects)
+  # Calls in place of inline checks compile in less time.
+  target_compile_options(scfree_checked_objects PRIVATE -O1 -g1 -fsanitize=address,undefined
+    -fno-sanitize-recover=all $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
+  target_link_options(scfree_checked_objects INTERFACE -fsanitize=address,undefined)
+  add_library(scfree_checked SHARED)
+  target_link_libraries(scfree_checked PRIVATE scfree_checked_objects)
+  target_link_options(scfree_checked INTERFACE -fsanitize=address,undefined)
+  target_compile_options(scfree_checked INTERFACE -Wno-psabi)
+  target_include_directories(scfree_checked INTERFACE ../include)
+  add_dependencies(scfree_checked scfree)
+  add_library(scfree::tested ALIAS scfree_checked)
+  add_library(scfree::tested_objects ALIAS scfree_checked_objects)
+
+  # ThreadSanitizer excludes the others.
+  add_objects(scfree_raced_objects)
+  target_compile_options(scfree_raced_objects PUBLIC -O0 -g1 -fsanitize=thread -Wno-psabi)
+  target_link_options(scfree_raced_objects INTERFACE -fsanitize=thread)
+  set_target_properties(scfree_checked_objects scfree_raced_objects PROPERTIES
+    EXPORT_COMPILE_COMMANDS OFF)
+else()
+  add_library(scfree::tested ALIAS scfree)
+  add_library(scfree::tested_objects ALIAS scfree_objects)
+endif()
+
 # The library loads this module, from its own folder, only when it runs on ranks.
 set(mpi_module "")
 if(SCFREE_MPI)
@@ -203,7 +224,6 @@ if(SCFREE_MPI)
   target_include_directories(scfree_mpi PRIVATE . ../include)
   target_link_libraries(scfree_mpi PRIVATE MPI::MPI_CXX fmt::fmt)
   scfree_enable_warnings(scfree_mpi)
-  scfree_sanitize(scfree_mpi)
   add_dependencies(scfree scfree_mpi)
   install(TARGETS scfree_mpi LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 endif()

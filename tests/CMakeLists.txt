@@ -64,6 +64,5 @@ if(SCFREE_BUILD_APPS)
   add_test(NAME package
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
   set_tests_properties(package PROPERTIES
-    ENVIRONMENT
-      "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE};LDFLAGS=$<TARGET_PROPERTY:scfree,LINK_OPTIONS>")
+    ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endif()

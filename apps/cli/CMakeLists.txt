@@ -30,7 +30,7 @@ add_executable(scfree_cli
   whole_input.cpp)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and these libraries' templates are slow to optimize fully.
-scfree_share_headers(scfree_cli COLD CHECKED)
+scfree_share_headers(scfree_cli COLD)
 scfree_join_sources(scfree_cli)
 target_link_libraries(scfree_cli PRIVATE scfree_coulomb scfree_em scfree_euler scfree_io
   scfree_irregular_io scfree_kmeans scfree_moldyn scfree_pagerank scfree_pca scfree_plot

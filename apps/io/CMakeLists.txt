@@ -30,6 +30,6 @@ add_library(scfree_io STATIC
 target_include_directories(scfree_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(scfree_io PUBLIC scfree::scfree fmt::fmt Threads::Threads PRIVATE PNG::PNG)
 scfree_enable_warnings(scfree_io)
-scfree_share_headers(scfree_io CHECKED)
+scfree_share_headers(scfree_io)
 scfree_join_sources(scfree_io EXCEPT atomic_file.cpp npy_header.cpp record_reader.cpp)
 add_subdirectory(irregular)

@@ -4,5 +4,5 @@ add_library(scfree_plot STATIC atoms.cpp axis.cpp chart.cpp clusters.cpp heat_ma
 target_include_directories(scfree_plot PUBLIC ..)
 target_link_libraries(scfree_plot PRIVATE scfree_io fmt::fmt)
 scfree_enable_warnings(scfree_plot)
-scfree_share_headers(scfree_plot CHECKED)
+scfree_share_headers(scfree_plot)
 scfree_join_sources(scfree_plot EXCEPT clusters.cpp scree.cpp)

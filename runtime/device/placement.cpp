@@ -9,14 +9,14 @@
 namespace scfree::detail {
 namespace {
 
-using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+using Hardware = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 using ProcessorSet = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
 /// The part of the machine that the calling thread may run on, or null.
-Topology load_allowed_topology() {
+Hardware load_allowed_topology() {
   hwloc_topology_t raw = nullptr;
   if (hwloc_topology_init(&raw) != 0) return {nullptr, hwloc_topology_destroy};
-  Topology topology(raw, hwloc_topology_destroy);
+  Hardware topology(raw, hwloc_topology_destroy);
   const ProcessorSet allowed(hwloc_bitmap_alloc(), hwloc_bitmap_free);
   // Without this flag hwloc visits every processor, also those outside the mask.
   hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
@@ -28,7 +28,7 @@ Topology load_allowed_topology() {
   return topology;
 }
 
-std::vector<ProcessorSet> divide(const Topology& topology, std::size_t count) {
+std::vector<ProcessorSet> divide(const Hardware& topology, std::size_t count) {
   hwloc_obj_t root = hwloc_get_root_obj(topology.get());
   std::vector<hwloc_cpuset_t> raw_parts(count);
   hwloc_distrib(topology.get(), &root, 1, raw_parts.data(), static_cast<unsigned>(count), INT_MAX,
@@ -43,7 +43,7 @@ std::vector<ProcessorSet> divide(const Topology& topology, std::size_t count) {
 
 void place_threads(std::span<const std::thread::native_handle_type> threads, int master_processor,
                    Share share) {
-  const Topology topology = load_allowed_topology();
+  const Hardware topology = load_allowed_topology();
   if (!topology) return;
   const ProcessorSet own = std::move(divide(topology, share.count)[share.index]);
   if (std::ssize(threads) >= hwloc_bitmap_weight(own.get()) ||

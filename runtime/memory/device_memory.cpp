@@ -18,7 +18,7 @@ constexpr std::size_t most_spares = 16;
 /// What scheduling assumes until a copy has been timed.
 constexpr double assumed_staging_rate = 5e9;
 /// How many seconds of copies their rate remembers.
-constexpr double rate_memory = 20e-3;
+constexpr double copy_rate_memory = 20e-3;
 
 Index total_bytes(std::span<const Copy> copies) {
   Index bytes = 0;
@@ -128,7 +128,7 @@ bool DeviceMemory::landed(const StagingRing::Ticket& ticket) {
   if (!StagingRing::landed(*ticket)) return false;
   // Batches overlap, so each is timed from the one before.
   const double seconds = now() - std::max(ticket->started, last_landed_);
-  meter_.add(static_cast<double>(ticket->bytes), seconds, rate_memory);
+  meter_.add(static_cast<double>(ticket->bytes), seconds, copy_rate_memory);
   record(ticket->direction, ticket->started, ticket->bytes);
   return true;
 }

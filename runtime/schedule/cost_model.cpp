@@ -5,7 +5,7 @@
 namespace scfree::detail {
 namespace {
 
-constexpr std::size_t nobody = -1;
+constexpr std::size_t no_worker = -1;
 
 }  // namespace
 
@@ -28,7 +28,7 @@ double CostModel::smallest_claim(std::size_t worker) const {
 
 double CostModel::fair_share(std::size_t worker) const {
   const Outlook& outlook = outlook_of(worker);
-  return outlook.rate() * std::max(0.0, balanced_end(nobody) - outlook.delay);
+  return outlook.rate() * std::max(0.0, balanced_end(no_worker) - outlook.delay);
 }
 
 bool CostModel::helps(std::size_t worker) const {
@@ -73,7 +73,7 @@ bool CostModel::not_worth_starting(std::size_t worker) const {
   const Outlook& outlook = outlook_of(worker);
   const auto at_work = [](const Outlook& other) { return other.queued + other.running > 0; };
   if (outlook.launched || std::ranges::none_of(situation_->workers, at_work)) return false;
-  return balanced_end(worker) - balanced_end(nobody) < outlook.traits->masters_overhead;
+  return balanced_end(worker) - balanced_end(no_worker) < outlook.traits->masters_overhead;
 }
 
 }  // namespace scfree::detail

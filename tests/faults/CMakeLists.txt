@@ -7,14 +7,15 @@ target_link_libraries(scfree_faulty_driver PRIVATE ${CMAKE_DL_LIBS})
 scfree_enable_warnings(scfree_faulty_driver)
 
 # The driver comes first, so that its functions are found first.
-scfree_add_test(faults small_runs.cpp test_faults.cpp LINK scfree_faulty_driver scfree::scfree
-  COMPILE COLD CHECKED)
+scfree_add_test(faults small_runs.cpp test_faults.cpp test_history.cpp
+  LINK scfree_faulty_driver scfree::tested)
 scfree_add_thorough_suite(faults thorough)
 
 add_test(NAME faults_on_two_devices COMMAND test_faults --no-skip "--test-suite=two devices")
 set_tests_properties(faults_on_two_devices PROPERTIES
   ENVIRONMENT "POCL_DEVICES=pthread pthread" DEPENDS faults TIMEOUT 900)
 if(SCFREE_MPI)
-  add_test_on_ranks(faults_on_3_ranks 3 $<TARGET_FILE:test_faults> "--test-case-exclude=so it is*")
+  add_test_on_ranks(faults_on_3_ranks 3 $<TARGET_FILE:test_faults> "--test-case-exclude=so it is*"
+    --source-file=*test_faults*)
   set_tests_properties(faults_on_3_ranks PROPERTIES DEPENDS faults)
 endif()

@@ -1,5 +1,5 @@
 scfree_add_test(memory test_arrays.cpp test_large_arrays.cpp test_residency.cpp test_spread.cpp
-  LINK scfree::scfree rapidcheck)
+  LINK scfree::tested rapidcheck)
 
 # With 1 GiB of memory, PoCL's largest buffer is small enough to exceed.
 add_test(NAME small_buffers COMMAND test_memory --no-skip "--test-suite=small buffers")

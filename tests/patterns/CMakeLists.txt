@@ -1,21 +1,21 @@
 scfree_add_test(reduction
   reduction/test_operations.cpp
-  LINK scfree::scfree rapidcheck)
+  LINK scfree::tested rapidcheck)
 
-scfree_add_test(exactly_once reduction/test_exactly_once.cpp LINK scfree::scfree)
-scfree_add_test(automatic reduction/test_automatic.cpp LINK scfree::scfree)
+scfree_add_test(exactly_once reduction/test_exactly_once.cpp LINK scfree::tested)
+scfree_add_test(automatic reduction/test_automatic.cpp LINK scfree::tested)
 set_tests_properties(automatic PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: there is no GPU")
-scfree_add_test(errors reduction/test_errors.cpp LINK scfree::scfree)
+scfree_add_test(errors reduction/test_errors.cpp LINK scfree::tested)
 scfree_add_test(language
   language/test_block_functions.cpp
   language/test_lanes.cpp
   language/test_parameters.cpp
   APART language/test_names.cpp  # It repeats names of test_parameters.cpp on purpose.
-  LINK scfree::scfree rapidcheck
+  LINK scfree::tested rapidcheck
   COMPILE HOT)  # They are about what the optimizer does.
 
 add_library(scfree_weighing STATIC stencil/weighing.cpp)
-target_link_libraries(scfree_weighing PUBLIC scfree::scfree scfree_test_main)
+target_link_libraries(scfree_weighing PUBLIC scfree::tested scfree_test_main)
 target_compile_options(scfree_weighing PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O1>)
 scfree_enable_warnings(scfree_weighing)
 scfree_add_test(stencil_shapes stencil/test_shapes.cpp LINK scfree_weighing)
@@ -24,17 +24,17 @@ scfree_add_test(stencil_language stencil/test_language.cpp LINK scfree_weighing)
 scfree_skip_program_cache(stencil_language)
 scfree_add_test(stencil_slabs stencil/test_slabs.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_slabs)
-scfree_add_test(stencil_balance stencil/test_balance.cpp LINK scfree_objects)
+scfree_add_test(stencil_balance stencil/test_balance.cpp LINK scfree::tested_objects)
 
-scfree_add_test(meshes irregular/test_meshes.cpp irregular/test_particles.cpp LINK scfree::scfree)
+scfree_add_test(meshes irregular/test_meshes.cpp irregular/test_particles.cpp LINK scfree::tested)
 scfree_add_gpu_suite(meshes)
-scfree_add_test(mesh_shares irregular/test_shares.cpp LINK scfree_objects)
+scfree_add_test(mesh_shares irregular/test_shares.cpp LINK scfree::tested_objects)
 
-scfree_add_test(batches batch/test_batches.cpp LINK scfree::scfree)
-scfree_add_test(batch_accounts batch/test_accounts.cpp LINK scfree_objects)
+scfree_add_test(batches batch/test_batches.cpp LINK scfree::tested)
+scfree_add_test(batch_accounts batch/test_accounts.cpp LINK scfree::tested_objects)
 
 scfree_add_test(reproducible reproducible/test_arithmetic.cpp reproducible/test_exact_sums.cpp
-  LINK scfree::scfree)
+  LINK scfree::tested)
 
 # PoCL reads its devices from the environment once, so these cases need a process of their own.
 add_test(NAME two_devices COMMAND test_exactly_once --no-skip "--test-suite=two devices")

@@ -1,5 +1,4 @@
 # The host's side of every pattern, under ThreadSanitizer.
-set_property(DIRECTORY PROPERTY LINK_OPTIONS -fsanitize=thread)
 add_executable(test_races test_races.cpp ../faults/small_runs.cpp ../reliability/loops.cpp
   ../schedule/test_cpu_slots.cpp ../schedule/test_mailbox.cpp)
 target_link_libraries(test_races PRIVATE scfree_raced_objects scfree_test_main)

@@ -1,7 +1,7 @@
 scfree_add_test(schedule
   simulation.cpp test_adaptive.cpp test_master.cpp test_range_set.cpp
-  LINK scfree_objects rapidcheck)
-scfree_add_test(slots test_cpu_slots.cpp test_mailbox.cpp LINK scfree_objects)
+  LINK scfree::tested_objects rapidcheck)
+scfree_add_test(slots test_cpu_slots.cpp test_mailbox.cpp LINK scfree::tested_objects)
 
 find_program(SCFREE_SPIN spin)
 find_program(SCFREE_SPIN_COMPILER NAMES cc gcc clang)

@@ -1,18 +1,15 @@
 # Most of a source's time goes to the headers and templates that its neighbours compile too.
 option(SCFREE_UNITY "Compile each folder of a target as one file: quicker from clean, slower after an edit" OFF)
 
-# scfree_share_headers(TARGET [HOT|COLD|IDLE] [CHECKED]) compiles TARGET on precompiled.hpp. COLD is
+# scfree_share_headers(TARGET [HOT|COLD|IDLE]) compiles TARGET on precompiled.hpp. COLD is
 # for code whose speed does not matter, and optimizes it less; IDLE, for code that only waits for other
-# programs, not at all. CHECKED does what scfree_sanitize does.
+# programs, not at all.
 function(scfree_share_headers target)
-  cmake_parse_arguments(PARSE_ARGV 1 code "HOT;COLD;IDLE;CHECKED" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 code "HOT;COLD;IDLE" "" "")
   # A precompiled header serves only the options that it was built with.
   set(owner scfree_headers)
   set(options "")
-  if(code_CHECKED AND SCFREE_SANITIZE)
-    set(owner scfree_checked_headers)
-    set(options ${scfree_checked_options})
-  elseif(code_COLD)
+  if(code_COLD)
     set(owner scfree_cold_headers)
     set(options $<$<CONFIG:Release>:-O1>)
   elseif(code_IDLE)
@@ -35,14 +32,14 @@ function(scfree_share_headers target)
   target_precompile_headers(${target} REUSE_FROM ${owner})
 endfunction()
 
-# scfree_join_sources(TARGET [EXCEPT FILES...]) compiles, under SCFREE_UNITY, the sources that
-# TARGET has in each folder as one file. FILES stay apart: list there a source whose local names
-# repeat or shadow a neighbour's.
+# scfree_join_sources(TARGET [WHOLE] [EXCEPT FILES...]) compiles, under SCFREE_UNITY, the sources
+# that TARGET has in each folder as one file, or with WHOLE all of them. FILES stay apart: list there
+# a source whose local names repeat or shadow a neighbour's.
 function(scfree_join_sources target)
   if(NOT SCFREE_UNITY)
     return()
   endif()
-  cmake_parse_arguments(PARSE_ARGV 1 join "" "" EXCEPT)
+  cmake_parse_arguments(PARSE_ARGV 1 join WHOLE "" EXCEPT)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   list(REMOVE_ITEM sources ${join_EXCEPT})
@@ -56,6 +53,9 @@ function(scfree_join_sources target)
     file(RELATIVE_PATH path "${PROJECT_SOURCE_DIR}" "${path}")
     get_filename_component(folder "${path}" DIRECTORY)
     string(MAKE_C_IDENTIFIER "${folder}" group)
+    if(join_WHOLE)
+      set(group whole)
+    endif()
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()

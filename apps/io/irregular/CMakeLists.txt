@@ -16,5 +16,5 @@ add_library(scfree_irregular_io STATIC
   xyz_reader.cpp)
 target_link_libraries(scfree_irregular_io PUBLIC scfree_io)
 scfree_enable_warnings(scfree_irregular_io)
-scfree_share_headers(scfree_irregular_io CHECKED)
+scfree_share_headers(scfree_irregular_io)
 scfree_join_sources(scfree_irregular_io)

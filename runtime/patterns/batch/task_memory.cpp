@@ -1,4 +1,4 @@
-// Each thread cuts its tasks from a slab, which is freed with the last of them.
+// Each thread cuts its tasks from a arena, which is freed with the last of them.
 #include <algorithm>
 #include <memory>
 #include <utility>
@@ -9,26 +9,26 @@ namespace scfree::detail {
 namespace {
 
 /// Each task has one just before it.
-using Slab = std::shared_ptr<void>;
+using Arena = std::shared_ptr<void>;
 
-constexpr std::size_t slab_bytes = std::size_t{8} << 10;
+constexpr std::size_t arena_bytes = std::size_t{8} << 10;
 
-Slab* slab_of(void* task) { return static_cast<Slab*>(task) - 1; }
+Arena* arena_of(void* task) { return static_cast<Arena*>(task) - 1; }
 
 class Cutter {
  public:
   void* cut(std::size_t bytes, std::size_t alignment) {
-    const std::size_t most = sizeof(Slab) + alignment + bytes;
+    const std::size_t most = sizeof(Arena) + alignment + bytes;
     if (room_ < most) {
-      const std::size_t size = std::max(slab_bytes, most);
-      slab_ = Slab(::operator new(size), [](void* memory) { ::operator delete(memory); });
-      next_ = slab_.get();
+      const std::size_t size = std::max(arena_bytes, most);
+      arena_ = Arena(::operator new(size), [](void* memory) { ::operator delete(memory); });
+      next_ = arena_.get();
       room_ = size;
     }
-    skip(sizeof(Slab));
+    skip(sizeof(Arena));
     void* task = std::align(alignment, bytes, next_, room_);
     skip(bytes);
-    std::construct_at(slab_of(task), slab_);
+    std::construct_at(arena_of(task), arena_);
     return task;
   }
 
@@ -38,7 +38,7 @@ class Cutter {
     room_ -= bytes;
   }
 
-  Slab slab_;
+  Arena arena_;
   void* next_ = nullptr;
   std::size_t room_ = 0;
 };
@@ -55,8 +55,8 @@ void* Task::operator new(std::size_t bytes, std::align_val_t alignment) {
 }
 
 void Task::operator delete(void* memory) {
-  const Slab last_use = std::move(*slab_of(memory));
-  std::destroy_at(slab_of(memory));
+  const Arena last_use = std::move(*arena_of(memory));
+  std::destroy_at(arena_of(memory));
 }
 
 }  // namespace scfree::detail

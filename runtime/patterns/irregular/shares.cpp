@@ -11,7 +11,7 @@ constexpr int runs_to_judge_by = 4;
 constexpr double least_gain = 0.08;
 /// Sharing costs more than laps show, in cores and in memory traffic, so a worker must add this
 /// much.
-constexpr double worth_sharing = 0.2;
+constexpr double worth_splitting = 0.2;
 
 void normalize(std::vector<double>& shares) {
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
@@ -34,11 +34,11 @@ std::vector<double> best_shares(std::span<const double> alone, double sharing) {
   std::vector<double> rates;
   for (const double seconds : alone) rates.push_back(seconds > 0 ? 1 / seconds : 0);
   const auto fastest = static_cast<std::size_t>(std::ranges::max_element(rates) - rates.begin());
-  const double least = worth_sharing * rates[fastest];
+  const double least = worth_splitting * rates[fastest];
   std::ranges::replace_if(
       rates, [least](double rate) { return rate < least; }, 0.0);
   normalize(rates);
-  if ((1 + worth_sharing / 2) * predict(rates, alone, sharing) < alone[fastest]) return rates;
+  if ((1 + worth_splitting / 2) * predict(rates, alone, sharing) < alone[fastest]) return rates;
   std::ranges::fill(rates, 0);
   rates[fastest] = 1;
   return rates;
