@@ -18,6 +18,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 include(tools/cmake/BuildTime.cmake)
 include(tools/cmake/Embed.cmake)
+include(tools/cmake/Sanitizers.cmake)
 include(tools/cmake/Warnings.cmake)
 
 find_package(fmt REQUIRED)

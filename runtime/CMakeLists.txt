@@ -190,10 +190,7 @@ target_include_directories(scfree INTERFACE
 # Tests link these two.
 if(SCFREE_SANITIZE AND BUILD_TESTING)
   add_objects(scfree_checked_objects)
-  # Calls in place of inline checks compile in less time.
-  target_compile_options(scfree_checked_objects PRIVATE -O1 -g1 -fsanitize=address,undefined
-    -fno-sanitize-recover=all $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
-  target_link_options(scfree_checked_objects INTERFACE -fsanitize=address,undefined)
+  scfree_check_memory(scfree_checked_objects)
   add_library(scfree_checked SHARED)
   target_link_libraries(scfree_checked PRIVATE scfree_checked_objects)
   target_link_options(scfree_checked INTERFACE -fsanitize=address,undefined)
@@ -205,10 +202,7 @@ if(SCFREE_SANITIZE AND BUILD_TESTING)
 
   # ThreadSanitizer excludes the others.
   add_objects(scfree_raced_objects)
-  target_compile_options(scfree_raced_objects PUBLIC -O0 -g1 -fsanitize=thread -Wno-psabi)
-  target_link_options(scfree_raced_objects INTERFACE -fsanitize=thread)
-  set_target_properties(scfree_checked_objects scfree_raced_objects PROPERTIES
-    EXPORT_COMPILE_COMMANDS OFF)
+  scfree_check_races(scfree_raced_objects)
 else()
   add_library(scfree::tested ALIAS scfree)
   add_library(scfree::tested_objects ALIAS scfree_objects)

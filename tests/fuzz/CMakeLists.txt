@@ -1,4 +1,4 @@
 # Runs the fuzz targets on their seeds. tools/fuzz builds the same sources with libFuzzer.
 find_package(ZLIB REQUIRED)
-scfree_add_test(fuzz_seeds entry.cpp targets.cpp test_seeds.cpp LINK scfree_irregular_io ZLIB::ZLIB)
+scfree_add_test(fuzz_seeds entry.cpp targets.cpp test_seeds.cpp LINK scfree_tested_io ZLIB::ZLIB)
 target_compile_definitions(test_fuzz_seeds PRIVATE SCFREE_FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")

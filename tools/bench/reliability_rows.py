@@ -60,8 +60,8 @@ def cpu_reliability(bench: Bench) -> Iterator[Row]:
 
 
 def gpu_reliability(bench: Bench) -> Iterator[Row]:
+    variants: list[list[str]] = [[], ["--reproducible"], ["--checkpoint-seconds", "inf"]]
     for command in COMMANDS:
-        variants = [], ["--reproducible"], ["--checkpoint-seconds", "inf"]
         normal, exact, unsaved = medians(bench, command, GPU, *variants)
         yield cost(f"{command.name}, GPU, reproducible", exact, "normal", normal)
         yield cost(f"{command.name}, GPU", normal, "no checkpoints", unsaved)

@@ -34,7 +34,7 @@ template <class T>
 constexpr ExactSum<T> empty_sum{};
 
 template <class T>
-const Operation exact_operation{
+constexpr Operation exact_operation{
     .kind = OperationKind::exact_sum,
     .name = "exact sum",
     .total = {"exact", sizeof(ExactSum<T>)},

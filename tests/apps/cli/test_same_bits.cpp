@@ -1,5 +1,6 @@
 // With --reproducible, every command's results are the same bytes on every mix of workers.
 #include <cstdlib>
+#include <span>
 
 #include "apps/cli/program.hpp"
 
@@ -7,23 +8,22 @@ namespace scfree::test {
 namespace {
 
 struct Run {
-  std::string command;
-  std::string output;  ///< The flag that writes a file, and that file.
+  std::string_view command;
+  std::string_view output;  ///< The flag that writes a file, and that file.
 };
 
-const Run small_kmeans{"kmeans --generate 9001x3 -k 11 --max-iterations 4", "--labels out.csv"};
-const Run small_pca{"pca --generate 9001x5 --precision f64", "--scores out.npy"};
-const Run small_em{"em --generate 9001x3 -k 3 --max-iterations 3", "--labels out.csv"};
-const Run jacobi{"jacobi --generate 150x131 --steps 9", "-o out.npy"};
-const Run euler{"euler --generate 64 --max-iterations 6", "-o out.csv"};
-const Run moldyn{"moldyn --generate 7 --steps 25", "-o out.xyz"};
-const Run pagerank{"pagerank --generate 12 --iterations 6", "-o out.csv"};
+constexpr Run small_kmeans{"kmeans --generate 9001x3 -k 11 --max-iterations 4", "--labels out.csv"};
+constexpr Run small_pca{"pca --generate 9001x5 --precision f64", "--scores out.npy"};
+constexpr Run small_em{"em --generate 9001x3 -k 3 --max-iterations 3", "--labels out.csv"};
+constexpr Run jacobi{"jacobi --generate 150x131 --steps 9", "-o out.npy"};
+constexpr Run euler{"euler --generate 64 --max-iterations 6", "-o out.csv"};
+constexpr Run moldyn{"moldyn --generate 7 --steps 25", "-o out.xyz"};
+constexpr Run pagerank{"pagerank --generate 12 --iterations 6", "-o out.csv"};
 
 /// One for each kind of kernel that PoCL builds quickly.
-const std::vector<Run> first_runs{small_kmeans, small_pca, small_em, jacobi,
-                                  euler,        moldyn,    pagerank};
+constexpr Run first_runs[]{small_kmeans, small_pca, small_em, jacobi, euler, moldyn, pagerank};
 
-const std::vector<Run> other_runs{
+constexpr Run other_runs[]{
     {"kmeans --generate 9001x3 -k 11 --max-iterations 4 --precision f64", "--labels out.csv"},
     {"kmeans --generate 7001x40 -k 70 --max-iterations 3", "--labels out.csv"},
     {"pca --generate 9001x3", "--scores out.npy"},
@@ -39,18 +39,20 @@ const std::vector<Run> other_runs{
     {"pagerank --generate 12 --iterations 6 --precision f32", "-o out.csv"}};
 
 struct Mix {
-  std::string flags;
+  std::string_view flags;
   int ranks = 1;
 };
 
-const std::vector<Mix> cpu_mixes{{"--device cpu --cpu-threads 3 --scheduler dynamic --chunk 77"},
-                                 {"--device cpu --cpu-threads 2 --disable avx512"},
-                                 {"--device cpu --cpu-threads 2 --disable avx2"}};
-const std::vector<Mix> device_mixes{{"--device discrete --cpu-threads 0"},
-                                    {"--device fused --cpu-threads 2 --scheduler static-even"}};
-const std::vector<Mix> other_device_mixes{
+constexpr Mix cpu_mixes[]{{"--device cpu --cpu-threads 3 --scheduler dynamic --chunk 77"},
+                          {"--device cpu --cpu-threads 2 --disable avx512"},
+                          {"--device cpu --cpu-threads 2 --disable avx2"}};
+constexpr Mix device_mixes[]{{"--device discrete --cpu-threads 0"},
+                             {"--device fused --cpu-threads 2 --scheduler static-even"}};
+constexpr Mix other_device_mixes[]{
     {"--device discrete --cpu-threads 3 --scheduler dynamic --chunk 300 --transport launch"},
     {"--device discrete --cpu-threads 0 --disable ptx"}};
+constexpr Mix rank_mixes[]{{"--device cpu --cpu-threads 1", 3},
+                           {"--device discrete --cpu-threads 1 --scheduler static-even", 2}};
 
 struct Results {
   nlohmann::json figures;
@@ -71,7 +73,7 @@ Results results_of(const Run& run, const Mix& mix) {
   return results;
 }
 
-void check_same_bits(const std::vector<Run>& runs, const std::vector<Mix>& mixes) {
+void check_same_bits(std::span<const Run> runs, std::span<const Mix> mixes) {
   for (const Run& run : runs) {
     const Results expected = results_of(run, {"--device cpu --cpu-threads 1"});
     REQUIRE(expected.file.size() > 1000);
@@ -105,8 +107,7 @@ TEST_CASE("coulomb is refused") {
 }
 
 TEST_CASE("ranks change no bit" * doctest::test_suite("launched") * doctest::skip()) {
-  check_same_bits(first_runs, {{"--device cpu --cpu-threads 1", 3},
-                               {"--device discrete --cpu-threads 1 --scheduler static-even", 2}});
+  check_same_bits(first_runs, rank_mixes);
 }
 
 TEST_SUITE("gpu" * doctest::skip()) {

@@ -1,3 +1,29 @@
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
+
+# Under SCFREE_SANITIZE, the readers and writers are tested on a copy that has ASan and UBSan.
+if(SCFREE_SANITIZE)
+  add_library(scfree_tested_io STATIC)
+  foreach(original scfree_io scfree_irregular_io)
+    get_target_property(folder ${original} SOURCE_DIR)
+    get_target_property(sources ${original} SOURCES)
+    foreach(source IN LISTS sources)
+      target_sources(scfree_tested_io PRIVATE ${folder}/${source})
+      get_source_file_property(group ${folder}/${source} TARGET_DIRECTORY ${original} UNITY_GROUP)
+      if(group)
+        set_source_files_properties(${folder}/${source} PROPERTIES UNITY_GROUP ${group})
+      endif()
+    endforeach()
+  endforeach()
+  set_target_properties(scfree_tested_io PROPERTIES
+    UNITY_BUILD ${SCFREE_UNITY} UNITY_BUILD_MODE GROUP)
+  scfree_check_memory(scfree_tested_io)
+  target_include_directories(scfree_tested_io PUBLIC ${PROJECT_SOURCE_DIR}/apps)
+  target_link_libraries(scfree_tested_io PUBLIC scfree::tested fmt::fmt Threads::Threads PNG::PNG)
+else()
+  add_library(scfree_tested_io ALIAS scfree_irregular_io)
+endif()
+
 scfree_add_test(io
   test_binary_table.cpp
   test_round_trips.cpp
@@ -5,9 +31,8 @@ scfree_add_test(io
   test_table_writer.cpp
   test_text_census.cpp
   test_text_table.cpp
-  LINK scfree_io rapidcheck)
+  LINK scfree_tested_io rapidcheck)
 
-find_package(PNG REQUIRED)
 scfree_add_test(grid_io test_grid_reader.cpp test_grid_writer.cpp test_picture_grids.cpp
-  LINK scfree_io PNG::PNG)
+  LINK scfree_tested_io PNG::PNG)
 add_subdirectory(irregular)
