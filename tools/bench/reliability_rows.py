@@ -1,6 +1,6 @@
 """What reproducible mode and checkpoints cost each command."""
 
-import statistics
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -39,13 +39,16 @@ def solving_seconds(result: Result) -> float:
     return float(result.get("stepping_seconds", result.get("iterating_seconds", whole)))
 
 
-def medians(
+def best_times(
     bench: Bench, command: Command, variables: dict[str, str], *variants: list[str]
 ) -> list[float]:
-    """The variants take turns, so that a busy host slows them alike."""
+    """The variants run forth and back, since a run's page faults depend on the run before it."""
     words = [bench.programs / "scfree", *command.sized_for(variables)]
-    rounds = [[run_json(words + flags, variables) for flags in variants] for _ in range(3)]
-    return [statistics.median(map(solving_seconds, runs)) for runs in zip(*rounds, strict=True)]
+    forth = list(range(len(variants)))
+    best = [math.inf] * len(variants)
+    for turn in 2 * (forth + forth[::-1]):
+        best[turn] = min(best[turn], solving_seconds(run_json(words + variants[turn], variables)))
+    return best
 
 
 def cost(work: str, seconds: float, other_name: str, other: float) -> Row:
@@ -55,13 +58,13 @@ def cost(work: str, seconds: float, other_name: str, other: float) -> Row:
 
 def cpu_reliability(bench: Bench) -> Iterator[Row]:
     for command in COMMANDS:
-        normal, exact = medians(bench, command, CPU, [], ["--reproducible"])
+        normal, exact = best_times(bench, command, CPU, [], ["--reproducible"])
         yield cost(f"{command.name}, CPU, reproducible", exact, "normal", normal)
 
 
 def gpu_reliability(bench: Bench) -> Iterator[Row]:
     variants: list[list[str]] = [[], ["--reproducible"], ["--checkpoint-seconds", "inf"]]
     for command in COMMANDS:
-        normal, exact, unsaved = medians(bench, command, GPU, *variants)
+        normal, exact, unsaved = best_times(bench, command, GPU, *variants)
         yield cost(f"{command.name}, GPU, reproducible", exact, "normal", normal)
         yield cost(f"{command.name}, GPU", normal, "no checkpoints", unsaved)
