@@ -18,7 +18,7 @@
 namespace scfree::io {
 namespace {
 
-constexpr std::string_view comment_marks = "#%";
+constexpr std::string_view edge_comment_marks = "#%";
 
 using Edge = std::array<std::uint64_t, 2>;
 
@@ -149,7 +149,7 @@ bool looks_like_adjacency(LineScanner lines) {
 
 SortedIds read_vertices(const GraphOptions& options, std::vector<std::string>& notes) {
   const TextFile text = decode_text(InputFile(options.vertices), "list one vertex id a line");
-  LineScanner scanner(text, comment_marks);
+  LineScanner scanner(text, edge_comment_marks);
   const EdgeColumns columns = read_list_header(scanner, notes);
   const IdPieces pieces = read_pieces(scanner, options.threads,
                                       [&](LineScanner& line, std::vector<std::uint64_t>& ids) {
@@ -165,7 +165,7 @@ Graph read_edge_list(const TextFile& text, const GraphOptions& options) {
   const bool has_list = !options.vertices.empty();
   std::vector<std::string> notes;
   SortedIds vertices = has_list ? read_vertices(options, notes) : SortedIds();
-  LineScanner scanner(text, comment_marks);
+  LineScanner scanner(text, edge_comment_marks);
   const EdgeColumns columns = read_list_header(scanner, notes);
   if (!columns.guess.empty()) notes.push_back(columns.guess);
   if (looks_like_adjacency(scanner.ahead())) {
