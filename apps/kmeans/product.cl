@@ -219,16 +219,26 @@ SCFREE_INLINE void settle_doubts(SCFREE_PARAMETERS, const __global real* block,
   }
 }
 
+// In the order of the columns, as on the CPU. Every item has another row, so it loads four at once.
+SCFREE_INLINE real squared_distance(SCFREE_PARAMETERS, const __global real* point, uint label) {
+  const Offset centre = (Offset)label * WIDTH;
+  real square = 0;
+  for (int column = 0; column < WIDTH; column += 4) {
+    const real4 own = WIDTH % 4 == 0 ? *(const __global real4*)(point + column)
+                                     : FOUR(real4, point + column, 1, WIDTH - column);
+    const real4 gap = own - FOUR(real4, centres + centre + column, 1, WIDTH - column);
+    square = fma(gap.w, gap.w, fma(gap.z, gap.z, fma(gap.y, gap.y, fma(gap.x, gap.x, square))));
+  }
+  return square;
+}
+
 SCFREE_INLINE void emit_point(SCFREE_PARAMETERS, long row, uint label) {
   emit(sizes, label, 1);
   emit(fingerprint, 0, label_hash(task_begin + row, label));
   if (columns(labels) > 0) labels[row] = label;
   if (columns(distances) == 0 && !SCFREE_REPRODUCIBLE) return;
-  real square = 0;
-  for (int column = 0; column < WIDTH; ++column) {
-    const real difference = points[row * WIDTH + column] - at(centres, label, column);
-    square = fma(difference, difference, square);
-  }
+  const real square =
+      squared_distance(SCFREE_ARGUMENTS, points + row * WIDTH, min(label, CLUSTERS - 1U));
   if (columns(distances) > 0) distances[row] = square;
   emit_if(SCFREE_REPRODUCIBLE, sse, 0, square);
 }
