@@ -29,8 +29,7 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS, const __global c
 #if SCFREE_TAKES_GROUP
     for (long scfree_row = scfree_task.begin; scfree_row < scfree_task.end; ++scfree_row) {
 #else
-    for (long scfree_row = scfree_task.begin + get_local_id(0); scfree_row < scfree_task.end;
-         scfree_row += SCFREE_GROUP_SIZE) {
+    SCFREE_FOR_ITEMS(long, scfree_row, scfree_task.begin, scfree_task.end, SCFREE_GROUP_SIZE) {
 #endif
       const __global char* scfree_input = scfree_inputs + scfree_row * SCFREE_INPUT_BYTES;
       __global char* scfree_output = scfree_outputs + scfree_row * SCFREE_OUTPUT_BYTES;

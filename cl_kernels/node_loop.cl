@@ -18,7 +18,7 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
   for (;;) {
     const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
     if (task.begin == task.end) break;
-    for (long node = task.begin + get_local_id(0); node < task.end; node += SCFREE_GROUP_SIZE) {
+    SCFREE_FOR_ITEMS(long, node, task.begin, task.end, SCFREE_GROUP_SIZE) {
       const int visit = 0;
       SCFREE_EACH_OWN(SCFREE_DECLARE_ROW)
       SCFREE_EACH_READ(SCFREE_READ_ROW)

@@ -26,7 +26,7 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
     // PoCL 3.1 loses what one item emits in a branch that ends the loop's body.
     barrier(CLK_LOCAL_MEM_FENCE);
 #else
-    for (long index = task.begin + get_local_id(0); index < task.end; index += SCFREE_GROUP_SIZE) {
+    SCFREE_FOR_ITEMS(long, index, task.begin, task.end, SCFREE_GROUP_SIZE) {
       SCFREE_RUN_ELEMENT(index);
     }
 #endif

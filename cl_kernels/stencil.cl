@@ -23,12 +23,6 @@
 #define SCFREE_UNROLL
 #endif
 
-// Deals the indices out to the items. All of them take as many turns: where they do not, PoCL 3.1
-// miscompiles a body that emits.
-#define SCFREE_FOR_ITEMS(type, index, begin, end, stride)                                          \
-  for (type turn = (begin), index; index = turn + get_local_id(0), turn < (end); turn += (stride)) \
-    if (index < (end))
-
 #if SCFREE_DIMENSIONS == 1
 typedef long ScfreeLayer;
 #else

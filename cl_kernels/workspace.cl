@@ -44,3 +44,9 @@ SCFREE_INLINE float2 scfree_add_pairs(float2 a, float2 b) {
 
 #define SCFREE_COPY_TO_LOCAL(to, from, count) \
   for (int i = get_local_id(0); i < (count); i += SCFREE_GROUP_SIZE) (to)[i] = (from)[i]
+
+// Deals the indices out to the items. All of them take as many turns: where they do not, PoCL 3.1
+// runs the body's inner loops for the items that are left over.
+#define SCFREE_FOR_ITEMS(type, index, begin, end, stride)                                          \
+  for (type turn = (begin), index; index = turn + get_local_id(0), turn < (end); turn += (stride)) \
+    if (index < (end))
