@@ -46,7 +46,7 @@ LiveMemory::~LiveMemory() {
   if (buffer_() == nullptr) {
     clSVMFree(context_(), host_);
   } else {
-    clEnqueueUnmapMemObject(queue_(), buffer_(), host_, 0, nullptr, nullptr);
+    // It is released while mapped: NVIDIA's driver leaks 32 bytes whenever it unmaps such a buffer.
     clFinish(queue_());
   }
 }
