@@ -25,6 +25,8 @@ typedef SCFREE_REAL Real;
                scfree_columns_##table +                                    \
            scfree_below(column, scfree_columns_##table)])
 
+#define any_lane(condition) ((condition) != 0)
+
 #define emit(object, key, value) scfree_emit_##object(object, key, value)
 #define emit_if(condition, object, key, value) \
   ((condition) != 0 ? scfree_emit_##object(object, key, value) : (void)0)

@@ -123,7 +123,8 @@ set(sources
   schedule/master.cpp
   schedule/policy.cpp
   schedule/range_set.cpp
-  schedule/static_policy.cpp)
+  schedule/static_policy.cpp
+  translated/translated.cpp)
 set(kernels
   ../cl_kernels/atomic_combine.cl
   ../cl_kernels/batch.cl

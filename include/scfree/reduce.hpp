@@ -10,6 +10,7 @@
 #include <scfree/detail/binding.hpp>
 #include <scfree/function.hpp>
 #include <scfree/range.hpp>
+#include <scfree/reduce_options.hpp>
 #include <scfree/runtime.hpp>
 
 namespace scfree {
@@ -30,6 +31,13 @@ namespace scfree {
 template <class Code, bool UsesLanes, class... Arguments>
 void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& function, Index count,
             Arguments&&... arguments) {
+  reduce(runtime, function, ReduceOptions{count}, std::forward<Arguments>(arguments)...);
+}
+
+/// The same with options.
+template <class Code, bool UsesLanes, class... Arguments>
+void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& function,
+            const ReduceOptions& options, Arguments&&... arguments) {
   using Function = detail::ElementFunction<Code, UsesLanes>;
   using Single = typename Function::template Parameters<detail::Scalar, float>;
   using Double = typename Function::template Parameters<detail::Scalar, double>;
@@ -41,7 +49,9 @@ void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& fu
       .identity = Function::identity(),
       .real = detail::device_type<Real>(),
       .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>,
-      .count = count,
+      .count = options.count,
+      .own_rows = options.own_rows,
+      .accesses = options.accesses,
       .arguments = {},
   };
   detail::bind_and_run(runtime, loop,
@@ -52,8 +62,8 @@ void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& fu
 /// The same loop around a block function, which may name whatever the calling file has declared
 /// with the macros of function.hpp. That is why each file has its own copy of this template.
 template <class... Parameters, class... Arguments>
-static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& function, Index count,
-                   Arguments&&... arguments) {
+static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& function,
+                   const ReduceOptions& options, Arguments&&... arguments) {
   const detail::Source source = detail::source_of(function, detail::latest_declaration);
   const detail::BlockShape shape = detail::shape_of(function);
   const detail::ReductionLoop loop{
@@ -63,11 +73,20 @@ static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& functio
       .block = &shape,
       .function = &function,
       .cpu_task = function.cpu ? &detail::run_block<Parameters...> : nullptr,
-      .count = count,
+      .count = options.count,
+      .own_rows = options.own_rows,
+      .accesses = options.accesses,
       .arguments = {},
   };
   detail::bind_and_run(runtime, loop, detail::Signature<Parameters...>{},
                        std::forward<Arguments>(arguments)...);
+}
+
+/// The same with only a count.
+template <class... Parameters, class... Arguments>
+static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& function, Index count,
+                   Arguments&&... arguments) {
+  reduce(runtime, function, ReduceOptions{count}, std::forward<Arguments>(arguments)...);
 }
 
 }  // namespace scfree

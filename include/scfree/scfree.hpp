@@ -1,4 +1,4 @@
-// The whole public API, except <scfree/mpi.hpp>.
+// The whole public API, except <scfree/mpi.hpp> and <scfree/translated.hpp>.
 #pragma once
 
 #include <scfree/array.hpp>
@@ -17,6 +17,7 @@
 #include <scfree/parameters.hpp>
 #include <scfree/range.hpp>
 #include <scfree/reduce.hpp>
+#include <scfree/reduce_options.hpp>
 #include <scfree/report.hpp>
 #include <scfree/runtime.hpp>
 #include <scfree/shared.hpp>

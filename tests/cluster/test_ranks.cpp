@@ -92,6 +92,27 @@ TEST_CASE("a rank reads only its part of a spread array, and rows come back in o
 
 SCFREE_FUNCTION(spread_out, (Sum<double> totals), { emit(totals, element % keys(totals), 0.1); });
 
+TEST_CASE("with rows of their own, ranks share only the totals") {
+  Runtime runtime({.device = Path::cpu, .cpu_threads = 1});
+  const Index count = 3 * runtime.cluster().rank();
+  std::vector<long> values(count);
+  std::iota(values.begin(), values.end(), 1);
+  std::vector<long> squares(count);
+  std::vector<long> by_digit(10, 100);
+  Peak peak{-1, -1};
+  reduce(runtime, survey, {.count = count, .own_rows = true}, values, squares, by_digit, peak);
+  CHECK(are_squares(squares));
+  CHECK(by_digit[2] == 100 + 2 * (runtime.cluster().size() - 1));
+  CHECK(peak.row == 3 * (runtime.cluster().size() - 1) - 1);
+
+  const auto spread = Array<long>::spread(runtime, 0);
+  check_throws<InputError>(
+      [&] {
+        reduce(runtime, survey, {.own_rows = true}, spread, std::span<long>(), by_digit, peak);
+      },
+      {"is spread"});
+}
+
 TEST_CASE("totals of more than one message combine") {
   Runtime runtime({.device = Path::cpu});
   std::vector<double> totals(600'001);

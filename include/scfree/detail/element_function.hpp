@@ -132,6 +132,8 @@ struct ElementFunction {
       using In = ::scfree::detail::Row<const T, ScfreeSet>;                                        \
       template <class T>                                                                           \
       using Out = ::scfree::detail::Row<T, ScfreeSet>;                                             \
+      template <std::same_as<int> T>                                                               \
+      using Constant = T;                                                                          \
       template <class T>                                                                           \
       using InOut = ::scfree::detail::UpdatedRow<T, ScfreeSet>;                                    \
       template <class T>                                                                           \

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include <scfree/detail/operations.hpp>
 #include <scfree/detail/source.hpp>
@@ -83,6 +84,8 @@ struct ReductionLoop {
   const void* function = nullptr;
   CpuTask cpu_task = nullptr;  ///< Null if only devices can run it.
   Index count = 0;
+  bool own_rows = false;
+  std::vector<double> accesses;
   std::span<const Argument> arguments;
 };
 

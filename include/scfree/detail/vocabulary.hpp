@@ -95,6 +95,15 @@ struct Vocabulary {
     }
   }
 
+  template <class C>
+  SCFREE_DETAIL_INLINE static bool any_lane(const C& condition) {
+    const auto truth = condition != 0;
+    int any = 0;
+    for (int lane = 0; lane < SetOf<C>::lanes; ++lane)
+      any |= static_cast<int>(lane_of(truth, lane));
+    return any != 0;
+  }
+
   template <class C, class A, class B>
   SCFREE_DETAIL_INLINE static auto select(const C& condition, const A& yes, const B& no) {
     using Set = SetOf<C, A, B>;
@@ -120,6 +129,14 @@ struct Vocabulary {
   template <class A, class B>
   SCFREE_DETAIL_INLINE static auto max(const A& a, const B& b) {
     return select(a < b, b, a);
+  }
+  template <Floating A, Floating B>
+  SCFREE_DETAIL_INLINE static auto fmin(const A& a, const B& b) {
+    return select(a == a, min(a, b), b);  // NOLINT(misc-redundant-expression): false of a NaN.
+  }
+  template <Floating A, Floating B>
+  SCFREE_DETAIL_INLINE static auto fmax(const A& a, const B& b) {
+    return select(a == a, max(a, b), b);  // NOLINT(misc-redundant-expression)
   }
   template <class V, class L, class H>
   SCFREE_DETAIL_INLINE static auto clamp(const V& value, const L& low, const H& high) {
@@ -191,12 +208,41 @@ struct Vocabulary {
   SCFREE_DETAIL_EACH_LANE(ceil)
   SCFREE_DETAIL_EACH_LANE(sin)
   SCFREE_DETAIL_EACH_LANE(cos)
+  SCFREE_DETAIL_EACH_LANE(tan)
+  SCFREE_DETAIL_EACH_LANE(asin)
+  SCFREE_DETAIL_EACH_LANE(acos)
+  SCFREE_DETAIL_EACH_LANE(atan)
+  SCFREE_DETAIL_EACH_LANE(sinh)
+  SCFREE_DETAIL_EACH_LANE(cosh)
+  SCFREE_DETAIL_EACH_LANE(tanh)
+  SCFREE_DETAIL_EACH_LANE(asinh)
+  SCFREE_DETAIL_EACH_LANE(acosh)
+  SCFREE_DETAIL_EACH_LANE(atanh)
+  SCFREE_DETAIL_EACH_LANE(exp2)
+  SCFREE_DETAIL_EACH_LANE(expm1)
+  SCFREE_DETAIL_EACH_LANE(log2)
+  SCFREE_DETAIL_EACH_LANE(log10)
+  SCFREE_DETAIL_EACH_LANE(log1p)
+  SCFREE_DETAIL_EACH_LANE(cbrt)
+  SCFREE_DETAIL_EACH_LANE(erf)
+  SCFREE_DETAIL_EACH_LANE(erfc)
+  SCFREE_DETAIL_EACH_LANE(tgamma)
+  SCFREE_DETAIL_EACH_LANE(lgamma)
+  SCFREE_DETAIL_EACH_LANE(round)
+  SCFREE_DETAIL_EACH_LANE(trunc)
 #undef SCFREE_DETAIL_EACH_LANE
 
-  template <Floating B, Floating E>
-  SCFREE_DETAIL_INLINE static auto pow(const B& base, const E& exponent) {
-    return each_lane([](ValueOf<B> x, ValueOf<E> y) { return std::pow(x, y); }, base, exponent);
+#define SCFREE_DETAIL_EACH_PAIR(name)                                                   \
+  template <Floating A, Floating B>                                                     \
+  SCFREE_DETAIL_INLINE static auto name(const A& a, const B& b) {                       \
+    return each_lane([](ValueOf<A> x, ValueOf<B> y) { return std::name(x, y); }, a, b); \
   }
+  SCFREE_DETAIL_EACH_PAIR(pow)
+  SCFREE_DETAIL_EACH_PAIR(atan2)
+  SCFREE_DETAIL_EACH_PAIR(hypot)
+  SCFREE_DETAIL_EACH_PAIR(fmod)
+  SCFREE_DETAIL_EACH_PAIR(copysign)
+#undef SCFREE_DETAIL_EACH_PAIR
 
  private:
   /// An index that all lanes share is all but always in range, and a branch then costs least.

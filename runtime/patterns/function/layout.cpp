@@ -32,14 +32,15 @@ Index local_totals(const Parameter& reduction, Place place) {
 }
 
 std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index local_bytes) {
-  std::vector<std::size_t> smallest_first(parameters.size());
-  std::iota(smallest_first.begin(), smallest_first.end(), 0);
-  std::ranges::stable_sort(smallest_first, {},
-                           [&](std::size_t i) { return parameters[i].bytes(); });
+  std::vector<std::size_t> best_first(parameters.size());
+  std::iota(best_first.begin(), best_first.end(), 0);
+  std::ranges::stable_sort(best_first, std::greater{}, [&](std::size_t i) {
+    return parameters[i].accesses / static_cast<double>(std::max<Index>(parameters[i].bytes(), 1));
+  });
 
   std::vector<Place> places(parameters.size(), Place::global);
   Index registers_left = register_bytes;
-  for (const std::size_t i : smallest_first) {
+  for (const std::size_t i : best_first) {
     const Parameter& parameter = parameters[i];
     const Index row_bytes = parameter.columns * static_cast<Index>(parameter.type.bytes);
     if (parameter.role == Role::in && row_bytes > 0 && row_bytes <= register_bytes)
@@ -58,7 +59,7 @@ std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index
     }
   }
   // Sums of floats are faster in fixed point, if there is local memory to spare for it.
-  for (const std::size_t i : smallest_first) {
+  for (const std::size_t i : best_first) {
     const Parameter& parameter = parameters[i];
     const Index more_bytes = parameter.bytes() + local_alignment;
     if (places[i] != Place::local || !sums_floats(parameter) || more_bytes > local_bytes) continue;

@@ -35,7 +35,7 @@ enum class Place { registers = 1, local, global, fixed_point };
 /// The totals' worth of local memory that a reduction takes in `place`.
 Index local_totals(const Parameter& reduction, Place place);
 
-/// Places reductions and tables by size, smallest first, in `local_bytes` of local memory, and
+/// Places reductions and tables in `local_bytes` of local memory, by their accesses a byte, and
 /// short input rows in registers. The result is by parameter.
 std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index local_bytes);
 

@@ -42,12 +42,18 @@ std::optional<std::string> Parameter::integer_text() const {
 }
 
 ParameterList::ParameterList(const Machine& machine, const Source& source,
-                             std::span<const Argument> arguments, Index count)
+                             std::span<const Argument> arguments, Index count,
+                             std::span<const double> accesses)
     : source_(&source), count_(count) {
   if (count < 0 || count > unlimited) {
     throw InputError(fmt::format("{} cannot run on {} elements", describe(source), count));
   }
   const std::vector<std::string_view> names = checked_parameter_names(source, arguments.size());
+  if (accesses.size() > names.size() ||
+      !std::ranges::all_of(accesses, [](double a) { return a >= 0; }))
+    throw InputError(
+        fmt::format("{} takes up to one count of accesses for each parameter, and none is negative",
+                    describe(source)));
   for (std::size_t i = 0; i < names.size(); ++i) {
     const Argument& argument = arguments[i];
     // Only writable memory binds to an output or a reduction.
@@ -56,7 +62,9 @@ ParameterList::ParameterList(const Machine& machine, const Source& source,
                         .type = argument.type,
                         .rows = argument.value_count,
                         .values = const_cast<void*>(argument.values),
-                        .operation = argument.operation};
+                        .operation = argument.operation,
+                        .accesses = i < accesses.size() ? accesses[i] : 1,
+                        .is_constant = is_constant(source.parameters, names[i])};
     if (argument.role == Role::in || argument.role == Role::out || argument.role == Role::table)
       bind_array(parameter, argument, machine);
     if (machine.settings().reproducible && is_floating_sum(parameter)) make_exact(parameter);
@@ -138,9 +146,11 @@ std::string ParameterList::key() const {
   std::string key;
   for (const Parameter& parameter : parameters_) {
     const bool by_element = parameter.role == Role::in || parameter.role == Role::out;
-    fmt::format_to(std::back_inserter(key), ",{} {} {} {} {}", static_cast<int>(parameter.role),
-                   parameter.type.name, by_element ? 0 : parameter.rows, parameter.columns,
-                   static_cast<const void*>(parameter.operation));
+    fmt::format_to(std::back_inserter(key), ",{} {} {} {} {} {} {}",
+                   static_cast<int>(parameter.role), parameter.type.name,
+                   by_element ? 0 : parameter.rows, parameter.columns,
+                   static_cast<const void*>(parameter.operation), parameter.accesses,
+                   parameter.is_constant ? parameter.integer_text().value_or("") : "");
   }
   return key;
 }

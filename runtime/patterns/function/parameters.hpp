@@ -23,6 +23,8 @@ struct Parameter {
   ArrayData* array = nullptr;
   bool spread = false;
   const Operation* operation = nullptr;
+  double accesses = 1;       ///< By an element.
+  bool is_constant = false;  ///< Declared as `Constant<int>`.
 
   bool is_field() const { return role == Role::field || role == Role::constant_field; }
   bool is_exact() const {
@@ -42,7 +44,7 @@ class ParameterList {
  public:
   /// Throws `InputError`, naming the parameter.
   ParameterList(const Machine& machine, const Source& source, std::span<const Argument> arguments,
-                Index count);
+                Index count, std::span<const double> accesses = {});
 
   const std::vector<Parameter>& all() const { return parameters_; }
   /// The argument at `position` as a CPU slot sees it, but for a reduction's totals.

@@ -91,6 +91,13 @@ std::vector<std::string_view> checked_parameter_names(const Source& source, std:
   return names;
 }
 
+bool is_constant(std::string_view parameters, std::string_view name) {
+  const std::string_view before = parameters.substr(0, name.data() - parameters.data());
+  const std::string_view type = before.substr(before.find_last_of(',') + 1);
+  return type.find("Constant") != std::string_view::npos && mentions(type, "Constant") &&
+         mentions(type, "int");
+}
+
 bool mentions(std::string_view text, std::string_view word) {
   return identifiers(text).contains(word);
 }

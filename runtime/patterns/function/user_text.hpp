@@ -20,6 +20,9 @@ std::vector<std::string_view> parameter_names(std::string_view parameters);
 /// Those of `source`. Throws `InputError` unless it names `count` parameters.
 std::vector<std::string_view> checked_parameter_names(const Source& source, std::size_t count);
 
+/// Whether the parameter `name`, a part of `parameters`, is declared as a `Constant`.
+bool is_constant(std::string_view parameters, std::string_view name);
+
 /// Whether `word` is an identifier in `text`.
 bool mentions(std::string_view text, std::string_view word);
 

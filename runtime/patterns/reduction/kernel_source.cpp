@@ -29,13 +29,25 @@ std::string add_rows(KernelWriter& writer, const Parameter& parameter, bool in_r
       parameter, row);
 }
 
-std::string element_text(const Source& source, const KernelWriter& writer, std::string_view load) {
+/// Hides each `Constant` parameter behind its value.
+std::string constants_of(std::span<const Parameter> parameters) {
+  std::string text;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.is_constant)
+      text +=
+          fill("enum {{ {name} = {more} }}; ", parameter, parameter.integer_text().value_or(""));
+  }
+  return text;
+}
+
+std::string element_text(const Source& source, std::span<const Parameter> parameters,
+                         const KernelWriter& writer, std::string_view load) {
   return fmt::format(
-      "{}SCFREE_INLINE void scfree_function(const long element{}) {}\n"
+      "{}SCFREE_INLINE void scfree_function(const long element{}) {{ {{ {}{} }} }}\n"
       "#define SCFREE_RUN_ELEMENT(index) const long scfree_row = index; {} "
       "scfree_function(scfree_row{})\n",
-      line_directive(source.file, source.line), writer.declared(), source.text, load,
-      writer.passed());
+      line_directive(source.file, source.line), writer.declared(), constants_of(parameters),
+      source.text, load, writer.passed());
 }
 
 std::string block_call(const Source& source, const KernelWriter& writer) {
@@ -63,8 +75,8 @@ KernelPlan plan_reduction_kernel(const ReductionLoop& loop, std::span<const Para
   const KernelWriter::Parts parts{
       .real = loop.real.name,
       .group_size = group_size,
-      .function =
-          block ? block_call(*loop.source, writer) : element_text(*loop.source, writer, load),
+      .function = block ? block_call(*loop.source, writer)
+                        : element_text(*loop.source, parameters, writer, load),
       .skeleton = std::string(cl_kernels::reduction),
   };
   KernelPlan plan =

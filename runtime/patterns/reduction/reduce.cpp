@@ -14,9 +14,10 @@ namespace {
 /// Equal on ranks that run the same function, with totals and outputs of the same sizes.
 Index purpose_of(const ReductionLoop& loop) {
   const auto name = static_cast<Index>(std::hash<std::string_view>{}(loop.source->name));
-  Index purpose = detail::purpose_of({name, loop.count});
+  Index purpose = detail::purpose_of({name, loop.own_rows ? -1 : loop.count});
   for (const Argument& argument : loop.arguments) {
-    if (argument.role != Role::reduction && argument.role != Role::out) continue;
+    const bool is_shared_output = argument.role == Role::out && !loop.own_rows;
+    if (argument.role != Role::reduction && !is_shared_output) continue;
     const ArrayState* array = argument.array;
     purpose = detail::purpose_of({purpose, static_cast<Index>(argument.type.bytes),
                                   array != nullptr ? array->columns() : argument.value_count,

@@ -28,8 +28,8 @@ Access access_of(Role role) {
 
 ReductionJob::ReductionJob(const Machine& machine, const ReductionLoop& loop)
     : loop_(&loop),
-      parameters_(machine, *loop.source, loop.arguments, loop.count),
-      part_(machine.own_part(loop.count)),
+      parameters_(machine, *loop.source, loop.arguments, loop.count, loop.accesses),
+      part_(loop.own_rows ? Range{0, loop.count} : machine.own_part(loop.count)),
       grain_(machine.settings().reproducible && loop.block != nullptr
                  ? std::max<Index>(1, loop.block->reproducible_grain)
                  : 1),
@@ -42,6 +42,8 @@ ReductionJob::ReductionJob(const Machine& machine, const ReductionLoop& loop)
   if (loop.block != nullptr) check_shape(*loop.source, *loop.block);
   for (const Parameter& parameter : parameters()) {
     if (parameter.array == nullptr) continue;
+    if (parameter.spread && loop.own_rows)
+      parameters_.refuse(parameter, "is spread, but each rank has rows of its own");
     arrays_.push_back({parameter.array, access_of(parameter.role)});
     const HostRows& host = parameter.array->host();
     if (host.store != nullptr) stored_row_bytes_ += host.row_bytes;
@@ -111,7 +113,7 @@ void ReductionJob::gather() {
 Index ReductionJob::exchange(const Machine& machine) {
   Index bytes = totals_.exchange(machine.ranks());
   for (const Parameter& parameter : parameters()) {
-    if (parameter.role != Role::out || parameter.spread) continue;
+    if (parameter.role != Role::out || parameter.spread || loop_->own_rows) continue;
     machine.exchange_rows(count(), {0, count()},
                           std::span(parameter.array->host().values, parameter.bytes()));
     bytes += parameter.bytes();
