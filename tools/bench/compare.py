@@ -11,6 +11,7 @@ import reliability_rows
 import runtime_rows
 import solver_rows
 import stencil_rows
+import translator_rows
 from harness import CPU, GPU, Bench, Row, run_json
 
 Comparison = Callable[[Bench], Iterator[Row]]
@@ -28,6 +29,7 @@ COMPARISONS: dict[str, Comparison] = {
     "gpu-coulomb": batch_rows.gpu_coulomb,
     "gpu-batch": lambda bench: batch_rows.empty_tasks(bench, "GPU", GPU),
     "gpu-reliability": reliability_rows.gpu_reliability,
+    "gpu-translated": translator_rows.gpu_translated,
     "gpu-streaming": runtime_rows.streaming,
     "gpu-growth": runtime_rows.gpu_growth,
     "gpu-dispatch": runtime_rows.gpu_dispatch,
@@ -43,6 +45,7 @@ COMPARISONS: dict[str, Comparison] = {
     "cpu-coulomb": batch_rows.cpu_coulomb,
     "cpu-batch": lambda bench: batch_rows.empty_tasks(bench, "CPU", CPU),
     "cpu-reliability": reliability_rows.cpu_reliability,
+    "cpu-translated": translator_rows.cpu_translated,
     "cpu-ranks": runtime_rows.ranks,
     "cpu-growth": runtime_rows.cpu_growth,
     "cpu-dispatch": runtime_rows.cpu_dispatch,

@@ -4,32 +4,11 @@
 
 #include <scfree/scfree.hpp>
 
+#include "assign_on_lanes.hpp"
 #include "tables.hpp"
 
 namespace scfree::bench {
 namespace {
-
-SCFREE_LANE_FUNCTION(assign_on_lanes,
-                     (In<float> point, Table<float> centres, Sum<float> sums, Sum<int> sizes,
-                      Sum<float> sse),
-                     {
-                       Float least = INFINITY;
-                       Int nearest = 0;
-                       for (int c = 0; c < rows(centres); ++c) {
-                         Float square = 0;
-                         for (int j = 0; j < columns(point); ++j) {
-                           const Float difference = point[j] - at(centres, c, j);
-                           square = fma(difference, difference, square);
-                         }
-                         nearest = select(square < least, c, nearest);
-                         least = min(least, square);
-                       }
-                       for (int j = 0; j < columns(point); ++j) {
-                         emit(sums, nearest * columns(point) + j, point[j]);
-                       }
-                       emit(sizes, nearest, 1);
-                       emit(sse, 0, least);
-                     });
 
 Run run_tuned(Runtime& runtime, const Array<float>& points, std::vector<float> centres,
               int iterations) {

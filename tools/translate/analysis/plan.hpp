@@ -1,0 +1,81 @@
+// The result of the analyses: a loop as an element function, and how to call it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/updates.hpp"
+#include "ir/statement.hpp"
+
+namespace scfree::translate {
+
+/// A parameter of the element function, and what the host passes for it.
+struct Argument {
+  enum class Role {
+    rows_in,
+    rows_out,      ///< Every iteration writes its whole row.
+    rows_changed,  ///< Starts as a copy of the rows.
+    table,
+    totals,
+    alarm,  ///< Emitting to it fails the loop.
+    value,
+    constant,  ///< A value that devices compile in.
+  };
+
+  Role role = Role::value;
+  const Symbol* parameter = nullptr;
+  const Symbol* source = nullptr;  ///< The outer array or variable.
+  Type stored = Type::i32;         ///< The type of the source's values.
+  Expr columns{};                  ///< Of rows,
+  Expr first{};                    ///< and where the first starts.
+  Expr accesses{};                 ///< To a table or totals, by one iteration; an estimate.
+  Update update{};                 ///< One of those of totals.
+  std::string problem{};           ///< An alarm's.
+
+  bool is_output() const {
+    return role == Role::rows_out || role == Role::rows_changed || role == Role::totals;
+  }
+};
+
+using Role = Argument::Role;
+
+/// What the host checks before the loop.
+struct Requirement {
+  Expr condition;
+  std::string problem;
+};
+
+/// If `condition` holds, the loop surely uses these values of an array.
+struct Reach {
+  const Array* array;
+  Type type;
+  Expr condition;
+  Expr first;
+  Expr last;
+};
+
+struct LocalArray {
+  const Array* array;
+  Expr length;
+};
+
+struct Plan {
+  Loop loop;                          ///< Its body is the element function's.
+  const Variable* element = nullptr;  ///< The number of the iteration, from 0.
+  std::vector<Argument> arguments{};
+  std::vector<Requirement> requirements{};
+  std::vector<Reach> reaches{};
+  std::vector<LocalArray> local_arrays{};
+  SymbolSet also_read{};       ///< The variables that an array could contain.
+  SymbolSet temporaries{};     ///< What the source writes, and each iteration has its own of.
+  SymbolSet varying{};         ///< On lanes, what differs by element.
+  std::string why_no_lanes{};  ///< Empty if the function runs on lanes.
+};
+
+/// Throws `Refusal` unless the iterations of `loop` are proved independent, but for reductions.
+Plan plan_loop(const Loop& loop, Symbols& symbols);
+
+/// The two loops as one, if they have the same range. That is safe if each of the three has a plan.
+std::optional<Loop> fused(const Loop& first, Loop second, Symbols& symbols);
+
+}  // namespace scfree::translate
