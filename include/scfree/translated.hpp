@@ -33,10 +33,15 @@ struct Memory {
       : name(its_name),
         begin(static_cast<std::byte*>(const_cast<void*>(static_cast<const void*>(first)))),
         bytes(first == nullptr ? 0 : static_cast<Index>(count) * Index{sizeof(T)}) {}
+  /// One that devices keep between loops. It has the shape that its parameter needs.
+  template <class T>
+  Memory(const char* its_name, Array<T>& kept)
+      : name(its_name), begin(nullptr), bytes(0), array(&kept) {}
 
   const char* name;
   std::byte* begin;
   Index bytes;
+  void* array = nullptr;
   Index start = 0;  ///< See `around`, which makes it -1 if it finds nothing.
 };
 
@@ -74,33 +79,44 @@ class SCFREE_API Loop {
   void require_apart(std::initializer_list<Memory> written,
                      std::initializer_list<Memory> read) const;
 
-  /// For an `In`: a row for each element, from the value `first` on.
+  /// For an `In`, or an `Out` that is written whole: a row for each element, from the value `first`
+  /// on.
   template <class T>
   Array<T>& rows(const Memory& memory, Index columns, Index first = 0) {
-    const std::span<std::byte> bytes = row_bytes(memory, columns, first, sizeof(T));
-    if (!bytes.empty() && bytes.size() == count_ * columns * sizeof(T))
-      return keep(Array<T>::view(runtime(), as_values<T>(bytes), columns));
-    Array<T>& padded = blank_rows<T>(columns);
-    std::ranges::copy(bytes, std::as_writable_bytes(padded.write()).begin());
-    return padded;
+    if (memory.array != nullptr) return *static_cast<Array<T>*>(memory.array);
+    if (memory.begin != nullptr && columns > 0)
+      require_values<T>(memory, first, first + (count_ - 1) * columns);
+    return rows_before<T>(memory, columns, first);
   }
 
-  /// For an `Out` that starts as a copy of such rows. What changes in it reaches `memory` after the
+  /// The same for rows that the loop changes in part, and need not all have. With a `pitch`, each
+  /// is a column of a matrix, whose values lie that far apart.
+  template <class T>
+  Array<T>& rows_before(const Memory& memory, Index columns, Index first = 0, Index pitch = 0) {
+    const Rows place = rows_in(memory, columns, first, pitch, sizeof(T));
+    if (place.is_whole) return keep(Array<T>::view(runtime(), as_values<T>(place.bytes), columns));
+    Array<T>& copy = blank_rows<T>(columns);
+    place.copy_to(std::as_writable_bytes(copy.write()));
+    return copy;
+  }
+
+  /// For an `Out` that starts as a copy of those. What changes in it reaches `memory` after the
   /// loop.
   template <class T>
-  Array<T>& changed_rows(const Memory& memory, Index columns, Index first = 0) {
+  Array<T>& rows_after(const Memory& memory, Index columns, Index first = 0, Index pitch = 0) {
     Array<T>& after = blank_rows<T>(columns);
-    changes_.push_back({row_bytes(memory, columns, first, sizeof(T)),
+    changes_.push_back({memory.name, rows_in(memory, columns, first, pitch, sizeof(T)),
                         [&after] { return std::as_writable_bytes(after.write()); }});
     return after;
   }
 
   /// For a `Table` of one column, which an element reads about `accesses` times.
   template <class T>
-  std::span<const T>& table(const Memory& memory, double accesses) {
-    static constexpr T nothing{};
-    const std::span<const T> values = as_values<T>(all_bytes(memory));
-    return weigh(keep(values.empty() ? std::span(&nothing, 1) : values), accesses);
+  Array<T>& table(const Memory& memory, double accesses) {
+    if (memory.array != nullptr) return weigh(*static_cast<Array<T>*>(memory.array), accesses);
+    const std::span<T> values = as_values<T>(all_bytes(memory));
+    return weigh(keep(values.empty() ? Array<T>(runtime(), 1) : Array<T>::view(runtime(), values)),
+                 accesses);
   }
 
   /// For a reduction into the `T` values of `memory`. After the loop, each value whose total is not
@@ -133,8 +149,19 @@ class SCFREE_API Loop {
   }
 
  private:
+  /// Where the rows are in the program's memory, as far as it has them.
+  struct Rows {
+    std::span<std::byte> bytes;
+    bool is_whole = false;  ///< Whether they are all there, one after the other.
+    Index pitch = 0;
+    Index size = 0;  ///< Of a value.
+
+    void copy_to(std::span<std::byte> rows) const;
+    void copy_from(std::span<const std::byte> rows) const;
+  };
   struct Change {
-    std::span<std::byte> place;
+    const char* name;
+    Rows place;
     std::function<std::span<std::byte>()> after;
   };
 
@@ -158,9 +185,7 @@ class SCFREE_API Loop {
 
   void require_bytes(const Memory& memory, Index first, Index last, Index size) const;
   static std::span<std::byte> all_bytes(const Memory& memory);
-  /// Fewer than the rows have if the last row is incomplete, and none of a null pointer.
-  std::span<std::byte> row_bytes(const Memory& memory, Index columns, Index first,
-                                 Index size) const;
+  Rows rows_in(const Memory& memory, Index columns, Index first, Index pitch, Index size) const;
   double accesses_of(const void* argument) const;
   void deliver();
 

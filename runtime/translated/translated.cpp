@@ -21,6 +21,16 @@ void flip_bits(std::span<std::byte> bytes, std::span<const std::byte> flips) {
   std::ranges::transform(bytes, flips, bytes.begin(), std::bit_xor{});
 }
 
+/// `from` has rows of `columns` values, each of `size` bytes.
+void transpose(std::span<const std::byte> from, Index columns, Index size,
+               std::span<std::byte> to) {
+  const Index rows = std::ssize(from) / size / columns;
+  for (Index row = 0; row < rows; ++row) {
+    for (Index column = 0; column < columns; ++column)
+      std::copy_n(&from[(row * columns + column) * size], size, &to[(column * rows + row) * size]);
+  }
+}
+
 }  // namespace
 
 Runtime& runtime() {
@@ -33,7 +43,7 @@ void Loop::require(bool holds, const char* problem) const {
 }
 
 void Loop::require_bytes(const Memory& memory, Index first, Index last, Index size) const {
-  if (count_ == 0 || last < first) return;
+  if (count_ == 0 || last < first || memory.array != nullptr) return;
   const Index length = std::ssize(all_bytes(memory)) / size;
   if (memory.begin == nullptr) throw InputError(fmt::format("\"{}\" is null", memory.name));
   if (first >= 0 && last < length) return;
@@ -65,14 +75,29 @@ std::span<std::byte> Loop::all_bytes(const Memory& memory) {
   return {memory.begin, static_cast<std::size_t>(memory.bytes)};
 }
 
-std::span<std::byte> Loop::row_bytes(const Memory& memory, Index columns, Index first,
-                                     Index size) const {
-  if (count_ == 0 || columns == 0 || memory.begin == nullptr) return {};
-  if (columns < 0)
-    throw InputError(fmt::format("the rows of \"{}\" are {} values apart", memory.name, columns));
-  require_bytes(memory, first, first + (count_ - 1) * columns, size);
-  const std::span<std::byte> rest = all_bytes(memory).subspan(first * size);
-  return rest.first(std::min(std::ssize(rest), count_ * columns * size));
+Loop::Rows Loop::rows_in(const Memory& memory, Index columns, Index first, Index pitch,
+                         Index size) const {
+  const std::span<std::byte> all = all_bytes(memory);
+  if (count_ == 0 || columns == 0) return {};
+  if (columns < 0 || first < 0) {
+    throw InputError(fmt::format("the rows of \"{}\" start at the value {}, and are {} apart",
+                                 memory.name, first, columns));
+  }
+  const std::span<std::byte> rest = all.subspan(std::min(std::ssize(all), first * size));
+  const Index wanted = count_ * columns * size;
+  return {rest.first(std::min(std::ssize(rest), wanted)), pitch == 0 && std::ssize(rest) >= wanted,
+          pitch, size};
+}
+
+void Loop::Rows::copy_to(std::span<std::byte> rows) const {
+  pitch == 0 ? void(std::ranges::copy(bytes, rows.begin())) : transpose(bytes, pitch, size, rows);
+}
+
+void Loop::Rows::copy_from(std::span<const std::byte> rows) const {
+  if (bytes.empty()) return;
+  rows = rows.first(bytes.size());
+  pitch == 0 ? void(std::ranges::copy(rows, bytes.begin()))
+             : transpose(rows, std::ssize(rows) / size / pitch, size, bytes);
 }
 
 double Loop::accesses_of(const void* argument) const {
@@ -84,16 +109,26 @@ void Loop::deliver() {
   for (const auto& [problem, raised] : alarms_) {
     if (raised != 0) throw InputError(problem);
   }
+  for (const Change& change : changes_) {
+    const auto is_set = [](std::byte byte) { return byte != std::byte{0}; };
+    if (std::ranges::any_of(change.after().subspan(change.place.bytes.size()), is_set))
+      throw InputError(
+          fmt::format("the loop writes beyond the declared length of \"{}\"", change.name));
+  }
   // The members of a struct come as one set of rows for each type, so each gives only its changes.
-  const bool alone = changes_.size() == 1;
+  std::vector<const Change*> shared;
   for (const Change& change : changes_) {
-    const std::span<std::byte> after = change.after().first(change.place.size());
-    if (alone) std::ranges::copy(after, change.place.begin());
-    if (!alone) flip_bits(after, change.place);
+    if (std::ranges::count_if(
+            changes_,
+            [&](const Change& other) { return std::string_view(other.name) == change.name; }) > 1 &&
+        change.place.pitch == 0) {
+      flip_bits(shared.emplace_back(&change)->after().first(change.place.bytes.size()),
+                change.place.bytes);
+    } else {
+      change.place.copy_from(change.after());
+    }
   }
-  for (const Change& change : changes_) {
-    if (!alone) flip_bits(change.place, change.after());
-  }
+  for (const Change* change : shared) flip_bits(change->place.bytes, change->after());
   for (const auto& merge : merges_) merge();
 }
 

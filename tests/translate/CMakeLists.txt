@@ -9,7 +9,7 @@ scfree_share_headers(random_loops IDLE)
 add_custom_command(OUTPUT random.c COMMAND random_loops ${SCFREE_RANDOM_LOOPS} random.c DEPENDS random_loops)
 
 set(programs programs/clustering.c programs/geometry.c programs/integers.c programs/statistics.c
-  "${CMAKE_CURRENT_BINARY_DIR}/random.c")
+  programs/walks.c  "${CMAKE_CURRENT_BINARY_DIR}/random.c")
 
 # The oracle: the same files, built by the C compiler.
 add_library(originals MODULE ${programs})

@@ -176,4 +176,22 @@ TEST_CASE("a switch, narrow integers, and a step of 2 over an odd length") {
   });
 }
 
+TEST_CASE("a pointer, a counter and an index go on where the last run of the loop left them") {
+  for_each_size(
+      [](int n) { COMPARE(running_sums, doubles(3 * n), n, 3, doubles(3), doubles(3 * n, 2)); });
+  for_each_size([](int n) { COMPARE(block_sums, doubles(n), n, 600, doubles(4)); });
+}
+
+TEST_CASE("an output that is stored by columns") {
+  for_each_size([](int n) { COMPARE(powers, doubles(n), n, 4, doubles(4 * n, 2)); });
+}
+
+TEST_CASE("what only a branch keeps the loop from: a short output, and a null pointer") {
+  for_each_size([](int n) { COMPARE(head, doubles(n), n, 7, doubles(7, 2), nullptr); });
+}
+
+TEST_CASE("an unsigned index that wraps around to its end") {
+  for_each_size([](int n) { COMPARE(horner, doubles(n), n, doubles(4, 2), 4, doubles(n, 3)); });
+}
+
 }  // namespace scfree::test

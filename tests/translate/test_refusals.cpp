@@ -70,6 +70,12 @@ TEST_CASE("aliases hide no dependence") {
                 "static void shift(double* p) { p[0] = p[1]; }");
 }
 
+TEST_CASE("memory that has another name is no temporary") {
+  check_file_refused(function_with("double* own; unlisted = own = malloc(8 * n);\nfor (int i = 0; "
+                                   "i < n; i++)\nown[keys[i]] = x[i];"),
+                     12, "several iterations may write");
+}
+
 TEST_CASE("an output that is also read is refused") {
   check_refused("s += x[i];\ny[i] = s;", 12, "the output `s` is also read");
   check_refused("bins[keys[i]]++;\nif (bins[0] > 9) y[i] = x[i];", 12,
@@ -92,7 +98,9 @@ TEST_CASE("leaving the main loop, or changing its range, is refused") {
   check_refused("if (x[i] < 0) return;", 11, "`return` leaves the main loop");
   check_refused("if (x[i] < 0) goto next;\nnext:;", 11, "`goto`");
   check_refused("if (x[i] < 0) i++;", 11, "range depends on `i`");
-  check_refused("if (x[i] < 0) n--;", 11, "range depends on `n`");
+  check_refused("if (x[i] < 0) n--;", 6, "depends on `n`, which the function changes");
+  check_file_refused(function_with("int m = n; for (int i = 0; i < m; i++)\nif (x[i] < 0) m--;"),
+                     11, "range depends on `m`");
   check_file_refused(function_with("int i = 0;\nwhile (x[i] > 0) i++;"), 11, "must count");
   check_file_refused(function_with("for (int i = 1; i < n; i *= 2) *total += x[i];"), 10,
                      "must count");
@@ -152,6 +160,11 @@ TEST_CASE("so is what is no C, or would mean something else in C++") {
   check_file_refused(function_with(loop, "void g(int n, double a[n][n]) {}"), 5, "variable length");
   check_file_refused(function_with(loop, "int table[3] = {[2] = 1};"), 5, "the output is C++");
   check_file_refused(function_with(loop, "int new(void) { return 1; }"), 5, "keyword of C++");
+  check_file_refused(function_with(loop, "double g(double* a) { return g((double[]){1, 2}); }"), 5,
+                     "literals of arrays");
+  check_file_refused(
+      function_with("#pragma omp parallel\n{ for (int i = 0; i < n; i++) y[i] = x[i]; }"), 10,
+      "OpenMP");
   check_file_refused(
       function_with("BOTH", "#define BOTH *total = 0; for (int i = 0; i < n; i++) *total += x[i];"),
       10, "part of a macro");

@@ -52,6 +52,13 @@ double logistic_gradient(const float* x, const unsigned char* y, const float* we
                          const double* w, double* gradient);
 double standardize(double* x, int n, double centre, double scale);
 
+/* walks.c */
+int running_sums(const double* x, int n, int batches, double* sums, double* copies);
+double block_sums(const double* x, int n, int block, double* sums);
+void powers(const double* x, int n, int d, double* by_columns);
+bool head(const double* x, int n, int m, double* y, const Sparse* scaling);
+void horner(const double* x, int n, const double* coefficients, size_t d, double* y);
+
 /* geometry.c */
 void bounding_box(const Vector* points, int n, float* box);
 float advance(Particle* particles, int n, float dt, float wall);

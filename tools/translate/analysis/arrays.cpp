@@ -76,7 +76,7 @@ class Binder {
     for (const Accesses& group : conflict_groups(use.accesses, *algebra_)) {
       if (!has_store(group)) {
         std::ranges::copy(group, std::back_inserter(inputs));
-      } else if (const auto rows = rows_of(group)) {
+      } else if (const auto rows = rows_of(group); rows && rows->pitch == 0) {
         bind_outputs(array, group, *rows, {});
       } else if (is_reduction(group, updates_)) {
         bind_totals(array, group);
@@ -143,10 +143,11 @@ class Binder {
                     std::span<const Interval> written) {
     const std::map<Type, Accesses> parts = by_type(group);
     const bool is_overwritten =
-        parts.size() == 1 && is_covered(rows.own(plan_->loop.index), written, {}, *algebra_) &&
+        parts.size() == 1 && rows.pitch == 0 &&
+        is_covered(rows.own(plan_->loop.index), written, {}, *algebra_) &&
         std::ranges::all_of(group, [](const Access& a) { return a.writes || a.is_fresh; });
     for (const auto& [type, accesses] : parts) {
-      Array* own = add_rows(is_overwritten ? Role::rows_out : Role::rows_in, array, type, rows);
+      Array* own = add_rows(is_overwritten ? Role::rows_out : Role::rows_before, array, type, rows);
       if (!is_overwritten && has_store(accesses)) {
         Array* before = std::exchange(own, add_rows(Role::rows_changed, array, type, rows));
         before->name += "_before";
@@ -176,12 +177,14 @@ class Binder {
       plan_->requirements.push_back(
           {holds, fmt::format("an iteration passes the end of its row of \"{}\"", array->name)});
     }
-    Array* parameter = add({.role = role,
-                            .source = array,
-                            .stored = type,
-                            .columns = values_in(rows.stride, type, Type::i64),
-                            .first = values_in(rows.first, type, Type::i64)},
-                           type);
+    Array* parameter =
+        add({.role = role,
+             .source = array,
+             .stored = type,
+             .columns = values_in(rows.stride, type, Type::i64),
+             .first = values_in(rows.first, type, Type::i64),
+             .pitch = rows.pitch == 0 ? nullptr : algebra_->expression_of(rows.pitch, Type::i64)},
+            type);
     parameter->is_row = true;
     return parameter;
   }
@@ -306,8 +309,8 @@ class Binder {
   }
 
   bool is_inside(const Array* array, const Interval& bytes) const {
-    return array->bytes &&
-           algebra_->proves_all({bytes.begin, algebra_->polynomial_of(array->bytes) - bytes.end});
+    return array->bytes && Algebra(*algebra_).proves_all(
+                               {bytes.begin, algebra_->polynomial_of(array->bytes) - bytes.end});
   }
 
   Plan* plan_;

@@ -63,7 +63,8 @@ void refuse_group(const Accesses& group, const Updates& updates, bool is_scalar)
 
   if (store != group.end() && carried != group.end()) {
     refuse(carried->origin,
-           "loop-carried dependence: this may read what another iteration writes to `{}` at line "
+           "a loop-carried dependence cannot be ruled out: this may read what another iteration "
+           "writes to `{}` at line "
            "{}, and that is no reduction by +, *, min, max or a bitwise operator",
            name, store->origin.line);
   }
@@ -74,13 +75,15 @@ void refuse_group(const Accesses& group, const Updates& updates, bool is_scalar)
   if (store != group.end() && is_scalar) {
     refuse(store->origin,
            "loop-carried dependence: the value that the last iteration assigns to `{}` may be used "
-           "after the loop; if it is a temporary, declare it inside",
+           "after the loop; to find where a minimum is, take the least index that has it in a "
+           "second loop",
            name);
   }
   if (store != group.end()) {
     refuse(store->origin,
-           "loop-carried dependence: several iterations may write the same element of `{}`, so the "
-           "result depends on their order; if it is a temporary, declare it inside the loop",
+           "a loop-carried dependence cannot be ruled out: several iterations may write the same "
+           "element of `{}`; "
+           "give each a row of its own, or if it is a temporary, make it local to the loop",
            name);
   }
   const Update& first = updates.at(update->place->site);

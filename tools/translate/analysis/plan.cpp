@@ -139,7 +139,7 @@ Plan plan_loop(const Loop& loop, Symbols& symbols) try {
     refuse(loop.origin, "the main loop's range is read from an array; copy it to a variable first");
   Plan plan{loop};
   SymbolSet scalars;
-  separate_scalars(plan.loop, symbols, algebra, scalars);
+  separate_scalars(plan, symbols, algebra, scalars);
   remove_dead_code(plan.loop.body);
   bind_arrays(plan, scalars, symbols, algebra);
   list_symbols(plan, loop);
@@ -148,8 +148,16 @@ Plan plan_loop(const Loop& loop, Symbols& symbols) try {
   size_local_arrays(plan, symbols, algebra);
   bind_values(plan, symbols);
   for (const Expr& value : algebra.assumptions()) {
-    plan.requirements.push_back({binary(Op::greater_equal, value, integer(0)),
-                                 "a length, a stride or an offset is negative"});
+    if (symbols_in(value).empty()) continue;
+    plan.requirements.push_back(
+        {binary(Op::greater_equal, value, integer(0)),
+         fmt::format("\"{}\" is negative, but is a length, a stride or an offset",
+                     (*symbols_in(value).begin())->name)});
+  }
+  if (plan.arguments.empty()) {
+    // An element function has at least one parameter.
+    const Array* unused = symbols.array("unused", Type::i32);
+    plan.arguments.push_back({Role::alarm, unused, unused});
   }
   declare_variables(plan.loop.body);
   put_on_lanes(plan, symbols);

@@ -14,6 +14,7 @@ struct Argument {
   enum class Role {
     rows_in,
     rows_out,      ///< Every iteration writes its whole row.
+    rows_before,   ///< What the next argument starts with.
     rows_changed,  ///< Starts as a copy of the rows.
     table,
     totals,
@@ -28,9 +29,10 @@ struct Argument {
   Type stored = Type::i32;         ///< The type of the source's values.
   Expr columns{};                  ///< Of rows,
   Expr first{};                    ///< and where the first starts.
-  Expr accesses{};                 ///< To a table or totals, by one iteration; an estimate.
-  Update update{};                 ///< One of those of totals.
-  std::string problem{};           ///< An alarm's.
+  Expr pitch{};           ///< If a row is a column of a matrix, how far its values lie apart.
+  Expr accesses{};        ///< To a table or totals, by one iteration; an estimate.
+  Update update{};        ///< One of those of totals.
+  std::string problem{};  ///< An alarm's.
 
   bool is_output() const {
     return role == Role::rows_out || role == Role::rows_changed || role == Role::totals;
@@ -59,12 +61,19 @@ struct LocalArray {
   Expr length;
 };
 
+/// An outer variable that the host must increase after the loop, if that has had iterations.
+struct Counter {
+  const Variable* variable;
+  Expr growth;
+};
+
 struct Plan {
   Loop loop;                          ///< Its body is the element function's.
   const Variable* element = nullptr;  ///< The number of the iteration, from 0.
   std::vector<Argument> arguments{};
   std::vector<Requirement> requirements{};
   std::vector<Reach> reaches{};
+  std::vector<Counter> counters{};
   std::vector<LocalArray> local_arrays{};
   SymbolSet also_read{};       ///< The variables that an array could contain.
   SymbolSet temporaries{};     ///< What the source writes, and each iteration has its own of.

@@ -5,6 +5,15 @@
 namespace scfree::translate {
 namespace {
 
+/// Nothing unless `divisor` is one variable or a constant, and leaves no remainder.
+std::optional<Polynomial> quotient(const Polynomial& dividend, const Polynomial& divisor) {
+  if (divisor.terms().size() != 1) return std::nullopt;
+  const auto& [variables, factor] = *divisor.terms().begin();
+  const std::optional<Polynomial> result =
+      variables.empty() ? dividend.over(factor) : dividend.slope(variables[0]);
+  return result && *result * divisor == dividend ? result : std::nullopt;
+}
+
 class RowFinder {
  public:
   RowFinder(const Accesses& accesses, const Loop& loop, Algebra& algebra)
@@ -25,7 +34,8 @@ class RowFinder {
       if (Rows rows = rows_from(spans_[i].begin); (*accesses_)[i].is_certain && fit(rows))
         return rows;
     }
-    return declared_rows();
+    if (std::optional<Rows> rows = declared_rows()) return rows;
+    return columns();
   }
 
  private:
@@ -65,12 +75,14 @@ class RowFinder {
 
   /// Reads that a branch keeps inside the array may not have a row in every iteration.
   bool start_inside(const Rows& rows) {
-    if (rows.first.constant() < 0) return false;
+    if (rows.first.constant().value_or(0) < 0) return false;
     if (std::ranges::any_of(*accesses_, [](const Access& a) { return a.is_certain || a.writes; }))
       return true;
     const Expr& bytes = accesses_->front().place->array->bytes;
-    return rows.first.constant() && bytes &&
-           algebra_->proves(algebra_->polynomial_of(bytes) - slope_ * (main_loop().last + 1));
+    return rows.first.constant().has_value() && bytes &&
+           (algebra_->polynomial_of(bytes) - slope_ * (main_loop().last + 1))
+                   .constant()
+                   .value_or(-1) >= 0;
   }
 
   /// If the array's length is that of the rows, an access that is surely made stays in its row, or
@@ -95,6 +107,26 @@ class RowFinder {
     return rows;
   }
 
+  /// An output such as `y[j * n + i]`.
+  std::optional<Rows> columns() {
+    const IndexRange& range = main_loop();
+    const Polynomial pitch = range.last + 1;
+    const Expr& bytes = accesses_->front().place->array->bytes;
+    if (!bytes || range.first != 0 || loop_->step != 1 ||
+        std::ranges::none_of(*accesses_, &Access::writes))
+      return std::nullopt;
+    const std::optional<Polynomial> stride = quotient(algebra_->polynomial_of(bytes), pitch);
+    if (!stride) return std::nullopt;
+    const Rows rows{.slope = slope_, .origin = 0, .stride = *stride, .first = 0, .pitch = pitch};
+    const bool fits = std::ranges::all_of(*accesses_, [&](const Access& access) {
+      const auto column = quotient(access.offset - rows.own(loop_->index).begin, pitch);
+      return slope_ == access.size() && column && column->over(access.size()) &&
+             stride->over(access.size()) &&
+             algebra_->proves_all({*column, *stride - *column - access.size()}, access.loops);
+    });
+    return fits ? std::optional(rows) : std::nullopt;
+  }
+
   const Accesses* accesses_;
   const Loop* loop_;
   Algebra* algebra_;
@@ -105,7 +137,8 @@ class RowFinder {
 }  // namespace
 
 Polynomial Rows::column_of(const Access& access) const {
-  return access.offset - own(access.loops.front().index).begin;
+  const Polynomial distance = access.offset - own(access.loops.front().index).begin;
+  return pitch == 0 ? distance : *quotient(distance, pitch);
 }
 
 Interval Rows::own(const Variable* index) const {

@@ -17,6 +17,10 @@ struct Rows {
   /// What must not be negative for the accesses to stay in their rows, beyond what is proved.
   std::vector<Polynomial> conditions{};
 
+  /// Unless it is 0, a row is a column of a matrix instead: its values lie this many apart, and
+  /// `stride` is their size together.
+  Polynomial pitch{};
+
   /// In bytes, from the start of its row.
   Polynomial column_of(const Access& access) const;
   Interval own(const Variable* index) const;

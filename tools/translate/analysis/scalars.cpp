@@ -42,6 +42,14 @@ void find_exposed(const Block& block, SymbolSet& assigned, SymbolSet& exposed) {
   }
 }
 
+bool is_read_by_others(const Block& body, const Variable* variable) {
+  return has_statement(body, [&](const Statement& statement) {
+    bool found = false;
+    for_each_operand(statement, [&](const Expr& e) { found = found || uses_any(e, {variable}); });
+    return found && !assigns(statement, variable);
+  });
+}
+
 bool remove_unread(Block& block, const SymbolSet& needed) {
   bool changed = false;
   for (Statement& statement : block) {
@@ -112,7 +120,8 @@ Expr increment_of(const Block& body, const Variable* variable, Algebra& algebra)
   return sum;
 }
 
-void separate_scalars(Loop& loop, Symbols& symbols, Algebra& algebra, SymbolSet& scalars) {
+void separate_scalars(Plan& plan, Symbols& symbols, Algebra& algebra, SymbolSet& scalars) {
+  Loop& loop = plan.loop;
   SymbolSet assigned;
   SymbolSet exposed;
   find_exposed(loop.body, assigned, exposed);
@@ -125,10 +134,12 @@ void separate_scalars(Loop& loop, Symbols& symbols, Algebra& algebra, SymbolSet&
   std::map<const Variable*, Expr> replacements;
   Block prologue;
   for (const Variable* variable : written) {
-    const bool can_count =
-        !variable->is_read_later && !loop.is_reversed && !variable->value.empty();
+    // One that nothing else in the loop reads is a sum, which ranks combine.
+    const bool can_count = exposed.contains(variable) && !variable->may_alias &&
+                           !loop.is_reversed && !variable->value.empty() &&
+                           (variable->memory.empty() || is_read_by_others(loop.body, variable));
     const Expr increment = can_count ? increment_of(loop.body, variable, algebra) : nullptr;
-    if (variable->is_read_later || (exposed.contains(variable) && !increment)) {
+    if (!increment && (variable->is_read_later || exposed.contains(variable))) {
       Array* array =
           symbols.array(variable->name, variable->type, integer(bytes_of(variable->type)));
       array->is_outer = array->is_read_later = true;
@@ -144,7 +155,9 @@ void separate_scalars(Loop& loop, Symbols& symbols, Algebra& algebra, SymbolSet&
     }
     const Expr local = replacements[variable] =
         read(symbols.variable(variable->name, variable->type));
-    if (!exposed.contains(variable)) continue;
+    if (!increment) continue;
+    plan.counters.push_back(
+        {variable, binary(Op::multiply, loop.count(), convert(increment, Type::i64))});
     Variable* start = symbols.variable(variable->name + "_start", variable->type);
     start->is_outer = true;
     start->value = variable->value;

@@ -2,17 +2,17 @@
 #pragma once
 
 #include "analysis/algebra.hpp"
-#include "ir/statement.hpp"
+#include "analysis/plan.hpp"
 
 namespace scfree::translate {
 
 /// What one run of `body` adds to `variable`, if that is invariant; else null.
 Expr increment_of(const Block& body, const Variable* variable, Algebra& algebra);
 
-/// Rewrites `loop` so that it assigns no outer variable. One that each iteration sets before it
+/// Rewrites the loop so that it assigns no outer variable. One that each iteration sets before it
 /// reads it becomes local, one that grows evenly is computed from the index, and any other becomes
 /// an outer array of one value, which is added to `scalars`.
-void separate_scalars(Loop& loop, Symbols& symbols, Algebra& algebra, SymbolSet& scalars);
+void separate_scalars(Plan& plan, Symbols& symbols, Algebra& algebra, SymbolSet& scalars);
 
 /// Removes what sets only local variables and arrays that nothing reads.
 void remove_dead_code(Block& body);

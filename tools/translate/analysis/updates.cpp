@@ -39,7 +39,7 @@ class Matcher {
       case Op::not_equal:
         return boolean_or(value);
       case Op::call:
-        return extreme_call(value);
+        return library_call(value);
       case Op::choose:
         return extreme_choice(value);
       default:
@@ -114,7 +114,9 @@ class Matcher {
     return found(Combiner::any, convert(bits->operands[1], Type::truth));
   }
 
-  std::optional<Update> extreme_call(const Expr& value) {
+  std::optional<Update> library_call(const Expr& value) {
+    if (value->name == "fma" && takes_own(value->operands[2]))
+      return found(Combiner::sum, binary(Op::multiply, value->operands[0], value->operands[1]));
     if (value->name != "fmin" && value->name != "fmax") return std::nullopt;
     update_.replaces_nan = true;
     const Combiner combiner = value->name == "fmin" ? Combiner::min : Combiner::max;

@@ -46,6 +46,10 @@ bool needs_cast(const Syntax& cast) {
   const auto to = number_type(cast.type);
   const auto from = number_type(cast[0].type);
   if (!to || !from || is_same_type(cast.type, cast[0].type)) return false;
+  // An enum that is unsigned in C promotes to int in C++.
+  if (cast[0].type.kind == CXType_Enum && cast.type.kind == CXType_UInt)
+    return cast.parent->kind == CXCursor_BinaryOperator ||
+           cast.parent->kind == CXCursor_UnaryOperator;
   if (cast.type.kind == CXType_Enum)
     return operand.entity == nullptr || operand.entity->cursor.kind != CXCursor_EnumConstantDecl;
   const bool is_in_braces =
@@ -181,6 +185,11 @@ void edit_for_cpp(const Unit& unit, const Tree& tree, const std::filesystem::pat
     if (!declaration->is_in_main_file) continue;
     if (needs_extern(*declaration) && externs.insert(declaration->span.begin).second)
       edits.insert(declaration->span.begin, "extern ");
+    // C++ would not export it unless it had a call that is not inlined.
+    if (clang_Cursor_isFunctionInlined(declaration->cursor) != 0 &&
+        declaration->entity->definition == declaration &&
+        clang_getCursorLinkage(declaration->cursor) == CXLinkage_External)
+      edits.insert(declaration->span.begin, "__attribute__((used)) ");
     declaration->for_each([&](const Syntax& node) {
       if (node.kind == CXCursor_ParmDecl && is_array(node.type))
         empty_brackets(node, tokens, edits);
@@ -240,6 +249,12 @@ void check_as_cpp(const Unit& unit, const std::string& text, const std::filesyst
       refuse(origin_of(place), "{}; {}", problem, advice);
   });
   for_each_user_cursor(cpp.root(), [&](CXCursor cursor) {
+    const bool is_array_literal =
+        cursor.kind == CXCursor_CompoundLiteralExpr && is_array(type_of(cursor));
+    if (is_array_literal ||
+        (clang_isDeclaration(cursor.kind) != 0 && type_of(cursor).kind == CXType_Complex))
+      refuse(origin_of(clang_getCursorLocation(cursor)), "C++ has no {}; {}",
+             is_array_literal ? "literals of arrays" : "`complex` of C's kind", advice);
     if (cursor.kind == CXCursor_ParmDecl && is_variably_sized(type_of(cursor)))
       refuse(origin_of(clang_getCursorLocation(cursor)),
              "C++ has no parameters of variable length; {}", advice);

@@ -184,7 +184,16 @@ Expr Lowerer::modification(const Syntax& node, bool is_used) {
           ? given
           : binary(binary_op(spelling.substr(0, spelling.size() - 1), node.origin), target, given),
       node[0].type, node.origin);
-  if (is_used && !gives_old) result = stored = saved(stored, "stored", node.origin);
+  if (node[0].type.kind == CXType_Bool && node.op == "&=") {
+    const Expr bit =
+        unwidened(given)->type == Type::truth ? given : binary(Op::bit_and, given, integer(1));
+    stored = convert(binary(Op::logical_and, target, bit), target->type);
+  }
+  // A store could change its own target's index.
+  if (is_used && !gives_old)
+    result = target->op == Op::variable&& !target->variable->is_read_later
+                 ? target
+                 : stored = saved(stored, "stored", node.origin);
   add(assign(node.origin, target, stored));
   return result;
 }

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "c/lowerer.hpp"
+#include "emit/printer.hpp"
 
 namespace scfree::translate::c {
 namespace {
@@ -110,6 +111,10 @@ std::optional<Statement> Lowerer::counted(ForParts parts, const Origin& origin, 
                            same(before.back().target, index) &&
                            !uses_any(before.back().value, {index->variable});
   loop.value = starts_last ? before.back().value : index;
+  // An unsigned index may be meant to wrap around to its end.
+  const bool may_wrap = parts.test->op == Op::not_equal && is_unsigned(loop.end->type) &&
+                        integer_in(step > 0 ? loop.value : loop.end) != 0;
+  if (may_wrap) return std::nullopt;
   if (starts_last) before.pop_back();
   return loop;
 }
@@ -151,6 +156,16 @@ void Lowerer::inner_loop(const Syntax& node) {
   add(std::move(loop));
 }
 
+std::string Lowerer::ending_of(const Counter& counter) const {
+  const auto pointer = moving_.find(counter.variable);
+  if (pointer == moving_.end())
+    return fmt::format("{} += {};", counter.variable->value, host_text(counter.growth));
+  const CXType element = pointee_of(pointer->second.type);
+  const Expr units = integer(clang_Type_getSizeOf(element) / clang_Type_getAlignOf(element));
+  return fmt::format("{} += {};", pointer->second.path,
+                     host_text(binary(Op::divide, counter.growth, units)));
+}
+
 LoweredLoop Lowerer::lower(const Syntax& node) {
   constexpr std::string_view form =
       "the main loop must count, as `for (i = first; i < end; i++)` does";
@@ -172,11 +187,12 @@ LoweredLoop Lowerer::lower(const Syntax& node) {
   Expr index;
   std::optional<Statement> found =
       counted(parts_of(node, !keeps_start), node.origin, before, index);
-  if (!found || !before.empty() || found->step < -1) refuse(node.origin, "{}", form);
+  if (!found || !before.empty() || found->step < -1 || index->variable->may_alias)
+    refuse(node.origin, "{}", form);
 
   LoweredLoop result{{node.origin, found->target->variable, found->value, found->end, found->step},
                      keeps_start};
-  if (index->variable->is_read_later) {
+  if (index->variable->is_read_later || keeps_start) {
     result.ending = fmt::format("{} = {};", index->variable->value, host_text(last_value(*found)));
   }
   if (found->step < 0) {

@@ -36,24 +36,13 @@ bool is_stored_pointer(const Syntax& node) {
 
 }  // namespace
 
-std::string host_text(const Expr& value) {
-  Printer printer(Printer::Language::host);
-  for_each_node(value, [&](const Expr& node) {
-    const Variable* variable = node->variable;
-    if (variable != nullptr)
-      printer.names().give(variable, variable->value.starts_with('*') ? "(" + variable->value + ")"
-                                                                      : variable->value);
-  });
-  return printer.expression(value);
-}
-
 bool Lowerer::is_in_loops(const Syntax& node) const {
   return std::ranges::any_of(loops_, [&](const Syntax* loop) { return node.is_within(*loop); });
 }
 
 bool Lowerer::is_fixed(const Syntax& expression) const {
   return std::ranges::none_of(variables_in(expression), [&](const Entity* entity) {
-    return may_change(*entity, *mark_->function) ||
+    return (entity->is_parameter() && may_change(*entity, *mark_->function)) ||
            (entity->is_variable() && may_be_hidden(*entity, *mark_->function));
   });
 }
@@ -119,8 +108,12 @@ Expr Lowerer::outer_number(const Place& place) {
   variable->is_outer = true;
   variable->is_read_later = object.is_read_later;
   variable->may_alias = object.may_alias;
-  variable->value = place.path;
-  variable->memory = memory_text(variable->name, "&" + place.path, "1");
+  // The loop may reach it only where its pointer is not null.
+  const std::string& guard = object.guard;
+  variable->value = guard.empty() ? place.path : fmt::format("({} ? {} : 0)", guard, place.path);
+  variable->memory = memory_text(
+      variable->name,
+      guard.empty() ? "&" + place.path : fmt::format("{} ? &{} : nullptr", guard, place.path), "1");
   const Syntax& function = *mark_->function;
   if (entity != nullptr && !entity->is_global() && !may_change(*entity, function) &&
       !may_be_hidden(*entity, function) &&
@@ -238,14 +231,19 @@ std::optional<Place> Lowerer::fixed_target(const Place& place) {
   const bool is_variable = entity != nullptr && name_at(place) == entity->name;
   const Syntax& function = *mark_->function;
   if (const Listing* listing = listing_of(place)) {
-    const bool stays = is_variable ? !may_change(*entity, function) : is_fixed(*listing->pointer);
+    const bool stays = is_variable && entity->is_parameter() ? !may_change(*entity, function)
+                                                             : is_fixed(*listing->pointer);
     return stays ? std::optional(listed(*listing)->start(element)) : std::nullopt;
   }
   const Syntax* only = is_variable ? only_value_of(*entity) : nullptr;
   if (only != nullptr && !is_in_loops(*only) && resolving_.insert(entity).second) {
     std::optional<Place> target;
     if (is_allocation(without_casts(*only))) {
-      if (Storage* storage = allocation(*entity, without_casts(*only), element))
+      // An alias could still hold what an earlier run of the same assignment gave.
+      const bool may_be_stale = resolving_.size() > 1 && only->parent != entity->definition &&
+                                may_repeat(*only, function);
+      if (Storage* storage =
+              may_be_stale ? nullptr : allocation(*entity, without_casts(*only), element))
         target = storage->start(element);
     } else if (only->has(is_stored_pointer) || !settled([&] {
                  return (target = pointer(*only))->index ? target->index : integer(0);
@@ -260,6 +258,8 @@ std::optional<Place> Lowerer::fixed_target(const Place& place) {
     return std::nullopt;
   Place pointee = local(nullptr, name_at(place), element);
   pointee.path = "*" + place.path;
+  pointee.object->guard =
+      (place.object->guard.empty() ? "" : place.object->guard + " && ") + place.path;
   pointee.object->is_outer = pointee.object->may_alias = pointee.object->is_read_later = true;
   return pointee;
 }
@@ -315,6 +315,8 @@ Pointer Lowerer::outer_pointer(const Place& place, const Origin& origin) {
   storage->is_present = presence_of(name, place.path);
   Variable* start = symbols_->hidden(name + "_at", Type::i64);
   start->is_outer = true;
+  start->is_read_later = place.object->is_read_later;
+  moving_[start] = place;
   const long long units = clang_Type_getSizeOf(element) / clang_Type_getAlignOf(element);
   start->value = around + (units == 1 ? ".start" : fmt::format(".start * {}", units));
   Place target = storage->start(element);

@@ -155,7 +155,7 @@ Expr Lowerer::is_present(const Syntax& node) {
 void Lowerer::set_pointer(const Place& variable, Place target, const Origin& origin) {
   Object* object = variable.object;
   if (object == nullptr) pointer_at(variable, origin);
-  if (object->is_outer && object->is_read_later)
+  if (object->is_outer && object->may_alias)
     refuse(origin,
            "loop-carried dependence: the pointer `{}` changes here, and may be used after the loop",
            name_at(variable));
@@ -164,6 +164,8 @@ void Lowerer::set_pointer(const Place& variable, Place target, const Origin& ori
   const bool is_final = entity != nullptr && !object->is_outer &&
                         !may_change(*entity, *entity->definition->outermost());
   if (target.is_null()) {
+    if (object->is_outer)
+      refuse(origin, "declare the pointer `{}` inside the loop", name_at(variable));
     (is_final ? held.is_set : held.may_be_null) = true;
     return;
   }
@@ -179,6 +181,7 @@ void Lowerer::set_pointer(const Place& variable, Place target, const Origin& ori
     }
     Variable* offset = symbols_->hidden(name_at(variable), is_final ? index->type : Type::i64);
     offset->is_outer = object->is_outer;
+    offset->is_read_later = object->is_read_later;
     held.target.index = read(offset);
   }
   if (held.target.storage != target.storage || held.target.object != target.object ||

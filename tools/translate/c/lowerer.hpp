@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 
+#include "analysis/plan.hpp"
 #include "c/place.hpp"
 #include "c/pragma.hpp"
 #include "c/uses.hpp"
@@ -25,6 +26,8 @@ class Lowerer {
   Lowerer(const Tree& tree, const Mark& mark, std::vector<const Syntax*> loops, Symbols& symbols);
 
   LoweredLoop lower(const Syntax& loop);
+  /// C++ that moves a counter on, after its loop.
+  std::string ending_of(const Counter& counter) const;
   /// C++ for the start of the function, which records the arrays whose pointers or lengths change.
   const std::set<std::string>& records() const { return records_; }
 
@@ -119,7 +122,7 @@ class Lowerer {
   Expr settled(const std::function<Expr()>& lower);
   bool is_settled(const Expr& value) const;
   bool is_scratch(const Entity& variable) const;
-  /// Whether the function itself changes and hides nothing in it.
+  /// Whether the function changes no parameter in it, and hides nothing.
   bool is_fixed(const Syntax& expression) const;
   bool is_in_loops(const Syntax& node) const;
 
@@ -136,6 +139,7 @@ class Lowerer {
   std::deque<Storage> storages_;
   std::map<const Entity*, Place> places_;
   std::map<const Listing*, Storage*> listed_;
+  std::map<const Variable*, Place> moving_;  // The outer pointers, by their offsets.
   Entities resolving_;
   SymbolSet settled_;
   std::set<std::string> records_;
@@ -145,7 +149,5 @@ class Lowerer {
 Type type_for(CXType type, const Origin& origin);
 /// As an assignment converts it.
 Expr converted(const Expr& value, CXType type, const Origin& origin);
-/// C++ for an expression of outer variables.
-std::string host_text(const Expr& value);
 
 }  // namespace scfree::translate::c

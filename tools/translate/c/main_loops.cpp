@@ -34,13 +34,21 @@ double weight_of(const Syntax& node) {
   return node.is_loop() ? weight * guessed_trips : weight;
 }
 
+/// The variable that `variable` is only a copy of, or else itself.
+const Entity* original_of(const Entity* variable) {
+  const Syntax* value = variable->is_variable() ? only_value_of(*variable) : nullptr;
+  return value != nullptr && value->bare().kind == CXCursor_DeclRefExpr ? value->bare().entity
+                                                                        : variable;
+}
+
 /// What the head of a loop says.
 struct Head {
   explicit Head(const Syntax& loop) {
     const bool is_for = loop.kind == CXCursor_ForStmt;
     const Syntax& test = loop[loop.kind == CXCursor_WhileStmt ? 0 : 1].bare();
     for (const Entity* variable : variables_in(test))
-      (may_change(*variable, is_for ? loop[2] : loop) ? indices : bounds).insert(variable);
+      (may_change(*variable, is_for ? loop[2] : loop) ? indices : bounds)
+          .insert(original_of(variable));
     if (is_for) {
       for (const Entity* variable : variables_in(loop[0])) {
         if (bounds.empty() && !indices.contains(variable)) bounds.insert(variable);

@@ -55,7 +55,8 @@ struct Object {
   bool is_outer = false;
   bool may_alias = false;
   bool is_read_later = false;
-  Expr bytes{};  ///< Of a variable-length array.
+  std::string guard{};  ///< C++ for whether the pointers that lead to it are set.
+  Expr bytes{};         ///< Of a variable-length array.
   std::map<std::string, Expr> numbers{};
   std::map<std::string, Storage*> arrays{};
   std::map<std::string, Pointer> pointers{};

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "c/types.hpp"
+#include "c/uses.hpp"
 
 namespace scfree::translate::c {
 namespace {
@@ -113,6 +114,13 @@ void check(const Listing& listing, const Mark& mark) {
     refuse(mark.origin,
            "the elements of `{}` have no fixed size; pass a pointer to numbers or structs",
            listing.pointer_text);
+  for (const Entity* variable : variables_in(*listing.length)) {
+    if (variable->is_parameter() && may_change(*variable, *mark.function))
+      refuse(
+          mark.origin,
+          "the length of `{}` depends on `{}`, which the function changes; change a copy instead",
+          listing.pointer_text, variable->name);
+  }
   const std::optional<Type> length = number_type(listing.length->type);
   if (!length || is_floating(*length))
     refuse(mark.origin, "the length of `{}` is no integer", listing.pointer_text);

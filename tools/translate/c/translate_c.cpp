@@ -7,6 +7,7 @@
 #include "c/main_loops.hpp"
 #include "emit/emitter.hpp"
 #include "emit/explain.hpp"
+#include "emit/printer.hpp"
 #include "translation.hpp"
 
 namespace scfree::translate {
@@ -81,6 +82,7 @@ class Translator {
       replace(mark, group, edits);
       records.insert(group.records.begin(), group.records.end());
       result.explanation += heading_of(mark, group) + explain(group.plan);
+      note_ranks(group.plan, result);
     }
     edits.replace(mark.declarations,
                   fmt::format("{}{}", records.empty() ? "" : " ", fmt::join(records, " ")));
@@ -124,7 +126,15 @@ class Translator {
       if (!whole || (loops.size() > 1 && !is_plain))
         refuse(loop->origin, "the loops' ranges differ");
     }
-    return {loops, plan_loop(*whole, symbols_), last, lowerer.records()};
+    const Plan plan = plan_loop(*whole, symbols_);
+    if (loops.size() > 1 && !plan.counters.empty())
+      refuse(whole->origin, "one loop needs the other's count");
+    std::string counting;
+    for (const Counter& counter : plan.counters)
+      counting +=
+          fmt::format("if ({} > 0) {} ", host_text(whole->count()), lowerer.ending_of(counter));
+    last.ending = counting + last.ending;
+    return {loops, plan, last, lowerer.records()};
   }
 
   /// Joins the last two groups, if that is safe and keeps each on lanes.
@@ -145,12 +155,39 @@ class Translator {
     }
   }
 
+  static void note_ranks(const Plan& plan, Translation& result) {
+    const SymbolSet bounds = symbols_in(plan.loop.end);
+    for (const Argument& argument : plan.arguments) {
+      if (argument.role != Role::totals ||
+          !uses_any(static_cast<const Array*>(argument.source)->bytes, bounds))
+        continue;
+      result.notes.push_back(fmt::format(
+          "{}: `{}` is a reduction, not a row for each iteration; under mpirun all ranks share it",
+          plan.loop.origin.text(), argument.source->name));
+    }
+  }
+
+  /// A loop that fails returns, which a block of OpenMP does not allow.
+  void refuse_openmp(const Syntax& loop) const {
+    for (const Directive& directive : directives_) {
+      if (!directive.starts_with({"pragma", "omp"})) continue;
+      const auto next = std::ranges::lower_bound(
+          tokens_, directive.span.end, {}, [](const Token& token) { return token.span.begin; });
+      for (const Syntax* above = loop.parent; above->parent != nullptr; above = above->parent) {
+        if (next != tokens_.end() && above->span.begin == next->span.begin)
+          refuse({unit_->path(), directive.line},
+                 "the main loop is inside this block of OpenMP; remove the pragma");
+      }
+    }
+  }
+
   void replace(const Mark& mark, const Group& group, Edits& edits) {
     const Emitter::Call call = emitter_.add(group.plan, mark.function_name);
     prototypes_.push_back(call.prototype);
     const bool is_void =
         clang_getCanonicalType(clang_getResultType(mark.function->type)).kind == CXType_Void;
     for (const Syntax* loop : group.loops) {
+      refuse_openmp(*loop);
       const Span span = extent_of(*loop);
       std::string text;
       if (loop == group.loops.back()) {
@@ -245,8 +282,8 @@ Translation translate_c(const Request& request) {
   std::vector<c::Mark> marks;
   const c::Unit unit(request.path, c::with_listings(request, flags, marks), flags);
   c::Tree tree(unit);
-  c::find_listings(unit, tree, marks);
   tree.read_operators(flags);
+  c::find_listings(unit, tree, marks);
 
   Translation result{.code = {}, .explanation = {}, .notes = {}, .dependencies = unit.user_files()};
   c::Edits edits;

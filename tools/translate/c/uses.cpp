@@ -85,6 +85,12 @@ bool has_labels(const Syntax& function) {
   return function.has([](const Syntax& node) { return node.kind == CXCursor_LabelStmt; });
 }
 
+bool may_repeat(const Syntax& node, const Syntax& function) {
+  return has_labels(function) || function.has([&](const Syntax& other) {
+    return other.is_loop() && node.is_within(other);
+  });
+}
+
 bool is_modification(const Syntax& node) {
   return node.op == "=" || node.kind == CXCursor_CompoundAssignOperator ||
          node.op.ends_with("++") || node.op.ends_with("--");
@@ -138,13 +144,16 @@ bool is_read_after(const Entity& variable, const Syntax& loop, const Syntax& fun
 }
 
 bool is_scratch_of(const Entity& variable, const Syntax& loop) {
+  const auto goes_nowhere = [](const Syntax& value) {
+    const Syntax& user = *value.user();
+    const Entity* callee = callee_of(user);
+    return user.op == "!" || user.op == "==" || user.op == "!=" || user.kind == CXCursor_IfStmt ||
+           user.kind == CXCursor_CompoundStmt || (callee != nullptr && callee->name == "free");
+  };
   return !variable.is_global() &&
          std::ranges::all_of(variable.references, [&](const Syntax* reference) {
-           const Syntax& user = *reference->user();
-           const Entity* callee = callee_of(user);
-           return reference->is_within(loop) || is_assigned(*reference) || user.op == "!" ||
-                  user.op == "==" || user.op == "!=" || user.kind == CXCursor_IfStmt ||
-                  (callee != nullptr && callee->name == "free");
+           return reference->is_within(loop) ||
+                  goes_nowhere(is_assigned(*reference) ? *reference->user() : *reference);
          });
 }
 

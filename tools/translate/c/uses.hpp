@@ -16,6 +16,8 @@ bool names(const Syntax& node, const Entity* entity);
 const Entity* callee_of(const Syntax& call);
 bool is_null_constant(const Syntax& node);
 bool has_labels(const Syntax& function);
+/// Whether one call of `function` may run `node` twice.
+bool may_repeat(const Syntax& node, const Syntax& function);
 /// Whether `node` is an assignment, an increment or a decrement.
 bool is_modification(const Syntax& node);
 

@@ -15,6 +15,7 @@ std::string parameter_type(const Argument& argument) {
   const std::string_view type = name_of(argument.parameter->type);
   switch (argument.role) {
     case Role::rows_in:
+    case Role::rows_before:
       return fmt::format("In<{}>", type);
     case Role::rows_out:
     case Role::rows_changed:
@@ -100,7 +101,8 @@ class Launcher {
     SymbolSet others = plan_->also_read;
     for (const Argument& argument : plan_->arguments) {
       if (argument.is_output()) written.insert(argument.source);
-      if (argument.role == Role::rows_in || argument.role == Role::table)
+      if (argument.role == Role::rows_in || argument.role == Role::rows_before ||
+          argument.role == Role::table)
         others.insert(argument.source);
     }
     std::erase_if(others, [&](const Symbol* symbol) { return written.contains(symbol); });
@@ -125,10 +127,13 @@ class Launcher {
       return fmt::format("loop.totals<{}>({}, {}, {}, {})", type, source, totals.identity,
                          totals.merge, host(argument.accesses));
     }
-    const std::string columns = host(argument.columns);
-    return fmt::format("loop.{}rows<{}>({}, {}{})",
-                       argument.role == Role::rows_changed ? "changed_" : "", type, source, columns,
-                       integer_in(argument.first) == 0 ? "" : ", " + host(argument.first));
+    std::string shape = host(argument.columns);
+    if (argument.pitch || integer_in(argument.first) != 0) shape += ", " + host(argument.first);
+    if (argument.pitch) shape += ", " + host(argument.pitch);
+    const char* stage = argument.role == Role::rows_before    ? "_before"
+                        : argument.role == Role::rows_changed ? "_after"
+                                                              : "";
+    return fmt::format("loop.rows{}<{}>({}, {})", stage, type, source, shape);
   }
 
   /// Makes a parameter of each variable in `value`.

@@ -9,31 +9,16 @@
 namespace scfree::translate {
 namespace {
 
-Expr without_integer_casts(const Expr& value) {
-  if (value->op == Op::convert && !is_floating(value->type))
-    return without_integer_casts(value->operands[0]);
-  auto copy = std::make_shared<Node>(*value);
-  for (Expr& operand : copy->operands) operand = without_integer_casts(operand);
-  if (!is_floating(copy->type)) copy->type = Type::i32;
-  return copy;
-}
-
-/// Without the casts and suffixes that a compiler needs.
-std::string plain(const Expr& value) {
-  Printer printer(Printer::Language::host);
-  for (const Symbol* symbol : symbols_in(value)) printer.names().give(symbol, symbol->name);
-  return printer.expression(without_integer_casts(value));
-}
-
 std::string role_of(const Argument& argument, const Plan& plan) {
   const auto rows = [&](std::string_view use) {
     return fmt::format(
-        "{}, split by {}: rows of {} {}{}", use, plan.loop.index->name, plain(argument.columns),
-        name_of(argument.stored),
-        integer_in(argument.first) == 0 ? "" : ", from value " + plain(argument.first));
+        "{}, split by {}: rows of {} {}{}", use, plan.loop.index->name,
+        plain_text(argument.columns), name_of(argument.stored),
+        integer_in(argument.first) == 0 ? "" : ", from value " + plain_text(argument.first));
   };
   switch (argument.role) {
     case Role::rows_in:
+    case Role::rows_before:
       return rows("input");
     case Role::rows_out:
       return rows("output");
@@ -65,8 +50,9 @@ std::string local_memory_of(const Plan& plan) {
   for (const Argument& argument : plan.arguments) {
     if (!argument.accesses) continue;
     const Expr& bytes = static_cast<const Array*>(argument.source)->bytes;
-    text += fmt::format("    {}: accesses an iteration: {}{}\n", argument.source->name,
-                        plain(argument.accesses), bytes ? "; bytes: " + plain(bytes) : "");
+    text +=
+        fmt::format("    {}: accesses an iteration: {}{}\n", argument.source->name,
+                    plain_text(argument.accesses), bytes ? "; bytes: " + plain_text(bytes) : "");
   }
   return text.empty()
              ? ""
@@ -80,7 +66,7 @@ std::string explain(const Plan& plan) {
   std::size_t width = 0;
   for (const Argument& argument : plan.arguments)
     width = std::max(width, argument.source->name.size());
-  std::string text = fmt::format("  iterations: {}\n", plain(plan.loop.count()));
+  std::string text = fmt::format("  iterations: {}\n", plain_text(plan.loop.count()));
   for (const Argument& argument : plan.arguments)
     text += fmt::format("  {:{}}  {}\n", argument.source->name, width, role_of(argument, plan));
   if (!plan.temporaries.empty()) text += fmt::format("  temporaries: {}\n", temporaries_of(plan));

@@ -56,6 +56,15 @@ int truth_bytes(const Expr& value) {
   return bytes;
 }
 
+Expr without_integer_casts(const Expr& value) {
+  if (value->op == Op::convert && !is_floating(value->type))
+    return without_integer_casts(value->operands[0]);
+  auto copy = std::make_shared<Node>(*value);
+  for (Expr& operand : copy->operands) operand = without_integer_casts(operand);
+  if (!is_floating(copy->type)) copy->type = Type::i32;
+  return copy;
+}
+
 }  // namespace
 
 std::string Printer::type_of(const Symbol* symbol) const {
@@ -211,6 +220,21 @@ std::string Printer::emission(const Statement& one) {
                   expression(unwidened(one.target->operands[0])), expression(one.value));
   return one.condition ? fmt::format("emit_if({}, {});", test_of(one.condition), rest)
                        : fmt::format("emit({});", rest);
+}
+
+std::string host_text(const Expr& value) {
+  Printer printer(Printer::Language::host);
+  for_each_node(value, [&](const Expr& node) {
+    const Variable* variable = node->variable;
+    if (variable != nullptr) printer.names().give(variable, variable->value);
+  });
+  return printer.expression(value);
+}
+
+std::string plain_text(const Expr& value) {
+  Printer printer(Printer::Language::host);
+  for (const Symbol* symbol : symbols_in(value)) printer.names().give(symbol, symbol->name);
+  return printer.expression(without_integer_casts(value));
 }
 
 std::string line_of(const std::string& text, int depth) {

@@ -48,6 +48,11 @@ class Printer {
   Names names_;
 };
 
+/// C++ for an expression of outer variables, where they are declared.
+std::string host_text(const Expr& value);
+/// For a person: without the casts and suffixes that a compiler needs.
+std::string plain_text(const Expr& value);
+
 /// `text` as a line at `depth`, or as several if it is long.
 std::string line_of(const std::string& text, int depth);
 
