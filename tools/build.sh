@@ -8,7 +8,7 @@ product_packages=(g++ cmake make pkg-config opencl-headers opencl-clhpp-headers 
   pocl-opencl-icd libhwloc-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libeigen3-dev
   libclang-dev libmetis-dev libpng-dev libopenmpi-dev openmpi-bin)
 # shellcheck disable=SC2034
-test_packages=(doctest-dev librapidcheck-dev oclgrind spin)
+test_packages=(doctest-dev librapidcheck-dev oclgrind spin octave octave-dev)
 
 # need_packages PACKAGE...: installs those that are missing, beside the product's own.
 need_packages() {

@@ -208,12 +208,17 @@ struct Failure {
 SCFREE_API Failure attempt(const char* place, Index count, void (*body)(const void*, Loop&),
                            const void* context);
 
+template <class Body>
+Failure attempt(const char* place, Index count, const Body& body) {
+  return attempt(
+      place, count, [](const void* own, Loop& loop) { (*static_cast<const Body*>(own))(loop); },
+      &body);
+}
+
 /// The same, but a failure goes to the error handler. Returns whether there was none.
 template <class Body>
 bool run(const char* place, Index count, const Body& body) {
-  const Failure failure = attempt(
-      place, count, [](const void* own, Loop& loop) { (*static_cast<const Body*>(own))(loop); },
-      &body);
+  const Failure failure = attempt(place, count, body);
   if (failure.message == nullptr) return true;
   // Nothing here has a destructor, so the handler may leave by longjmp.
   if (failure.handler == nullptr) {

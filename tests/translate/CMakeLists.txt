@@ -54,3 +54,5 @@ add_dependencies(test_translator scfree_translate)
 set_tests_properties(translator PROPERTIES
   ENVIRONMENT "CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER};INCLUDE=${PROJECT_SOURCE_DIR}/include;LIBRARY=$<TARGET_FILE_DIR:scfree>"
   ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:$<TARGET_FILE_DIR:scfree_translate>")
+
+add_subdirectory(matlab)

@@ -46,6 +46,7 @@ COMPARISONS: dict[str, Comparison] = {
     "cpu-batch": lambda bench: batch_rows.empty_tasks(bench, "CPU", CPU),
     "cpu-reliability": reliability_rows.cpu_reliability,
     "cpu-translated": translator_rows.cpu_translated,
+    "cpu-mex": translator_rows.cpu_mex,
     "cpu-ranks": runtime_rows.ranks,
     "cpu-growth": runtime_rows.cpu_growth,
     "cpu-dispatch": runtime_rows.cpu_dispatch,

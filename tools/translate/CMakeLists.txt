@@ -46,7 +46,28 @@ add_library(scfree_translator STATIC
   emit/totals.cpp
   ir/expression.cpp
   ir/jumps.cpp
-  ir/statement.cpp)
+  ir/statement.cpp
+  matlab/compile_loops.cpp
+  matlab/compile_rows.cpp
+  matlab/compile_statements.cpp
+  matlab/compile_terms.cpp
+  matlab/elementwise.cpp
+  matlab/evaluate_functions.cpp
+  matlab/evaluate_indexing.cpp
+  matlab/evaluate_products.cpp
+  matlab/evaluate_reductions.cpp
+  matlab/evaluate_values.cpp
+  matlab/lexer.cpp
+  matlab/liveness.cpp
+  matlab/parser.cpp
+  matlab/pass_writer.cpp
+  matlab/row_functions.cpp
+  matlab/row_writer.cpp
+  matlab/schedule.cpp
+  matlab/serial.cpp
+  matlab/shape.cpp
+  matlab/term_parser.cpp
+  matlab/translate_matlab.cpp)
 target_include_directories(scfree_translator PUBLIC .)
 target_include_directories(scfree_translator SYSTEM PRIVATE "${LIBCLANG_INCLUDE_DIR}")
 target_link_libraries(scfree_translator PUBLIC fmt::fmt PRIVATE "${LIBCLANG_LIBRARY}")

@@ -56,14 +56,15 @@ void run(Flags flags) {
   Request& request = flags.request;
   if (flags.output.empty() && !flags.explain)
     throw InputError("give -o OUT.cpp, --explain, or both");
-  if (fs::path(request.path).extension() != ".c")
-    throw InputError(fmt::format("{} is no .c file", request.path));
+  const bool is_c = fs::path(request.path).extension() == ".c";
+  if (!is_c && fs::path(request.path).extension() != ".m")
+    throw InputError(fmt::format("{} is no .c or .m file", request.path));
   request.text = read_source(request.path);
   request.output_folder =
       fs::absolute(flags.output.empty() ? request.path : flags.output).parent_path();
   if (!flags.output.empty()) io::AtomicFile::check_writable(flags.output);
 
-  const Translation result = translate_c(request);
+  const Translation result = is_c ? translate_c(request) : translate_matlab(request);
   for (const std::string& source : result.dependencies) {
     for (const std::string& target : {flags.output, flags.depfile}) {
       if (fs::exists(target) && fs::equivalent(target, source))
@@ -90,15 +91,19 @@ int fail(std::string_view message, int status) {
 
 int parse_and_run(int argc, char** argv) {
   CLI::App app(
-      "Turns the marked functions of a C file into ones that run on every core, device and rank.",
+      "Turns a sequential function in C or MATLAB into one that runs on every core and device.",
       "scfree-translate");
   app.footer(
-      "Mark a function with its arrays' lengths, and build OUT.cpp in the place of FILE:\n"
-      "  #pragma scfree arrays(data[n * 3], sums[3])\n"
-      "  scfree-translate sums.c -o sums.cpp --explain\n"
-      "  c++ -std=c++20 -O2 -c sums.cpp $(pkg-config --cflags scfree)");
+      R"(In C, mark a function with its arrays' lengths, and build the output in the place of the file:
+  #pragma scfree arrays(data[n * 3], sums[3])
+  scfree-translate sums.c -o sums.cpp --explain
+  c++ -std=c++20 -O2 -c sums.cpp $(pkg-config --cflags scfree)
+In MATLAB, give the arguments' shapes in a comment, and build the output as a MEX file:
+  % scfree: X(n, d), C(k, d), split n
+  scfree-translate nearest.m -o nearest.cpp
+  CXXFLAGS='-std=c++20 -O2' mkoctfile --mex nearest.cpp $(pkg-config --cflags --libs scfree))");
   Flags flags;
-  app.add_option("FILE", flags.request.path, "The C file")->required();
+  app.add_option("FILE", flags.request.path, "The C or MATLAB file")->required();
   CLI::Option* output =
       app.add_option("-o,--output", flags.output, "The C++ file to write")->type_name("OUT.cpp");
   app.add_flag("--explain", flags.explain, "Print what the analysis found");

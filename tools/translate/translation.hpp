@@ -24,5 +24,7 @@ struct Translation {
 
 /// Throws `Refusal`.
 Translation translate_c(const Request& request);
+/// Likewise.
+Translation translate_matlab(const Request& request);
 
 }  // namespace scfree::translate

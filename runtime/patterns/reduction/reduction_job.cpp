@@ -16,7 +16,10 @@ namespace {
 /// Everything that the kernel's source depends on.
 std::string key_of(const ReductionLoop& loop, const ParameterList& parameters) {
   const BlockShape shape = loop.block != nullptr ? *loop.block : BlockShape{};
-  return fmt::format("{} {} {}{}", loop.identity, loop.real.name, detail::key_of(shape),
+  // A module that is loaded again may have other text at the same address.
+  const std::size_t text =
+      std::hash<std::string_view>{}(loop.block != nullptr ? "" : loop.source->text);
+  return fmt::format("{} {} {} {}{}", loop.identity, text, loop.real.name, detail::key_of(shape),
                      parameters.key());
 }
 

@@ -67,6 +67,7 @@ class Binder {
   };
 
   void bind(const Array* array, const ArrayUse& use) {
+    if (array->columns) return bind_given_rows(array, use.accesses);
     if (has_store(use.accesses) && is_temporary(array, use)) return bind_temporary(array, use);
     note_reaches(array, use.accesses);
     if (!has_store(use.accesses)) return bind_inputs(array, use.accesses);
@@ -103,6 +104,18 @@ class Binder {
       const Array* local = symbols_->array(array->name, type, array->bytes);
       for (const Access& access : accesses) places_[access.place->site] = {local};
     }
+  }
+
+  /// A front end that stores to such rows writes them whole.
+  void bind_given_rows(const Array* array, const Accesses& accesses) {
+    Array* parameter = add({.role = has_store(accesses) ? Role::rows_out : Role::rows_in,
+                            .source = array,
+                            .stored = array->type,
+                            .columns = array->columns,
+                            .first = integer(0)},
+                           array->type);
+    parameter->is_row = true;
+    for (const Access& access : accesses) places_[access.place->site] = {parameter};
   }
 
   void bind_inputs(const Array* array, const Accesses& inputs) {

@@ -7,11 +7,15 @@
 namespace scfree::translate {
 namespace {
 
-bool is_local_load(const Node& node) { return node.op == Op::load && !node.array->is_outer; }
+/// One that lanes hold in registers or on the stack, and that is not checked.
+bool is_local_load(const Node& node) {
+  return node.op == Op::load && (!node.array->is_outer || node.array->is_row);
+}
 
 /// Whether it could go wrong where the source would not have evaluated it.
 bool is_hazard(const Node& node) {
-  return may_trap(node) || (is_local_load(node) && !integer_in(node.operands[0]));
+  return may_trap(node) ||
+         (is_local_load(node) && !node.array->is_row && !integer_in(node.operands[0]));
 }
 
 /// Finds what varies, and what keeps a function off lanes. A *depth* counts the branches around a

@@ -252,7 +252,7 @@ class Translator {
   std::vector<Directive> directives_;
   std::vector<Token> tokens_;
   Symbols symbols_;
-  Emitter emitter_;
+  Emitter emitter_{"translated"};
   std::vector<std::string> prototypes_;
 };
 

@@ -198,13 +198,13 @@ std::string Emitter::unique_name(std::string_view name) {
 
 std::string Emitter::text() const {
   return fmt::format(
-      "#include <scfree/translated.hpp>\n\n"
+      "#include <scfree/{0}.hpp>\n\n"
       "#pragma GCC diagnostic push\n"
       "#pragma GCC diagnostic ignored \"-Wvla\"\n"
       "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n"
-      "namespace scfree_loops {{\nnamespace {{\n\nusing namespace scfree::translated;\n{}{}\n"
+      "namespace scfree_loops {{\nnamespace {{\n\nusing namespace scfree::{0};\n{1}{2}\n"
       "}}  // namespace\n}}  // namespace scfree_loops\n#pragma GCC diagnostic pop\n",
-      fmt::join(operations_, ""), loops_);
+      support_, fmt::join(operations_, ""), loops_);
 }
 
 std::string line_mark(const Origin& origin) {

@@ -18,6 +18,9 @@ class Emitter {
     std::string prototype;  ///< A declaration of the function that needs only `Memory`.
   };
 
+  /// `support` names the header, and the namespace in `scfree`, that has `run`.
+  explicit Emitter(std::string support) : support_(std::move(support)) {}
+
   /// Adds the element function and its caller, with names made from `name`.
   Call add(const Plan& plan, std::string_view name);
 
@@ -27,6 +30,7 @@ class Emitter {
  private:
   std::string unique_name(std::string_view name);
 
+  std::string support_;
   std::set<std::string> names_;
   std::set<std::string> operations_;
   std::string loops_;

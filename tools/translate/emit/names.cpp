@@ -26,7 +26,8 @@ constexpr std::string_view other_words =
     // The function language, and the code around it.
     " any_lane at clamp columns element emit emit_if keys max min real rows select uchar uint ulong"
     " ushort Constant Double Float In Int Long Max Min Out Real Reduce Sum Table UInt ULong Memory"
-    " Loop loop run std abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf "
+    " Loop loop run earlier combined std abs acos acosh asin asinh atan atan2 atanh cbrt ceil "
+    "copysign cos cosh erf "
     "erfc"
     " exp exp2 expm1 floor fma fmax fmin fmod hypot lgamma log log10 log1p log2 pow rint round sin"
     " sinh sqrt tan tanh tgamma trunc"

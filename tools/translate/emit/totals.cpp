@@ -43,9 +43,9 @@ class Speller {
       case Combiner::max:
         return with("Max", least_of(type_), extreme('>'));
       case Combiner::any:
-        return with("Max", integer(-1), "old != 0 || total != 0");
+        return with("Max", integer(-1), "earlier != 0 || combined != 0");
       case Combiner::all:
-        return with("Min", integer(2), "old != 0 && total != 0");
+        return with("Min", integer(2), "earlier != 0 && combined != 0");
       case Combiner::mark:
         break;
     }
@@ -56,24 +56,26 @@ class Speller {
  private:
   TotalsText with(std::string_view kind, const Expr& identity, std::string_view merged) const {
     return {fmt::format("{}<{}>", kind, name_of(type_)), literal(identity),
-            fmt::format("[]({} old, {} total) {{ return {}; }}", name_of(stored_),
+            fmt::format("[]({} earlier, {} combined) {{ return {}; }}", name_of(stored_),
                         name_of(identity->type), merged)};
   }
 
   TotalsText sum() const {
-    if (is_floating(type_)) return with("Sum", integer(0, Type::f64), "old + total");
-    return with("Sum", integer(0, is_unsigned(type_) ? Type::u64 : Type::i64), "0UL + old + total");
+    if (is_floating(type_)) return with("Sum", integer(0, Type::f64), "earlier + combined");
+    return with("Sum", integer(0, is_unsigned(type_) ? Type::u64 : Type::i64),
+                "0UL + earlier + combined");
   }
 
   std::string extreme(char order) const {
-    return fmt::format("total {} old{} ? total : old", order,
-                       update_->replaces_nan ? " || old != old" : "");
+    return fmt::format("combined {} earlier{} ? combined : earlier", order,
+                       update_->replaces_nan ? " || earlier != earlier" : "");
   }
 
   TotalsText operation(std::string_view kind, std::string_view symbol, int neutral) const {
     const std::string name =
         fmt::format("Scfree{}{}{}", kind, is_floating(type_) ? "F" : "U", 8 * bytes_of(type_));
-    TotalsText text = with(kind, integer(neutral, type_), fmt::format("old {} total", symbol));
+    TotalsText text =
+        with(kind, integer(neutral, type_), fmt::format("earlier {} combined", symbol));
     text.parameter = fmt::format("Reduce<{}>", name);
     text.operation = fmt::format("SCFREE_OPERATION({}, {}, {}, {{ return a {} b; }});\n", name,
                                  name_of(type_), text.identity, symbol);

@@ -33,7 +33,9 @@ struct Variable : Symbol {
 };
 
 struct Array : Symbol {
-  Expr bytes{};           ///< Null where only the running program knows.
+  Expr bytes{};  ///< Null where only the running program knows.
+  /// If set, the front end has made it a row for each iteration, and its index is the column.
+  Expr columns{};
   bool is_row = false;    ///< An `In` or `Out` of the element function.
   bool is_table = false;  ///< A `Table` of it.
 };

@@ -1,0 +1,97 @@
+// What the MEX functions of scfree-translate call.
+#pragma once
+
+#include <new>
+
+#include <scfree/mex/operands.hpp>
+#include <scfree/mex/subscripts.hpp>
+#include <scfree/mex/value.hpp>
+
+namespace scfree::mex {
+
+/// Throws `InputError` unless `value` is as the `% scfree:` line has it: `declared`, which is
+/// `shape`.
+inline void check_argument(const Value& value, const char* name, const char* declared,
+                           const Shape& shape, bool logical) {
+  const auto text_of = [](Index rows, Index columns, Index pages) {
+    return std::to_string(rows) + " x " + std::to_string(columns) +
+           (pages == 1 ? "" : " x " + std::to_string(pages));
+  };
+  if (!is_real(value) || (logical && !is_logical(value))) {
+    throw InputError(std::string(name) +
+                     (logical ? " must be logical, not "
+                              : " must be real, and double, single or logical, not ") +
+                     (mxIsComplex(value.get()) ? "complex" : mxGetClassName(value.get())));
+  }
+  if (has_shape(value, shape)) return;
+  const std::string actual = text_of(shape[0], shape[1], shape[2]);
+  throw InputError(
+      std::string(name) + " must be " + declared + (actual == declared ? "" : ", here " + actual) +
+      ", but is " +
+      (mxGetNumberOfDimensions(value.get()) > 3
+           ? "of more than 3 dimensions"
+           : text_of(long_extent(value, 0), long_extent(value, 1), long_extent(value, 2))));
+}
+
+inline bool is_sparse(int count, const mxArray** inputs, int place) {
+  return place < count && mxIsSparse(inputs[place]);
+}
+
+struct Function {
+  int arguments;
+  int results;
+  Values (*parallel)(const Values& arguments, int wanted);
+  Values (*serial)(const Values& arguments, int wanted);
+
+  /// Has a value for each result that is wanted.
+  Values operator()(std::span<const mxArray*> inputs, int wanted) const {
+    if (std::ssize(inputs) != arguments)
+      throw InputError("takes " + std::to_string(arguments) + " arguments, not " +
+                       std::to_string(inputs.size()));
+    if (wanted > results)
+      throw InputError("has " + std::to_string(results) + " results, not " +
+                       std::to_string(wanted));
+    Values given_values;
+    for (const mxArray* input : inputs) given_values.push_back(Value::borrowed(input));
+    std::optional<Values> made;
+    std::string reason;
+    try {
+      made = parallel(given_values, wanted);
+    } catch (const NeedsSerial& needs) {
+      reason = needs.reason;
+    }
+    if (!reason.empty())
+      mexWarnMsgIdAndTxt("scfree:serial", "runs serially, since %s", reason.c_str());
+    if (!made) made = serial(given_values, wanted);
+    for (int i = 0; i < wanted; ++i) {
+      if (!(*made)[i].is_defined())
+        throw InputError("its result " + std::to_string(i + 1) + " has no value");
+    }
+    return std::move(*made);
+  }
+};
+
+/// The body of `mexFunction`.
+inline void serve(const Function& function, int wanted, mxArray** outputs, int count,
+                  const mxArray** inputs) {
+  // MATLAB's errors need not unwind the stack, so one is raised only when nothing is left on it.
+  static std::string problem;
+  const char* kind = "scfree:failure";
+  try {
+    Values results = function({inputs, static_cast<std::size_t>(count)}, wanted);
+    for (int i = 0; i < std::min(std::max(wanted, 1), function.results); ++i) {
+      if (results[i].is_defined()) outputs[i] = results[i].release();
+    }
+    return;
+  } catch (const InputError& error) {
+    kind = "scfree:input";
+    problem = error.what();
+  } catch (const Error& error) {
+    problem = error.what();
+  } catch (const std::bad_alloc&) {
+    problem = "out of memory";
+  }
+  mexErrMsgIdAndTxt(kind, "%s", problem.c_str());
+}
+
+}  // namespace scfree::mex

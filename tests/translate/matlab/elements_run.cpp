@@ -1,0 +1,14 @@
+// A MEX function: the elements that devices have run so far, or the CPU if SCFREE_DEVICE is cpu.
+#include <cstdlib>
+#include <scfree/mex.hpp>
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+void mexFunction(int /*wanted*/, mxArray** outputs, int /*count*/, const mxArray** /*inputs*/) {
+  const char* const path = std::getenv("SCFREE_DEVICE");
+  const std::string_view kind =
+      path == nullptr || std::string_view(path) == "cpu" ? "cpu" : "opencl";
+  scfree::Index sum = 0;
+  for (const scfree::WorkerReport& worker : scfree::translated::runtime().report().workers)
+    sum += worker.kind == kind ? worker.elements : 0;
+  outputs[0] = mxCreateDoubleScalar(static_cast<double>(sum));
+}
