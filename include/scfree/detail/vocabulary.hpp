@@ -65,6 +65,10 @@ struct Vocabulary {
       // Lanes that add to one total in turn would each wait for the last.
       all_equal(key) ? emit(totals, key.get(0), value) : emit_if(1, totals, key, value);
     } else {
+      if constexpr (Op::kind == OperationKind::sum && sizeof(Value) >= sizeof(int)) {
+        if (totals.active == Set::lanes && totals.idle == 0 && totals.plain_keys != 0) [[likely]]
+          return totals.add(key, sum_of<typename Op::Total>(Lanes<Value, Set>(value)));
+      }
       // One key for all lanes: fold them as a tree, which runs on registers.
       typename Op::Total folded[Set::lanes];
       for (int lane = 0; lane < Set::lanes; ++lane) {
@@ -88,10 +92,16 @@ struct Vocabulary {
   SCFREE_DETAIL_INLINE static void emit_if(const C& condition, const Totals<Op, Set>& totals,
                                            const K& key, const V& value) {
     if (totals.silent) return;
+    using Value = typename Op::Value;
+    if constexpr (Set::lanes > 1 && !OnLanes<K> && Op::kind == OperationKind::sum &&
+                  sizeof(Value) >= sizeof(int)) {
+      if (totals.plain_keys > static_cast<std::uint64_t>(key))
+        return emit(totals, key, select(condition, Lanes<Value, Set>(value), Value{0}));
+    }
     const int active = Set::lanes == 1 ? 1 : totals.active;
     for (int lane = 0; lane < active; ++lane) {
       if (!lane_of(condition, lane) || (totals.idle >> lane & 1U) != 0) continue;
-      totals.add(lane_of(key, lane), static_cast<typename Op::Value>(lane_of(value, lane)));
+      totals.add(lane_of(key, lane), static_cast<Value>(lane_of(value, lane)));
     }
   }
 
@@ -257,9 +267,28 @@ struct Vocabulary {
 
   template <class T, class Set>
   SCFREE_DETAIL_INLINE static bool all_equal(const Lanes<T, Set>& values) {
+    if (values.get(0) != values.get(Set::lanes - 1)) return false;
     T differences = 0;
     for (int lane = 0; lane < Set::lanes; ++lane) differences |= values.get(lane) ^ values.get(0);
     return differences == 0;
+  }
+
+  /// Whole registers first, so that the values never go through memory. Integers wrap.
+  template <class Total, class T, class Set>
+  SCFREE_DETAIL_INLINE static Total sum_of(const Lanes<T, Set>& values) {
+    using Wide = Lanes<std::conditional_t<std::floating_point<Total>, Total, std::uint64_t>, Set>;
+    const Wide wide(values);
+    static_assert(Wide::part_count == 4);
+    const typename Wide::Part part =
+        (wide.parts[0] + wide.parts[1]) + (wide.parts[2] + wide.parts[3]);
+    auto even = part[0];
+    auto odd = part[1];
+    SCFREE_DETAIL_UNROLL
+    for (int lane = 2; lane < Wide::part_lanes; lane += 2) {
+      even += part[lane];
+      odd += part[lane + 1];
+    }
+    return static_cast<Total>(even + odd);
   }
 
   template <class Op, int Count>

@@ -67,7 +67,7 @@ for wrong = {'text', {1}, struct(), int32(X), X * 1i, @sin, ones(2, 2, 2)}
   assert_fails('scfree:input', 'X must be', @() mex_extremes(wrong{1}));
 end
 assert_fails('scale:negative', 'the scale is -1', @() mex_weighted_roots(y, y > 0, -1));
-assert_fails('', 'positive definite', @() mex_em_full(X * NaN, C, 2));
+assert_fails('Octave:index-out-of-bounds', 'out of bound', @() mex_kmeans_columns(X, n + 1));
 clear('mex_extremes');
 compare('extremes', {X}, false);
 disp('all agree');

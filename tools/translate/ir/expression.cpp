@@ -197,6 +197,12 @@ Expr binary(Op op, const Expr& a, const Expr& b) {
   if (const auto result = x && y ? folded(op, *x, *y, operands) : std::nullopt)
     return integer(static_cast<std::int64_t>(*result), type);
 
+  // (j + 1) - 1, as subscripts from 1 give.
+  if (op == Op::subtract && y && left->op == Op::add) {
+    for (const int side : {0, 1}) {
+      if (integer_in(left->operands[side]) == y) return left->operands[1 - side];
+    }
+  }
   const bool scales = op == Op::multiply || op == Op::divide;
   if ((scales && y == 1) || ((op == Op::add || op == Op::subtract) && y == 0)) return left;
   if ((op == Op::multiply && x == 1) || (op == Op::add && x == 0)) return right;
@@ -253,6 +259,7 @@ Expr rewritten(const Expr& value, const Change& change) {
   Node copy = *value;
   for (Expr& operand : copy.operands) operand = rewritten(operand, change);
   if (copy.op == Op::convert) return convert(copy.operands[0], copy.type);
+  if (copy.op == Op::subtract) return binary(copy.op, copy.operands[0], copy.operands[1]);
   return change(make(std::move(copy)));
 }
 

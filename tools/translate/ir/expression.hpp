@@ -110,7 +110,7 @@ void for_each_node(const Expr& value, const std::function<void(const Expr&)>& vi
 bool has_node(const Expr& value, const std::function<bool(const Node&)>& test);
 
 /// `value` with each node, operands first, replaced by what `change` makes of it. Conversions
-/// only follow their operands.
+/// and differences only follow their operands.
 using Change = std::function<Expr(const Expr&)>;
 Expr rewritten(const Expr& value, const Change& change);
 
