@@ -17,6 +17,7 @@ inline void check_argument(const Value& value, const char* name, const char* dec
     return std::to_string(rows) + " x " + std::to_string(columns) +
            (pages == 1 ? "" : " x " + std::to_string(pages));
   };
+  if (!value.is_defined()) return;
   if (!is_real(value) || (logical && !is_logical(value))) {
     throw InputError(std::string(name) +
                      (logical ? " must be logical, not "
@@ -38,6 +39,7 @@ inline bool is_sparse(int count, const mxArray** inputs, int place) {
 }
 
 struct Function {
+  int least_arguments;
   int arguments;
   int results;
   Values (*parallel)(const Values& arguments, int wanted);
@@ -45,7 +47,7 @@ struct Function {
 
   /// Has a value for each result that is wanted.
   Values operator()(std::span<const mxArray*> inputs, int wanted) const {
-    if (std::ssize(inputs) != arguments)
+    if (std::ssize(inputs) < least_arguments || std::ssize(inputs) > arguments)
       throw InputError("takes " + std::to_string(arguments) + " arguments, not " +
                        std::to_string(inputs.size()));
     if (wanted > results)

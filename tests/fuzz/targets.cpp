@@ -27,6 +27,12 @@
 #include "io/irregular/particles.hpp"
 #include "io/table_reader.hpp"
 
+#if __has_include("translation.hpp")
+#define SCFREE_HAS_TRANSLATOR
+#include "ir/refusal.hpp"
+#include "translation.hpp"
+#endif
+
 namespace scfree::fuzz {
 namespace {
 
@@ -202,6 +208,18 @@ void example_size(std::string_view bytes) {
   }
 }
 
+#ifdef SCFREE_HAS_TRANSLATOR
+/// The parser, and everything after it.
+void matlab(std::string_view bytes) {
+  try {
+    require(translate::translate_matlab({"f.m", std::string(bytes)}).code.ends_with("}\n"));
+  } catch (const translate::Refusal& refusal) {
+    require(std::string_view(refusal.what()).starts_with("f.m:"));
+    throw InputError(refusal.what());
+  }
+}
+#endif
+
 template <void (*parse)(std::string_view)>
 bool accepts(std::string_view bytes) {
   try {
@@ -234,6 +252,9 @@ constexpr Target all_targets[] = {
     {"vertex_list", accepts<vertex_list>},
     {"options", accepts<options>},
     {"example_size", accepts<example_size>},
+#ifdef SCFREE_HAS_TRANSLATOR
+    {"matlab", accepts<matlab>},
+#endif
 };
 
 }  // namespace

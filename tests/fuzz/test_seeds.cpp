@@ -19,7 +19,9 @@ std::string contents_of(const fs::path& path) {
 }
 
 TEST_CASE("each folder of seeds has its target") {
-  CHECK(std::distance(fs::directory_iterator(SCFREE_FUZZ_SEEDS), {}) == std::ssize(targets()));
+  const bool lacks_translator = std::ranges::count(targets(), "matlab", &Target::name) == 0;
+  CHECK(std::distance(fs::directory_iterator(SCFREE_FUZZ_SEEDS), {}) ==
+        std::ssize(targets()) + (lacks_translator ? 1 : 0));
 }
 
 TEST_CASE("a seed is accepted unless it is named as refused, and no prefix breaks a contract") {

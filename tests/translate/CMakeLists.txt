@@ -49,6 +49,7 @@ if(SCFREE_MPI)
 endif()
 
 scfree_add_test(translator test_analysis.cpp test_command.cpp test_refusals.cpp
+  matlab/test_front_end.cpp
   LINK scfree_translator nlohmann_json::nlohmann_json COMPILE IDLE)
 add_dependencies(test_translator scfree_translate)
 set_tests_properties(translator PROPERTIES

@@ -12,17 +12,9 @@ if(NOT LIBCLANG_INCLUDE_DIR OR NOT LIBCLANG_LIBRARY OR NOT CLI11_FOUND)
   return()
 endif()
 
+include(Core.cmake)
+
 add_library(scfree_translator STATIC
-  analysis/accesses.cpp
-  analysis/algebra.cpp
-  analysis/arrays.cpp
-  analysis/conflicts.cpp
-  analysis/lanes.cpp
-  analysis/plan.cpp
-  analysis/polynomial.cpp
-  analysis/rows.cpp
-  analysis/scalars.cpp
-  analysis/updates.cpp
   c/as_cpp.cpp
   c/lower_calls.cpp
   c/lower_expressions.cpp
@@ -38,39 +30,9 @@ add_library(scfree_translator STATIC
   c/translate_c.cpp
   c/types.cpp
   c/unit.cpp
-  c/uses.cpp
-  emit/emitter.cpp
-  emit/explain.cpp
-  emit/names.cpp
-  emit/printer.cpp
-  emit/totals.cpp
-  ir/expression.cpp
-  ir/jumps.cpp
-  ir/statement.cpp
-  matlab/compile_loops.cpp
-  matlab/compile_rows.cpp
-  matlab/compile_statements.cpp
-  matlab/compile_terms.cpp
-  matlab/elementwise.cpp
-  matlab/evaluate_functions.cpp
-  matlab/evaluate_indexing.cpp
-  matlab/evaluate_products.cpp
-  matlab/evaluate_reductions.cpp
-  matlab/evaluate_values.cpp
-  matlab/lexer.cpp
-  matlab/liveness.cpp
-  matlab/parser.cpp
-  matlab/pass_writer.cpp
-  matlab/row_functions.cpp
-  matlab/row_writer.cpp
-  matlab/schedule.cpp
-  matlab/serial.cpp
-  matlab/shape.cpp
-  matlab/term_parser.cpp
-  matlab/translate_matlab.cpp)
-target_include_directories(scfree_translator PUBLIC .)
+  c/uses.cpp)
 target_include_directories(scfree_translator SYSTEM PRIVATE "${LIBCLANG_INCLUDE_DIR}")
-target_link_libraries(scfree_translator PUBLIC fmt::fmt PRIVATE "${LIBCLANG_LIBRARY}")
+target_link_libraries(scfree_translator PUBLIC scfree_translator_core PRIVATE "${LIBCLANG_LIBRARY}")
 scfree_enable_warnings(scfree_translator)
 scfree_share_headers(scfree_translator IDLE)
 scfree_join_sources(scfree_translator)

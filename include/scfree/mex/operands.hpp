@@ -17,10 +17,8 @@ struct NeedsSerial {
   std::string reason;  ///< Empty if the input is too small for loops to matter.
 };
 
-inline void assume(bool holds, int line) {
-  if (!holds)
-    throw NeedsSerial{"line " + std::to_string(line) +
-                      " has a shape, a subscript or a value that its loop does not cover"};
+inline void assume(bool holds, int line, const char* reason) {
+  if (!holds) throw NeedsSerial{"at line " + std::to_string(line) + " " + reason};
 }
 
 inline void require_at_least(Index size, Index least) {

@@ -37,6 +37,8 @@ cases = {
   'power_iteration', {graph, ones(n, 1), 6}
   'collatz', {(-3:n - 4)', [2 1; 1 3]}
   'kernel_density', {single(X), C, 0.8}
+  'farthest', {X, 4}
+  'farthest', {single(round(X * 10) / 10), 3, 0.1}
   'weighted_roots', {abs(X(:, 1)), y > 0, 2}
   'weighted_roots', {abs(X(:, 1)), y > 0, 0.5}
 };

@@ -262,10 +262,10 @@ std::string with_listings(const Request& request, const std::vector<std::string>
   if (request.text.find('\0') != std::string::npos)
     refuse({request.path, 1},
            "this is not a C file in UTF-8 or ASCII; if it is UTF-16, save it as UTF-8");
-  const Unit unit(
-      request.path,
-      request.text.substr(request.text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0),
-      flags);
+  std::string text =
+      request.text.substr(request.text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  const Unit unit(request.path, text, flags);
   unit.for_each_error([&](CXSourceLocation place, const std::string& problem) {
     const Origin origin = origin_of(place);
     refuse(origin.file.empty() ? Origin{request.path, 1} : origin, "{}", problem);

@@ -68,7 +68,7 @@ void Compiler::run_loop(const Command& command) {
     const Size& count = loop.range.shape.columns;
     if (counts && ((evaluator_.sizes.is_firm(count) && count.terms().size() == 1) ||
                    loop.range.small->operands.back().small->is_count)) {
-      evaluator_.assume(has_any);
+      evaluator_.assume(has_any, "the loop has no iteration");
       return run_host_loop(loop);
     }
     enters = evaluator_.host(fmt::format("truth({})", has_any), Shape{}, true);
@@ -80,7 +80,7 @@ void Compiler::run_loop(const Command& command) {
   };
   if (std::ranges::any_of(names_assigned(command.body), is_wide) ||
       !column_arrays(command, loop.range).empty()) {
-    evaluator_.assume(fmt::format("is_true({})", enters.small->text));
+    evaluator_.assume(fmt::format("is_true({})", enters.small->text), "the loop has no iteration");
     return run_host_loop(loop);
   }
   choose_between(
@@ -161,7 +161,7 @@ void Compiler::run_iteration(HostLoop& loop, const std::function<void()>& go_on)
     for (const auto& entry : loop.columns)
       variables_[entry.first] = columns_from(entry.first, loop);
   }
-  if (is_reachable_) targets_.on_continue();
+  if (is_reachable_) take(targets_.on_continue);
   targets_ = outer;
 }
 
@@ -335,7 +335,8 @@ Value Compiler::columns_from(const std::string& name, HostLoop& loop) {
   whole.one_hot = {};
   if (old != loop.before.end() && old->second.is_tall() && old->second.width() != count)
     evaluator_.assume(fmt::format("{} == {}", evaluator_.sizes.host(old->second.width()),
-                                  evaluator_.sizes.host(count)));
+                                  evaluator_.sizes.host(count)),
+                      "the loop fills only some columns");
   step.column_loop = std::make_shared<const ColumnLoop>(std::move(columns));
   return evaluator_.new_step(std::move(step), {whole}).front();
 }

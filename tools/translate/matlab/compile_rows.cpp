@@ -34,8 +34,6 @@ void remove_stores(Block& block, const SymbolSet& arrays) {
   }
 }
 
-const Symbol* home_of(const Matrix& place) { return symbol_of(*place.first()); }
-
 }  // namespace
 
 RowWriter& Compiler::writer() {
@@ -43,125 +41,144 @@ RowWriter& Compiler::writer() {
   return evaluator_.row_loop->writer;
 }
 
-void Compiler::run_row_loop(const Command& command) {
+/// What a loop over the rows writes that outlasts a row.
+struct Compiler::RowOutputs {
+  std::map<std::string, Value> rows{};
+  std::map<std::string, Handle*> totals{};
+  SymbolSet reductions{};  ///< The totals that something reads after it.
+};
+
+/// Where a row writes a variable that had `value` before the loop.
+Matrix Compiler::place_outside(const std::string& name, const Value& value, const Command& loop,
+                               RowOutputs& outputs) {
   const Sizes& sizes = evaluator_.sizes;
   const Loops& loops = evaluator_.loops;
-  RowLoop loop{RowWriter(loops, evaluator_.origin)};
+  Matrix place;
+  if (value.is_tall()) {
+    place = writer().storage(name, value.row_shape(), loops.real);
+    writer().store(place, row_input(value));
+    place.singles = value.singles;
+    outputs.rows[name] = value;
+  } else {
+    Handle* handle = outputs.totals[name] = evaluator_.schedule.handle("Value", name);
+    evaluator_.schedule.line(
+        fmt::format("{} = totals_from({}, {{{}, {}, {}}});", handle->text(), value.small->text,
+                    sizes.host(value.shape.rows), sizes.host(value.shape.columns),
+                    sizes.host(value.shape.pages)),
+        {handle});
+    const Function& function = *callers_.back();
+    Array* array =
+        outer_array(loops, name, fmt::format("memory({})", handle->text()),
+                    sizes.expression(value.shape.count() * bytes_of(Type::f64), Type::i64));
+    array->is_read_later = std::ranges::count(function.results, name) > 0 ||
+                           count_uses(function.body, name) > count_uses(loop.body, name);
+    if (array->is_read_later) outputs.reductions.insert(array);
+    place = matrix_in(array, Type::f64, value.shape, sizes, integer(0));
+    if (value.small->handle != nullptr) place.singles = {value.small->text};
+  }
+  place.is_logical = value.is_logical;
+  return place;
+}
+
+void Compiler::run_row_loop(const Command& command) {
+  RowLoop loop{RowWriter(evaluator_.loops, evaluator_.origin)};
   evaluator_.row_loop = &loop;
   const Variables before = variables_;
   const std::multiset<std::string> assigned = names_assigned(command.body);
   const std::string& index = command.targets[0].name;
   if (assigned.contains(index))
     evaluator_.fail("the loop over the rows must not change `{}`", index);
-  frame_ = {.constants = assigned_once(command.body, command.live_at_head), .row = read(loops.row)};
-  std::map<std::string, Handle*> totals;
-  SymbolSet reductions;
+  frame_ = {.constants = assigned_once(command.body, command.live_at_head),
+            .row = convert(binary(Op::add, read(evaluator_.loops.row), integer(1)), Type::f64)};
+  RowOutputs outputs;
   for (const std::string& name : NameSet(assigned.begin(), assigned.end())) {
-    const bool is_live = command.live_at_head.contains(name) || command.live_after.contains(name);
     const auto old = before.find(name);
     variables_.erase(name);
-    if (!is_live) continue;
-    if (old == before.end() || (old->second.small != nullptr && old->second.small->is_unset))
+    if (!command.live_at_head.contains(name) && !command.live_after.contains(name)) continue;
+    if (old == before.end() || (old->second.small != nullptr && old->second.small->is_unset)) {
       evaluator_.fail(
-          "`{}` may be read before the loop over the rows sets it, or after that loop; give it a "
-          "value of its full size first",
+          "`{}` has no value before the loop over the rows: preallocate it, as with zeros; or if "
+          "it is a temporary, set it at the start of each row",
           name);
-    const Value& value = old->second;
+    }
     frame_.fixed.insert(name);
     frame_.constants.erase(name);
-    Matrix place;
-    if (value.is_tall()) {
-      place = writer().storage(name, value.row_shape(), loops.real);
-      writer().store(place, row_input(value));
-      place.singles = value.singles;
-      frame_.rows[name] = value;
-    } else {
-      Handle* handle = totals[name] = evaluator_.schedule.handle("Value", name);
-      evaluator_.schedule.line(
-          fmt::format("{} = totals_from({}, {{{}, {}, {}}});", handle->text(), value.small->text,
-                      sizes.host(value.shape.rows), sizes.host(value.shape.columns),
-                      sizes.host(value.shape.pages)),
-          {handle});
-      const Function& function = *callers_.back();
-      const bool is_read = std::ranges::count(function.results, name) > 0 ||
-                           count_uses(function.body, name) > count_uses(command.body, name);
-      Array* array = outer_array(loops, name, fmt::format("memory({})", handle->text()),
-                                 sizes.expression(value.shape.count() * 8, Type::i64));
-      array->is_read_later = is_read;
-      if (is_read) reductions.insert(array);
-      place = matrix_in(array, Type::f64, value.shape, sizes, integer(0));
-      if (value.small->handle != nullptr) place.singles = {value.small->text};
-    }
-    place.is_logical = value.is_logical;
-    variables_[name] = local(place);
+    variables_[name] = local(place_outside(name, old->second, command, outputs));
   }
-  Matrix row = scalar(convert(binary(Op::add, frame_.row, integer(1)), Type::f64));
-  variables_[index] = local(row);
-  frame_.row = row.first();
+  frame_.rows = outputs.rows;
+  variables_[index] = local(scalar(frame_.row));
 
   const Targets outer = std::exchange(targets_, {});
   const int label = ++labels_;
-  targets_.on_continue = [&] {
-    writer().add({.kind = Kind::jump, .origin = evaluator_.origin, .step = label});
-  };
+  std::vector<Variables> ends;
+  targets_.on_continue =
+      jump_in_row({.kind = Kind::jump, .origin = evaluator_.origin, .step = label}, ends);
   targets_.on_break = targets_.on_return = [&] {
     evaluator_.fail("this leaves the loop over the rows, so each row depends on those before it");
   };
-  append(loop.writer.block,
-         without_jumps(loop.writer.block_of([&] { run(command.body); }), label, *loops.symbols));
+  Block body = without_jumps(nested(command.body, ends), label, *evaluator_.loops.symbols);
+  append(loop.writer.block, std::move(body));
+  meet(ends, frame_.fixed);
   targets_ = outer;
   evaluator_.row_loop = nullptr;
-  evaluator_.origin.line = command.line;
+  frame_ = {};
   const Variables inside = std::exchange(variables_, before);
-  const std::map<std::string, Value> rows = std::exchange(frame_, {}).rows;
+  for (const std::string& name : assigned) variables_.erase(name);
+  finish_row_loop(command, loop, outputs, inside);
+  variables_[index] = evaluator_.size_value(evaluator_.sizes.split);
+}
 
-  Matrices outputs;
+/// Makes a step of the loop, and runs its reductions. `inside` has the variables at a row's end.
+void Compiler::finish_row_loop(const Command& command, const RowLoop& loop,
+                               const RowOutputs& outputs, const Variables& inside) {
+  Matrices rows;
   Values results;
-  for (const auto& [name, old] : rows) {
-    const Matrix& output = outputs.emplace_back(*inside.at(name).local);
+  for (const auto& [name, old] : outputs.rows) {
+    const Matrix& row = rows.emplace_back(*inside.at(name).local);
     results.push_back({.shape = old.shape,
-                       .is_logical = output.is_logical,
+                       .is_logical = row.is_logical,
                        .axis = old.axis,
-                       .singles = output.singles});
+                       .singles = row.singles});
+  }
+  if (rows.empty()) {
+    rows.push_back(scalar(integer(0)));
+    results.push_back({.shape = {evaluator_.sizes.split}});
   }
   const auto rule_with = [&](Block block) -> Rule {
     return [block = std::move(block), inputs = loop.inputs, assumptions = loop.writer.assumptions,
-            outputs](RowWriter& writer, const Matrices& operands) {
+            rows](RowWriter& writer, const Matrices& operands) {
       for (std::size_t i = 0; i < inputs.size(); ++i) {
         if (inputs[i]) writer.store(*inputs[i], operands[i]);
       }
       append(writer.block, block);
       writer.assumptions.insert(writer.assumptions.end(), assumptions.begin(), assumptions.end());
-      return outputs.empty() ? Matrices{scalar(integer(0))} : outputs;
+      return rows;
     };
   };
   Block pure = loop.writer.block;
-  remove_stores(pure, reductions);
-  if (results.empty()) results.push_back({.shape = {sizes.split}});
+  remove_stores(pure, outputs.reductions);
   results = evaluator_.new_step({.operands = loop.operands,
                                  .rule = rule_with(pure),
                                  .is_costly = true,
                                  .rule_with_effects = rule_with(loop.writer.block)},
                                 results);
-  for (const std::string& name : assigned) variables_.erase(name);
   std::size_t next = 0;
-  for (const auto& entry : rows) set(entry.first, results[next++]);
+  for (const auto& entry : outputs.rows) set(entry.first, results[next++]);
   std::vector<Handle*> changed;
-  changed.reserve(totals.size());
-  for (const auto& entry : totals) changed.push_back(entry.second);
-  if (!reductions.empty())
+  changed.reserve(outputs.totals.size());
+  for (const auto& entry : outputs.totals) changed.push_back(entry.second);
+  if (!outputs.reductions.empty())
     evaluator_.schedule.run({.line = command.line,
                              .purpose = "loop",
                              .operands = {results[0]},
                              .effects = results[0].tall.step},
                             changed);
-  for (const auto& [name, handle] : totals) {
+  for (const auto& [name, handle] : outputs.totals) {
     const Matrix& place = *inside.at(name).local;
     set(name, evaluator_.host(fmt::format("as_class({}, {}, {})", handle->text(),
                                           Evaluator::single_text(place.singles), place.is_logical),
                               place.shape, place.is_logical));
   }
-  variables_[index] = evaluator_.size_value(sizes.split);
 }
 
 Matrix Compiler::row_input(const Value& array) {
@@ -207,7 +224,11 @@ void Compiler::assign_in_row(const Term& target, const Value& value) {
   if (!variables_.contains(name))
     evaluator_.fail(
         "`{}` cannot grow in a loop over the rows; first give it its size, as with zeros", name);
-  const Matrix given = evaluator_.local_matrix(value);
+  // One element of a mask takes a number as true or false.
+  const bool is_flag =
+      variables_.at(name).is_logical && target.kind == Term::Kind::apply && value.shape.is_scalar();
+  const Matrix given = is_flag ? elementwise(writer(), "logical", {evaluator_.local_matrix(value)})
+                               : evaluator_.local_matrix(value);
   std::optional<Matrix> place = own_row(target);
   if (!place && frame_.rows.contains(name))
     evaluator_.fail(
@@ -246,29 +267,52 @@ void Compiler::set_in_row(const std::string& name, const Value& value) {
   set(name, local(own));
 }
 
-/// Writes statements that may not run. A variable that is `live` afterwards must stay in its place.
-Block Compiler::nested(const Commands& commands, const NameSet& live) {
+/// Writes statements that may not run. The variables at their end are added to `ends`.
+Block Compiler::nested(const Commands& commands, std::vector<Variables>& ends) {
   const Variables before = variables_;
   const Origin origin = evaluator_.origin;
   Block block = writer().block_of([&] { run(commands); });
   evaluator_.origin = origin;
-  for (const auto& [name, old] : before) {
-    if (!old.local || !live.contains(name)) continue;
-    Value& now = variables_.at(name);
-    if (home_of(*old.local) != home_of(*now.local))
-      evaluator_.fail("`{}` must keep its shape in this loop or branch", name);
-    now.is_logical = now.local->is_logical = now.is_logical && old.is_logical;
-    now.local->singles.insert(old.local->singles.begin(), old.local->singles.end());
-  }
+  if (!always_jumps(block)) ends.push_back(variables_);
+  variables_ = before;
   return block;
+}
+
+/// Goes on where several paths meet. A variable that is `live` must be in one place on all.
+void Compiler::meet(const std::vector<Variables>& ends, const NameSet& live) {
+  Variables met;
+  for (const Variables& end : ends) {
+    for (const auto& [name, value] : end) {
+      const auto [entry, is_first] = met.try_emplace(name, value);
+      Value& both = entry->second;
+      if (is_first || !both.local || !value.local) continue;
+      if (both.shape != value.shape || !same(both.local->first(), value.local->first())) {
+        if (live.contains(name))
+          evaluator_.fail("`{}` must have the same shape on every path through this", name);
+        continue;
+      }
+      both.is_logical = both.local->is_logical = both.is_logical && value.is_logical;
+      both.local->singles.insert(value.local->singles.begin(), value.local->singles.end());
+    }
+  }
+  if (!ends.empty()) variables_ = std::move(met);
+}
+
+std::function<void()> Compiler::jump_in_row(Statement jump, std::vector<Variables>& ends) {
+  return [this, jump = std::move(jump), &ends] {
+    writer().add(jump);
+    ends.push_back(variables_);
+  };
 }
 
 void Compiler::run_in_row(const Command& command) {
   switch (command.kind) {
     case Command::Kind::branch: {
       const Expr condition = evaluator_.local_matrix(truth_of(evaluate(command.value))).first();
-      Block yes = nested(command.body, command.live_after);
-      Block no = nested(command.otherwise, command.live_after);
+      std::vector<Variables> ends;
+      Block yes = nested(command.body, ends);
+      Block no = nested(command.otherwise, ends);
+      meet(ends, command.live_after);
       return writer().add(
           branch({file_->path, command.line}, condition, std::move(yes), std::move(no)));
     }
@@ -277,11 +321,11 @@ void Compiler::run_in_row(const Command& command) {
         evaluator_.fail("`{}` as a statement is outside the subset", command.value.name);
       return writer().fault_noter()(integer(1));
     case Command::Kind::break_loop:
-      return targets_.on_break();
+      return take(targets_.on_break);
     case Command::Kind::continue_loop:
-      return targets_.on_continue();
+      return take(targets_.on_continue);
     case Command::Kind::return_now:
-      return targets_.on_return();
+      return take(targets_.on_return);
     default:
       return run_loop_in_row(command);
   }
@@ -291,6 +335,7 @@ void Compiler::run_loop_in_row(const Command& command) {
   const Origin origin = evaluator_.origin;
   const Statement leave{.kind = Kind::leave, .origin = origin};
   Statement loop{.kind = Kind::repeat, .origin = origin, .condition = integer(1, Type::truth)};
+  std::vector<Variables> ends{variables_};
   if (command.kind == Command::Kind::while_loop) {
     loop.body = writer().block_of([&] {
       const Expr holds = evaluator_.local_matrix(truth_of(evaluate(command.value))).first();
@@ -301,15 +346,14 @@ void Compiler::run_loop_in_row(const Command& command) {
   }
   const Targets outer = targets_;
   const int label = ++labels_;
-  targets_.on_break = [&] { writer().add(leave); };
-  targets_.on_continue = [&] {
-    writer().add({.kind = Kind::jump, .origin = origin, .step = label});
-  };
+  targets_.on_break = jump_in_row(leave, ends);
+  targets_.on_continue = jump_in_row({.kind = Kind::jump, .origin = origin, .step = label}, ends);
   NameSet live = command.live_after;
   live.insert(command.live_at_head.begin(), command.live_at_head.end());
   for_each_term(command.value, [&](const Term& term) { live.insert(term.name); });
-  append(loop.body, without_jumps(nested(command.body, live), label, *evaluator_.loops.symbols));
+  append(loop.body, without_jumps(nested(command.body, ends), label, *evaluator_.loops.symbols));
   targets_ = outer;
+  meet(ends, live);
   writer().add(std::move(loop));
 }
 
@@ -370,11 +414,11 @@ void Compiler::call_in_row(const Function& function, const Values& arguments) {
           arguments[i].local ? local(writer().settled(*arguments[i].local, name)) : arguments[i];
   }
   const int label = ++labels_;
-  targets_.on_return = [&] {
-    writer().add({.kind = Kind::jump, .origin = evaluator_.origin, .step = label});
-  };
-  Block body = without_jumps(writer().block_of([&] { run(function.body); }), label,
-                             *evaluator_.loops.symbols);
+  std::vector<Variables> ends;
+  targets_.on_return =
+      jump_in_row({.kind = Kind::jump, .origin = evaluator_.origin, .step = label}, ends);
+  Block body = without_jumps(nested(function.body, ends), label, *evaluator_.loops.symbols);
+  meet(ends, {function.results.begin(), function.results.end()});
   append(writer().block, std::move(body));
   frame_ = outer;
 }

@@ -42,7 +42,8 @@ void Compiler::read_arguments() {
   for (const Declared& argument : file_->arguments) {
     Handle* handle = handles.emplace_back(schedule.handle("Value", argument.name));
     handle->is_named = true;
-    schedule.line(fmt::format("{} = arguments[{}];", handle->text(), handles.size() - 1));
+    evaluator_.loops.arguments.insert(handle->text());
+    schedule.line(fmt::format("{} = given(arguments, {});", handle->text(), handles.size() - 1));
     for (std::size_t axis = 0; axis < argument.sizes.size(); ++axis) {
       const Term& size = argument.sizes[axis];
       if (size.kind != Term::Kind::name || symbols.contains(size.name)) continue;
@@ -88,7 +89,8 @@ void Compiler::read_arguments() {
     const std::string& name = file_->arguments[i].name;
     if (symbols.contains(name) && values[i].shape.is_scalar()) {
       evaluator_.assume(
-          fmt::format("number({}) == {}", values[i].small->text, sizes.host(symbols.at(name))));
+          fmt::format("number({}) == {}", values[i].small->text, sizes.host(symbols.at(name))),
+          "an argument differs from the size of its name");
       values[i].small->whole = symbols.at(name);
     }
     Value value = evaluator_.as_tall(values[i]);
@@ -144,13 +146,13 @@ void Compiler::run(const Commands& commands) {
         run_loop(command);
         break;
       case Command::Kind::break_loop:
-        targets_.on_break();
+        take(targets_.on_break);
         break;
       case Command::Kind::continue_loop:
-        targets_.on_continue();
+        take(targets_.on_continue);
         break;
       case Command::Kind::return_now:
-        targets_.on_return();
+        take(targets_.on_return);
         break;
     }
   }
@@ -272,7 +274,8 @@ Value Compiler::joined_value(const std::string& name, const std::vector<Path>& p
                              own->second.is_logical == model.is_logical)) {
       kept.push_back(&path);
     } else {
-      path.scope->jump = fmt::format("assume(false, {});", evaluator_.origin.line);
+      path.scope->jump = fmt::format("assume(false, {}, {});", evaluator_.origin.line,
+                                     string_literal(name + " has another shape, or no value"));
     }
   }
   if (std::ranges::all_of(kept, [&](const Path* path) {
@@ -293,7 +296,7 @@ Value Compiler::joined_value(const std::string& name, const std::vector<Path>& p
   const bool keeps_shape =
       std::ranges::count(values, model.shape, &Value::shape) == std::ssize(values);
   return evaluator_.small_in(handle, keeps_shape ? std::optional(model.shape) : std::nullopt,
-                             model.is_logical);
+                             std::ranges::all_of(values, &Value::is_logical));
 }
 
 void Compiler::write_to(const Handle& handle, const Value& value) {

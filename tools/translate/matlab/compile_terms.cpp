@@ -58,6 +58,8 @@ Values Compiler::evaluate(const Term& term, std::size_t count) {
   }
   if (term.is(Term::Kind::operation, "mtimes")) return {evaluate_chain(term)};
   if (term.name == "&&" || term.name == "||") return {evaluate_either(term)};
+  if (term.is(Term::Kind::name, "nargin") && callers_.size() == 1)
+    return {evaluator_.host("Value(arguments.size())", Shape{})};
   if (term.is(Term::Kind::name, "nargin"))
     return {evaluator_.literal(static_cast<double>(argument_count_))};
   if (term.is(Term::Kind::name, "nargout") && callers_.size() == 1)
@@ -94,8 +96,25 @@ Value Compiler::evaluate_chain(const Term& term) {
   add_factors(term, factors);
   Values values;
   std::vector<std::string> names;
+  // `diag` of a vector with the split dimension scales the rows of the next factor.
+  std::optional<Value> weights;
   for (const Term* factor : factors) {
-    values.push_back(evaluate(*factor));
+    const bool is_diagonal = factor->is(Term::Kind::apply, "diag") &&
+                             factor->operands.size() == 1 && factor != factors.back() &&
+                             !variables_.contains("diag") && file_->find("diag") == nullptr &&
+                             !weights;
+    Value value = evaluate(is_diagonal ? factor->operands[0] : *factor);
+    if (is_diagonal && value.is_tall() && value.width() == 1) {
+      weights = evaluator_.index(value, {evaluator_.word(":")});
+      continue;
+    }
+    if (is_diagonal) value = evaluator_.apply("diag", {value});
+    if (weights && (!value.is_tall() || value.axis != 0))
+      evaluator_.fail(
+          "`diag` of a vector with the split dimension must multiply a matrix that has those rows");
+    values.push_back(weights
+                         ? evaluator_.apply("times", {*std::exchange(weights, std::nullopt), value})
+                         : value);
     names.push_back(short_text(*factor));
   }
   evaluator_.origin.line = term.line;
@@ -167,7 +186,7 @@ Values Compiler::call_function(const Function& function, const Values& arguments
     };
     run(function.body);
     if (!paths.empty()) {
-      if (is_reachable_) targets_.on_return();
+      if (is_reachable_) take(targets_.on_return);
       join(paths, {function.results.begin(), function.results.end()});
       schedule.label(label);
     }

@@ -36,7 +36,10 @@ class Compiler {
     std::function<void()> on_continue{};
     std::function<void()> on_return{};
   };
+  /// On a copy, since a jump may evaluate a condition whose calls replace the targets.
+  static void take(const std::function<void()>& jump) { std::function<void()>{jump}(); }
   struct HostLoop;
+  struct RowOutputs;
   /// The variables of a loop over the rows, and of the functions that it calls.
   struct RowFrame {
     std::map<std::string, Value> rows{};  ///< The tall arrays that it writes, by their old values.
@@ -88,9 +91,16 @@ class Compiler {
   void run_loop_in_row(const Command& command);
   void assign_in_row(const Term& target, const Value& value);
   void set_in_row(const std::string& name, const Value& value);
-  Block nested(const Commands& commands, const NameSet& live);
+  Block nested(const Commands& commands, std::vector<Variables>& ends);
+  void meet(const std::vector<Variables>& ends, const NameSet& live);
+  /// A jump, whose variables are added to `ends`.
+  std::function<void()> jump_in_row(Statement jump, std::vector<Variables>& ends);
   /// Nothing unless `term` takes this row of a tall array.
   std::optional<Matrix> own_row(const Term& term);
+  Matrix place_outside(const std::string& name, const Value& value, const Command& loop,
+                       RowOutputs& outputs);
+  void finish_row_loop(const Command& command, const RowLoop& loop, const RowOutputs& outputs,
+                       const Variables& inside);
   Matrix row_input(const Value& array);
   Statement counting_in_row(const Command& command);
   void call_in_row(const Function& function, const Values& arguments);

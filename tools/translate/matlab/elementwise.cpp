@@ -4,6 +4,7 @@
 #include <map>
 
 #include "matlab/row_functions.hpp"
+#include "matlab/syntax.hpp"
 
 namespace scfree::translate::matlab {
 namespace {
@@ -27,10 +28,6 @@ const std::map<std::string_view, std::pair<double, double>>& domains() {
       {"log1p", {-1, any}}, {"asin", {-1, 1}},   {"acos", {-1, 1}},    {"atanh", {-1, 1}},
       {"acosh", {1, any}},  {"gamma", {0, any}}, {"gammaln", {0, any}}};
   return all;
-}
-
-bool is_among(std::string_view name, std::string_view words) {
-  return words.find(fmt::format(" {} ", name)) != std::string_view::npos;
 }
 
 constexpr std::string_view logical_functions =
@@ -164,23 +161,24 @@ Shape expand(RowWriter& writer, Matrices& operands) {
 bool is_elementwise(std::string_view name, std::size_t count) {
   if (count == 2)
     return operators().contains(name) ||
-           is_among(name, " ldivide power xor min max atan2 hypot mod rem ");
+           is_one_of(name, " ldivide power xor min max atan2 hypot mod rem ");
   return count == 1 && (domains().contains(name) ||
-                        is_among(name,
-                                 " uminus uplus not logical double single full real isnan isinf "
-                                 "isfinite sign abs exp expm1 sin cos tan"
-                                 " atan sinh cosh tanh asinh floor ceil round fix erf erfc "));
+                        is_one_of(name,
+                                  " uminus uplus not logical double single full real isnan isinf "
+                                  "isfinite sign abs exp expm1 sin cos tan"
+                                  " atan sinh cosh tanh asinh floor ceil round fix erf erfc "));
 }
 
 Matrix elementwise(RowWriter& writer, std::string_view name, Matrices operands) {
-  Matrix result{
-      .shape = expand(writer, operands), .at = {}, .is_logical = is_among(name, logical_functions)};
+  Matrix result{.shape = expand(writer, operands),
+                .at = {},
+                .is_logical = is_one_of(name, logical_functions)};
   for (const Matrix& operand : operands) {
     if (!result.is_logical && name != "double")
       result.singles.insert(operand.singles.begin(), operand.singles.end());
   }
   if (name == "single") result.singles = {"1.0F"};
-  if (is_among(name, " min max full real uplus "))
+  if (is_one_of(name, " min max full real uplus "))
     result.is_logical = std::ranges::all_of(operands, &Matrix::is_logical);
   const auto& first = operands.front().range;
   const auto& last = operands.back().range;
@@ -188,10 +186,21 @@ Matrix elementwise(RowWriter& writer, std::string_view name, Matrices operands) 
     result.range = {first->begin + last->begin, first->end + last->end};
   if (first && last && name == "minus")
     result.range = {first->begin - last->end, first->end - last->begin};
-  result.at = [element = Element(writer, name), operands](const Expr& row, const Expr& column) {
+  // Singles that are computed as doubles must still compare as singles.
+  Singles compared = operands.front().singles;
+  compared.insert(operands.back().singles.begin(), operands.back().singles.end());
+  const bool may_round =
+      is_one_of(name, " lt le gt ge eq ne ") && writer.loops.real == Type::f64 && !compared.empty();
+  const Expr rounds = may_round ? writer.is_single(compared) : nullptr;
+  result.at = [element = Element(writer, name), operands, rounds](const Expr& row,
+                                                                  const Expr& column) {
     Operands values;
     for (const Matrix& operand : operands) values.push_back(operand.at(row, column));
-    return element.of(values);
+    const auto is_floats = [](const Expr& value) { return is_floating(value->type); };
+    if (!rounds || !std::ranges::all_of(values, is_floats)) return element.of(values);
+    const Expr exact = element.of(values);
+    for (Expr& value : values) value = convert(value, Type::f32);
+    return convert(choose(rounds, element.of(values), exact), Type::truth);
   };
   return result;
 }

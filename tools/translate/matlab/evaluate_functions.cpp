@@ -93,9 +93,15 @@ Values Evaluator::apply(const std::string& function, Values arguments, std::size
   return host_only(function, arguments, count);
 }
 
-Value Evaluator::elementwise_call(const std::string& function, const Values& arguments) {
+Value Evaluator::elementwise_call(const std::string& function, Values arguments) {
+  // Where a small operand's size is unknown, only 1 can agree with the split dimension.
+  const auto tall = std::ranges::find_if(arguments, &Value::is_tall);
+  for (Value& one : arguments) {
+    if (tall != arguments.end() && one.small != nullptr && !sizes.is_firm(one.shape[tall->axis]))
+      one = small_in(one.small->handle, one.shape.with(tall->axis, 1), one.is_logical);
+  }
   if (const std::optional<double> known = folded(function, arguments))
-    return literal(*known, function.size() == 2);
+    return literal(*known, is_one_of(function, " lt le gt ge eq ne "));
   Value result = lift(function, arguments, [function](RowWriter& writer, const Matrices& operands) {
                    return Matrices{elementwise(writer, function, operands)};
                  }).front();
@@ -324,7 +330,8 @@ Values Evaluator::size_call(const std::string& function, const Values& arguments
   if (function == "isempty") return {apply("eq", {total, literal(0)})};
   if (function == "numel" || array.shape.is_vector()) return {total};
   if (array.is_tall() && array.filter.step == nullptr)
-    assume(fmt::format("{} >= {}", sizes.host(sizes.split), sizes.host(array.width())));
+    assume(fmt::format("{} >= {}", sizes.host(sizes.split), sizes.host(array.width())),
+           "`length` is not the split dimension");
   if (array.is_tall() && array.filter.step == nullptr) return {sides[array.axis]};
   return {
       apply("times", {apply("max", {join("horzcat", sides)}), apply("gt", {total, literal(0)})})};
@@ -333,12 +340,14 @@ Values Evaluator::size_call(const std::string& function, const Values& arguments
 Values Evaluator::host_only(const std::string& function, const Values& arguments,
                             std::size_t count) {
   const bool is_random = is_one_of(function, random_functions);
+  if (has_tall(arguments) && function == "find")
+    fail("`find` along the split dimension is outside the subset; use its mask as the subscript");
   if (has_tall(arguments))
     fail("`{}` with these arguments, along the split dimension, is outside the subset", function);
   if (has_local(arguments) || (is_random && row_loop != nullptr))
     fail(
-        "`{}` runs on the host, so it cannot differ by row; compute it before the loop over the "
-        "rows",
+        "`{}` runs on the host, so it cannot depend on the row or on a loop inside that over the "
+        "rows; compute it before, or swap the loops",
         function);
   const Shape first = arguments.empty() ? Shape{} : arguments[0].shape;
   std::vector<std::optional<Shape>> shapes;

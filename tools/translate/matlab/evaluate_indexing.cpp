@@ -57,7 +57,21 @@ std::function<Subscripts(const Matrices&)> Evaluator::subscript_reader(const Val
   };
 }
 
+/// A row reads a subscript that is not known to be a mask as numbers.
+void Evaluator::assume_numbers(const Values& subscripts) {
+  for (const Value& subscript : subscripts) {
+    const Small* small = subscript.small;
+    const bool is_list = small != nullptr && !small->is_range && !subscript.shape.is_scalar();
+    const Handle* handle = subscript.is_tall() ? subscript.tall.step->on_host
+                           : is_list           ? small->handle
+                                               : nullptr;
+    if (handle != nullptr && !subscript.is_logical)
+      assume(fmt::format("!is_logical({})", handle->text()), "a mask is not declared logical");
+  }
+}
+
 Subscripts Evaluator::local_subscripts(const Values& subscripts) {
+  assume_numbers(subscripts);
   Matrices operands;
   for (const Value& subscript : numbers_of(subscripts)) operands.push_back(local_matrix(subscript));
   return subscript_reader(subscripts, 0)(operands);
@@ -89,6 +103,7 @@ std::optional<Value> Evaluator::index_rows(const Value& array, Values subscripts
   if (!is_colon(subscripts[1 - array.axis])) {
     if (subscripts[1 - array.axis].is_logical)
       subscripts[1 - array.axis] = apply("find", {subscripts[1 - array.axis]});
+    assume_numbers(subscripts);
     result =
         lift_tall("index", {array, subscripts[1 - array.axis]},
                   [read = subscript_reader(subscripts, 1)](RowWriter& writer, const Matrices& x) {
@@ -111,11 +126,7 @@ Value Evaluator::index(const Value& array, const Values& subscripts) {
   }
   if (std::ranges::any_of(subscripts, is_mask))
     fail("a mask with the split dimension can only select whole rows, or be assigned to");
-  for (const Value& subscript : subscripts) {
-    const Step* step = subscript.tall.step;
-    if (step != nullptr && step->on_host != nullptr)
-      assume(fmt::format("!is_logical({})", step->on_host->text()));
-  }
+  if (has_tall(subscripts) || has_local(subscripts) || array.local) assume_numbers(subscripts);
   const Value table = array.is_tall() ? as_small(array) : array;
   Values operands = numbers_of(subscripts);
   operands.insert(operands.begin(), table);
@@ -135,6 +146,8 @@ Value Evaluator::index(const Value& array, const Values& subscripts) {
                      : table.shape.is_vector() && !table.shape.is_scalar() && tall->width() == 1
                          ? (table.shape.rows == 1 ? 1 : 0)
                          : tall->axis;
+    if (is_linear && axis != tall->axis)
+      assume(sizes.host(table.shape.count()) + " != 1", "a vector of one element has no direction");
     return lift_tall(fmt::format("index {} of {}", place, subscripts.size()), operands, rule,
                      axis != tall->axis)
         .front();
@@ -163,6 +176,28 @@ Value Evaluator::index(const Value& array, const Values& subscripts) {
   return as_tall(result);
 }
 
+Value Evaluator::assigned_on_host(const std::optional<Value>& array, const Values& subscripts,
+                                  const Value& value) {
+  if (has_tall(subscripts) || (value.is_tall() && value.filter.step == nullptr))
+    fail("to assign along the split dimension, first give the array its size, as with zeros({}, k)",
+         sizes.text(sizes.split));
+  const Value given = as_small(value);
+  const bool is_new = !array || array->shape.count() == 0;
+  Value result = host(fmt::format("assigned({}, {}, {})", array ? array->small->text : "Value()",
+                                  list_of(subscripts), given.small->text),
+                      std::nullopt, given.is_logical && (is_new || array->is_logical));
+  // It is expected to keep its shape, but for a side of 1 that a subscript goes beyond.
+  for (const int axis : {0, 1, 2}) {
+    const bool has_own = subscripts.size() > 1 && axis < std::min<int>(2, std::ssize(subscripts));
+    const bool may_grow =
+        is_new || (has_own ? array->shape[axis] == 1 && !is_colon(subscripts[axis]) &&
+                                 subscripts[axis].small->number != 1
+                           : axis == 1 && array->shape.is_scalar());
+    if (!may_grow) result.shape[axis] = array->shape[axis];
+  }
+  return result;
+}
+
 Value Evaluator::assigned(const std::optional<Value>& array, const Values& subscripts,
                           const Value& value) {
   if (value.shape == Shape{0, 0}) fail("deleting elements is outside the subset");
@@ -180,21 +215,7 @@ Value Evaluator::assigned(const std::optional<Value>& array, const Values& subsc
     column.singles = array ? array->singles : Singles{};
     return column;
   }
-  if (!array || !array->is_tall()) {
-    if (has_tall(subscripts) || (value.is_tall() && value.filter.step == nullptr))
-      fail(
-          "to assign along the split dimension, first give the array its size, as with zeros({}, "
-          "k)",
-          sizes.text(sizes.split));
-    const Value given = as_small(value);
-    const std::string text =
-        fmt::format("assigned({}, {}, {})", array ? array->small->text : "Value()",
-                    list_of(subscripts), given.small->text);
-    const bool may_grow = !array || array->shape.count() == 0;
-    return host(text, may_grow ? std::nullopt : std::optional(array->shape),
-                given.is_logical && (may_grow || array->is_logical));
-  }
-
+  if (!array || !array->is_tall()) return assigned_on_host(array, subscripts, value);
   if (array->filter.step != nullptr || array->is_flat)
     fail("an array that a mask has selected cannot be assigned to");
   Values places = subscripts;
@@ -224,6 +245,7 @@ Value Evaluator::assigned(const std::optional<Value>& array, const Values& subsc
     one.filter = {};
     return one.is_tall() && one.axis != array->axis && one.width() == 1 ? transpose(one) : one;
   };
+  assume_numbers(places);
   Values operands{*array, along_array(value), is_mask(rows) ? along_array(rows) : literal(1)};
   std::ranges::copy(numbers_of(places), std::back_inserter(operands));
   return lift_tall("assign", operands,

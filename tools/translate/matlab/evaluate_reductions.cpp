@@ -56,9 +56,11 @@ int Evaluator::axis_for(const Value& value, const Values& arguments, std::size_t
       !value.shape.rows.constant() && value.shape.columns != 1 && value.small == nullptr;
   if (may_be_one && value.filter.step != nullptr && value.axis == 0) {
     assume(fmt::format("number({}) != 1 || {} == 1", size_along(value, 0).small->text,
-                       sizes.host(value.width())));
+                       sizes.host(value.width())),
+           "one row is selected, so give the dimension");
   } else if (may_be_one && value.shape.rows != sizes.split) {
-    assume(fmt::format("{} != 1", sizes.host(value.shape.rows)));
+    assume(fmt::format("{} != 1", sizes.host(value.shape.rows)),
+           "there is one row, so give the dimension");
   }
   return 0;
 }
@@ -135,7 +137,8 @@ Values Evaluator::over_rows(const std::string& function, const Value& value, std
   if (!is_extreme) return {result};
 
   if (value.filter.step != nullptr)
-    assume(fmt::format("number({}) > 0", size_along(value, value.axis).small->text));
+    assume(fmt::format("number({}) > 0", size_along(value, value.axis).small->text),
+           "no row is selected");
   if (!value.is_logical) {
     const Value has_none = over_rows("all", apply("isnan", {value}), 1).front();
     result = assigned(result, {has_none}, literal(std::numeric_limits<double>::quiet_NaN()));
@@ -208,7 +211,7 @@ Value Evaluator::composite(const std::string& function, const Values& arguments)
                         : arguments[1].small != nullptr ? arguments[1].small->number.value_or(-1)
                                                         : -1;
   if (weight != 0 && weight != 1) fail("the weight of `{}` must be written as 0 or 1", function);
-  assume(fmt::format("number({}) > 1", count.small->text));
+  assume(fmt::format("number({}) > 1", count.small->text), "fewer than 2 values are selected");
   const Value centred = apply("minus", {x, mean});
   const Value squares = function == "cov"
                             ? multiply(transpose(centred), centred)
@@ -293,7 +296,8 @@ Value Evaluator::accumulate(const Values& arguments) {
       function == "mean" ? apply("rdivide", {run("sum", values), counts}) : run(function, values);
   if (function != "mean")
     assume(fmt::format("!is_true({})",
-                       apply("any", {apply("isnan", {values}), word("all")}).small->text));
+                       apply("any", {apply("isnan", {values}), word("all")}).small->text),
+           "a value is NaN");
   return assigned(result, {apply("eq", {counts, literal(0)})}, literal(0));
 }
 

@@ -14,10 +14,6 @@ Value local(const Matrix& matrix) {
 
 bool is_colon(const Value& value) { return value.small != nullptr && value.small->word == ":"; }
 
-bool is_one_of(std::string_view word, std::string_view words) {
-  return words.find(fmt::format(" {} ", word)) != std::string_view::npos;
-}
-
 Evaluator::Evaluator(std::string path, Symbols& symbols, Type real)
     : origin{std::move(path)},
       sizes(symbols),
@@ -84,12 +80,12 @@ Value Evaluator::size_value(const Size& size, const std::string& text) {
       host(fmt::format("Value({})", text.empty() ? sizes.host(size) : text), Shape{}, false, true);
   value.small->whole = size;
   if (!text.empty() && text != sizes.host(size))
-    assume(fmt::format("{} == {}", text, sizes.host(size)));
+    assume(fmt::format("{} == {}", text, sizes.host(size)), "a size of 1 has changed a shape");
   return value;
 }
 
-void Evaluator::assume(const std::string& condition) {
-  schedule.line(fmt::format("assume({}, {});", condition, origin.line));
+void Evaluator::assume(const std::string& condition, std::string_view reason) {
+  schedule.line(fmt::format("assume({}, {}, {});", condition, origin.line, string_literal(reason)));
 }
 
 std::string Evaluator::single_text(const Singles& singles) {
@@ -256,6 +252,8 @@ Values Evaluator::lift_tall(const std::string& key, Values operands, const Rule&
           sizes.text(model.shape), sizes.text(operand.shape));
     if (operand.is_tall() && (operand.filter != model.filter || operand.is_flat != model.is_flat))
       fail("these arrays are selected by different masks; write the same mask for each");
+    if (model.is_flat && !operand.is_tall() && !operand.shape.is_scalar())
+      fail("A(:) can be combined only with a number, or with another B(:)");
     const Small* small = operand.small;
     identity += small != nullptr && small->handle == nullptr
                     ? " " + small->text

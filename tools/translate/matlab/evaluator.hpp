@@ -8,6 +8,7 @@
 #include "matlab/pass_writer.hpp"
 #include "matlab/row_functions.hpp"
 #include "matlab/schedule.hpp"
+#include "matlab/syntax.hpp"
 
 namespace scfree::translate::matlab {
 
@@ -49,7 +50,8 @@ class Evaluator {
   Values new_step(Step step, const Values& results);
   /// Inside a loop over the rows.
   Matrix local_matrix(const Value& value);
-  void assume(const std::string& condition);
+  /// Unless `condition` holds, the function starts again serially, for `reason`.
+  void assume(const std::string& condition, std::string_view reason);
   /// C++ for whether a value made from these is single.
   static std::string single_text(const Singles& singles);
 
@@ -91,7 +93,7 @@ class Evaluator {
   static bool has_tall(const Values& values);
 
   // evaluate_functions.cpp
-  Value elementwise_call(const std::string& function, const Values& arguments);
+  Value elementwise_call(const std::string& function, Values arguments);
   Value transpose(const Value& value);
   Value range(const Values& arguments);
   Value join(const std::string& function, Values parts);
@@ -112,10 +114,13 @@ class Evaluator {
   Value accumulate(const Values& arguments);
 
   // evaluate_indexing.cpp
+  void assume_numbers(const Values& subscripts);
   std::optional<Matrix> known_subscript(const Value& subscript);
   /// Reads subscripts, after `skipped` other operands, from a rule's operands.
   std::function<Subscripts(const Matrices&)> subscript_reader(const Values& subscripts,
                                                               std::size_t skipped);
+  Value assigned_on_host(const std::optional<Value>& array, const Values& subscripts,
+                         const Value& value);
   std::optional<Value> index_rows(const Value& array, Values subscripts);
 
   // evaluate_products.cpp
@@ -133,7 +138,5 @@ Value local(const Matrix& matrix);
 bool is_colon(const Value& value);
 /// Whether it is `:`, or `1:n` of the split dimension.
 bool takes_all(const Value& value);
-/// Whether `word` is one of `words`, each of which has a space on either side.
-bool is_one_of(std::string_view word, std::string_view words);
 
 }  // namespace scfree::translate::matlab

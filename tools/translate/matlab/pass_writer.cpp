@@ -75,6 +75,7 @@ class PassWriter {
                  : step.stored != nullptr   ? rows_in(*step.stored, shape)
                                             : known_.at(&step)[value.tall.result];
     row.is_logical = value.is_logical;
+    row.singles = value.singles;
     return row;
   }
 

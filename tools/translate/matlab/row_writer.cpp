@@ -1,5 +1,6 @@
 #include "matlab/row_writer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace scfree::translate::matlab {
@@ -61,6 +62,16 @@ Expr RowWriter::variable(std::string name, const Expr& value) {
   Expr own = read(loops.symbols->hidden(std::move(name), promoted(value->type)));
   add(assign(origin, own, value));
   return own;
+}
+
+// What is no argument may be made inside a loop, and is single only if an argument is.
+Expr RowWriter::is_single(const Singles& singles) const {
+  const bool are_arguments = std::ranges::includes(loops.arguments, singles);
+  Variable* flag = loops.symbols->hidden("rounds", Type::i32);
+  flag->is_outer = true;
+  flag->value =
+      fmt::format("is_single({})", fmt::join(are_arguments ? singles : loops.arguments, ", "));
+  return read(flag);
 }
 
 Matrix RowWriter::storage(const std::string& name, const Shape& shape, Type type) {

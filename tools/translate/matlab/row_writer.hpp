@@ -49,6 +49,7 @@ struct Loops {
   Type real;
   const Variable* row;  ///< The index along the split dimension.
   const Array* fault;   ///< Takes the line of a value that only the serial function can handle.
+  Singles arguments{};
 };
 
 class RowWriter {
@@ -71,6 +72,8 @@ class RowWriter {
     return is_floating(value->type) ? value : convert(value, loops.real);
   }
 
+  /// Whether any of `singles` may be single when the function runs, as an integer.
+  Expr is_single(const Singles& singles) const;
   /// Room for a matrix; its elements can be assigned to.
   Matrix storage(const std::string& name, const Shape& shape, Type type);
   /// `matrix`, computed now unless it is cheap.

@@ -30,6 +30,11 @@ struct Term {
   bool has_name() const { return kind == Kind::name || kind == Kind::apply; }
 };
 
+/// Whether `word` is one of `words`, each of which has a space on either side.
+inline bool is_one_of(std::string_view word, std::string_view words) {
+  return words.find(" " + std::string(word) + " ") != std::string_view::npos;
+}
+
 using NameSet = std::set<std::string>;
 
 struct Command;

@@ -41,7 +41,7 @@ bool is_keyword(std::string_view word) {
       "endif"
       " endswitch endwhile for function global if otherwise parfor persistent return switch try"
       " until unwind_protect while ";
-  return keywords.find(fmt::format(" {} ", word)) != std::string_view::npos;
+  return is_one_of(word, keywords);
 }
 
 template <class... Operands>

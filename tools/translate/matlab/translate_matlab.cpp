@@ -5,6 +5,7 @@
 #include "emit/emitter.hpp"
 #include "emit/printer.hpp"
 #include "matlab/compiler.hpp"
+#include "matlab/liveness.hpp"
 #include "matlab/serial.hpp"
 #include "translation.hpp"
 
@@ -76,12 +77,19 @@ class FunctionWriter {
     const Sizes& sizes = evaluator_->sizes;
     const auto add = [&](const std::string& text) { lines_.push_back({text, depth}); };
     const WrittenPass written = write_pass(pass, evaluator_->loops, file_->path);
-    const Plan plan = plan_loop(written.loop, *evaluator_->loops.symbols);
+    Plan plan = plan_loop(written.loop, *evaluator_->loops.symbols);
     std::set<std::string> assumed;
     for (const auto& [condition, line] : written.assumptions) {
       if (assumed.insert(host_text(condition)).second)
-        add(fmt::format("assume({}, {});", host_text(condition), line));
+        add(fmt::format("assume({}, {}, \"a size or a subscript is not what the loop needs\");",
+                        host_text(condition), line));
     }
+    for (const auto& [condition, problem] : plan.requirements) {
+      if (!integer_in(condition))
+        add(fmt::format("assume({}, {}, {});", host_text(condition), plan.loop.origin.line,
+                        string_literal(problem)));
+    }
+    plan.requirements.clear();
     for (const Task& task : pass.tasks) {
       if (task.totals == nullptr) continue;
       add(fmt::format("{} = totals({}, {{{}, {}, {}}});", task.totals->text(), task.start,
@@ -93,7 +101,8 @@ class FunctionWriter {
                       sizes.host(value.tall.step->shapes[value.tall.result].count())));
     const Emitter::Call call = emitter_->add(plan, file_->functions.front().name);
     add(fmt::format("{}({});", call.function, fmt::join(call.arguments, ", ")));
-    if (written.may_fault) add("assume(fault == 0, fault);");
+    if (written.may_fault)
+      add("assume(fault == 0, fault, \"a row has a complex value, a bad subscript or an error\");");
     has_fault_ = has_fault_ || written.may_fault;
     describe(pass, plan);
   }
@@ -189,7 +198,8 @@ Variant variant_of(const File& file, const std::string& name, const std::string&
       return variant;
     } catch (const Retry& lesson) {
       if (!lessons.insert(lesson).second)
-        refuse({file.path, lesson.line}, "this loop is outside the subset");
+        refuse({file.path, lesson.line},
+               "a size in this loop depends on its variable, which is outside the subset");
     } catch (const std::overflow_error& error) {
       refuse({file.path, file.functions.front().line}, "{}", error.what());
     }
@@ -239,12 +249,13 @@ Translation translate_matlab(const Request& request) {
       "}}  // namespace\n}}  // namespace scfree::mex\n\n"
       "void mexFunction(int wanted, mxArray** outputs, int count, const mxArray** inputs) {{\n  "
       "using namespace scfree::mex;\n"
-      "  serve({{{arguments}, {results}, {choice}, serial_0}}, wanted, outputs, count, "
+      "  serve({{{least}, {arguments}, {results}, {choice}, serial_0}}, wanted, outputs, count, "
       "inputs);\n}}\n",
       fmt::arg("path", string_literal(request.path)), fmt::arg("loops", emitter.text()),
       fmt::arg("real", real), fmt::arg("functions", functions),
       fmt::arg("serial", serial_functions(file)), fmt::arg("arguments", main.parameters.size()),
-      fmt::arg("results", main.results.size()), fmt::arg("choice", choice));
+      fmt::arg("results", main.results.size()), fmt::arg("choice", choice),
+      fmt::arg("least", count_uses(main.body, "nargin") > 0 ? 0 : main.parameters.size()));
   return result;
 }
 

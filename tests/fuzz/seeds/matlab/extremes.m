@@ -1,0 +1,1 @@
+../../../translate/matlab/functions/extremes.m

@@ -1,0 +1,1 @@
+../../../translate/matlab/functions/power_iteration.m
