@@ -278,9 +278,9 @@ struct Vocabulary {
   SCFREE_DETAIL_INLINE static Total sum_of(const Lanes<T, Set>& values) {
     using Wide = Lanes<std::conditional_t<std::floating_point<Total>, Total, std::uint64_t>, Set>;
     const Wide wide(values);
-    static_assert(Wide::part_count == 4);
-    const typename Wide::Part part =
-        (wide.parts[0] + wide.parts[1]) + (wide.parts[2] + wide.parts[3]);
+    typename Wide::Part part = wide.parts[0];
+    SCFREE_DETAIL_UNROLL
+    for (int p = 1; p < Wide::part_count; ++p) part += wide.parts[p];
     auto even = part[0];
     auto odd = part[1];
     SCFREE_DETAIL_UNROLL

@@ -218,6 +218,9 @@ Value Evaluator::assigned(const std::optional<Value>& array, const Values& subsc
   if (!array || !array->is_tall()) return assigned_on_host(array, subscripts, value);
   if (array->filter.step != nullptr || array->is_flat)
     fail("an array that a mask has selected cannot be assigned to");
+  // A mask takes one number as true or false.
+  if (array->is_logical && value.shape.is_scalar() && !value.is_logical)
+    return assigned(array, subscripts, apply("logical", {value}));
   Values places = subscripts;
   if (places.size() == 1 && is_mask(places[0]) && places[0].shape == array->shape &&
       value.shape.is_scalar()) {
