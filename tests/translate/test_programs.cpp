@@ -127,6 +127,7 @@ TEST_CASE("a bounding box, with each form of minimum and maximum") {
 TEST_CASE("particles: structs of mixed members, changed in place") {
   for_each_size([](int n) {
     std::vector<Particle> particles;
+    particles.reserve(n);
     const Floats v = floats(n + 5);
     for (int i = 0; i < n; ++i)
       particles.push_back({{v[i], v[i + 1], v[i + 2]}, {v[i + 3], v[i + 4], v[i + 5]}, i, 2});

@@ -33,8 +33,8 @@ def gpu_translated(bench: Bench) -> Iterator[Row]:
 def build_mex(bench: Bench, name: str) -> None:
     source = bench.folder / f"mex_{name}.cpp"
     library = bench.programs.resolve().parent / "runtime"
-    translate = [bench.programs / "scfree-translate", FUNCTIONS / f"{name}.m", "-o", source]
-    subprocess.run(translate, check=True)
+    translator = bench.programs / "scfree-translate"
+    subprocess.run([translator, FUNCTIONS / f"{name}.m", "-o", source], check=True)
     flags = [f"-I{ROOT / 'include'}", f"-L{library}", f"-Wl,-rpath,{library}", "-lscfree"]
     variables = os.environ | {"CXXFLAGS": "-std=c++20 -O2 -Wno-psabi"}
     build = ["mkoctfile", "--mex", source.name, *flags]

@@ -144,7 +144,7 @@ inline Value given(const Values& values, std::size_t place) {
   return place < values.size() ? values[place] : Value();
 }
 
-inline const Value& defined(const Value& variable, const char* name) {
+inline Value defined(const Value& variable, const char* name) {
   if (!variable.is_defined())
     throw InputError("'" + std::string(name) + "' is used before it has a value");
   return variable;

@@ -24,7 +24,7 @@ SCFREE_LANE_FUNCTION(add_powers, (In<int> x, Sum<long> sums, Constant<int> count
 #pragma GCC diagnostic pop
 
 SCFREE_LANE_FUNCTION(apply_math, (In<double> in, Out<double> y), {
-  const Double x = in[0];
+  const Double x = in[0] * 1;
   y[0] = tan(x) + asin(x) + 2 * acos(x) + atan(x) + atan2(x, 2.0) + hypot(x, 2.0);
   y[1] = sinh(x) + cosh(x) + tanh(x) + asinh(x) + acosh(x + 1) + atanh(x) + cbrt(x);
   y[2] = exp2(x) + expm1(x) + log2(x) + log10(x) + log1p(x) + erf(x) + 2 * erfc(x);

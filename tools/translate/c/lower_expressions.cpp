@@ -135,7 +135,7 @@ Expr Lowerer::binary_value(const Syntax& node) {
   }
   const Op op = binary_op(node.op, node.origin);
   if (op == Op::logical_and || op == Op::logical_or) {
-    const Expr first = test(node[0]);
+    Expr first = test(node[0]);
     if (integer_in(first) == (op == Op::logical_or ? 1 : 0)) return first;
     Expr second;
     Block effects = block_of([&] { second = test(node[1]); });

@@ -16,7 +16,7 @@ struct Syntax;
 
 /// A variable, parameter, function or member: one for all of its declarations.
 struct Entity {
-  CXCursor cursor{};
+  CXCursor cursor = clang_getNullCursor();
   std::string name;
   const Syntax* definition = nullptr;  ///< Null if the user's files have none.
   std::vector<const Syntax*> references{};
@@ -30,7 +30,7 @@ struct Entity {
 /// The children of a `for` are its four parts, null statements where one is left out. Those of a
 /// variable are its initializer, if any; its length, if that is variable, is `length`.
 struct Syntax {
-  CXCursor cursor{};
+  CXCursor cursor = clang_getNullCursor();
   CXCursorKind kind = CXCursor_NullStmt;
   CXType type{};  ///< Canonical.
   Origin origin;

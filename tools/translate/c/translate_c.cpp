@@ -1,5 +1,6 @@
 // The C front end: replaces each marked function's main loops by calls, and keeps the rest.
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/plan.hpp"
 #include "c/as_cpp.hpp"
@@ -213,10 +214,9 @@ class Translator {
     const auto next = token_at(span.end);
     if (next->text == ";" && (next - 1)->text != "}" && (next - 1)->text != ";")
       span.end = next->span.end;
-    for (auto directive = directives_.rbegin(); directive != directives_.rend(); ++directive) {
-      if (directive->starts_with({"pragma"}) &&
-          token_at(directive->span.end) == token_at(span.begin))
-        span.begin = directive->span.begin;
+    for (const Directive& directive : std::views::reverse(directives_)) {
+      if (directive.starts_with({"pragma"}) && token_at(directive.span.end) == token_at(span.begin))
+        span.begin = directive.span.begin;
     }
     return span;
   }

@@ -12,11 +12,11 @@ bool is_operand(const Syntax& operand, const Syntax* user) {
 }
 
 /// The outermost member of `reference` that is reached without a pointer.
-const Syntax& with_members(const Syntax& reference) {
+const Syntax* with_members(const Syntax& reference) {
   const Syntax* user = reference.user();
   const bool is_member =
       user != nullptr && user->kind == CXCursor_MemberRefExpr && is_record(reference.type);
-  return is_member ? with_members(*user) : reference;
+  return is_member ? with_members(*user) : &reference;
 }
 
 bool is_assigned(const Syntax& reference) {
@@ -97,12 +97,12 @@ bool is_modification(const Syntax& node) {
 }
 
 bool is_modified(const Syntax& reference) {
-  const Syntax& whole = with_members(reference);
+  const Syntax& whole = *with_members(reference);
   return is_operand(whole, whole.user()) && is_modification(*whole.user());
 }
 
 bool is_addressed(const Syntax& reference) {
-  const Syntax* user = with_members(reference).user();
+  const Syntax* user = with_members(reference)->user();
   return user != nullptr && user->kind == CXCursor_UnaryOperator && user->op == "&";
 }
 

@@ -265,7 +265,7 @@ Value Compiler::joined_value(const std::string& name, const std::vector<Path>& p
     if (path.variables.contains(name)) values.push_back(path.variables.at(name));
   }
   const auto tall = std::ranges::find_if(values, &Value::is_tall);
-  const Value model = tall != values.end() ? *tall : values.front();
+  Value model = tall != values.end() ? *tall : values.front();
   // A path on which a tall variable has another shape, or no value, is left to the serial function.
   std::vector<const Path*> kept;
   for (const Path& path : paths) {

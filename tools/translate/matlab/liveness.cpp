@@ -1,6 +1,7 @@
 #include "matlab/liveness.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace scfree::translate::matlab {
 namespace {
@@ -35,25 +36,25 @@ NameSet live_before_loop(Command& loop, const Landings& outer) {
 }
 
 NameSet live_before(Commands& commands, NameSet live, const Landings& landings) {
-  for (auto command = commands.rbegin(); command != commands.rend(); ++command) {
-    command->live_after = live;
-    if (command->kind == Command::Kind::break_loop) live = landings.on_break;
-    if (command->kind == Command::Kind::continue_loop) live = landings.on_continue;
-    if (command->kind == Command::Kind::return_now) live = landings.on_return;
-    if (command->kind == Command::Kind::branch) {
-      NameSet otherwise = live_before(command->otherwise, live, landings);
-      live = live_before(command->body, live, landings);
+  for (Command& command : std::views::reverse(commands)) {
+    command.live_after = live;
+    if (command.kind == Command::Kind::break_loop) live = landings.on_break;
+    if (command.kind == Command::Kind::continue_loop) live = landings.on_continue;
+    if (command.kind == Command::Kind::return_now) live = landings.on_return;
+    if (command.kind == Command::Kind::branch) {
+      NameSet otherwise = live_before(command.otherwise, live, landings);
+      live = live_before(command.body, live, landings);
       live.merge(otherwise);
     }
-    if (command->is_loop()) live = live_before_loop(*command, landings);
-    for (const Term& target : command->targets) {
-      if (command->kind == Command::Kind::assign && target.kind == Term::Kind::name)
+    if (command.is_loop()) live = live_before_loop(command, landings);
+    for (const Term& target : command.targets) {
+      if (command.kind == Command::Kind::assign && target.kind == Term::Kind::name)
         live.erase(target.name);
     }
-    for (const Term& target : command->targets) {
+    for (const Term& target : command.targets) {
       if (target.kind == Term::Kind::apply) add_names(target, live);
     }
-    add_names(command->value, live);
+    add_names(command.value, live);
   }
   return live;
 }

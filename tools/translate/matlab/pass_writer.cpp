@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "matlab/row_functions.hpp"
+
 namespace scfree::translate::matlab {
 namespace {
 

@@ -10,7 +10,7 @@
 
 namespace scfree::translate::matlab {
 
-/// Thrown to translate the function again, with something learned. The number is a loop's line.
+/// Thrown to translate the function again, with something learned.
 struct Retry {
   enum class Lesson {
     changes_shape,   ///< The variable does not keep its shape in the loop.
@@ -18,9 +18,12 @@ struct Retry {
     stores_columns,  ///< The loop's columns cannot be left to their consumers.
   };
 
+  Retry(Lesson its_lesson, int loop_line, std::string_view name = {})
+      : lesson(its_lesson), line(loop_line), variable(std::hash<std::string_view>{}(name)) {}
+
   Lesson lesson;
   int line;
-  std::string variable{};
+  std::size_t variable;  ///< A hash of its name, so that copying cannot throw.
 
   auto operator<=>(const Retry&) const = default;
 };

@@ -140,7 +140,7 @@ class SerialWriter {
                          value(term.operands[1]));
     if (term.has_name() && variables_.contains(term.name)) {
       const std::string own = fmt::format("defined({}_, {})", term.name, string_literal(term.name));
-      const std::string text =
+      std::string text =
           term.operands.empty() ? own : fmt::format("index({}, {})", own, list(term));
       // Until it is assigned, a variable's name is that of a function, as in `eps = eps * 2`.
       if (!Evaluator::knows(term.name) || !term.operands.empty()) return text;
