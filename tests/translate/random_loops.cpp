@@ -27,40 +27,40 @@ typedef long (*Loop)(const int*, const unsigned char*, const short*, const doubl
 )";
 
 /// In these patterns a capital letter stands for a random part; see `part`.
-using Patterns = std::initializer_list<std::string_view>;
+using Patterns = std::initializer_list<const char*>;
 
 // clang-format off
-constexpr Patterns leaves{
+const Patterns leaves{
     "a[3 * i + C]", "a[i * 3]", "b[i]", "t[(E) & 7]", "t[J]", "x", "y", "u", "z", "i", "J", "d",
     "k", "7", "-3", "own[J]", "row[1]", "*row", "a[3 * (i / 2) + C]", "(i > 0 ? b[i - 1] : 9)"};
-constexpr Patterns operations{
+const Patterns operations{
     "(E + E)", "(E - E)", "((short)E * (signed char)E)", "(E / ((E & 15) + 1))", "(E % 7)",
     "(E ^ E)", "(E & E)", "(E | 3u)", "(E >> 2)", "((unsigned)E << C)", "(B ? E : E)", "(B)",
     "(- E)", "(~E)", "(unsigned char)E", "(long)E", "(int)D", "clip((short)E, 50)",
     "ordered(E, E).second", "(y != 0 ? 1000 / y : 1)"};
-constexpr Patterns rare_operations{
+const Patterns rare_operations{
     "find(t, (short)E)", "own[(E) & 7]", "(u, x)", "(short)p[i]", "(short)o[2 * i + 1]",
     "(short)walk"};
-constexpr Patterns tests{
+const Patterns tests{
     "E < E", "E >= E", "E % 3 == 0", "!(E & 1)", "(B) && (B)", "(B) || (B)", "D < D", "d > 2",
     "J != 1", "b[i] > 128"};
-constexpr Patterns reals{
+const Patterns reals{
     "w[i * d]", "w[i * d + d - 1]", "v", "(double)(short)E", "(D + D)", "fabs(D)", "fmin(D, D)",
     "(B ? D : 2.0)", "(float)(short)E"};
-constexpr Patterns simple{
+const Patterns simple{
     "x = E % 1000;", "y = E;", "u ^= E;", "u += E;", "z = E;", "z--;", "v = fmod(D, 64);",
     "own[J] = E;", "R", "R", "R", "o[2 * i] = E;", "o[2 * i + 1] += E;", "p[i] = (short)E;",
     "bump(&u, E);", "bump(o + 2 * i, E);", "if (B) continue;", "kept = E; x = kept;"};
-constexpr Patterns compound{
+const Patterns compound{
     "if (B) { S }", "if (B) { S } else { S }", "if (B) { S } else if (B) { S }",
     "for (int I = 0; I < d; I++) { T }", "for (int I = 0; I <= 2; ++I) { T }",
     "for (int I = k - 1; I >= 0; I -= 2) { T }", "for (int I = J; I < 4; I++) { T }"};
-constexpr Patterns rare_compound{
+const Patterns rare_compound{
     "for (int I = 0; I < (b[i] & 3); I++) { T }",
     "for (int I = 0; I < 4; I++) { T if (B) break; }",
     "switch (E & 3) { case 0: S break; case 1: S default: S break; case 3: S }",
     "{ int I = 0; while (I++ < 2 && (B)) { T } }", "{ int I = 0; do { T } while (++I < 2); }"};
-constexpr Patterns doubtful{
+const Patterns doubtful{
     "if (i > 0) x = p[i - 1] % 1000;", "p[(i + 1) % n] = (short)E;",
     "if (i + 1 < n) o[2 * i + 2] = E;", "x = r[C] % 100;", "u += total;", "y = kept;",
     "if (B) kept = E;", "r[(E) & 7] = E;", "r[C] *= 3; r[C] += 1;", "s[0] = s[1] + 1;",
@@ -68,7 +68,7 @@ constexpr Patterns doubtful{
     "scratch[C] = E;", "x = scratch[C];", "if (E > s[1]) s[1] = E;", "total += 0.5;",
     "total = 2 * total % 1000 + 1;", "r[C] = 7;"};
 /// A function has one of each list, and so one operator for each output.
-constexpr std::initializer_list<Patterns> updates{
+const std::initializer_list<Patterns> updates{
     {"r[(E) & 7] += E;", "r[J] -= E;", "r[(E) & 7] *= E | 1;", "r[C] ^= E;",
      "r[(E) & 7] |= 1u << (E & 31);", "r[J] &= ~(1u << (E & 31));",
      "if (u < r[z & 7]) r[z & 7] = u;", "r[z & 3]++, r[4 + (y & 3)] = 1 + r[4 + (y & 3)] + b[i];",
@@ -115,7 +115,7 @@ class Drafter {
 
  private:
   bool chance(unsigned one_in) { return random_() % one_in == 0; }
-  std::string_view pick(const std::vector<std::string_view>& patterns) {
+  const char* pick(const std::vector<const char*>& patterns) {
     return patterns[random_() % patterns.size()];
   }
 
@@ -178,7 +178,7 @@ class Drafter {
   }
 
   std::mt19937 random_;
-  std::vector<std::string_view> own_updates_;
+  std::vector<const char*> own_updates_;
   std::vector<std::string> indices_;
   int nesting_ = 0;
 };
