@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
+#include <mutex>
+#include <optional>
 
 #include <scfree/reduce.hpp>
 
@@ -13,6 +16,7 @@
 #include "kmeans/product_cpu.hpp"
 #include "kmeans/range_errors.hpp"
 #include "kmeans/screen.hpp"
+#include "kmeans/shortlists.hpp"
 #include "kmeans_kernels.hpp"
 #include "tuned/sizes.hpp"
 
@@ -41,10 +45,41 @@ AssignFunction<T, Table<float>> narrow_function(Index clusters, Index width, boo
               auto... rest) {
             assign_on_cpu(CpuTask<T>{reproducible, rows, points, centres, rest...});
           },
-      .opencl = fmt::format("#define POINTS {}\n#define CENTRES {}\n#define SCREENED {:d}\n{}{}",
+      .opencl = fmt::format("#define POINTS {}\n#define CENTRES {}\n#define SCREENED {:d}\n{}{}{}",
                             points_an_item, std::max(batch, 1), batch > 0, kernels::prelude,
-                            kernels::assign),
+                            kernels::assign, kernels::screen),
       .elements_per_item = points_an_item,
+      .reproducible_grain = 1,
+  };
+}
+
+template <class T>
+AssignFunction<T, Table<T>, Table<std::uint64_t>> shortlist_function(Index clusters,
+                                                                     bool reproducible) {
+  // The first CPU task makes this, so a pass that is left to devices does not pay for it.
+  struct ForTheCpu {
+    std::once_flag once;
+    std::optional<ListedCentres<T>> listed;
+  };
+  const auto shared = std::make_shared<ForTheCpu>();
+  const ListFormat format(clusters);
+  const int points_an_item = std::getenv("KP") ? std::atoi(std::getenv("KP")) : 2;
+  return {
+      .name = "assign",
+      .parameters = fmt::format("points, centres, frame, lists, {}", results),
+      .cpu =
+          [=](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const T> frame,
+              Rows<const std::uint64_t> lists, auto... rest) {
+            std::call_once(shared->once, [&] { shared->listed.emplace(centres, frame, lists); });
+            assign_on_cpu(
+                CpuTask<T>{reproducible, rows, points, centres, rest..., &*shared->listed});
+          },
+      .opencl = fmt::format("#define POINTS {}\n#define CENTRES 1\n#define LABEL_BITS {}\n"
+                            "#define LABELS_A_WORD {}\n{}{}{}",
+                            points_an_item, format.label_bits, format.labels_a_word,
+                            kernels::prelude, kernels::assign, kernels::shortlists),
+      .elements_per_item = points_an_item,
+      .registers = std::getenv("KR") ? std::atoi(std::getenv("KR")) : 0,
       .reproducible_grain = 1,
   };
 }
@@ -93,7 +128,10 @@ Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> c
            outputs.squared_distances != nullptr ? *outputs.squared_distances : no_distances,
            assignment.offsets, assignment.sizes, assignment.sse, assignment.fingerprint);
   };
-  if (width <= widest_in_registers) {
+  if (const auto shortlists = make_shortlists(runtime, centres, width, points.rows())) {
+    run(shortlist_function<T>(table.rows(), runtime.reproducible()), shortlists->frame,
+        shortlists->lists);
+  } else if (width <= widest_in_registers) {
     run(narrow_function<T>(table.rows(), width, runtime.reproducible()),
         make_screen(runtime, centres, width));
   } else {

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "kmeans/label_hash.hpp"
+#include "kmeans/shortlists.hpp"
+#include "kmeans/sift.hpp"
 #include "tuned/highway.hpp"
 
 #define HWY_TARGET_INCLUDE "kmeans/assign_cpu.cpp"
@@ -32,6 +37,12 @@ class Block {
   /// Enough independent sums to hide the latency of a multiply-add.
   static constexpr Index vectors = 4;
   static constexpr Index lanes = hn::MaxLanes(Reals{});
+
+  static constexpr Index slots = ListedCentres<T>::slots;
+  using Slots = hn::CappedTag<T, slots>;
+  static constexpr Index slot_lanes = hn::MaxLanes(Slots{});
+  /// Of a point from the centres in some slots.
+  using Squares = std::array<hn::Vec<Slots>, slots / slot_lanes>;
 
  public:
   static constexpr Index capacity = vectors * lanes;
@@ -65,6 +76,47 @@ class Block {
     for (Index v = 0; v < vectors; ++v) {
       hn::StoreU(least[v], Reals{}, &distances_[v * lanes]);
       hn::StoreU(nearest[v], Integers{}, &labels_[v * lanes]);
+    }
+  }
+
+  /// In short loops, of which the processor overlaps more turns than of one long one.
+  HWY_INLINE void find_nearest_listed() {
+    const ListedCentres<T>& listed = *task_->listed;
+    const ListFormat format = listed.format;
+    const Rows<const std::uint64_t> lists = listed.lists;
+    const Index count = rows_.size();
+    const std::array<Label, capacity> cells = find_cells();
+
+    std::array<Squares, capacity> squares;
+    std::array<Index, capacity> unfinished;
+    Index unfinished_count = 0;
+    for (Index i = 0; i < count; ++i) {
+      const Index cell = std::max<Index>(cells[i], 0);
+      squares[i] = squares_from(listed.coordinates(0, cell), i);
+      unfinished[unfinished_count] = i;
+      unfinished_count += (cells[i] < 0) | (lists[1][cell] != 0);
+    }
+    for (Index i = 0; i < count; ++i) std::tie(distances_[i], labels_[i]) = least_of(squares[i]);
+    for (Index i = 0; i < count; ++i)
+      labels_[i] =
+          static_cast<Label>(format.label(lists[0][std::max<Index>(cells[i], 0)], labels_[i]));
+
+    for (const Index i : std::span(unfinished).first(unfinished_count)) {
+      const auto try_centres = [&](const T* coordinates, const auto& label_of) {
+        const auto [square, slot] = least_of(squares_from(coordinates, i));
+        labels_[i] = square < distances_[i] ? static_cast<Label>(label_of(slot)) : labels_[i];
+        distances_[i] = std::min(distances_[i], square);
+      };
+      if (cells[i] < 0 || lists[0][cells[i]] == ListFormat::crowded) {
+        distances_[i] = std::numeric_limits<T>::infinity();
+        for (Index first = 0; first < task_->centres.rows; first += slots)
+          try_centres(listed.coordinates_from(first), [&](Index slot) { return first + slot; });
+        continue;
+      }
+      for (Index word = 1; word < lists.rows && lists[word][cells[i]] != 0; ++word) {
+        try_centres(listed.coordinates(word, cells[i]),
+                    [&](Index slot) { return format.label(lists[word][cells[i]], slot); });
+      }
     }
   }
 
@@ -125,6 +177,56 @@ class Block {
     return squares;
   }
 
+  /// Each point's cell, or -1 if it is outside the grid.
+  HWY_INLINE std::array<Label, capacity> find_cells() const {
+    using Frame = Shortlists<T>;
+    const Rows<const T> frame = task_->listed->frame;
+    std::array<Label, capacity> cells;
+    for (Index first = 0; first < capacity; first += lanes) {
+      auto cell = hn::Zero(Reals{});
+      auto inside = hn::FirstN(Reals{}, lanes);
+      for (Index j = 0; j < width(); ++j) {
+        const auto row = [&](Index which) { return hn::Set(Reals{}, frame[which][j]); };
+        const auto point = hn::Load(Reals{}, &columns_[j].values[first]);
+        const auto place = hn::Mul(hn::Sub(point, row(Frame::corner)), row(Frame::density));
+        inside = hn::And(
+            inside, hn::And(hn::Ge(place, hn::Zero(Reals{})), hn::Lt(place, row(Frame::cells))));
+        cell = hn::MulAdd(cell, row(Frame::cells), hn::Floor(place));
+      }
+      cell = hn::IfThenElse(inside, cell, hn::Set(Reals{}, -1));
+      hn::StoreU(hn::ConvertTo(Integers{}, cell), Integers{}, &cells[first]);
+    }
+    return cells;
+  }
+
+  HWY_INLINE Squares squares_from(const T* coordinates, Index point) const {
+    Squares squares;
+    squares.fill(hn::Zero(Slots{}));
+    for (Index j = 0; j < width(); ++j) {
+      const auto own = hn::Set(Slots{}, columns_[j].values[point]);
+      for (Index v = 0; v < std::ssize(squares); ++v) {
+        const auto difference =
+            hn::Sub(own, hn::LoadU(Slots{}, coordinates + j * slots + v * slot_lanes));
+        squares[v] = multiply_add(difference, difference, squares[v], task_->reproducible);
+      }
+    }
+    return squares;
+  }
+
+  /// The least, and the first slot that has it.
+  HWY_INLINE static std::pair<T, Label> least_of(const Squares& squares) {
+    auto least = squares[0];
+    for (Index v = 1; v < std::ssize(squares); ++v) least = hn::Min(least, squares[v]);
+    least = hn::MinOfLanes(Slots{}, least);
+    unsigned found = 0;
+    for (Index v = 0; v < std::ssize(squares); ++v) {
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(Slots{}, hn::Eq(squares[v], least), bits.data());
+      found |= unsigned{bits[0]} << v * slot_lanes;
+    }
+    return {hn::GetLane(least), std::countr_zero(found)};
+  }
+
   const CpuTask<T>* task_;
   Range rows_;
   std::vector<Column> columns_;
@@ -135,9 +237,11 @@ class Block {
 template <class T, int FixedWidth>
 void assign_blocks(const CpuTask<T>& task) {
   Block<T, FixedWidth> block(task);
+  const bool has_lists =
+      FixedWidth != any_width && FixedWidth <= most_axes && task.listed != nullptr;
   for (Index row = task.rows.begin; row < task.rows.end; row += block.capacity) {
     block.load({row, std::min(row + block.capacity, task.rows.end)});
-    block.find_nearest();
+    has_lists ? block.find_nearest_listed() : block.find_nearest();
     block.add_to_totals();
     block.add_to_fingerprint();
     block.store_outputs();

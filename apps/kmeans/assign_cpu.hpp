@@ -6,6 +6,8 @@
 
 #include <scfree/block_function.hpp>
 
+#include "kmeans/listed_centres.hpp"
+
 namespace scfree::kmeans {
 
 /// The operands of the block function in assign.cpp. An output of no columns is not wanted.
@@ -21,6 +23,7 @@ struct CpuTask {
   std::span<Index> sizes;
   Sums<T> sse;
   std::span<std::uint64_t> fingerprint;
+  const ListedCentres<T>* listed = nullptr;
 };
 
 void assign_on_cpu(const CpuTask<float>& task);

@@ -54,7 +54,8 @@ class Sums : public std::span<double> {
   /// Adds all of `values` to one key.
   void add(Index key, std::span<const T> values) const {
     if (!empty()) {
-      (*this)[key] += std::accumulate(values.begin(), values.end(), 0.0);
+      (*this)[key] += std::transform_reduce(values.begin(), values.end(), 0.0, std::plus{},
+                                            [](double value) { return value; });
       return;
     }
     std::array<double, 32> some{};

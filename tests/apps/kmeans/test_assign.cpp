@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 
 #include "kmeans/assign.hpp"
+#include "kmeans/shortlists.hpp"
 #include "reference.hpp"
 #include "setups.hpp"
 
@@ -64,6 +65,96 @@ TEST_CASE("screening gives the reference's labels, also where products cancel") 
   });
 }
 
+/// Uniform points, on which `change` acts once the centres have been taken from them.
+template <class T>
+void check_listed(Runtime& runtime, Index width, Index clusters, const auto& change) {
+  INFO(width, " columns, ", clusters, " clusters");
+  Points<T> points = uniform_points<T>(2048 * clusters + 37, width, 7);
+  std::vector<T> centres = points.first_rows(clusters);
+  change(points.values, centres);
+  REQUIRE(kmeans::make_shortlists<T>(runtime, centres, width, points.rows()));
+  check_pass(runtime, points, centres);
+}
+
+void check_hard_lists(Runtime& runtime) {
+  using Values = std::vector<float>;
+  // Ties, on a lattice.
+  check_listed<float>(runtime, 3, 64, [](Values& points, Values& centres) {
+    for (float& x : points) x = std::floor(16 * x);
+    for (float& x : centres) x = 2 * std::floor(8 * x);
+  });
+  // Points outside the grid, and a hollow whose cells are near too many centres.
+  check_listed<float>(runtime, 3, 64, [](Values& points, Values& centres) {
+    for (float& x : points) x = 4 * x - 2;
+    for (float* c = centres.data(); c < centres.data() + centres.size(); c += 3) {
+      const float length = std::hypot(c[0] - 0.5F, c[1] - 0.5F, c[2] - 0.5F);
+      for (int j = 0; j < 3; ++j) c[j] = (c[j] - 0.5F) / length;
+    }
+  });
+}
+
+TEST_CASE("shortlists give the reference's labels") {
+  on_each(path_setups(), check_hard_lists);
+  const auto offset = [](auto& points, auto& centres) {
+    for (auto& x : points) x += 1000;
+    for (auto& x : centres) x += 1000;
+  };
+  Runtime cpu({.device = Path::cpu});
+  check_listed<float>(cpu, 1, 64, offset);
+  check_listed<double>(cpu, 2, 65, offset);
+}
+
+TEST_CASE("a GPU's shortlists handle every shape" * doctest::test_suite("gpu") * doctest::skip()) {
+  require_gpu();
+  on_each(device_alone(), [](Runtime& runtime) {
+    const auto keep = [](const auto&... /*values*/) {};
+    check_listed<float>(runtime, 1, 100, keep);
+    check_listed<double>(runtime, 2, 65, keep);
+    check_listed<float>(runtime, 3, 300, keep);
+  });
+}
+
+TEST_CASE("a cell's list has the nearest centre of every point in it") {
+  Runtime runtime({.device = Path::cpu});
+  Index listed = 0;
+  CHECK(rc::check([&](unsigned seed) {
+    const Index width = *rc::gen::inRange(1, 4);
+    const Index clusters = *rc::gen::inRange(64, 700);
+    const float flatness = *rc::gen::element(1.0F, 0.1F, 0.0F);
+    Points<float> points = uniform_points<float>(clusters + 60, width, seed);
+    for (Index row = 0; row < points.rows() && width > 1; ++row)
+      points.values[row * width] *= flatness;
+    const std::vector<float> centres = points.first_rows(clusters);
+    points.values.erase(points.values.begin(), points.values.begin() + std::ssize(centres));
+    const auto made = kmeans::make_shortlists<float>(runtime, centres, width, Index{1} << 40);
+    RC_PRE(made.has_value());
+
+    const kmeans::ListFormat format(clusters);
+    const std::span frame = made->frame.read();
+    const std::vector<int> nearest = reference_labels(points, centres);
+    for (Index row = 0; row < points.rows(); ++row) {
+      Index cell = 0;
+      bool inside = true;
+      for (Index j = 0; j < width; ++j) {
+        const float place = (points.values[row * width + j] - frame[j]) * frame[width + j];
+        inside = inside && place >= 0 && place < frame[2 * width + j];
+        cell = cell * static_cast<Index>(frame[2 * width + j]) + static_cast<Index>(place);
+      }
+      if (!inside || made->lists.read()[cell] == kmeans::ListFormat::crowded) continue;
+      std::vector<Index> list;
+      for (Index i = 0; i < Index{format.words} * format.labels_a_word; ++i) {
+        const Index word = i / format.labels_a_word;
+        const Index label =
+            format.label(made->lists.read({word, word + 1})[cell], i % format.labels_a_word);
+        if (i == 0 || label > 0) list.push_back(label);
+      }
+      RC_ASSERT(std::ranges::count(list, nearest[row]) == 1);
+      ++listed;
+    }
+  }));
+  CHECK(listed > 1000);
+}
+
 TEST_CASE("a device's other tiles give the reference's answers") {
   on_each(device_alone(), [](Runtime& runtime) {
     check_uniform<double>(runtime, 1500, 5, 3000);  // Screened, with totals in global memory.
@@ -116,6 +207,7 @@ TEST_CASE("each of the processor's instruction sets gives the reference's answer
     check_uniform<float>(runtime, 1001, 3, 17);
     check_uniform<double>(runtime, 1001, 9, 17);
     check_uniform<float>(runtime, 1001, 37, 70);
+    check_hard_lists(runtime);
   }
   hwy::SetSupportedTargetsForTest(0);
 }
