@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <string>
-#include <type_traits>
+
+#include "io/scaled.hpp"
 
 namespace scfree::io {
 namespace {
@@ -18,8 +19,10 @@ constexpr std::string_view typographic_minus = "\u2212";
 
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
-bool skip(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+/// Inlined, a constant prefix takes no call of `memcmp`.
+[[gnu::always_inline]] inline bool skip(std::string_view& text, std::string_view prefix) {
+  if (text.size() < prefix.size() || std::memcmp(text.data(), prefix.data(), prefix.size()) != 0)
+    return false;
   text.remove_prefix(prefix.size());
   return true;
 }
@@ -131,32 +134,17 @@ std::size_t take_digits(std::string_view& text, std::uint64_t& number) {
   return count;
 }
 
-/// Whether `value` lies exactly between two normal floats.
-bool is_float_tie(double value) {
-  constexpr std::uint64_t float_step =
-      1 << (std::numeric_limits<double>::digits - std::numeric_limits<float>::digits);
-  return std::bit_cast<std::uint64_t>(value) % float_step == float_step / 2;
-}
-
-/// Parses the usual cell, of up to 15 digits and no exponent. Its digits and their scale are both
-/// exact as doubles, so one division rounds correctly.
+/// Parses a cell of few digits and no exponent.
 template <class T>
 std::optional<T> parse_short(std::string_view text) {
-  static constexpr double scales[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-  static constexpr double signs[] = {1, -1};
   const bool minus = skip_sign(text);
   std::uint64_t number = 0;
   const std::size_t whole_digits = take_digits(text, number);
   const bool has_mark = skip(text, ".") || skip(text, ",");
   const std::size_t decimals = has_mark ? take_digits(text, number) : 0;
   const std::size_t digits = whole_digits + decimals;
-  if (!text.empty() || digits == 0 || digits >= std::size(scales)) return std::nullopt;
-
-  const double value = signs[minus] * static_cast<double>(number) / scales[decimals];
-  // A tie may come of that rounding, and a second rounding could then go the wrong way.
-  if (std::is_same_v<T, float> && is_float_tie(value)) return std::nullopt;
-  return static_cast<T>(value);
+  if (!text.empty() || digits == 0 || digits > most_exact_digits) return std::nullopt;
+  return scaled<T>(minus, number, decimals);
 }
 
 /// Parses a number as C writes it, also where `T` cannot hold it.

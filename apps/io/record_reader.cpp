@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "io/cell.hpp"
+#include "io/plain_cell.hpp"
+#include "io/sixteen.hpp"
 
 namespace scfree::io {
 namespace {
@@ -15,23 +16,6 @@ constexpr std::int64_t longest_quoted_cell = std::int64_t{16} * 1024 * 1024;
 
 bool is_blank(char character) { return character == ' ' || character == '\t'; }
 bool is_line_end(char character) { return character == '\n' || character == '\r'; }
-
-/// Eight characters, which a scan tests at once.
-using Word = std::uint64_t;
-
-/// The top bit of each byte of `word` that is `character`.
-Word matches(Word word, unsigned char character) {
-  constexpr Word ones = 0x0101010101010101;
-  constexpr Word low_bits = 0x7f * ones;
-  const Word difference = word ^ (character * ones);
-  return ~(((difference & low_bits) + low_bits) | difference | low_bits);
-}
-
-/// The place in memory of the first byte that `matches` marked.
-int first_match(Word marks) {
-  constexpr bool little_endian = std::endian::native == std::endian::little;
-  return (little_endian ? std::countr_zero(marks) : std::countl_zero(marks)) / 8;
-}
 
 const char* find_line_end(const char* at) {
   while (!is_line_end(*at)) ++at;
@@ -140,6 +124,7 @@ RecordReader::LineKind RecordReader::kind_of_line(const char* at) const {
     return names_a_column || starts_with_spreadsheet_error(rest) ? LineKind::cells
                                                                  : LineKind::comment;
   }
+  if (next_.line != 1 && (at[0] != at[1] || at[0] != at[2])) return LineKind::cells;
   // Markdown's code fence, and the line with which Excel is told the separator.
   if (rest.starts_with("```") || (next_.line == 1 && rest.starts_with("sep="))) {
     return LineKind::decoration;
@@ -158,12 +143,11 @@ const char* RecordReader::skip_padding(const char* at) const {
 
 const char* RecordReader::find_cell_end(const char* at) const {
   const char other_separator = separator_ == ' ' ? '\t' : separator_;
-  for (;; at += sizeof(Word)) {
-    Word word = 0;
-    std::memcpy(&word, at, sizeof(Word));
-    const Word marks = matches(word, separator_) | matches(word, other_separator) |
-                       matches(word, '\n') | matches(word, '\r');
-    if (marks != 0) return at + first_match(marks);
+  for (;; at += Sixteen::size) {
+    const Sixteen text(at);
+    const unsigned ends = text.equal_to(separator_) | text.equal_to(other_separator) |
+                          text.equal_to('\n') | text.equal_to('\r');
+    if (ends != 0) return at + std::countr_zero(ends);
   }
 }
 
@@ -192,8 +176,31 @@ const char* RecordReader::split_quoted_cell(const char* open) {
   file_.fail(next_.line + quoted_line_ends_, "a quote is never closed; close it or remove it");
 }
 
+/// The quick way for a record that has no quotes, no padding and no empty cell. Else returns null.
+const char* RecordReader::split_bare_cells(const char* at) {
+  for (const char* begin = at;; at += Sixteen::size) {
+    const Sixteen text(at);
+    const unsigned separators = text.equal_to(separator_);
+    const unsigned stops = (text.invisible() & ~separators) | text.equal_to('"');
+    const unsigned before_stop = (stops - 1) & ~stops;
+    for (unsigned left = separators & before_stop; left != 0; left &= left - 1) {
+      const char* const end = at + std::countr_zero(left);
+      if (end == begin) return nullptr;
+      cells_.emplace_back(begin, end);
+      begin = end + 1;
+    }
+    if (stops == 0) continue;
+    const char* const end = at + std::countr_zero(stops);
+    if (!is_line_end(*end) || end == begin || is_row_ending(end[-1])) return nullptr;
+    cells_.emplace_back(begin, end);
+    return end;
+  }
+}
+
 /// Fills `cells_` and returns the record's line end.
 const char* RecordReader::split_cells(const char* at) {
+  if (const char* const end = split_bare_cells(at)) return end;
+  cells_.clear();
   for (;; ++at) {
     at = skip_padding(at);
     if (separator_ == ' ' && is_line_end(*at)) return at;
@@ -216,7 +223,7 @@ const char* RecordReader::split_cells(const char* at) {
 void RecordReader::refill() {
   const std::int64_t left = file_.size() - next_.offset;
   const std::int64_t count = std::min(left, std::max(piece_bytes, 2 * (end_ - begin_)));
-  buffer_.resize(count + sizeof(Word));
+  buffer_.resize(count + overread);
   file_.read(next_.offset, std::as_writable_bytes(std::span(buffer_).first(count)));
   std::fill(buffer_.begin() + count, buffer_.end(), '\n');
   begin_ = buffer_.data();

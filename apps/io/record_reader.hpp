@@ -35,7 +35,8 @@ class RecordReader {
   /// Moves to the next record, if there is one. Throws `InputError` for an unclosed quote.
   bool next();
 
-  /// Without padding or enclosing quotes; a doubled quote stays doubled. Valid until `next`.
+  /// Without padding or enclosing quotes; a doubled quote stays doubled. Valid until `next`, and
+  /// padded as plain_cell.hpp needs.
   std::span<const std::string_view> cells() const { return cells_; }
   /// The record as the file has it, without its line end. Valid until `next`.
   std::string_view text() const { return text_; }
@@ -58,6 +59,7 @@ class RecordReader {
   const char* skip_padding(const char* at) const;
   const char* find_cell_end(const char* at) const;
   const char* split_quoted_cell(const char* open);
+  const char* split_bare_cells(const char* at);
   const char* split_cells(const char* at);
   void refill();
 

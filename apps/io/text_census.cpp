@@ -9,6 +9,7 @@
 #include <scfree/error.hpp>
 
 #include "io/cell.hpp"
+#include "io/plain_cell.hpp"
 #include "io/split_over_threads.hpp"
 #include "io/table_messages.hpp"
 
@@ -28,7 +29,7 @@ constexpr Sighting ColumnCensus::*sighting_of_kind[] = {
 };
 
 void count_cell(ColumnCensus& column, std::string_view cell, std::int64_t line) {
-  const CellKind kind = classify(cell);
+  const CellKind kind = classify_padded(cell);
   Sighting& sighting = column.*sighting_of_kind[static_cast<int>(kind)];
   if (sighting.count++ == 0) {
     sighting.line = line;

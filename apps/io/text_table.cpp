@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "io/cell.hpp"
+#include "io/plain_cell.hpp"
 #include "io/row_index.hpp"
 #include "io/split_over_threads.hpp"
 #include "io/table_messages.hpp"
@@ -144,7 +145,7 @@ class TextTable final : public TableReader {
   bool next_row(RecordReader& reader) const {
     if (!reader.next() || reader.cells().size() < layout_.columns.count) file_.fail(file_changed);
     const auto is_absent_in = [&](std::size_t column) {
-      return is_absent(classify(reader.cells()[column]));
+      return is_absent(classify_padded(reader.cells()[column]));
     };
     return !drops_rows_ || std::none_of(picked_.begin(), picked_.end(), is_absent_in);
   }
@@ -169,11 +170,8 @@ class TextTable final : public TableReader {
     return counts;
   }
 
-  template <class T>
-  T convert(const RecordReader& reader, std::size_t column) const {
+  [[noreturn]] void refuse_infinite(const RecordReader& reader, std::size_t column) const {
     const std::string_view cell = reader.cells()[column];
-    const T value = parse_number<T>(cell);
-    if (std::isfinite(value)) return value;
     // The census saw a finite double here.
     if (!is_number(classify(cell))) file_.fail(file_changed);
     file_.fail(reader.position().line, fmt::format("{} is {}, {}", layout_.columns.describe(column),
@@ -189,7 +187,10 @@ class TextTable final : public TableReader {
     for (std::int64_t row = kept_.rows_before(block); row < first_row; ++row) next_kept_row(reader);
     for (auto value = values.begin(); value != values.end();) {
       next_kept_row(reader);
-      for (const std::size_t column : picked_) *value++ = convert<T>(reader, column);
+      for (const std::size_t column : picked_) {
+        *value = parse_padded<T>(reader.cells()[column]);
+        if (!std::isfinite(*value++)) refuse_infinite(reader, column);
+      }
     }
   }
 
