@@ -100,8 +100,7 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
   SCFREE_DECLARE
   // The launch that warms a new kernel up has no arrays and no work.
   if (scfree_work_budget == 0) return;
-  SCFREE_OPEN
-  scfree_check_in(&scfree_slot, scfree_outboxes, scfree_work_budget, scfree_poll_budget);
+  SCFREE_BEGIN_SERVING
 
   for (;;) {
     const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
@@ -163,8 +162,5 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
     }
   }
 
-  SCFREE_FLUSH
-  barrier(CLK_LOCAL_MEM_FENCE);
-  SCFREE_CLOSE
-  scfree_retire(scfree_outboxes);
+  SCFREE_END_SERVING
 }

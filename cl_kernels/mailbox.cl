@@ -100,3 +100,14 @@ SCFREE_INLINE void scfree_retire(__global ScfreeOutbox* outboxes) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (scfree_is_leader()) scfree_store_release(&outboxes[get_group_id(0)].retired, 1);
 }
+
+// What a kernel with totals does before its first task and after its last. The host defines the
+// steps in capitals, as runtime/patterns/function/kernel_writer.hpp lists them.
+#define SCFREE_BEGIN_SERVING \
+  SCFREE_OPEN                \
+  scfree_check_in(&scfree_slot, scfree_outboxes, scfree_work_budget, scfree_poll_budget);
+#define SCFREE_END_SERVING      \
+  SCFREE_FLUSH                  \
+  barrier(CLK_LOCAL_MEM_FENCE); \
+  SCFREE_CLOSE                  \
+  scfree_retire(scfree_outboxes);

@@ -1,6 +1,6 @@
-// Products of small matrices, for block functions; docs/functions.md has their contract. A team of
-// 32 consecutive items takes the dot products of rows of 16 terms in local memory. For each left
-// tile of 16 rows and right tile of 8, an item gets four of them.
+// Products of small matrices, for block functions; docs/block-functions.md has their contract. A
+// team of 32 consecutive items takes the dot products of rows of 16 terms in local memory. For each
+// left tile of 16 rows and right tile of 8, an item gets four of them.
 
 #define SCFREE_TEAM_SIZE 32
 

@@ -1,6 +1,6 @@
-// Rows of doubles times a small matrix, for block functions; docs/functions.md has their contract.
-// A team multiplies a tile of rows. Each of its items has two of the rows, and of those every
-// SCFREE_F64_SPREAD-th column, before and after.
+// Rows of doubles times a small matrix, for block functions; docs/block-functions.md has their
+// contract. A team multiplies a tile of rows. Each of its items has two of the rows, and of those
+// every SCFREE_F64_SPREAD-th column, before and after.
 #if SCFREE_F64
 
 #define SCFREE_F64_LARGEST 32

@@ -25,8 +25,7 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS,
   ScfreeGrids grids;
   SCFREE_EACH_FIELD(SCFREE_SOURCE_ORIGIN)
   SCFREE_EACH_UPDATED(SCFREE_TARGET_ORIGIN)
-  SCFREE_OPEN
-  scfree_check_in(&scfree_slot, scfree_outboxes, scfree_work_budget, scfree_poll_budget);
+  SCFREE_BEGIN_SERVING
 
   for (;;) {
     const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
@@ -38,8 +37,5 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS,
     }
   }
 
-  SCFREE_FLUSH
-  barrier(CLK_LOCAL_MEM_FENCE);
-  SCFREE_CLOSE
-  scfree_retire(scfree_outboxes);
+  SCFREE_END_SERVING
 }

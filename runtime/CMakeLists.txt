@@ -182,6 +182,8 @@ add_library(scfree::scfree ALIAS scfree)
 set_target_properties(scfree PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_libraries(scfree PRIVATE scfree_objects)
+target_link_options(scfree PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(scfree PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_features(scfree PUBLIC cxx_std_20)
 # Lanes pass by value only between inlined functions, so GCC's notes on their ABI are noise.
 target_compile_options(scfree INTERFACE -Wno-psabi)

@@ -65,8 +65,5 @@ if(SCFREE_BUILD_APPS)
   add_subdirectory(fuzz)
   add_subdirectory(reliability)
   add_subdirectory(docs)
-  add_test(NAME package
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
-  set_tests_properties(package PROPERTIES
-    ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}")
+  add_subdirectory(package)
 endif()

@@ -21,8 +21,8 @@ struct Setup {
 };
 
 /// What many integrated GPUs lack.
-inline const std::vector<Feature> no_sharing{Feature::svm, Feature::host_buffers};
-inline const std::vector<Feature> modest_gpu{Feature::svm, Feature::host_buffers, Feature::f64,
+inline const std::vector<Feature> no_sharing{Feature::svm, Feature::host_buffer};
+inline const std::vector<Feature> modest_gpu{Feature::svm, Feature::host_buffer, Feature::f64,
                                              Feature::int64_atomics, Feature::ptx};
 
 inline std::vector<Setup> cpu_setups() {

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -13,8 +14,11 @@
 namespace scfree::cli {
 namespace {
 
-/// "-k" of "-k,--clusters".
-std::string first_spelling(const std::string& name) { return name.substr(0, name.find(',')); }
+/// "-k/--clusters" of "-k,--clusters".
+std::string spellings(std::string name) {
+  std::ranges::replace(name, ',', '/');
+  return name;
+}
 
 void check_command_name(std::span<const Command> commands, std::string_view name) {
   if (name.starts_with('-') || std::ranges::count(commands, name, &Command::name) > 0) return;
@@ -39,7 +43,7 @@ void Flags::repeated(const std::string& name, const std::string& value_name,
 void Flags::text(const std::string& name, const std::string& value_name, const std::string& help,
                  std::string& value) {
   option(name, value_name, help, [name, &value](const std::string& given) {
-    if (given.empty()) throw InputError(fmt::format("{} is empty", first_spelling(name)));
+    if (given.empty()) throw InputError(fmt::format("{} is empty", spellings(name)));
     value = given;
   });
 }
@@ -67,7 +71,7 @@ void Flags::number(const std::string& name, T least, const std::string& help, T&
     if (error == std::errc{} && stop == end && value >= least && value <= most) return;
     const std::string wanted = whole ? fmt::format("a whole number from {} to {}", least, most)
                                      : fmt::format("a finite number of at least {}", least);
-    throw InputError(fmt::format("{} must be {}, not \"{}\"", first_spelling(name), wanted, given));
+    throw InputError(fmt::format("{} must be {}, not \"{}\"", spellings(name), wanted, given));
   });
 }
 
@@ -79,13 +83,40 @@ void Flags::toggle(const std::string& name, const std::string& help, bool& value
   app_->add_flag(name, value, help)->group(section_);
 }
 
+std::vector<std::string> split_at_commas(const std::string& list) {
+  std::vector<std::string> parts;
+  for (std::size_t begin = 0; begin <= list.size();) {
+    const std::size_t end = std::min(list.find(',', begin), list.size());
+    std::string& part = parts.emplace_back(list, begin, end - begin);
+    part.erase(0, part.find_first_not_of(' '));
+    part.erase(part.find_last_not_of(' ') + 1);
+    begin = end + 1;
+  }
+  return parts;
+}
+
+std::vector<double> numbers_between_commas(const std::string& list) {
+  std::vector<double> numbers;
+  for (const std::string& part : split_at_commas(list)) {
+    const char* end = part.data() + part.size();
+    double& number = numbers.emplace_back();
+    const auto [stop, error] =
+        std::from_chars(part.data() + (part.starts_with('+') ? 1 : 0), end, number);
+    if (error != std::errc{} || stop != end || !std::isfinite(number)) return {};
+  }
+  return numbers;
+}
+
 void dispatch(std::span<const Command> commands, int argc, const char* const* argv) {
   CLI::App app("Runs data-parallel jobs on every CPU core and OpenCL device at once.", "scfree");
   app.set_version_flag("--version", "scfree " SCFREE_VERSION);
+  app.footer("Example:\n  scfree kmeans\n\nscfree COMMAND --help lists a command's flags.");
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(36);
   for (const Command& command : commands) {
-    Flags flags(*app.add_subcommand(command.name, command.summary)->callback(command.run));
+    CLI::App* subcommand = app.add_subcommand(command.name, command.summary)->callback(command.run);
+    subcommand->footer(fmt::format("Example:\n  scfree {} {}", command.name, command.example));
+    Flags flags(*subcommand);
     command.declare_flags(flags);
   }
 

@@ -41,10 +41,17 @@ class Flags {
   std::string section_ = "Options";
 };
 
+/// The parts of `list` between commas, without blanks around them.
+std::vector<std::string> split_at_commas(const std::string& list);
+/// The same as numbers; none unless each is a finite one.
+std::vector<double> numbers_between_commas(const std::string& list);
+
 /// A subcommand of `scfree`.
 struct Command {
   std::string name;
   std::string summary;
+  /// Its arguments in a usual call, for the help.
+  std::string example;
   std::function<void(Flags&)> declare_flags;
   std::function<void()> run;
 };

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -26,19 +25,9 @@ constexpr int example_centres = 12;
 constexpr int plane_samples = 256;
 
 coulomb::Point parse_probe(const std::string& text) {
-  coulomb::Point point{};
-  std::string_view rest = text;
-  for (double& value : point) {
-    const bool is_last = &value == &point.back();
-    std::string_view part = rest.substr(0, is_last ? rest.npos : rest.find(','));
-    rest.remove_prefix(std::min(rest.size(), part.size() + 1));
-    part.remove_prefix(std::min(part.size(), part.find_first_not_of(" +")));
-    part = part.substr(0, part.find_last_not_of(' ') + 1);
-    const auto [stop, error] = std::from_chars(part.data(), part.data() + part.size(), value);
-    if (error != std::errc{} || stop != part.data() + part.size() || !std::isfinite(value))
-      throw InputError(fmt::format("--probe must be three finite numbers X,Y,Z, not \"{}\"", text));
-  }
-  return point;
+  const std::vector<double> numbers = numbers_between_commas(text);
+  if (numbers.size() == 3) return {numbers[0], numbers[1], numbers[2]};
+  throw InputError(fmt::format("--probe must be three finite numbers X,Y,Z, not \"{}\"", text));
 }
 
 struct CoulombFlags {
@@ -252,6 +241,7 @@ void run(const CoulombFlags& flags) {
 Command coulomb_command() {
   const auto values = std::make_shared<CoulombFlags>();
   return {"coulomb", "Find the Coulomb energy and potential of Gaussian charges",
+          "--generate 2 --threshold 1e-4 --probe 0,0,1",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

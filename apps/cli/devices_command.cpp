@@ -66,7 +66,7 @@ void run(const DriverFlags& flags) {
 
 Command devices_command() {
   const auto values = std::make_shared<DriverFlags>();
-  return {"devices", "List the CPU and the OpenCL devices, and test how each can be fed",
+  return {"devices", "List the CPU and the OpenCL devices, and test how each can be fed", "--json",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

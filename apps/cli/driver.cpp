@@ -38,7 +38,7 @@ constexpr std::array<RuntimeFlag, 13> runtime_flags{{
     {"group-size", "N", "Work-items a group"},
     {"groups", "N", "The most work-groups a launch asks for"},
     {"disable", "FEATURE[,...]",
-     "svm, host-buffers, copy-overlap, f64, int64-atomics, ptx, avx512, avx2"},
+     "svm, host-buffer, copy-overlap, f64, int64-atomics, ptx, avx512, avx2"},
     {"cache-dir", "FOLDER", "Where built programs are kept; empty keeps none"},
     {"checkpoint-seconds", "S", "How often to save what only devices have (default: 30)"},
 }};
@@ -117,13 +117,6 @@ bool same_file(const std::string& a, const std::string& b) {
                                               fs::weakly_canonical(fs::absolute(b), ignored);
 }
 
-void check_output(const std::string& file, std::string_view flag, std::string_view extension) {
-  if (file.empty()) return;
-  if (io::extension_of(file) != extension)
-    throw InputError(fmt::format("{}: the name for {} must end in {}", file, flag, extension));
-  io::AtomicFile::check_writable(file);
-}
-
 Options options_of(const SolverFlags& flags) {
   Options options = flags.options;
   if (flags.reproducible) options.reproducible = true;
@@ -132,6 +125,13 @@ Options options_of(const SolverFlags& flags) {
 }
 
 }  // namespace
+
+void check_output(const std::string& file, std::string_view flag, std::string_view extension) {
+  if (file.empty()) return;
+  if (io::extension_of(file) != extension)
+    throw InputError(fmt::format("{}: the name for {} must end in {}", file, flag, extension));
+  io::AtomicFile::check_writable(file);
+}
 
 void DriverFlags::declare(Flags& flags) {
   flags.section("Output");
@@ -223,6 +223,17 @@ void Driver::report(Json result, std::string_view summary) {
   } else {
     fmt::print("{}\n{}", summary, run_summary(report, seconds));
   }
+}
+
+void Phase::run(const std::function<void()>& step) {
+  const double compiled_before = driver_->runtime().report().compile_seconds;
+  double elapsed = 0;
+  driver_->solving([&] {
+    const Stopwatch stopwatch(elapsed);
+    step();
+  });
+  const double compiling = driver_->runtime().report().compile_seconds - compiled_before;
+  seconds_ += std::max(0.0, elapsed - compiling);
 }
 
 }  // namespace scfree::cli

@@ -40,6 +40,10 @@ struct SolverFlags : DriverFlags {
                      const std::function<void(const std::string&)>& check_result = {}) const;
 };
 
+/// Throws `InputError` unless the `file` for `flag`, if there is one, has this extension and can be
+/// written.
+void check_output(const std::string& file, std::string_view flag, std::string_view extension);
+
 /// Prints `value` as a command's whole output.
 void print_json(const Json& value);
 
@@ -100,6 +104,21 @@ class Driver {
   int threads_ = 1;
   double read_seconds_ = 0;
   double solve_seconds_ = 0;
+};
+
+/// A part of the driver's compute time.
+class Phase {
+ public:
+  explicit Phase(Driver& driver) : driver_(&driver) {}
+
+  /// Calls `step`, and counts its time.
+  void run(const std::function<void()>& step);
+  /// Without the waits for device programs.
+  double seconds() const { return seconds_; }
+
+ private:
+  Driver* driver_;
+  double seconds_ = 0;
 };
 
 }  // namespace scfree::cli

@@ -40,7 +40,8 @@ struct EmFlags {
                  settings.tolerance);
     table.declare(flags);
     flags.section("Output");
-    flags.text("--labels", "OUT", "Write each row's likeliest component as .csv or .npy", labels);
+    flags.text("-o,--labels", "OUT", "Write each row's likeliest component as .csv or .npy",
+               labels);
     driver.declare(flags, "Draw the components as ellipses");
   }
 
@@ -148,7 +149,8 @@ void run(const EmFlags& flags) {
 Command em_command() {
   const auto values = std::make_shared<EmFlags>();
   return {"em", "Fit a mixture of Gaussians to the rows of a table",
-          [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
+          "points.csv -k 3 --labels labels.csv", [values](Flags& flags) { values->declare(flags); },
+          [values] { run(*values); }};
 }
 
 }  // namespace scfree::cli

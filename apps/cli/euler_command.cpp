@@ -9,8 +9,8 @@
 
 #include <scfree/error.hpp>
 
-#include "cli/input.hpp"
 #include "cli/layout.hpp"
+#include "cli/whole_input.hpp"
 #include "euler/euler.hpp"
 #include "euler/example_mesh.hpp"
 #include "euler/flow_plot.hpp"
@@ -26,14 +26,7 @@ using euler::Solution;
 constexpr double f32_tolerance = 1e-5;
 
 std::vector<std::string> split_names(const std::string& list) {
-  std::vector<std::string> names(1);
-  for (const char letter : list) {
-    if (letter == ',') {
-      names.emplace_back();
-    } else {
-      names.back() += letter;
-    }
-  }
+  std::vector<std::string> names = split_at_commas(list);
   if (std::ranges::count(names, "") > 0)
     throw InputError(fmt::format("--wall must be names between commas, not \"{}\"", list));
   return names;
@@ -44,8 +37,7 @@ struct EulerFlags {
   std::string order = "2";
   double tolerance = -1;  ///< Negative unless it is given.
   std::vector<std::string> walls;
-  InputFlags input;
-  int example_size = 0;  ///< 0 unless it is given.
+  WholeInputFlags input;
   std::string output;
   SolverFlags driver;
 
@@ -61,13 +53,9 @@ struct EulerFlags {
         fmt::format("Stop at this density residual over the first (default: {}; {} in f32)",
                     given.tolerance, f32_tolerance),
         tolerance);
-    flags.section("Input");
-    flags.text("MESH", "", "SU2, or Gmsh 2.2 or 4.1; without one, a generated airfoil", input.file);
-    flags.number("--generate", 1,
-                 fmt::format("The points round the generated airfoil (default: {})",
-                             euler::default_airfoil_size),
-                 example_size);
-    flags.choice("--precision", {"f32", "f64"}, "Default: f64", input.precision);
+    input.declare(flags, "An SU2 mesh, or Gmsh 2.2 or 4.1",
+                  fmt::format("The points round the example's airfoil (default: {})",
+                              euler::default_airfoil_size));
     flags.section("Output");
     flags.text("-o,--output", "OUT", "Write the flow at each node as .vtu or .csv", output);
     driver.declare(flags, "Draw the pressure and the residual's history");
@@ -89,8 +77,7 @@ struct EulerFlags {
   bool needs_flow() const { return !output.empty() || !driver.plot.empty(); }
 
   void check() const {
-    if (!input.file.empty() && example_size > 0)
-      throw InputError("give a file or --generate, not both");
+    input.check();
     settings().check();
     driver.check_outputs(std::array{input.file}, std::array{output}, euler::check_flow_output);
   }
@@ -116,7 +103,8 @@ void note_no_wall(Console& console, const io::CellMesh& mesh) {
 
 io::CellMesh read_input(Driver& driver, const EulerFlags& flags) {
   const std::string path = input_path(driver, flags.input.file);
-  const int size = flags.example_size > 0 ? flags.example_size : euler::default_airfoil_size;
+  const int size =
+      flags.input.example_size > 0 ? flags.input.example_size : euler::default_airfoil_size;
   io::CellMesh mesh = driver.reading(
       [&] { return path.empty() ? euler::airfoil_mesh(size) : io::read_mesh(path); });
   if (path.empty()) {
@@ -184,7 +172,7 @@ Json json_of(const Settings& settings, const Plan& plan, const Solution& solutio
           {"residual", solution.residuals.back()},
           {"iterations", solution.residuals.size()},
           {"converged", solution.converged},
-          {"setup_seconds", plan.seconds}};
+          {"phase_seconds", {{"setup", plan.seconds}}}};
 }
 
 void run(const EulerFlags& flags) {
@@ -218,6 +206,7 @@ void run(const EulerFlags& flags) {
 Command euler_command() {
   const auto values = std::make_shared<EulerFlags>();
   return {"euler", "Find the steady inviscid flow on a mesh, with its lift and drag",
+          "airfoil.su2 --mach 0.8 --aoa 1.25 --wall airfoil -o flow.vtu",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

@@ -68,6 +68,7 @@ void run(const HeatFlags& flags) {
 Command heat3d_command() {
   const auto values = std::make_shared<HeatFlags>();
   return {"heat3d", "Let heat spread through a 3-D grid",
+          "block.npy --steps 500 --boundary clamp -o block.vti",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

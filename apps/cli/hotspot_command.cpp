@@ -113,6 +113,7 @@ void run(const HotspotFlags& flags) {
 Command hotspot_command() {
   const auto values = std::make_shared<HotspotFlags>();
   return {"hotspot", "Follow a chip's temperature, in Rodinia's model",
+          "temperature.txt power.txt --steps 100 --plot chip.svg",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

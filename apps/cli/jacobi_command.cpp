@@ -118,6 +118,7 @@ void run(const JacobiFlags& flags) {
 Command jacobi_command() {
   const auto values = std::make_shared<JacobiFlags>();
   return {"jacobi", "Relax a 2-D grid: each cell gets the mean of its 4 neighbours",
+          "plate.csv --tolerance 1e-6 -o relaxed.npy",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

@@ -41,7 +41,7 @@ struct KmeansFlags {
                  settings.tolerance);
     table.declare(flags);
     flags.section("Output");
-    flags.text("--labels", "OUT", "Write each row's cluster, from 0, as .csv or .npy", labels);
+    flags.text("-o,--labels", "OUT", "Write each row's cluster, from 0, as .csv or .npy", labels);
     flags.text("--centers", "OUT", "Write the centres as .csv or .npy", centres);
     driver.declare(flags, "Draw the clusters");
   }
@@ -194,7 +194,7 @@ void run(const KmeansFlags& flags) {
 
 Command kmeans_command() {
   const auto values = std::make_shared<KmeansFlags>();
-  return {"kmeans", "Cluster the rows of a table",
+  return {"kmeans", "Cluster the rows of a table", "points.csv -k 3 --labels labels.csv",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

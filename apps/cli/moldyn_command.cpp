@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -29,15 +28,8 @@ constexpr int melt_steps = 200;
 constexpr double melt_temperature = 1.44;
 
 Box parse_box(const std::string& given) {
-  std::vector<double> sides;
-  for (std::size_t begin = 0; begin <= given.size();) {
-    const std::size_t end = std::min(given.find(',', begin), given.size());
-    double side = 0;
-    const auto [stop, error] = std::from_chars(given.data() + begin, given.data() + end, side);
-    sides.push_back(error == std::errc{} && stop == given.data() + end ? side : 0);
-    begin = end + 1;
-  }
-  if (std::ranges::all_of(sides, [](double side) { return std::isfinite(side) && side > 0; })) {
+  const std::vector<double> sides = numbers_between_commas(given);
+  if (std::ranges::all_of(sides, [](double side) { return side > 0; })) {
     if (sides.size() == 1) return {sides[0], sides[0], sides[0]};
     if (sides.size() == 3) return {sides[0], sides[1], sides[2]};
   }
@@ -82,7 +74,7 @@ struct MoldynFlags {
       throw InputError("--dt must be above 0; to only evaluate, pass --steps 0");
     if (settings.cutoff == 0) throw InputError("--cutoff must be above 0");
     driver.check_outputs(std::array{input.file}, std::array{output},
-                         [](const std::string& file) { check_result_file(file, ".xyz"); });
+                         [](const std::string& file) { check_output(file, "-o", ".xyz"); });
   }
 
   bool melts_example() const { return input.file.empty() && steps < 0; }
@@ -185,23 +177,23 @@ std::string summary_of(const MoldynFlags& flags, const Outcome& outcome) {
 }
 
 Json json_of(const MoldynFlags& flags, const Outcome& outcome) {
-  return {{"atoms", outcome.atoms},
-          {"box", outcome.box},
-          {"precision", flags.input.precision_name()},
-          {"cutoff", flags.settings.cutoff},
-          {"dt", flags.settings.dt},
-          {"steps", flags.step_count()},
-          {"potential_energy", outcome.last.potential},
-          {"kinetic_energy", outcome.last.kinetic},
-          {"total_energy", outcome.last.total()},
-          {"virial", outcome.last.virial},
-          {"temperature", outcome.temperature()},
-          {"pressure", outcome.pressure()},
-          {"first_total_energy", outcome.first.total()},
-          {"energy_drift", outcome.drift()},
-          {"neighbor_builds", outcome.builds},
-          {"setup_seconds", outcome.setup_seconds},
-          {"stepping_seconds", outcome.stepping_seconds}};
+  return {
+      {"atoms", outcome.atoms},
+      {"box", outcome.box},
+      {"precision", flags.input.precision_name()},
+      {"cutoff", flags.settings.cutoff},
+      {"dt", flags.settings.dt},
+      {"steps", flags.step_count()},
+      {"potential_energy", outcome.last.potential},
+      {"kinetic_energy", outcome.last.kinetic},
+      {"total_energy", outcome.last.total()},
+      {"virial", outcome.last.virial},
+      {"temperature", outcome.temperature()},
+      {"pressure", outcome.pressure()},
+      {"first_total_energy", outcome.first.total()},
+      {"energy_drift", outcome.drift()},
+      {"neighbor_builds", outcome.builds},
+      {"phase_seconds", {{"setup", outcome.setup_seconds}, {"solve", outcome.stepping_seconds}}}};
 }
 
 /// The steps between looks at the simulation. Each look costs a pass over the atoms.
@@ -294,6 +286,7 @@ void run(const MoldynFlags& flags) {
 Command moldyn_command() {
   const auto values = std::make_shared<MoldynFlags>();
   return {"moldyn", "Move Lennard-Jones atoms in a periodic box",
+          "liquid.xyz --box 5 --temperature 0.85 --steps 100 -o last.xyz",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -21,15 +22,16 @@ namespace {
 
 using plot::RankedVertex;
 
-constexpr int example_scale = 16;
+constexpr int example_vertices = 1 << 16;
 constexpr int example_edges_per_vertex = 16;
 constexpr double usual_tolerance = 1e-6;
 constexpr int usual_iterations = 1000;
 
 struct PagerankFlags {
   double damping = pagerank::Settings().damping;
-  int iterations = -1;    ///< Negative unless it is given.
-  double tolerance = -1;  ///< The same.
+  int iterations = -1;      ///< Negative unless it is given.
+  int max_iterations = -1;  ///< The same.
+  double tolerance = -1;    ///< The same.
   bool undirected = false;
   std::string vertices;
   std::uint64_t seed = 0;
@@ -40,15 +42,16 @@ struct PagerankFlags {
 
   void declare(Flags& flags) {
     flags.number("--damping", 0.0, "The chance of following an edge", damping);
-    flags.number("--iterations", 0,
-                 fmt::format("Exactly so many, or with --tolerance the most (default: at most {})",
-                             usual_iterations),
-                 iterations);
+    flags.number("--iterations", 0, "Exactly so many, or with --tolerance the most", iterations);
+    flags.number("--max-iterations", 0,
+                 fmt::format("The most iterations (default: {})", usual_iterations),
+                 max_iterations);
     flags.number("--tolerance", 0.0,
                  fmt::format("Stop at this L1 change of the ranks (default: {})", usual_tolerance),
                  tolerance);
     input.declare(flags, "Matrix Market or an edge list",
-                  fmt::format("The example has 2^N vertices (default: {})", example_scale));
+                  fmt::format("The example's vertices, rounded up to a power of 2 (default: {})",
+                              example_vertices));
     flags.number<std::uint64_t>("--seed", 0, "Seeds the example", seed);
     flags.toggle("--undirected", "Add the reverse of each edge", undirected);
     flags.text("--vertices", "FILE", "All of an edge list's vertices, one id a line", vertices);
@@ -60,6 +63,8 @@ struct PagerankFlags {
 
   void check() const {
     input.check();
+    if (iterations >= 0 && max_iterations >= 0)
+      throw InputError("give --iterations or --max-iterations, not both");
     if (damping > 1)
       throw InputError(fmt::format("--damping must be from 0 to 1, not {}", damping));
     if (input.file.empty() && (undirected || !vertices.empty())) {
@@ -67,12 +72,13 @@ struct PagerankFlags {
                                    undirected ? "--undirected" : "--vertices"));
     }
     driver.check_outputs(std::array{input.file, vertices}, std::array{output},
-                         [](const std::string& file) { check_result_file(file, ".csv"); });
+                         [](const std::string& file) { check_output(file, "-o", ".csv"); });
   }
 
   pagerank::Settings settings() const {
+    const int most = std::max(iterations, max_iterations);
     pagerank::Settings settings{.damping = damping,
-                                .iterations = iterations >= 0 ? iterations : usual_iterations};
+                                .iterations = most >= 0 ? most : usual_iterations};
     if (iterations < 0) settings.tolerance = usual_tolerance;
     if (tolerance >= 0) settings.tolerance = tolerance;
     return settings;
@@ -89,12 +95,15 @@ io::Graph graph_of(Driver& driver, const PagerankFlags& flags) {
     driver.console().notes(graph.notes);
     return graph;
   }
-  const int scale = flags.input.example_size > 0 ? flags.input.example_size : example_scale;
+  const unsigned vertices =
+      flags.input.example_size > 0 ? flags.input.example_size : example_vertices;
+  const int scale = std::max(1, static_cast<int>(std::bit_width(vertices - 1)));
   io::Graph graph = driver.reading([&] {
     return io::rmat_graph(scale, example_edges_per_vertex, flags.seed, driver.threads());
   });
   driver.console().note(fmt::format(
-      "no file was given, so this is a generated example: an R-MAT graph of scale {}", scale));
+      "no file was given, so this is a generated example: an R-MAT graph of {} vertices",
+      grouped(Index{1} << scale)));
   return graph;
 }
 
@@ -148,16 +157,16 @@ std::string summary_of(const PagerankFlags& flags, const Ranked& outcome) {
 Json json_of(const PagerankFlags& flags, const Ranked& outcome) {
   Json top = Json::array();
   for (const auto& [id, rank] : outcome.top) top.push_back({{"vertex", id}, {"rank", rank}});
-  return {{"vertices", outcome.vertices},
-          {"edges", outcome.edges},
-          {"precision", flags.input.precision_name()},
-          {"damping", flags.damping},
-          {"iterations", outcome.progress.iterations},
-          {"residual", outcome.progress.change},
-          {"converged", outcome.progress.converged},
-          {"top", top},
-          {"setup_seconds", outcome.setup_seconds},
-          {"iterating_seconds", outcome.iterating_seconds}};
+  return {
+      {"vertices", outcome.vertices},
+      {"edges", outcome.edges},
+      {"precision", flags.input.precision_name()},
+      {"damping", flags.damping},
+      {"iterations", outcome.progress.iterations},
+      {"residual", outcome.progress.change},
+      {"converged", outcome.progress.converged},
+      {"top", top},
+      {"phase_seconds", {{"setup", outcome.setup_seconds}, {"solve", outcome.iterating_seconds}}}};
 }
 
 /// Frees the graph's edges once the solver has its part, and all of it except on the leading rank,
@@ -220,7 +229,7 @@ void run(const PagerankFlags& flags) {
 
 Command pagerank_command() {
   const auto values = std::make_shared<PagerankFlags>();
-  return {"pagerank", "Rank the vertices of a graph",
+  return {"pagerank", "Rank the vertices of a graph", "links.txt -o ranks.csv",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

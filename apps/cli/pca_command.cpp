@@ -22,12 +22,12 @@ struct PcaFlags {
   SolverFlags driver;
 
   void declare(Flags& flags) {
-    flags.number("--components", 1, "How many to keep (default: one for each column)",
+    flags.number("-k,--components", 1, "How many to keep (default: one for each column)",
                  settings.components);
     flags.toggle("--standardize", "Scale each column to variance 1 first", settings.standardize);
     table.declare(flags);
     flags.section("Output");
-    flags.text("--scores", "OUT", "Write each row's coordinates as .csv or .npy", scores);
+    flags.text("-o,--scores", "OUT", "Write each row's coordinates as .csv or .npy", scores);
     driver.declare(flags, "Draw each component's share of the variance");
   }
 };
@@ -98,6 +98,7 @@ void run(const PcaFlags& flags) {
 Command pca_command() {
   const auto values = std::make_shared<PcaFlags>();
   return {"pca", "Find the principal components of a table",
+          "points.csv --components 2 --scores scores.csv --plot scree.svg",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

@@ -46,7 +46,7 @@ void run(const SobelFlags& flags) {
 
 Command sobel_command() {
   const auto values = std::make_shared<SobelFlags>();
-  return {"sobel", "Find the edges in a picture or any 2-D grid",
+  return {"sobel", "Find the edges in a picture or any 2-D grid", "photo.png -o edges.png",
           [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 

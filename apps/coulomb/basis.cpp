@@ -74,7 +74,7 @@ void Basis::transform(std::span<double> node, int factor) const {
   const tensor::Term term{
       .weight = 1, .tensor = 0, .ranks = {}, .factors = {factor, factor, factor}};
   tensor::transform_on_cpu({.edge = 2 * order_}, std::span(&term, 1), given.data(),
-                           filters_.table().values().data(), node.data());
+                           filters_.table().read().data(), node.data());
 }
 
 template <class Visit>

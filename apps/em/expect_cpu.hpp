@@ -5,6 +5,8 @@
 
 #include "em/shape.hpp"
 
+#include "tuned/sizes.hpp"
+
 namespace scfree::em {
 
 /// A responsibility with a lower logarithm counts as 0, which keeps slow subnormals out of the
@@ -14,12 +16,7 @@ inline constexpr int negligible = -60;
 /// Of any vector.
 inline constexpr Index most_lanes = 16;
 
-/// A device's order of summation: in each grain, every `slices`-th row in turn, and then the
-/// slices.
-struct Order {
-  Index grain = 0;  ///< 0 if any order will do.
-  Index slices = 0;
-};
+using tuned::Order;
 
 /// The operands of the block function in expect.cpp.
 template <class T>

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ranges>
 
 #include "io/basic_grid.hpp"
 
@@ -35,7 +34,9 @@ struct GeneratedCells {
 
 std::vector<std::int64_t> parse_extents(std::string_view size, int dimensions) {
   std::vector<std::int64_t> extents;
-  for (const auto part : std::views::split(size, 'x')) {
+  for (std::size_t begin = 0; begin <= size.size();) {
+    const std::string_view part = size.substr(begin, size.find('x', begin) - begin);
+    begin += part.size() + 1;
     const char* const end = part.data() + part.size();
     std::int64_t extent = 0;
     extents.push_back(std::from_chars(part.data(), end, extent).ptr == end ? extent : 0);

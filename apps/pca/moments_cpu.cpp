@@ -149,8 +149,8 @@ class Block {
     }
     HWY_ALIGN std::array<T, lanes> values;
     hn::Store(sums, Reals{}, values.data());
-    double* totals = &task_->totals[row * stride_ + panel_index * lanes];
-    for (Index lane = 0; lane < lanes; ++lane) totals[lane] += values[lane];
+    task_->totals.add_across(row * stride_ + panel_index * lanes, lanes,
+                             [&](Index lane) { return values[lane]; });
   }
 
   const CpuTask<T>* task_;

@@ -14,12 +14,7 @@ constexpr Index totals_stride(Index width) { return tuned::round_up(width, 16); 
 /// The most rows that are summed in the points' own precision.
 inline constexpr Index longest_run = 320;
 
-/// A device's order of summation: in each grain, every `slices`-th row in turn, and then the
-/// slices.
-struct Order {
-  Index grain = 0;  ///< 0 if any order will do.
-  Index slices = 1;
-};
+using tuned::Order;
 
 template <class T>
 struct CpuTask {

@@ -89,7 +89,7 @@ Transform::Bounds Transform::bounds_of(const Shared<double>& tensors,
     throw InputError(fmt::format("this transform takes factors of edge {}, not {}", shape_.edge,
                                  factors.edge()));
   }
-  return {static_cast<int>(std::ssize(tensors.values()) / shape_.size()), factors.count(),
+  return {static_cast<int>(std::ssize(tensors.read()) / shape_.size()), factors.count(),
           most_rank(shape_.edge)};
 }
 

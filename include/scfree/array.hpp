@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <type_traits>
@@ -30,6 +31,12 @@ class Array {
   Array(Runtime& runtime, Index rows, Index columns = 1)
       : untyped_(runtime, rows, columns, sizeof(T)) {}
 
+  /// A copy of `values`, as rows of `columns`.
+  Array(Runtime& runtime, std::span<const T> values, Index columns = 1)
+      : Array(runtime, detail::UntypedArray::rows_in(std::ssize(values), columns), columns) {
+    std::ranges::copy(values, write().begin());
+  }
+
   /// Uses the caller's memory, which must outlive the array. Call `write` before changing that
   /// memory, so that devices drop their copies. Loops write their outputs through to it.
   static Array view(Runtime& runtime, std::span<T> values, Index columns = 1) {
@@ -56,7 +63,9 @@ class Array {
     return Array({runtime, rows, columns, sizeof(T), std::move(untyped)});
   }
 
+  /// Of all ranks together.
   Index rows() const { return untyped_.rows(); }
+  /// The values in a row.
   Index columns() const { return untyped_.columns(); }
 
   /// The current values, row by row.

@@ -1,7 +1,6 @@
 // Batched tasks: many small ones, each with a preprocess, a compute step and a postprocess.
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <functional>
 #include <memory>
@@ -10,17 +9,13 @@
 
 #include <scfree/batch_options.hpp>
 #include <scfree/block_function.hpp>
+#include <scfree/detail/export.hpp>
 #include <scfree/detail/task_binding.hpp>
-#include <scfree/export.hpp>
 #include <scfree/function.hpp>
 #include <scfree/runtime.hpp>
 #include <scfree/shared.hpp>
 
 namespace scfree {
-
-namespace detail {
-struct BatcherAccess;
-}
 
 /// Runs tasks on this rank's workers while the caller goes on. Any thread may use it. From a
 /// `submit` until the next `wait` it has the runtime to itself, as a loop does.
@@ -29,6 +24,7 @@ struct BatcherAccess;
 /// every `wait`, and every `submit` but those of tasks, throws that exception.
 class SCFREE_API Batcher {
  public:
+  /// Throws `InputError` for a bad option.
   explicit Batcher(Runtime& runtime, const BatchOptions& options = {});
   Batcher(const Batcher&) = delete;
   Batcher& operator=(const Batcher&) = delete;
@@ -82,44 +78,24 @@ class TaskKind {
   detail::UntypedKind untyped_;
 };
 
-namespace detail {
-
-struct BatcherAccess {
-  template <class... Parameters, class... Given>
-  static TaskKind<Parameters...> add_kind(Batcher& batcher, TaskFunction function,
-                                          Signature<Parameters...> signature,
-                                          const Given&... given) {
-    static_assert(accepts<TaskBinding, Given...>(signature),
-                  "pass one argument for each of the function's parameters: scfree::Columns{n} for "
-                  "an In, an Out or a Table, and for anything else its value");
-    const auto add_bound = [&](const TaskBinding<Parameters>&... bindings) {
-      const std::array<Argument, sizeof...(Parameters)> arguments{bindings.argument()...};
-      function.arguments = arguments;
-      return TaskKind<Parameters...>(batcher.add_kind(function));
-    };
-    return add_bound(TaskBinding<Parameters>(given)...);
-  }
-};
-
-}  // namespace detail
-
 /// A kind of task whose compute step is one call of `function`, on one work-item of a device. There
 /// is one argument for each of its parameters: `Columns` for an `In`, an `Out` or a `Table`, and
-/// for anything else the value. `real` is `double` if a parameter is of `real`.
-template <class Code, bool UsesLanes, class... Arguments>
+/// for anything else the value. In `task_kind<float>`, the function's `real` is `float`; else it
+/// is `double` if a parameter is of `real`.
+template <std::floating_point Wanted = double, class Code, bool UsesLanes, class... Arguments>
 auto task_kind(Batcher& batcher, const detail::ElementFunction<Code, UsesLanes>& function,
                const Arguments&... arguments) {
   using Function = detail::ElementFunction<Code, UsesLanes>;
   using Single = typename Function::template Parameters<detail::Scalar, float>;
   using Double = typename Function::template Parameters<detail::Scalar, double>;
-  using Real = std::conditional_t<std::same_as<Single, Double>, float, double>;
+  using Real = std::conditional_t<std::same_as<Single, Double>, float, Wanted>;
   return detail::BatcherAccess::add_kind(
       batcher,
       {.source = &function.source,
        .identity = function.identity(),
        .real = detail::device_type<Real>(),
        .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>},
-      Double{}, arguments...);
+      typename Function::template Parameters<detail::Scalar, Real>{}, arguments...);
 }
 
 /// The same with a block function, which is called for one task at a time, as its element 0: on a

@@ -6,7 +6,7 @@ namespace scfree {
 
 /// The length of an array's rows, where a batched function has an `In`, an `Out` or a `Table`.
 struct Columns {
-  Index count = 1;
+  Index count = 1;  ///< The values in a row.
 };
 
 /// How a `Batcher` gathers tasks, and how much memory it may take.

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <scfree/export.hpp>
+#include <scfree/detail/export.hpp>
 
 namespace scfree {
 
@@ -29,8 +29,9 @@ class SCFREE_API Cluster {
   /// This process, whatever has started it.
   static Cluster alone();
 
-  /// From 0.
+  /// This process, from 0.
   int rank() const;
+  /// How many ranks there are.
   int size() const;
 
   /// Runs `step`, and if it throws on any rank, throws on all, so that none waits for ever. A rank

@@ -2,11 +2,12 @@
 
 #include <stdexcept>
 
-#include <scfree/export.hpp>
+#include <scfree/detail/export.hpp>
 
 namespace scfree {
 
-/// The base of everything that the library throws.
+/// The base of everything that the library throws, but for `std::bad_alloc` from a small
+/// allocation.
 class SCFREE_API Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

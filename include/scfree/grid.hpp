@@ -33,7 +33,16 @@ class Grid {
   Grid(Runtime& runtime, const std::vector<Index>& extents, const Reader& reader = {})
       : untyped_(runtime, extents, sizeof(T), untyped(reader)) {}
 
+  /// A copy of `values`, one for each cell. Collective: every rank passes them all.
+  Grid(Runtime& runtime, const std::vector<Index>& extents, std::span<const T> values)
+      : Grid(runtime, extents) {
+    untyped_.check_fills(std::ssize(values));
+    assign(values);
+  }
+
+  /// The cells along each axis, slowest first.
   const std::vector<Index>& extents() const { return untyped_.extents(); }
+  /// Of all ranks together.
   Index cells() const { return untyped_.cells(); }
 
   /// A copy of the current values, from whichever ranks have them. Collective.

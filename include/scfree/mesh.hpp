@@ -14,10 +14,6 @@
 
 namespace scfree {
 
-namespace detail {
-struct MeshAccess;
-}
-
 /// The plan for loops over edges that each join `Arity` nodes: 2 in a graph, 4 for tetrahedra. It
 /// renumbers and divides the nodes, but callers see only their own numbering. Each rank keeps only
 /// its part. Copies stand for the same mesh.
@@ -30,10 +26,13 @@ class Mesh {
   /// rank passes the whole mesh.
   Mesh(Runtime& runtime, Index nodes, std::span<const int> ends, const MeshOptions& options = {})
       : untyped_(runtime, nodes, Arity, ends, options) {}
+  /// The same with 64-bit numbers.
   Mesh(Runtime& runtime, Index nodes, std::span<const Index> ends, const MeshOptions& options = {})
       : untyped_(runtime, nodes, Arity, ends, options) {}
 
+  /// Of all ranks together.
   Index nodes() const { return untyped_.count(detail::Location::nodes); }
+  /// Of all ranks together.
   Index edges() const { return untyped_.count(detail::Location::edges); }
 
  private:
@@ -45,19 +44,8 @@ class Mesh {
   detail::UntypedMesh untyped_;
 };
 
-namespace detail {
-
-struct MeshAccess {
-  template <class MeshOrArray>
-  static const auto& untyped(const MeshOrArray& given) {
-    return given.untyped_;
-  }
-};
-
-}  // namespace detail
-
-/// A row of `Columns` values for each node or each edge of a mesh; see `Nodes` and `Edges`. Rows
-/// stay where they were last computed. Everything here is collective.
+/// A row of `Columns` values for each node or each edge of a mesh; name it as `Nodes` or `Edges`.
+/// Rows stay where they were last computed. Everything here is collective.
 template <detail::Location Where, class T, int Columns>
 class MeshArray {
   static_assert(std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
@@ -69,10 +57,16 @@ class MeshArray {
   template <int Arity>
   explicit MeshArray(const Mesh<Arity>& mesh)
       : untyped_(detail::MeshAccess::untyped(mesh), Where, Columns, sizeof(T)) {}
+  /// A copy of `values`, as for `assign`.
   template <int Arity>
   MeshArray(const Mesh<Arity>& mesh, std::span<const T> values) : MeshArray(mesh) {
     assign(values);
   }
+
+  /// The mesh's nodes or edges.
+  Index rows() const { return untyped_.mesh().count(Where); }
+  /// The values in a row.
+  static constexpr Index columns() { return Columns; }
 
   /// Sets every row, in the caller's numbering. Every rank passes the same values.
   void assign(std::span<const T> values) { untyped_.assign(values.data(), std::ssize(values)); }
@@ -93,9 +87,11 @@ class MeshArray {
   detail::UntypedMeshArray untyped_;
 };
 
+/// `Columns` values for each node of a mesh.
 template <class T, int Columns = 1>
 using Nodes = MeshArray<detail::Location::nodes, T, Columns>;
 
+/// `Columns` values for each edge of a mesh.
 template <class T, int Columns = 1>
 using Edges = MeshArray<detail::Location::edges, T, Columns>;
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <scfree/cluster.hpp>
-#include <scfree/export.hpp>
+#include <scfree/detail/export.hpp>
 #include <scfree/range.hpp>
 
 namespace scfree {
@@ -36,7 +36,7 @@ enum class Transport {
 /// A capability that the runtime uses where it finds it.
 enum class Feature {
   svm,            ///< Fine-grained shared virtual memory with atomics.
-  host_buffers,   ///< NVIDIA's host-located buffers.
+  host_buffer,    ///< NVIDIA's host-located buffers.
   copy_overlap,   ///< Copies beside a running kernel.
   f64,            ///< Doubles on a device.
   int64_atomics,  ///< 64-bit atomics on a device.
@@ -45,8 +45,9 @@ enum class Feature {
   avx2,           ///< 256-bit lanes, and so the wider ones too.
 };
 
-/// What a `Runtime` may use. An option left unset is read from the environment variable of its
-/// name (`cpu_threads` from `SCFREE_CPU_THREADS`), and else takes its default.
+/// What a `Runtime` may use. An option left unset, other than the last two, is read from the
+/// environment variable of its name (`cpu_threads` from `SCFREE_CPU_THREADS`), and else takes its
+/// default. Messages name an option as a command line does: `--cpu-threads`.
 struct SCFREE_API Options {
   /// Default: `automatic`.
   std::optional<Path> device{};
@@ -79,7 +80,7 @@ struct SCFREE_API Options {
   /// Default: 30.
   std::optional<double> checkpoint_seconds{};
 
-  // These two have no spelling for `set`.
+  // These two have no environment variable, and no spelling for `set`.
 
   /// The ranks that share each loop. Default: `Cluster::world()`.
   std::optional<Cluster> cluster{};

@@ -1,5 +1,7 @@
 // The kinds of parameter that a loop's function takes. Any other type is a plain value, the same
-// for every element.
+// for every element. The macros that declare a function also know `Constant<int>`, a value that
+// devices compile in; the `Field` of sweep.hpp; and the `Ends`, `Add`, `Into` and `InOut` of
+// mesh_loops.hpp.
 #pragma once
 
 #include <scfree/detail/accessors.hpp>

@@ -9,10 +9,12 @@ using Index = std::int64_t;
 
 /// The indices from `begin` up to, but not including, `end`.
 struct Range {
-  Index begin = 0;
-  Index end = 0;
+  Index begin = 0;  ///< The first.
+  Index end = 0;    ///< One past the last.
 
+  /// How many they are.
   constexpr Index size() const { return end - begin; }
+  /// Whether there are none.
   constexpr bool empty() const { return end <= begin; }
   friend constexpr bool operator==(Range, Range) = default;
 };

@@ -39,11 +39,7 @@ template <class Code, bool UsesLanes, class... Arguments>
 void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& function,
             const ReduceOptions& options, Arguments&&... arguments) {
   using Function = detail::ElementFunction<Code, UsesLanes>;
-  using Single = typename Function::template Parameters<detail::Scalar, float>;
-  using Double = typename Function::template Parameters<detail::Scalar, double>;
-  using Real =
-      std::conditional_t<detail::wants_doubles<detail::Binding, Arguments...>(Single{}, Double{}),
-                         double, float>;
+  using Real = detail::RealFor<Function, detail::Binding, Arguments...>;
   const detail::ReductionLoop loop{
       .source = &function.source,
       .identity = Function::identity(),

@@ -9,16 +9,16 @@ namespace scfree {
 
 /// What the CPU pool or one device has done. Every figure is counted or timed.
 struct WorkerReport {
-  int rank = 0;
-  std::string name;
-  std::string kind;         ///< "cpu" or "opencl".
-  std::string path;         ///< "cpu", "fused" or "discrete".
-  std::string transport;    ///< "threads", "svm", "host-buffer" or "launch".
-  int slots = 0;            ///< Threads, or the most work-groups that a launch used.
-  Index tasks = 0;          ///< Tasks finished.
-  Index elements = 0;       ///< Elements in those tasks.
-  Index launches = 0;       ///< Times that its slots were set to work.
-  Index bytes_copied = 0;   ///< Array data copied to and from the device.
+  int rank = 0;            ///< The process that it belongs to.
+  std::string name;        ///< The processor's or the device's.
+  std::string kind;        ///< "cpu" or "opencl".
+  std::string path;        ///< "cpu", "fused" or "discrete".
+  std::string transport;   ///< "threads", "svm", "host-buffer" or "launch".
+  int slots = 0;           ///< Threads, or the most work-groups that a launch used.
+  Index tasks = 0;         ///< Ranges of elements that it took from its mailboxes and finished.
+  Index elements = 0;      ///< In those: rows, cells times steps, edges or nodes, or batched tasks.
+  Index launches = 0;      ///< Times that its slots were set to work.
+  Index bytes_copied = 0;  ///< Array data copied to and from the device.
   double busy_seconds = 0;  ///< Time during which it had a task in hand.
 };
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include <scfree/cluster.hpp>
-#include <scfree/export.hpp>
+#include <scfree/detail/export.hpp>
 #include <scfree/options.hpp>
 #include <scfree/report.hpp>
 
@@ -28,6 +28,7 @@ class SCFREE_API Runtime {
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
+  /// The ranks that share its loops.
   const Cluster& cluster() const { return cluster_; }
   /// `Options::reproducible`, or its environment variable.
   bool reproducible() const;

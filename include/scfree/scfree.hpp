@@ -1,10 +1,11 @@
-// The whole public API, except <scfree/mpi.hpp> and <scfree/translated.hpp>.
+// The whole public API, except <scfree/mpi.hpp> and <scfree/translated.h>.
 #pragma once
 
 #include <scfree/array.hpp>
 #include <scfree/batch.hpp>
 #include <scfree/batch_options.hpp>
 #include <scfree/block_function.hpp>
+#include <scfree/block_operands.hpp>
 #include <scfree/cluster.hpp>
 #include <scfree/devices.hpp>
 #include <scfree/error.hpp>
@@ -23,3 +24,4 @@
 #include <scfree/shared.hpp>
 #include <scfree/sweep.hpp>
 #include <scfree/sweep_options.hpp>
+#include <scfree/version.hpp>

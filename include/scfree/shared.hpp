@@ -18,13 +18,15 @@ class Shared {
   static_assert(std::is_trivially_copyable_v<T>, "shared values are copied as bytes");
 
  public:
+  /// Takes `values` over.
   explicit Shared(std::vector<T> values) : held_(std::make_shared<const Held>(std::move(values))) {}
   // There are no moves, which would leave an object without values.
   Shared(const Shared&) = default;
   Shared& operator=(const Shared&) = default;
   ~Shared() = default;
 
-  std::span<const T> values() const { return held_->values; }
+  /// The values, for as long as a copy of this lasts.
+  std::span<const T> read() const { return held_->values; }
 
  private:
   friend struct detail::SharedAccess;

@@ -1,6 +1,7 @@
 // The stencil pattern: every cell of a grid gets a new value from the old ones around it.
 #pragma once
 
+#include <concepts>
 #include <utility>
 
 #include <scfree/detail/binding.hpp>
@@ -32,11 +33,7 @@ template <class Code, class... Arguments>
 void sweep(Runtime& runtime, const detail::StencilFunction<Code>& stencil,
            const SweepOptions& options, Arguments&&... arguments) {
   using Function = detail::StencilFunction<Code>;
-  using Single = typename Function::template Parameters<detail::Scalar, float>;
-  using Double = typename Function::template Parameters<detail::Scalar, double>;
-  using Real =
-      std::conditional_t<detail::wants_doubles<detail::Binding, Arguments...>(Single{}, Double{}),
-                         double, float>;
+  using Real = detail::RealFor<Function, detail::Binding, Arguments...>;
   const detail::StencilLoop loop{
       .source = &stencil.source,
       .real = detail::device_type<Real>(),
@@ -48,6 +45,14 @@ void sweep(Runtime& runtime, const detail::StencilFunction<Code>& stencil,
   detail::bind_and_run(runtime, loop,
                        typename Function::template Parameters<detail::Scalar, Real>{},
                        std::forward<Arguments>(arguments)...);
+}
+
+/// The same with only a number of steps. Its type is deduced, so that `{}` stays the options.
+template <class Code, std::integral Steps, class... Arguments>
+void sweep(Runtime& runtime, const detail::StencilFunction<Code>& stencil, Steps steps,
+           Arguments&&... arguments) {
+  sweep(runtime, stencil, SweepOptions{static_cast<Index>(steps)},
+        std::forward<Arguments>(arguments)...);
 }
 
 }  // namespace scfree

@@ -15,9 +15,11 @@ enum class Boundary {
 
 /// How `scfree::sweep` applies a stencil.
 struct SweepOptions {
+  /// How many times each cell is updated.
   Index steps = 1;
   /// How far, along each axis, the function may read. Default: as far as it does.
   std::optional<int> radius{};
+  /// The same for every axis.
   Boundary boundary = Boundary::fixed;
 };
 

@@ -17,4 +17,11 @@ inline std::optional<int> launched_ranks() {
   return std::nullopt;
 }
 
+/// Whether `srun` has started several tasks, and told none of them of the others.
+inline bool is_unconnected_slurm_task() {
+  const char* const tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  return tasks != nullptr && std::atoi(tasks) > 1 && !launched_ranks() &&
+         std::getenv("SCFREE_CLUSTER") == nullptr;
+}
+
 }  // namespace scfree::detail

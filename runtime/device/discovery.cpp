@@ -61,7 +61,7 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
       .exact_division =
           (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .svm = (svm & live_svm) == live_svm && settings.allows(Feature::svm),
-      .host_buffers = has("cl_nv_create_buffer") && settings.allows(Feature::host_buffers),
+      .host_buffers = has("cl_nv_create_buffer") && settings.allows(Feature::host_buffer),
       .nvidia = has("cl_nv_compiler_options"),
       .ptx = generation >= 7,
       .mma = generation >= 8,

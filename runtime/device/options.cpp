@@ -83,7 +83,7 @@ auto parse_list(Text text, const Parse& parse) {
 
 Feature parse_feature(Text text) {
   return parse_choice<Feature>(text, {{"svm", Feature::svm},
-                                      {"host-buffers", Feature::host_buffers},
+                                      {"host-buffer", Feature::host_buffer},
                                       {"copy-overlap", Feature::copy_overlap},
                                       {"f64", Feature::f64},
                                       {"int64-atomics", Feature::int64_atomics},

@@ -56,15 +56,19 @@ ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer, HostBudg
   host_.values = static_cast<std::byte*>(pages_.get());
 }
 
+/// Another device's memory is aligned only by chance, on which a plan for two arrays cannot rest.
+bool ArrayData::can_wrap(const Device& device) const {
+  return sharer_ == nullptr && device.path() == Path::fused &&
+         MappedMirror::can_wrap(device, host_);
+}
+
 std::unique_ptr<Mirror> ArrayData::make_mirror(DeviceMemory& memory, Index segment_bytes,
                                                Index room) const {
   const Device& device = memory.device();
   if (host_.bytes() == 0) return std::make_unique<Mirror>();
   if (sharer_ == &device)
     return std::make_unique<Mirror>(Placement{live_->device(), host_.rows.begin});
-  if (device.path() == Path::fused && MappedMirror::can_wrap(device, host_)) {
-    return std::make_unique<MappedMirror>(device, host_, segment_bytes);
-  }
+  if (can_wrap(device)) return std::make_unique<MappedMirror>(device, host_, segment_bytes);
   return std::make_unique<StagedMirror>(memory, host_, std::min(segment_bytes, room));
 }
 
@@ -102,8 +106,7 @@ Mirror& ArrayData::window_mirror(DeviceMemory& memory, Range rows, Index room) {
 
 bool ArrayData::addressed_by(const Device& device) const {
   return sharer_ == &device ||
-         (device.path() == Path::fused && MappedMirror::can_wrap(device, host_) &&
-          host_.bytes() <= device.capabilities().largest_buffer_bytes);
+         (can_wrap(device) && host_.bytes() <= device.capabilities().largest_buffer_bytes);
 }
 
 Mirror* ArrayData::find_mirror(const DeviceMemory& memory) const {

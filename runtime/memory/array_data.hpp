@@ -55,6 +55,7 @@ class ArrayData {
     void operator()(void* pages) const;
   };
 
+  bool can_wrap(const Device& device) const;
   std::unique_ptr<Mirror> make_mirror(DeviceMemory& memory, Index segment_bytes, Index room) const;
   Mirror& replace_mirror(DeviceMemory& memory, Index segment_bytes, Index room);
 

@@ -3,9 +3,9 @@
 namespace scfree::detail {
 
 bool MappedMirror::can_wrap(const Device& device, HostRows host) {
-  constexpr std::uintptr_t page_bytes = 4096;
+  constexpr std::uintptr_t alignment = 4096;
   return device.capabilities().unified_memory && host.store == nullptr &&
-         reinterpret_cast<std::uintptr_t>(host.values) % page_bytes == 0;
+         reinterpret_cast<std::uintptr_t>(host.values) % alignment == 0;
 }
 
 Range MappedMirror::reach(Range claim, Access access) const {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include <scfree/detail/untyped_array.hpp>
+#include <scfree/detail/row_reader.hpp>
 #include <scfree/range.hpp>
 
 namespace scfree::detail {

@@ -16,7 +16,7 @@ bool travels_whole(const ArrayUse& use) {
 
 DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& job, int slots,
                            bool master_spins)
-    : accelerator_(&accelerator), kernel_(&kernel), job_(&job), slots_(slots) {
+    : GroupWorker(accelerator, kernel, slots, master_spins), job_(&job) {
   const Index room = prepare_mirrors(job.arrays(), accelerator.memory, job.workspace_bytes());
   for (const ArrayUse& use : job.arrays()) {
     Mirror& mirror = *use.array->find_mirror(accelerator.memory);
@@ -26,12 +26,11 @@ DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& jo
     streamed_row_bytes_ += use.array->host().row_bytes;
     most_windows_ = std::min(most_windows_, room / mirror.footprint());
   }
-  describe(master_spins);
+  plan_staging();
 }
 
-void DeviceWorker::describe(bool master_spins) {
+void DeviceWorker::plan_staging() {
   const Device& device = accelerator_->device;
-  traits_ = kernel_->traits(device, slots_, master_spins);
   if (streamed_row_bytes_ == 0 || !device.copy_overlap()) return;
   const Index pieces_in_a_claim = std::max(4, accelerator_->memory.staging_threads());
   traits_.staging_claim =
@@ -183,14 +182,8 @@ double DeviceWorker::staging_rate() const {
 }
 
 void DeviceWorker::launch(int slots, Index work_budget) {
-  launch_ = guarded([&] {
-    return accelerator_->mailboxes.launch(kernel_->kernel, slots, kernel_->group_size, work_budget);
-  });
+  GroupWorker::launch(slots, work_budget);
   running_ = true;
-}
-
-bool DeviceWorker::launch_ended() {
-  return guarded([&] { return has_ended(launch_); });
 }
 
 void DeviceWorker::finish_launch(const RangeSet& computed) {

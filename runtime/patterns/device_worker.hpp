@@ -3,18 +3,15 @@
 #include <deque>
 #include <vector>
 
-#include "patterns/accelerator.hpp"
+#include "patterns/group_worker.hpp"
 #include "patterns/job.hpp"
-#include "patterns/slot_kernel.hpp"
 #include "schedule/clock.hpp"
-#include "schedule/worker.hpp"
 
 namespace scfree::detail {
 
 /// A device's work-groups during one pass: stages the job's arrays for them, and launches them.
-class DeviceWorker final : public Worker {
+class DeviceWorker final : public GroupWorker {
  public:
-  /// `master_spins` says whether the master has a core to itself.
   DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& job, int slots,
                bool master_spins);
   DeviceWorker(const DeviceWorker&) = delete;
@@ -35,12 +32,7 @@ class DeviceWorker final : public Worker {
   /// After the pass: has the job collect its results.
   void finish_pass();
 
-  const WorkerTraits& traits() const override { return traits_; }
-  std::span<Mailbox> mailboxes() override {
-    return accelerator_->mailboxes.mailboxes().first(slots_);
-  }
   void launch(int slots, Index work_budget) override;
-  bool launch_ended() override;
   void finish_launch(const RangeSet& computed) override;
   Range open_window(Range claim) override;
   Range try_stage(Range claim) override;
@@ -60,27 +52,18 @@ class DeviceWorker final : public Worker {
     StagingRing::Ticket ticket;
   };
 
-  template <class Action>
-  decltype(auto) guarded(const Action& action) const {
-    return translate_errors(accelerator_->device, action);
-  }
-  void describe(bool master_spins);
+  void plan_staging();
   Range window_for(Range claim) const;
   void pin_windows();
   bool try_add_window(Range claim);
 
-  Accelerator* accelerator_;
-  SlotKernel* kernel_;
   Job* job_;
   std::vector<Use> uses_;
   Index streamed_row_bytes_ = 0;
-  int slots_;
-  WorkerTraits traits_;
   double made_at_ = now();
   double copy_seconds_before_ = accelerator_->memory.copy_seconds();
   bool begun_ = false;
   bool running_ = false;
-  cl::Event launch_;
   std::vector<Range> windows_;  // The one that is open, then those that rows were staged for.
   Index most_windows_ = unlimited;
   std::deque<Upload> in_transit_;

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <utility>
 
+#include "cluster/launcher.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "schedule/policy.hpp"
 
@@ -42,7 +43,12 @@ Machine::Machine(const Options& options, std::shared_ptr<Ranks> ranks)
   if (settings_.node.bound_to_one_core) {
     journal_.note(
         "the launcher has bound a rank to one core; unless there is a rank for every core, pass "
-        "--bind-to none to mpirun");
+        "--bind-to none to mpirun, or --cpus-per-task to srun");
+  }
+  if (!options.cluster && ranks_->size() == 1 && is_unconnected_slurm_task()) {
+    journal_.note(
+        "each of srun's tasks runs the whole job; pass it --mpi=pmix, or set SCFREE_CLUSTER=alone "
+        "if that is meant");
   }
   add_device_tracks();
 }

@@ -21,14 +21,6 @@ Index checked_row_bytes(Index rows, Index columns, std::size_t value_bytes) {
   return columns * size;
 }
 
-Index rows_in_view(Index value_count, Index columns) {
-  if (columns <= 0 || value_count % columns != 0) {
-    throw InputError(
-        fmt::format("{} values do not divide into rows of {} columns", value_count, columns));
-  }
-  return value_count / columns;
-}
-
 void check_rows(Range rows, Index count) {
   if (rows.begin < 0 || rows.end < rows.begin || rows.end > count) {
     throw InputError(fmt::format("rows {} to {} are not within an array of {} rows", rows.begin,
@@ -62,9 +54,17 @@ UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::siz
   state_ = lend_array(runtime, std::move(data), rows, columns, ArrayState::Form::whole);
 }
 
+Index UntypedArray::rows_in(Index value_count, Index columns) {
+  if (columns <= 0 || value_count % columns != 0) {
+    throw InputError(
+        fmt::format("{} values do not divide into rows of {} columns", value_count, columns));
+  }
+  return value_count / columns;
+}
+
 UntypedArray::UntypedArray(Runtime& runtime, const void* values, Index value_count, Index columns,
                            std::size_t value_bytes)
-    : rows_(rows_in_view(value_count, columns)), columns_(columns) {
+    : rows_(rows_in(value_count, columns)), columns_(columns) {
   // Only a view of writable values can be an output; `Array` and the bindings see to that.
   const HostRows view{static_cast<std::byte*>(const_cast<void*>(values)),
                       {0, rows_},

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <mutex>
 
+#include <scfree/detail/translated.hpp>
 #include <scfree/error.hpp>
-#include <scfree/translated.hpp>
 
 namespace scfree::translated {
 namespace {

@@ -108,7 +108,8 @@ TEST_CASE("with rows of their own, ranks share only the totals") {
   const auto spread = Array<long>::spread(runtime, 0);
   check_throws<InputError>(
       [&] {
-        reduce(runtime, survey, {.own_rows = true}, spread, std::span<long>(), by_digit, peak);
+        reduce(runtime, survey, {.count = 0, .own_rows = true}, spread, std::span<long>(), by_digit,
+               peak);
       },
       {"is spread"});
 }

@@ -35,7 +35,7 @@ constexpr std::array<Spelling, 12> every_option{{
     {"host-memory", "SCFREE_HOST_MEMORY", "3G", "0"},
     {"group-size", "SCFREE_GROUP_SIZE", "33", "64"},
     {"groups", "SCFREE_GROUPS", "7", "not even a number"},
-    {"disable", "SCFREE_DISABLE", "f64,host-buffers", "svm"},
+    {"disable", "SCFREE_DISABLE", "f64,host-buffer", "svm"},
     {"cache-dir", "SCFREE_CACHE_DIR", "some folder", "another"},
 }};
 
@@ -50,7 +50,7 @@ void check_has_every_value(const Settings& settings) {
   CHECK(settings.host_memory == Index{3} << 30);
   CHECK(settings.group_size == 33);
   CHECK(settings.groups == 7);
-  CHECK(settings.disabled == std::vector{Feature::f64, Feature::host_buffers});
+  CHECK(settings.disabled == std::vector{Feature::f64, Feature::host_buffer});
   CHECK(settings.cache_folder == "some folder");
 }
 
@@ -154,6 +154,15 @@ TEST_CASE_FIXTURE(Environment, "a bad value is refused, by the name of its optio
       check_throws<InputError>([] { return Settings({}); }, {option.variable, mistake.advice});
     }
   }
+}
+
+TEST_CASE("a note tells srun's tasks that nothing joins them") {
+  const auto notes = [] { return scfree::Runtime({.device = scfree::Path::cpu}).report().notes; };
+  const ScopedVariable tasks("SLURM_STEP_NUM_TASKS", "4");
+  REQUIRE(notes().size() == 1);
+  CHECK(notes()[0].find("--mpi=pmix") != std::string::npos);
+  const ScopedVariable meant("SCFREE_CLUSTER", "alone");
+  CHECK(notes().empty());
 }
 
 TEST_CASE("an unknown option, or an empty flag, is refused") {

@@ -18,7 +18,7 @@ elseif(NOT SCFREE_OCTAVE OR NOT SCFREE_MKOCTFILE)
 endif()
 
 add_test(NAME docs_install COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}" --prefix "${prefix}")
-set_tests_properties(docs_install PROPERTIES FIXTURES_SETUP docs_prefix)
+set_tests_properties(docs_install PROPERTIES FIXTURES_SETUP docs_prefix RESOURCE_LOCK install)
 
 add_test(NAME docs COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/check.py" ${options})
 add_test(NAME docs_planted_faults

@@ -1,4 +1,4 @@
-"""Small stand-ins for the files that the manual's commands read."""
+"""Small stand-ins for the files that the manual's commands read. Run alone, it writes them."""
 
 import itertools
 import math
@@ -6,6 +6,7 @@ import random
 import struct
 import zlib
 from collections.abc import Iterable
+from pathlib import Path
 
 
 def lines(rows: Iterable[Iterable[object]], separator: str = " ") -> str:
@@ -70,3 +71,8 @@ def input_files() -> dict[str, bytes]:
         "block.npy": npy((8, 8, 8), range(512)),
         "photo.png": grey_png(16),
     }
+
+
+if __name__ == "__main__":
+    for file_name, contents in input_files().items():
+        Path(file_name).write_bytes(contents)

@@ -44,6 +44,17 @@ TEST_CASE("a view is the caller's own memory") {
   CHECK(view.write({1, 2}).data() == &values[3]);
 }
 
+TEST_CASE("an array made from values has its own copy") {
+  Runtime runtime({.device = Path::cpu});
+  std::vector values{1, 2, 3, 4, 5, 6};
+  const Array<int> array(runtime, values, 3);
+  values[0] = 0;
+  CHECK(array.rows() == 2);
+  CHECK(array.gather() == std::vector{1, 2, 3, 4, 5, 6});
+  check_throws<InputError>([&] { return Array<int>(runtime, values, 4); },
+                           {"6 values do not divide"});
+}
+
 TEST_CASE("impossible shapes and rows are refused") {
   Runtime runtime({.device = Path::cpu});
   const auto refuse_shape = [&](Index rows, Index columns) {

@@ -1,10 +1,8 @@
-# A project of its own, which uses the installed library as any other would.
-cmake_minimum_required(VERSION 3.22)
-project(uses_scfree C CXX)
-find_package(scfree 0.1 REQUIRED)
-add_executable(kmeans_step ../../apps/examples/kmeans_step.cpp)
-target_link_libraries(kmeans_step PRIVATE scfree::scfree)
-if(TARGET scfree::translate)
-  add_executable(moments)
-  scfree_translate(moments ../../apps/examples/moments.c)
-endif()
+add_test(NAME package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_installed" "${PROJECT_BINARY_DIR}")
+set_tests_properties(package PROPERTIES RESOURCE_LOCK install ENVIRONMENT
+  "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE};CXX=${CMAKE_CXX_COMPILER}")
+
+add_test(NAME package_fetched COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_fetched")
+add_test(NAME package_cuda_loader
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_cuda_loader" $<TARGET_FILE:scfree_cli>)
+set_tests_properties(package_cuda_loader PROPERTIES SKIP_RETURN_CODE 77)

@@ -44,7 +44,7 @@ bool sweeps_rightly(Runtime& runtime, int seed) {
   Grid<float> ring(runtime, {std::ssize(values)});
   ring.assign(values);
   sweep(runtime, move_along, {.steps = steps, .boundary = Boundary::periodic}, ring);
-  std::ranges::rotate(values, values.end() - steps);
+  std::rotate(values.begin(), values.end() - steps, values.end());
   return ring.gather() == values;
 }
 

@@ -30,8 +30,8 @@ TEST_CASE_FIXTURE(FullDisk, "an output that has no room is an error, and keeps t
         {"sobel --generate 200x200 -o", "edges.png"},
         {"euler --generate 16 --max-iterations 1 -o", "flow.vtu"},
         {"moldyn --generate 4 --steps 1 -o", "atoms.xyz"},
-        {"pagerank --generate 10 -o", "ranks.csv"},
-        {"pagerank --generate 10 --iterations 50 --trace", "trace.json"}}) {
+        {"pagerank --generate 1000 -o", "ranks.csv"},
+        {"pagerank --generate 1000 --iterations 50 --trace", "trace.json"}}) {
     check_refused(fmt::format("{} {}", arguments, file), file,
                   fmt::format("{}: cannot write it", file));
   }

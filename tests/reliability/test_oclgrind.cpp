@@ -65,7 +65,8 @@ class Oclgrind : public Shell {
           "heat3d --generate 4x4x4 --steps 2 --boundary clamp --precision f64",
           "hotspot --generate 8x8 --steps 2", "sobel --generate 12x12",
           "euler --generate 16 --max-iterations 1", "moldyn --generate 4 --steps 1 --cutoff 1.3",
-          "pagerank --generate 7 --iterations 2", "coulomb charge.txt --order 4 --threshold 1e-2"})
+          "pagerank --generate 128 --iterations 2",
+          "coulomb charge.txt --order 4 --threshold 1e-2"})
       check_driver(arguments, shapes);
   }
 };
@@ -105,7 +106,7 @@ TEST_SUITE("oclgrind_thorough" * doctest::skip()) {
           "heat3d --generate 6x40x70 --steps 3 --boundary clamp --precision f64",
           "euler --generate 16 --max-iterations 2 --order 1 --precision f32",
           "moldyn --generate 5 --steps 12 --temperature 3",
-          "pagerank --generate 11 --iterations 2 --device fused",
+          "pagerank --generate 2048 --iterations 2 --device fused",
           "coulomb charge.txt --order 10 --threshold 1e-2"})
       check_driver(arguments, Shapes::gpu);
   }

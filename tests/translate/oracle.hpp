@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include <scfree/translated.hpp>
+#include <scfree/detail/translated.hpp>
 
 #include "setups.hpp"
 

@@ -1,7 +1,9 @@
 """Times scfree beside its peers, checks that their answers agree, and prints a Markdown table."""
 
 import argparse
+import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import runtime_rows
 import solver_rows
 import stencil_rows
 import translator_rows
+import waiting_rows
 from harness import CPU, GPU, Bench, Row, run_json
 
 Comparison = Callable[[Bench], Iterator[Row]]
@@ -52,6 +55,9 @@ COMPARISONS: dict[str, Comparison] = {
     "cpu-dispatch": runtime_rows.cpu_dispatch,
     "cpu-memory": lambda bench: runtime_rows.memory(bench, "cpu"),
     "cpu-policies": runtime_rows.cpu_policies,
+    "wait-small": waiting_rows.small_table,
+    "wait-csv": waiting_rows.large_text,
+    "wait-npy": waiting_rows.large_array,
 }
 
 
@@ -62,7 +68,9 @@ def show(row: Row) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/bench/run", description=__doc__)
     parser.add_argument("--programs", type=Path, required=True, help="the built programs' folder")
-    parser.add_argument("--only", nargs="+", choices=["cpu", "gpu", *COMPARISONS], default=[])
+    parser.add_argument(
+        "--only", nargs="+", choices=["cpu", "gpu", "wait", *COMPARISONS], default=[]
+    )
     arguments = parser.parse_args()
 
     machine = run_json([arguments.programs / "scfree", "devices", "--json"], {})
@@ -78,9 +86,11 @@ def main() -> None:
         bench = Bench(arguments.programs, Path(folder), cpu["cores"])
         for name, compare in COMPARISONS.items():
             wanted = not arguments.only or name.startswith(tuple(arguments.only))
-            if wanted and (gpus or name.startswith("cpu")):
+            if wanted and (gpus or not name.startswith("gpu")):
+                start = time.monotonic()
                 for row in compare(bench):
                     show(row)
+                print(f"{name} took {time.monotonic() - start:.0f} s", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -30,13 +30,13 @@ COMMANDS = [
     Command("Sobel", "sobel", "8192", "8192"),
     Command("Euler", "euler", "512 --max-iterations 40", "2048 --max-iterations 200"),
     Command("melt", "moldyn", "20 --steps 200", "64 --steps 400"),
-    Command("PageRank", "pagerank", "19 --iterations 100", "21 --iterations 1000"),
+    Command("PageRank", "pagerank", "524288 --iterations 100", "2097152 --iterations 1000"),
 ]
 
 
 def solving_seconds(result: Result) -> float:
     whole = result["run"]["seconds"]["compute"]
-    return float(result.get("stepping_seconds", result.get("iterating_seconds", whole)))
+    return float(result.get("phase_seconds", {}).get("solve", whole))
 
 
 def best_times(

@@ -1,7 +1,7 @@
 // Times one step of k-means on points in the caller's memory: textbook_kmeans.c as the C compiler
 // builds it, its translation, or an element function written by hand.
 #include <random>
-#include <scfree/translated.hpp>
+#include <scfree/detail/translated.hpp>
 
 #include "assign_on_lanes.hpp"
 #include "timing.hpp"

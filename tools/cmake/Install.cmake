@@ -5,6 +5,7 @@ install(TARGETS scfree EXPORT scfree-targets)
 install(DIRECTORY include/scfree TYPE INCLUDE)
 install(EXPORT scfree-targets NAMESPACE scfree:: DESTINATION "${package_folder}")
 install(FILES tools/cmake/scfree-config.cmake tools/cmake/Translate.cmake DESTINATION "${package_folder}")
+# Source that builds with one release builds with every later one.
 write_basic_package_version_file(scfree-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/scfree-config-version.cmake" DESTINATION "${package_folder}")
 

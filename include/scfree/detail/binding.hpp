@@ -141,6 +141,13 @@ constexpr bool wants_doubles(Signature<Singles...> /*singles*/, Signature<Double
   }
 }
 
+/// What `real` means in `Function` when it is given these arguments.
+template <class Function, template <class> class Binder, class... Given>
+using RealFor = std::conditional_t<wants_doubles<Binder, Given...>(
+                                       typename Function::template Parameters<Scalar, float>{},
+                                       typename Function::template Parameters<Scalar, double>{}),
+                                   double, float>;
+
 template <class Bound, class Given>
 constexpr void check_argument() {
   static_assert(Bound::template accepts<Given>,

@@ -85,6 +85,13 @@ struct ElementFunction {
   Source source;
 };
 
+/// Clang 14 crashes on a constrained alias in a function's body.
+template <class T>
+struct ConstantOf {
+  static_assert(std::same_as<T, int>, "a Constant is an int");
+  using Type = T;
+};
+
 }  // namespace scfree::detail
 
 #define SCFREE_DETAIL_UNWRAP(...) __VA_ARGS__
@@ -106,16 +113,18 @@ struct ElementFunction {
   using ULong = ::scfree::detail::Varying<unsigned long, ScfreeSet>;
 
 // The names of parameters.hpp that every pattern has, for one instruction set.
-#define SCFREE_DETAIL_PARAMETER_NAMES                            \
-  template <class T>                                             \
-  using Table = ::scfree::detail::TableView<T>;                  \
-  template <class Operation>                                     \
-  using Reduce = ::scfree::detail::Totals<Operation, ScfreeSet>; \
-  template <class T>                                             \
-  using Sum = Reduce<::scfree::detail::SumOperation<T>>;         \
-  template <class T>                                             \
-  using Min = Reduce<::scfree::detail::MinOperation<T>>;         \
-  template <class T>                                             \
+#define SCFREE_DETAIL_PARAMETER_NAMES                              \
+  template <class T>                                               \
+  using Constant = typename ::scfree::detail::ConstantOf<T>::Type; \
+  template <class T>                                               \
+  using Table = ::scfree::detail::TableView<T>;                    \
+  template <class Operation>                                       \
+  using Reduce = ::scfree::detail::Totals<Operation, ScfreeSet>;   \
+  template <class T>                                               \
+  using Sum = Reduce<::scfree::detail::SumOperation<T>>;           \
+  template <class T>                                               \
+  using Min = Reduce<::scfree::detail::MinOperation<T>>;           \
+  template <class T>                                               \
   using Max = Reduce<::scfree::detail::MaxOperation<T>>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations, not expressions.
@@ -132,8 +141,6 @@ struct ElementFunction {
       using In = ::scfree::detail::Row<const T, ScfreeSet>;                                        \
       template <class T>                                                                           \
       using Out = ::scfree::detail::Row<T, ScfreeSet>;                                             \
-      template <std::same_as<int> T>                                                               \
-      using Constant = T;                                                                          \
       template <class T>                                                                           \
       using InOut = ::scfree::detail::UpdatedRow<T, ScfreeSet>;                                    \
       template <class T>                                                                           \

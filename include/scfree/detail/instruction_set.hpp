@@ -8,7 +8,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include <scfree/export.hpp>
+#include <scfree/detail/export.hpp>
 
 #define SCFREE_DETAIL_INLINE [[gnu::always_inline]] inline
 

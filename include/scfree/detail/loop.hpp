@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include <scfree/detail/export.hpp>
 #include <scfree/detail/operations.hpp>
 #include <scfree/detail/source.hpp>
 #include <scfree/detail/untyped_array.hpp>
-#include <scfree/export.hpp>
 #include <scfree/range.hpp>
 #include <scfree/runtime.hpp>
 

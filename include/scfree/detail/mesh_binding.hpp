@@ -113,11 +113,7 @@ void run_over(const Mesh<Arity>& mesh, const ElementFunction<Code, UsesLanes>& f
               Given&&... given) {
   using Function = ElementFunction<Code, UsesLanes>;
   using Shape = MeshLoopShape<Where, Arity, columns_in<std::remove_cvref_t<Given>>...>;
-  using Single = typename Function::template Parameters<Scalar, float>;
-  using Double = typename Function::template Parameters<Scalar, double>;
-  using Real =
-      std::conditional_t<wants_doubles<Shape::template Binder, Given...>(Single{}, Double{}),
-                         double, float>;
+  using Real = RealFor<Function, Shape::template Binder, Given...>;
   using Parameters = typename Function::template Parameters<Scalar, Real>;
   MeshLoop loop{
       .source = &function.source, .real = device_type<Real>(), .over = Where, .arguments = {}};

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <span>
 
+#include <scfree/detail/export.hpp>
 #include <scfree/detail/loop.hpp>
-#include <scfree/export.hpp>
 #include <scfree/sweep_options.hpp>
 
 namespace scfree::detail {

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
+#include <scfree/detail/export.hpp>
 #include <scfree/detail/loop.hpp>
-#include <scfree/export.hpp>
 
 namespace scfree::detail {
 

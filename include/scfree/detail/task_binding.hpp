@@ -12,6 +12,11 @@
 #include <scfree/detail/task.hpp>
 #include <scfree/shared.hpp>
 
+namespace scfree {
+template <class... Parameters>
+class TaskKind;
+}
+
 namespace scfree::detail {
 
 /// What a parameter gives to a task's preprocess and postprocess, and takes from its submitter.
@@ -114,6 +119,23 @@ class TaskOf final : public Task {
   Preprocess preprocess_;
   Postprocess postprocess_;
   std::array<const SharedBytes*, std::tuple_size_v<TablesOf<Parameters...>>> tables_;
+};
+
+struct BatcherAccess {
+  template <class Owner, class... Parameters, class... Given>
+  static TaskKind<Parameters...> add_kind(Owner& batcher, TaskFunction function,
+                                          Signature<Parameters...> signature,
+                                          const Given&... given) {
+    static_assert(accepts<TaskBinding, Given...>(signature),
+                  "pass one argument for each of the function's parameters: scfree::Columns{n} for "
+                  "an In, an Out or a Table, and for anything else its value");
+    const auto add_bound = [&](const TaskBinding<Parameters>&... bindings) {
+      const std::array<Argument, sizeof...(Parameters)> arguments{bindings.argument()...};
+      function.arguments = arguments;
+      return TaskKind<Parameters...>(batcher.add_kind(function));
+    };
+    return add_bound(TaskBinding<Parameters>(given)...);
+  }
 };
 
 }  // namespace scfree::detail

@@ -4,16 +4,14 @@
 #include <functional>
 #include <memory>
 
-#include <scfree/export.hpp>
+#include <scfree/detail/export.hpp>
+#include <scfree/detail/row_reader.hpp>
 #include <scfree/range.hpp>
 #include <scfree/runtime.hpp>
 
 namespace scfree::detail {
 
 class ArrayState;
-
-/// Puts the values of `rows` at `values`.
-using RowReader = std::function<void(Range rows, void* values)>;
 
 /// `Array` without its value type.
 class SCFREE_API UntypedArray {
@@ -29,6 +27,9 @@ class SCFREE_API UntypedArray {
   UntypedArray(UntypedArray&&) noexcept = default;
   UntypedArray& operator=(UntypedArray&&) noexcept = default;
   ~UntypedArray() = default;
+
+  /// Throws `InputError` unless the values make whole rows.
+  static Index rows_in(Index value_count, Index columns);
 
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include <scfree/detail/untyped_array.hpp>
-#include <scfree/export.hpp>
+#include <scfree/detail/export.hpp>
+#include <scfree/detail/row_reader.hpp>
 #include <scfree/range.hpp>
 #include <scfree/runtime.hpp>
 
@@ -28,6 +28,8 @@ class SCFREE_API UntypedGrid {
   Index cells() const;
   /// Copies `some_cells` to the memory that `allocate` returns.
   void gather(Range some_cells, const std::function<void*()>& allocate) const;
+  /// Throws `InputError` unless there is a value for each cell.
+  void check_fills(Index value_count) const;
   void assign(Index first_cell, const void* values, Index count);
 
   /// Throws `InputError` if the grid was moved from.

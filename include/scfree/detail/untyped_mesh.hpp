@@ -7,8 +7,8 @@
 #include <span>
 #include <variant>
 
+#include <scfree/detail/export.hpp>
 #include <scfree/detail/source.hpp>
-#include <scfree/export.hpp>
 #include <scfree/mesh_options.hpp>
 #include <scfree/range.hpp>
 #include <scfree/runtime.hpp>
@@ -56,6 +56,7 @@ class SCFREE_API UntypedMeshArray {
   UntypedMeshArray& operator=(UntypedMeshArray&&) noexcept = default;
   ~UntypedMeshArray() = default;
 
+  const UntypedMesh& mesh() const { return mesh_; }
   void assign(const void* values, Index value_count);
   /// Copies the values to the memory that `allocate` returns for so many.
   void gather(const std::function<void*(Index)>& allocate) const;
@@ -66,6 +67,13 @@ class SCFREE_API UntypedMeshArray {
  private:
   UntypedMesh mesh_;  // The user has the mesh as long as an array of it.
   std::shared_ptr<MeshValues> values_;
+};
+
+struct MeshAccess {
+  template <class MeshOrArray>
+  static const auto& untyped(const MeshOrArray& given) {
+    return given.untyped_;
+  }
 };
 
 }  // namespace scfree::detail

@@ -49,10 +49,10 @@ ParameterList::ParameterList(const Machine& machine, const Source& source,
     throw InputError(fmt::format("{} cannot run on {} elements", describe(source), count));
   }
   const std::vector<std::string_view> names = checked_parameter_names(source, arguments.size());
-  if (accesses.size() > names.size() ||
+  if ((!accesses.empty() && accesses.size() != names.size()) ||
       !std::ranges::all_of(accesses, [](double a) { return a >= 0; }))
     throw InputError(
-        fmt::format("{} takes up to one count of accesses for each parameter, and none is negative",
+        fmt::format("{} takes one count of accesses for each parameter, and none is negative",
                     describe(source)));
   for (std::size_t i = 0; i < names.size(); ++i) {
     const Argument& argument = arguments[i];
@@ -63,7 +63,7 @@ ParameterList::ParameterList(const Machine& machine, const Source& source,
                         .rows = argument.value_count,
                         .values = const_cast<void*>(argument.values),
                         .operation = argument.operation,
-                        .accesses = i < accesses.size() ? accesses[i] : 1,
+                        .accesses = accesses.empty() ? 1 : accesses[i],
                         .is_constant = is_constant(source.parameters, names[i])};
     if (argument.role == Role::in || argument.role == Role::out || argument.role == Role::table)
       bind_array(parameter, argument, machine);

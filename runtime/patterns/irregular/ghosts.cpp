@@ -20,7 +20,7 @@ Routes::Routes(const Machine& machine, std::span<const Part> parts,
     received += partner.received;
   }
   std::ranges::sort(exported);
-  exported.erase(std::ranges::unique(exported).begin(), exported.end());
+  exported.erase(std::unique(exported.begin(), exported.end()), exported.end());
   post_rows = received + std::ssize(exported);
 
   const auto in_post = [&](std::vector<int> nodes) {

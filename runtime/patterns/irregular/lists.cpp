@@ -9,9 +9,9 @@ void Lists::schedule(const Machine& machine, std::span<const WeighedBlock> weigh
   std::vector<WeighedBlock> ordered;
   std::ranges::copy_if(weighed, std::back_inserter(ordered), &WeighedBlock::visits);
   const auto with_ghosts =
-      std::ranges::stable_partition(ordered, std::not_fn(&WeighedBlock::has_ghosts));
+      std::stable_partition(ordered.begin(), ordered.end(), std::not_fn(&WeighedBlock::has_ghosts));
   block_count = std::ssize(ordered);
-  interior = block_count - std::ssize(with_ghosts);
+  interior = with_ghosts - ordered.begin();
   blocks.reserve(machine, block_count);
   units.reserve(machine, block_count + 1);
   std::ranges::transform(ordered, blocks.write().begin(), &WeighedBlock::block);

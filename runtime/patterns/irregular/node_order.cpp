@@ -187,7 +187,7 @@ std::vector<int> graph_order(const Topology& topology) {
   const int status = METIS_PartGraphRecursive(
       &nodes, &constraints, graph.starts.data(), graph.neighbours.data(), nullptr, nullptr, nullptr,
       &part_count, nullptr, nullptr, nullptr, &cut, parts.data());
-  if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
+  if (status == METIS_ERROR_MEMORY) throw Error("there is not enough memory to partition the mesh");
   if (status != METIS_OK) throw Error(fmt::format("METIS failed, with status {}", status));
   return order_by(parts);
 }

@@ -20,8 +20,8 @@ Seating::Seating(Team& team, const Topology& topology, std::vector<int> order)
   for (Index node = 0; node < topology.nodes(); ++node)
     spreads[node] = static_cast<std::int8_t>(spread_of(topology.visits_of(node)));
   const auto spread = [&](int node) -> int { return spreads[node]; };
-  const auto plain = std::ranges::stable_partition(nodes, spread);
-  std::ranges::stable_sort(nodes.begin(), plain.begin(), std::greater{}, spread);
+  const auto plain = std::stable_partition(nodes.begin(), nodes.end(), spread);
+  std::ranges::stable_sort(nodes.begin(), plain, std::greater{}, spread);
 
   for (int position = 0; position < std::ssize(nodes);) {
     NodeBlock block{position, 0, spread(nodes[position]),

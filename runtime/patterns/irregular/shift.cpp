@@ -118,11 +118,9 @@ void CpuShift::run(int slot, Range task) {
 DeviceShift::DeviceShift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived,
                          const Recruit& recruit, bool master_spins)
     : Shift(job, std::move(parts), ghosts_arrived, recruit.accelerator->tally),
-      accelerator_(recruit.accelerator),
-      kernel_(recruit.kernel),
-      speed_(&job.mesh().speeds(job.key()).devices[accelerator_].speed),
-      slots_(most_slots(job.mesh().machine(), *accelerator_)),
-      traits_(kernel_->traits(accelerator_->device, slots_, master_spins)) {
+      GroupWorker(*recruit.accelerator, *recruit.kernel,
+                  most_slots(job.mesh().machine(), *recruit.accelerator), master_spins),
+      speed_(&job.mesh().speeds(job.key()).devices[accelerator_].speed) {
   accelerator_->tally.loop = label();
 }
 
@@ -174,16 +172,6 @@ void DeviceShift::end() {
 
 void DeviceShift::collect() {
   if (emits_) guarded([&] { job().totals().end_on(*accelerator_); });
-}
-
-void DeviceShift::launch(int slots, Index work_budget) {
-  launch_ = guarded([&] {
-    return accelerator_->mailboxes.launch(kernel_->kernel, slots, kernel_->group_size, work_budget);
-  });
-}
-
-bool DeviceShift::launch_ended() {
-  return guarded([&] { return has_ended(launch_); });
 }
 
 }  // namespace scfree::detail

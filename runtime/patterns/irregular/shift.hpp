@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "patterns/core_plan.hpp"
+#include "patterns/group_worker.hpp"
 #include "patterns/irregular/mesh_job.hpp"
 #include "schedule/master.hpp"
 
@@ -77,7 +78,7 @@ class CpuShift final : public Shift {
   std::vector<std::vector<Operand>> operands_;  // By slot, each made by its own thread.
 };
 
-class DeviceShift final : public Shift, private Worker {
+class DeviceShift final : public Shift, private GroupWorker {
  public:
   DeviceShift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived,
               const Recruit& recruit, bool master_spins);
@@ -89,27 +90,9 @@ class DeviceShift final : public Shift, private Worker {
   void end() override;
   void collect() override;
 
-  const WorkerTraits& traits() const override { return traits_; }
-  std::span<Mailbox> mailboxes() override {
-    return accelerator_->mailboxes.mailboxes().first(slots_);
-  }
-  void launch(int slots, Index work_budget) override;
-  bool launch_ended() override;
-  void finish_launch(const RangeSet& /*computed*/) override {}
-
-  template <class Action>
-  decltype(auto) guarded(const Action& action) const {
-    return translate_errors(accelerator_->device, action);
-  }
-
-  Accelerator* accelerator_;
-  SlotKernel* kernel_;
   Speed* speed_;
-  int slots_;
-  WorkerTraits traits_;
   bool emits_ = false;
   std::optional<Lease> lease_;
-  cl::Event launch_;
 };
 
 }  // namespace scfree::detail

@@ -30,11 +30,10 @@ Index room_for_layers(const Stencil& stencil, const Accelerator& accelerator,
 DeviceSlab::DeviceSlab(const PassContext& pass, Range layers, const StencilDevice& device,
                        LoopTotals& totals, bool master_spins)
     : Slab(pass, layers, device.recruit.accelerator->tally),
+      GroupWorker(*device.recruit.accelerator, *device.recruit.kernel,
+                  most_slots(*pass.machine, *device.recruit.accelerator), master_spins),
       device_(&device),
-      accelerator_(device.recruit.accelerator),
       totals_(&totals),
-      slots_(most_slots(*pass.machine, *accelerator_)),
-      traits_(device.recruit.kernel->traits(accelerator_->device, slots_, master_spins)),
       room_(room_for_layers(*pass.stencil, *accelerator_, totals.bytes())),
       streams_(pass.stencil->with_halos(layers, pass.steps.count).size() > room_),
       copy_seconds_before_(accelerator_->memory.copy_seconds()) {
@@ -210,17 +209,6 @@ void DeviceSlab::pass_arguments(const Tiling& tiling) {
 void DeviceSlab::add_workers(Master& master, const Tiling& tiling) {
   guarded([&] { pass_arguments(tiling); });
   master.add(*this, *device_->recruit.speed, accelerator_->tally);
-}
-
-void DeviceSlab::launch(int slots, Index work_budget) {
-  SlotKernel& kernel = *device_->recruit.kernel;
-  launch_ = guarded([&] {
-    return accelerator_->mailboxes.launch(kernel.kernel, slots, kernel.group_size, work_budget);
-  });
-}
-
-bool DeviceSlab::launch_ended() {
-  return guarded([&] { return has_ended(launch_); });
 }
 
 double DeviceSlab::busy_seconds() const {

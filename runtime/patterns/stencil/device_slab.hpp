@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "patterns/function/loop_totals.hpp"
+#include "patterns/group_worker.hpp"
 #include "patterns/recruiter.hpp"
 #include "patterns/stencil/device_plan.hpp"
 #include "patterns/stencil/slab.hpp"
@@ -24,7 +25,7 @@ Index room_for_layers(const Stencil& stencil, const Accelerator& accelerator,
 
 /// A device's layers stay on it if they fit, halos included. Else they pass through it, a stage at
 /// a time.
-class DeviceSlab final : public Slab, private Worker {
+class DeviceSlab final : public Slab, private GroupWorker {
  public:
   DeviceSlab(const PassContext& pass, Range layers, const StencilDevice& device, LoopTotals& totals,
              bool master_spins);
@@ -43,10 +44,6 @@ class DeviceSlab final : public Slab, private Worker {
     Mirror* mirror = nullptr;
   };
 
-  template <class Action>
-  decltype(auto) guarded(const Action& action) const {
-    return translate_errors(accelerator_->device, action);
-  }
   Range readable(Range some_layers) const;
   void cover(Range some_layers);
   void start_copies(Direction direction, Range some_layers);
@@ -61,19 +58,8 @@ class DeviceSlab final : public Slab, private Worker {
   void add_workers(Master& master, const Tiling& tiling) override;
   double busy_seconds() const override;
 
-  const WorkerTraits& traits() const override { return traits_; }
-  std::span<Mailbox> mailboxes() override {
-    return accelerator_->mailboxes.mailboxes().first(slots_);
-  }
-  void launch(int slots, Index work_budget) override;
-  bool launch_ended() override;
-  void finish_launch(const RangeSet& /*computed*/) override {}
-
   const StencilDevice* device_;
-  Accelerator* accelerator_;
   LoopTotals* totals_;
-  int slots_;
-  WorkerTraits traits_;
   Index room_;
   bool streams_;
   double copy_seconds_before_;
@@ -82,7 +68,6 @@ class DeviceSlab final : public Slab, private Worker {
   std::vector<StagingRing::Ticket> tickets_;
   bool copying_ = false;  // For the stage that is to begin or end.
   bool looked_ahead_ = false;
-  cl::Event launch_;
 };
 
 }  // namespace scfree::detail

@@ -47,8 +47,8 @@ void Halos::start(std::span<const DeviceLayers> devices) {
       if (needed_after(layers)) mirror->plan_download({layers.end - depth_, layers.end}, copies);
     }
     DeviceMemory& memory = accelerator->memory;
-    translate_errors(accelerator->device, [&] {
-      if (!accelerator->device.copy_overlap()) return memory.copy(Direction::to_host, copies);
+    translate_errors(memory.device(), [&] {
+      if (!memory.device().copy_overlap()) return memory.copy(Direction::to_host, copies);
       downloads_.push_back({&memory, memory.start(Direction::to_host, copies)});
     });
   }

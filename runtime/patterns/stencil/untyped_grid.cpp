@@ -38,6 +38,11 @@ void UntypedGrid::gather(Range some_cells, const std::function<void*()>& allocat
   machine.history().run([&] { data().gather(some_cells, allocate); });
 }
 
+void UntypedGrid::check_fills(Index value_count) const {
+  if (value_count == cells()) return;
+  throw InputError(fmt::format("a grid of {} cells was given {} values", cells(), value_count));
+}
+
 void UntypedGrid::assign(Index first_cell, const void* values, Index count) {
   GridData& grid = data();
   const Machine::LoopTurn turn(grid.machine());

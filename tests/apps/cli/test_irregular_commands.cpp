@@ -57,8 +57,8 @@ TEST_CASE_FIXTURE(Irregular, "moldyn only evaluates a file, unless it is asked f
     CHECK_MESSAGE(result[key] == 0, std::string(key));
   CHECK(result["virial"] == 24);
   CHECK(result["pressure"] == near(24.0 / 900));
-  CHECK(result["setup_seconds"] > 0);
-  CHECK(result["setup_seconds"] <= result["run"]["seconds"]["compute"]);
+  CHECK(result["phase_seconds"]["setup"] > 0);
+  CHECK(result["phase_seconds"]["setup"] <= result["run"]["seconds"]["compute"]);
 
   const std::string svg = read("atoms.svg");
   const std::vector<plot::Element> atoms = plot::elements(svg, "atom");
@@ -139,7 +139,7 @@ TEST_CASE_FIXTURE(Irregular, "pagerank keeps sparse 64-bit ids, and orders ties 
   CHECK(result["edges"] == 2);
   CHECK(result["iterations"] == 1);
   CHECK(result["residual"] == near(1.0 / 6));
-  CHECK(result["setup_seconds"] > 0);
+  CHECK(result["phase_seconds"]["setup"] > 0);
   REQUIRE(result["top"].size() == 3);
   const std::array<std::string, 3> ids{"5", "18446744073709551615", "9007199254740993"};
   for (std::size_t place = 0; place < ids.size(); ++place) {
@@ -169,7 +169,7 @@ TEST_CASE_FIXTURE(Irregular, "pagerank adds reverse edges, and vertices without 
 }
 
 TEST_CASE_FIXTURE(Irregular, "pagerank stops at the tolerance, or after the iterations") {
-  const std::string line = "scfree pagerank --generate 10 --json ";
+  const std::string line = "scfree pagerank --generate 1000 --json ";
   const Outcome usual = run(line + "--precision f32");
   check_has(usual.errors, {"generated example"});
   CHECK(usual.json()["vertices"] == 1024);
@@ -179,6 +179,9 @@ TEST_CASE_FIXTURE(Irregular, "pagerank stops at the tolerance, or after the iter
   CHECK(run(line + "--iterations 90").json()["iterations"] == 90);
   CHECK(run(line + "--iterations 90 --tolerance 0.01").json()["iterations"] <
         usual.json()["iterations"]);
+
+  CHECK(run(line + "--max-iterations 90").json()["iterations"] < 90);
+  CHECK(run(line + "--max-iterations 3").json()["converged"] == false);
 
   const Outcome cut = run(line + "--iterations 2 --tolerance 1e-9");
   CHECK(cut.json()["iterations"] == 2);
@@ -193,7 +196,8 @@ TEST_CASE_FIXTURE(Irregular, "pagerank refuses bad input, and writes nothing") {
   check_refused("pagerank absent.txt", "out.csv", {"absent.txt"});
   check_refused("pagerank star.txt --vertices few.csv", "out.csv", {"few.csv"});
   check_refused("pagerank star.txt --damping 1.5", "out.csv", {"--damping", "1.5"});
-  check_refused("pagerank --generate 31", "out.csv", {"scale", "31"});
+  check_refused("pagerank --generate 2000000000", "out.csv", {"scale", "31"});
+  check_refused("pagerank --iterations 2 --max-iterations 3", "out.csv", {"not both"});
   check_refused("pagerank --undirected", "out.csv", {"--undirected"});
   check_refused("pagerank names.txt", "out.npy", {"out.npy", ".csv"});
   check_refused("pagerank star.txt --vertices few.csv", "few.csv", {"is an input"});
@@ -211,8 +215,7 @@ TEST_SUITE("launched" * doctest::skip()) {
       const auto results = [&, name = output](const std::string& command, int ranks) {
         Json result = run(command).json();
         CHECK(result["run"]["ranks"] == ranks);
-        for (const char* key : {"run", "setup_seconds", "stepping_seconds", "iterating_seconds"})
-          result.erase(key);
+        for (const char* key : {"run", "phase_seconds"}) result.erase(key);
         const std::string bytes = result.dump() + read(name) + read("plot.svg");
         CHECK(std::filesystem::remove(*this / name));
         CHECK(std::filesystem::remove(*this / "plot.svg"));

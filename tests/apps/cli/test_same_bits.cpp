@@ -18,7 +18,7 @@ constexpr Run small_em{"em --generate 9001x3 -k 3 --max-iterations 3", "--labels
 constexpr Run jacobi{"jacobi --generate 150x131 --steps 9", "-o out.npy"};
 constexpr Run euler{"euler --generate 64 --max-iterations 6", "-o out.csv"};
 constexpr Run moldyn{"moldyn --generate 7 --steps 25", "-o out.xyz"};
-constexpr Run pagerank{"pagerank --generate 12 --iterations 6", "-o out.csv"};
+constexpr Run pagerank{"pagerank --generate 4096 --iterations 6", "-o out.csv"};
 
 /// One for each kind of kernel that PoCL builds quickly.
 constexpr Run first_runs[]{small_kmeans, small_pca, small_em, jacobi, euler, moldyn, pagerank};
@@ -36,7 +36,7 @@ constexpr Run other_runs[]{
     {"sobel --generate 150x131", "-o out.npy"},
     {"euler --generate 64 --max-iterations 6 --precision f32 --order 1", "-o out.csv"},
     {"moldyn --generate 7 --steps 25 --precision f32", "-o out.xyz"},
-    {"pagerank --generate 12 --iterations 6 --precision f32", "-o out.csv"}};
+    {"pagerank --generate 4096 --iterations 6 --precision f32", "-o out.csv"}};
 
 struct Mix {
   std::string_view flags;
@@ -68,8 +68,7 @@ Results results_of(const Run& run, const Mix& mix) {
                   shell.read(run.output.substr(run.output.find(' ') + 1))};
   for (const nlohmann::json& worker : results.figures["run"]["workers"])
     results.device_tasks += worker["kind"] == "opencl" ? worker["tasks"].get<long>() : 0;
-  for (const char* time : {"run", "setup_seconds", "stepping_seconds", "iterating_seconds"})
-    results.figures.erase(time);
+  for (const char* time : {"run", "phase_seconds"}) results.figures.erase(time);
   return results;
 }
 

@@ -56,7 +56,7 @@ TEST_CASE_FIXTURE(Meshes, "with no file it solves a generated airfoil, and says 
   CHECK(result.at("nodes") == 64 * 17);
   CHECK(result.at("edges") == 64 * (17 + 16));
   CHECK(result.at("precision") == "f64");
-  CHECK(result.at("setup_seconds") > 0);
+  CHECK(result.at("phase_seconds").at("setup") > 0);
   CHECK(result.at("run").at("ranks") == 1);
 }
 

@@ -26,6 +26,7 @@ endif()
 
 scfree_add_test(io
   test_binary_table.cpp
+  test_plain_cells.cpp
   test_round_trips.cpp
   test_row_ranges.cpp
   test_table_writer.cpp

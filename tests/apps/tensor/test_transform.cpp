@@ -101,7 +101,7 @@ class Problem {
     const Index edge = shape_.edge;
     Values sum(shape_.size());
     for (const Term& term : whole_) {
-      const auto tensor = tensors_.values().begin() + term.tensor * shape_.size();
+      const auto tensor = tensors_.read().begin() + term.tensor * shape_.size();
       Values product(tensor, tensor + shape_.size());
       Index stride = shape_.size();
       for (const int factor : std::span(term.factors, shape_.dimensions))

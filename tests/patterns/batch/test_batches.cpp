@@ -21,6 +21,8 @@ SCFREE_FUNCTION(weigh, (In<int> values, Table<int> weights, int offset, Out<long
 SCFREE_FUNCTION(add_firsts, (Table<int> left, Table<int> right, Out<int> sum),
                 { sum[0] = at(left, 0, 0) + at(right, 0, 0); });
 
+SCFREE_FUNCTION(third, (In<real> x, Out<real> y), { y[0] = x[0] / 3; });
+
 namespace {
 
 constexpr int width = 3;
@@ -41,7 +43,7 @@ class Weigher {
   /// The task's values are `number`, 2 and, left as they are, 0.
   void submit(
       int number, const Shared<int>& table, const std::function<void()>& afterwards = [] {}) {
-    const std::span row = table.values().subspan(number % (table.values().size() / width) * width);
+    const std::span row = table.read().subspan(number % (table.read().size() / width) * width);
     const long expected = offset + long{number} * row[0] + 2L * row[1];
     kind_.submit(
         [number](std::span<int> values) {
@@ -76,6 +78,23 @@ bool arrives(const std::future<void>& signal) {
 }
 
 std::vector<Setup> cpu_and_device() { return {cpu_setups().front(), device_alone().front()}; }
+
+TEST_CASE("a kind's real is double, unless it asks for float") {
+  on_each(device_alone(), [](Runtime& runtime) {
+    float single = 0;
+    double full = 0;
+    Batcher batcher(runtime);
+    task_kind<float>(batcher, third, Columns{1}, Columns{1})
+        .submit([](std::span<float> x) { x[0] = 1; },
+                [&](std::span<const float> y) { single = y[0]; });
+    task_kind(batcher, third, Columns{1}, Columns{1})
+        .submit([](std::span<double> x) { x[0] = 1; },
+                [&](std::span<const double> y) { full = y[0]; });
+    batcher.wait();
+    CHECK(single == doctest::Approx(1.0 / 3));
+    CHECK(full == 1.0 / 3);
+  });
+}
 
 TEST_CASE("every task runs once, with its own inputs and table") {
   on_each(all_setups(), [](Runtime& runtime) {

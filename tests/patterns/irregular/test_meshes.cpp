@@ -392,7 +392,7 @@ TEST_SUITE("gpu" * doctest::skip()) {
     for (const Graph& graph :
          {shuffled_lattice(1000, 6), random_graph(500'000, 12'000'000, 12, 7)}) {
       on_each(device_alone(), [&](Runtime& runtime) { Trading(runtime, graph).check(3); });
-      on_each(device_alone({Feature::ptx, Feature::host_buffers}),
+      on_each(device_alone({Feature::ptx, Feature::host_buffer}),
               [&](Runtime& runtime) { Trading(runtime, graph).check(3); });
     }
   }

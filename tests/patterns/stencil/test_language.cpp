@@ -28,6 +28,7 @@ SCFREE_STENCIL(classify, (Field<int> u, Sum<long> counts), {
   next(u) = (u(-radius(u)) + u(radius(u))) / 2 + 1;
   emit_if(u() >= 0, counts, u() % 4, 1);
 });
+SCFREE_STENCIL(increase, (Field<float> u, Constant<int> by), { next(u) = u() + by; });
 SCFREE_STENCIL(add, (Field<float> u, In<float> v), { next(u) += v(); });
 SCFREE_STENCIL(measure, (In<float> u, int axis, Max<long> longest),
                { emit(longest, 0, extent(u, axis)); });
@@ -38,6 +39,20 @@ SCFREE_STENCIL(tally, (Field<float> u, Sum<int> counts), {
 
 namespace scfree::test {
 namespace {
+
+TEST_CASE("a grid starts from values, and a number is the steps") {
+  on_each(device_alone(), [](Runtime& runtime) {
+    const std::vector<float> values{1, 2, 3};
+    Grid<float> grid(runtime, {3}, values);
+    sweep(runtime, increase, 5, grid, 2);
+    CHECK(grid.gather() == std::vector<float>{11, 12, 13});
+    check_throws<InputError>(
+        [&] {
+          return Grid<float>(runtime, {2, 2}, values);
+        },
+        {"4 cells", "3 values"});
+  });
+}
 
 TEST_CASE("a spike spreads as worked by hand, wherever the CPU and the device divide the grid") {
   on_each(with(path_setups(), &Options::scheduler, Scheduler::static_even), [](Runtime& runtime) {

@@ -102,7 +102,7 @@ TEST_CASE("cells assigned between sweeps reach the devices and the halos") {
       grid.assign(some, cell);
       std::ranges::copy(some, expected.begin() + cell);
       sweep(runtime, descend, options, grid);
-      std::ranges::rotate(expected, expected.end() - 6);
+      std::rotate(expected.begin(), expected.end() - 6, expected.end());
     }
     CHECK(grid.gather() == expected);
   });

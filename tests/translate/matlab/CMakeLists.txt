@@ -16,7 +16,7 @@ function(add_mex name source)
   scfree_enable_warnings(${name})
 endfunction()
 add_mex(elements_run elements_run.cpp)
-target_precompile_headers(elements_run PRIVATE <scfree/mex.hpp>)
+target_precompile_headers(elements_run PRIVATE <scfree/detail/mex.hpp>)
 
 file(GLOB functions CONFIGURE_DEPENDS functions/*.m)
 foreach(source IN LISTS functions)

@@ -1,6 +1,6 @@
 // A MEX function: the elements that devices have run so far, or the CPU if SCFREE_DEVICE is cpu.
 #include <cstdlib>
-#include <scfree/mex.hpp>
+#include <scfree/detail/mex.hpp>
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 void mexFunction(int /*wanted*/, mxArray** outputs, int /*count*/, const mxArray** /*inputs*/) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <span>
 
 namespace scfree::translate {
 
@@ -23,11 +24,12 @@ std::vector<Accesses> conflict_groups(const Accesses& accesses, Algebra& algebra
         return (!access.writes && !other.writes) || are_disjoint(access, other, algebra);
       });
     };
-    const auto met = std::ranges::stable_partition(groups, is_apart);
+    const auto first_met = std::stable_partition(groups.begin(), groups.end(), is_apart);
     Accesses joined;
-    for (const Accesses& group : met) std::ranges::copy(group, std::back_inserter(joined));
+    for (const Accesses& group : std::span(first_met, groups.end()))
+      std::ranges::copy(group, std::back_inserter(joined));
     joined.push_back(access);
-    groups.erase(met.begin(), met.end());
+    groups.erase(first_met, groups.end());
     groups.push_back(std::move(joined));
   }
   return groups;

@@ -1,6 +1,5 @@
 // The C front end: replaces each marked function's main loops by calls, and keeps the rest.
 #include <algorithm>
-#include <ranges>
 
 #include "analysis/plan.hpp"
 #include "c/as_cpp.hpp"
@@ -214,7 +213,8 @@ class Translator {
     const auto next = token_at(span.end);
     if (next->text == ";" && (next - 1)->text != "}" && (next - 1)->text != ";")
       span.end = next->span.end;
-    for (const Directive& directive : std::views::reverse(directives_)) {
+    for (std::size_t i = directives_.size(); i-- > 0;) {
+      const Directive& directive = directives_[i];
       if (directive.starts_with({"pragma"}) && token_at(directive.span.end) == token_at(span.begin))
         span.begin = directive.span.begin;
     }

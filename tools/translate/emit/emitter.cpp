@@ -198,7 +198,7 @@ std::string Emitter::unique_name(std::string_view name) {
 
 std::string Emitter::text() const {
   return fmt::format(
-      "#include <scfree/{0}.hpp>\n\n"
+      "#include <scfree/detail/{0}.hpp>\n\n"
       "#pragma GCC diagnostic push\n"
       "#pragma GCC diagnostic ignored \"-Wvla\"\n"
       "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n"

@@ -1,7 +1,6 @@
 #include "matlab/liveness.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace scfree::translate::matlab {
 namespace {
@@ -36,7 +35,8 @@ NameSet live_before_loop(Command& loop, const Landings& outer) {
 }
 
 NameSet live_before(Commands& commands, NameSet live, const Landings& landings) {
-  for (Command& command : std::views::reverse(commands)) {
+  for (std::size_t i = commands.size(); i-- > 0;) {
+    Command& command = commands[i];
     command.live_after = live;
     if (command.kind == Command::Kind::break_loop) live = landings.on_break;
     if (command.kind == Command::Kind::continue_loop) live = landings.on_continue;

@@ -4,8 +4,8 @@
 #include <climits>
 #include <optional>
 
-#include <scfree/mex/value.hpp>
-#include <scfree/translated.hpp>
+#include <scfree/detail/mex/value.hpp>
+#include <scfree/detail/translated.hpp>
 
 namespace scfree::mex {
 

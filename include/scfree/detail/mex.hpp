@@ -3,9 +3,9 @@
 
 #include <new>
 
-#include <scfree/mex/operands.hpp>
-#include <scfree/mex/subscripts.hpp>
-#include <scfree/mex/value.hpp>
+#include <scfree/detail/mex/operands.hpp>
+#include <scfree/detail/mex/subscripts.hpp>
+#include <scfree/detail/mex/value.hpp>
 
 namespace scfree::mex {
 

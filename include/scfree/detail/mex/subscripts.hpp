@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include <scfree/mex/value.hpp>
+#include <scfree/detail/mex/value.hpp>
 
 namespace scfree::mex {
 

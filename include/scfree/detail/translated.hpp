@@ -16,7 +16,7 @@
 #include <vector>
 
 #include <scfree/array.hpp>
-#include <scfree/export.hpp>
+#include <scfree/detail/export.hpp>
 #include <scfree/reduce.hpp>
 #include <scfree/runtime.hpp>
 

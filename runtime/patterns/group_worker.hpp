@@ -1,0 +1,51 @@
+#pragma once
+
+#include <type_traits>
+
+#include "patterns/accelerator.hpp"
+#include "patterns/slot_kernel.hpp"
+#include "schedule/worker.hpp"
+
+namespace scfree::detail {
+
+/// A device's work-groups, which serve its mailboxes with one kernel. A pattern derives from it,
+/// and gives the kernel its own arguments.
+class GroupWorker : public Worker {
+ public:
+  const WorkerTraits& traits() const final { return traits_; }
+  std::span<Mailbox> mailboxes() final { return accelerator_->mailboxes.mailboxes().first(slots_); }
+  void launch(int slots, Index work_budget) override {
+    launch_ = guarded([&] {
+      return accelerator_->mailboxes.launch(kernel_->kernel, slots, kernel_->group_size,
+                                            work_budget);
+    });
+  }
+  bool launch_ended() final {
+    return guarded([&] { return has_ended(launch_); });
+  }
+  void finish_launch(const RangeSet& /*computed*/) override {}
+
+ protected:
+  /// `master_spins` says whether the master has a core to itself.
+  GroupWorker(Accelerator& accelerator, SlotKernel& kernel, int slots, bool master_spins)
+      : accelerator_(&accelerator),
+        kernel_(&kernel),
+        slots_(slots),
+        traits_(kernel.traits(accelerator.device, slots, master_spins)) {}
+
+  /// Runs `action`, and names the device in what it throws.
+  template <class Action>
+  std::invoke_result_t<Action> guarded(const Action& action) const {
+    return translate_errors(accelerator_->device, action);
+  }
+
+  Accelerator* accelerator_;
+  SlotKernel* kernel_;
+  int slots_;
+  WorkerTraits traits_;
+
+ private:
+  cl::Event launch_;
+};
+
+}  // namespace scfree::detail

@@ -1,0 +1,101 @@
+"""What a user waits for: from the start of the process to its answer, with the file cached."""
+
+import importlib.util
+import io
+import os
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from harness import Bench, Result, Row, milliseconds, run_json
+from numpy.typing import NDArray
+
+CLUSTERS = 16
+
+
+def blobs(rows: int, width: int, count: int = CLUSTERS) -> NDArray[np.float32]:
+    random = np.random.default_rng(0)
+    middles = 2 * random.standard_normal((count, width), np.float32)
+    return middles[random.integers(count, size=rows)] + random.standard_normal(
+        (rows, width), np.float32
+    )
+
+
+def as_text(rows: NDArray[np.float32]) -> bytes:
+    text = io.BytesIO()
+    np.savetxt(text, rows, fmt="%.6f", delimiter=",")
+    return text.getvalue()
+
+
+def waited(command: list[Any], variables: dict[str, str], runs: int) -> Result:
+    seconds = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        result = run_json(command, variables)
+        seconds.append(time.perf_counter() - start)
+    return result | {"waited": statistics.median(seconds)}
+
+
+def against_python(
+    bench: Bench, name: str, file: Path, first: NDArray[np.float32], readers: list[str]
+) -> Iterator[Row]:
+    """k-means starts from the same centres on both sides, so both do the same work."""
+    centres = bench.folder / "centres.npy"
+    np.save(centres, first)
+    script = Path(__file__).with_name("peer_waiting.py")
+    for job, flags, key in (("kmeans", ["--init", centres], "sse"), ("pca", [], "eigenvalues")):
+        command = [bench.programs / "scfree", job, file, *flags, "--json", "--quiet"]
+        ours = waited(command, {}, 3)
+        seconds = ours["run"]["seconds"]
+        shown = f"{ours['waited']:.2f} s, of which {seconds['read']:.2f} s to read"
+        for reader in readers:
+            if importlib.util.find_spec("sklearn") and importlib.util.find_spec(reader):
+                theirs = waited([sys.executable, script, job, reader, file, centres], {}, 1)
+                if not np.allclose(
+                    ours[key], theirs["answer"], rtol=5e-2 if reader == "numpy" else 1e-6
+                ):
+                    sys.exit(f"scikit-learn gives {theirs['answer']} on {name}, not {ours[key]}")
+                against = f"{reader} and scikit-learn: {theirs['waited']:.2f} s"
+                yield Row(
+                    f"{job}, {name}",
+                    shown,
+                    against,
+                    f"{theirs['waited'] / ours['waited']:.1f}× as fast",
+                )
+            else:
+                yield Row(f"{job}, {name}", shown, f"{reader} or scikit-learn is not installed")
+    file.unlink()
+
+
+def small_table(bench: Bench) -> Iterator[Row]:
+    """Iris if `SCFREE_TEST_DATA` has it, else a table of its size."""
+    file = Path(os.environ.get("SCFREE_TEST_DATA", bench.folder)) / "tables/iris.csv"
+    if not file.exists():
+        file = bench.folder / "150x4.csv"
+        file.write_bytes(as_text(blobs(150, 4, 3)))
+    command = [bench.programs / "scfree", "kmeans", file, "-k", 3, "--json", "--quiet"]
+    yield Row(f"kmeans, {file.name}", milliseconds(waited(command, {}, 11)["waited"]))
+
+
+def large_text(bench: Bench) -> Iterator[Row]:
+    block = blobs(200_000, 8)
+    text = as_text(block)
+    file = bench.folder / "large.csv"
+    with file.open("wb") as stream:
+        stream.write(b"a,b,c,d,e,f,g,h\n")
+        stream.writelines([text] * -(-(10**9) // len(text)))
+    return against_python(bench, "a 1 GB CSV", file, block[:CLUSTERS], ["pandas", "pyarrow"])
+
+
+def large_array(bench: Bench) -> Iterator[Row]:
+    block = blobs(200_000, 64)
+    file = bench.folder / "large.npy"
+    with file.open("wb") as stream:
+        header = {"descr": "<f4", "fortran_order": False, "shape": (125 * len(block), 64)}
+        np.lib.format.write_array_header_1_0(stream, header)
+        stream.writelines([block.tobytes()] * 125)
+    return against_python(bench, "a 6.4 GB .npy", file, block[:CLUSTERS], ["numpy"])
