@@ -63,7 +63,7 @@ AssignFunction<T, Table<T>, Table<std::uint64_t>> shortlist_function(Index clust
   };
   const auto shared = std::make_shared<ForTheCpu>();
   const ListFormat format(clusters);
-  const int points_an_item = std::getenv("KP") ? std::atoi(std::getenv("KP")) : 2;
+  constexpr int points_an_item = 2;
   return {
       .name = "assign",
       .parameters = fmt::format("points, centres, frame, lists, {}", results),
@@ -79,7 +79,6 @@ AssignFunction<T, Table<T>, Table<std::uint64_t>> shortlist_function(Index clust
                             points_an_item, format.label_bits, format.labels_a_word,
                             kernels::prelude, kernels::assign, kernels::shortlists),
       .elements_per_item = points_an_item,
-      .registers = std::getenv("KR") ? std::atoi(std::getenv("KR")) : 0,
       .reproducible_grain = 1,
   };
 }

@@ -94,7 +94,7 @@ class Block {
       const Index cell = std::max<Index>(cells[i], 0);
       squares[i] = squares_from(listed.coordinates(0, cell), i);
       unfinished[unfinished_count] = i;
-      unfinished_count += (cells[i] < 0) | (lists[1][cell] != 0);
+      unfinished_count += Index{cells[i] < 0} | Index{lists[1][cell] != 0};
     }
     for (Index i = 0; i < count; ++i) std::tie(distances_[i], labels_[i]) = least_of(squares[i]);
     for (Index i = 0; i < count; ++i)

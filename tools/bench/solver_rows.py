@@ -11,11 +11,18 @@ PCA = Work("pca", 8_000_000, 64)
 EM = Work("em", 8_000_000, 8, 16, iterations=3)
 
 
+def on_lanes(bench: Bench, side: str, work: Work, variables: dict[str, str]) -> Iterator[Row]:
+    """With 60 centres the tuned kernel has no shortlists, and so does the same search."""
+    for one in (work, work._replace(clusters=60)):
+        lanes, tuned = (bench.time(one, variables, mode) for mode in ("lanes", ""))
+        yield against(f"k-means on lanes, k = {one.clusters}, {side}", one, lanes, "tuned", tuned)
+
+
 def gpu_kmeans(bench: Bench) -> Iterator[Row]:
     tuned = bench.time(KMEANS, GPU)
     for peer in ("jax", "torch"):
         yield from bench.against_peer("k-means, GPU", KMEANS, tuned, peer)
-    yield against("k-means on lanes, GPU", KMEANS, bench.time(KMEANS, GPU, "lanes"), "tuned", tuned)
+    yield from on_lanes(bench, "GPU", KMEANS, GPU)
     launch = bench.time(KMEANS, GPU | {"SCFREE_TRANSPORT": "launch"})
     yield against("k-means, GPU, `launch`", KMEANS, launch, "live", tuned)
 
@@ -35,7 +42,7 @@ def cpu_kmeans(bench: Bench) -> Iterator[Row]:
     yield from bench.against_peer("k-means, CPU", work, tuned, "sklearn")
     one, two = (bench.time(work, CPU | {"SCFREE_CPU_THREADS": n}) for n in "12")
     yield against("k-means, 2 threads", work, two, "1 thread", one)
-    yield against("k-means on lanes, CPU", work, bench.time(work, CPU, "lanes"), "tuned", tuned)
+    yield from on_lanes(bench, "CPU", work, CPU)
 
 
 def gpu_wide(bench: Bench) -> Iterator[Row]:

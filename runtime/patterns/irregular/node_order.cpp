@@ -59,8 +59,8 @@ std::size_t bisect(std::span<Point> points) {
     }
   }
   const auto side = [&](std::size_t axis) { return high[axis] - low[axis]; };
-  const std::size_t axis =
-      std::ranges::max({std::size_t{0}, std::size_t{1}, std::size_t{2}}, {}, side);
+  std::size_t axis = side(1) > side(0) ? 1 : 0;
+  if (side(2) > side(axis)) axis = 2;
   const Index count = std::ssize(points);
   const Index unit = count > block_seats ? block_seats : count > slice_seats ? slice_seats : 1;
   const Index middle = round_up(count / 2, unit);

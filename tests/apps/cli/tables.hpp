@@ -45,7 +45,9 @@ inline void check_same(Json found, Json expected, double tolerance) {
     *result = result->flatten();
   }
   REQUIRE(found.size() == expected.size());
-  for (const auto& [place, value] : expected.items()) {
+  for (const auto& item : expected.items()) {
+    const std::string& place = item.key();
+    const Json& value = item.value();
     INFO(place);
     if (value.is_number_float()) {
       CHECK(found[place].get<double>() == doctest::Approx(value.get<double>()).epsilon(tolerance));
