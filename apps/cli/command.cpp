@@ -100,8 +100,8 @@ std::vector<double> numbers_between_commas(const std::string& list) {
   for (const std::string& part : split_at_commas(list)) {
     const char* end = part.data() + part.size();
     double& number = numbers.emplace_back();
-    const auto [stop, error] =
-        std::from_chars(part.data() + (part.starts_with('+') ? 1 : 0), end, number);
+    const auto [stop, error] = std::from_chars(
+        part.data() + (part.starts_with('+') && part[1] != '-' ? 1 : 0), end, number);
     if (error != std::errc{} || stop != end || !std::isfinite(number)) return {};
   }
   return numbers;

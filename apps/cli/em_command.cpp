@@ -40,8 +40,8 @@ struct EmFlags {
                  settings.tolerance);
     table.declare(flags);
     flags.section("Output");
-    flags.text("-o,--labels", "OUT", "Write each row's likeliest component as .csv or .npy",
-               labels);
+    flags.text("-o,--labels,--output", "OUT",
+               "Write each row's likeliest component as .csv or .npy", labels);
     driver.declare(flags, "Draw the components as ellipses");
   }
 

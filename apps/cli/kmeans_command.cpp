@@ -32,7 +32,8 @@ struct KmeansFlags {
   SolverFlags driver;
 
   void declare(Flags& flags) {
-    flags.number("-k,--clusters", 1, "How many clusters to find", settings.clusters);
+    flags.number("-k,--clusters", 1, "How many clusters to find; a file needs it, or --init",
+                 settings.clusters);
     flags.text("--init", "kmeans++|random|FILE", "The first centres (default: kmeans++)", init);
     flags.number<std::uint64_t>("--seed", 0, "Seeds the choice of first centres", settings.seed);
     flags.number("--restarts", 1, "Runs to keep the best of", settings.restarts);
@@ -41,7 +42,8 @@ struct KmeansFlags {
                  settings.tolerance);
     table.declare(flags);
     flags.section("Output");
-    flags.text("-o,--labels", "OUT", "Write each row's cluster, from 0, as .csv or .npy", labels);
+    flags.text("-o,--labels,--output", "OUT", "Write each row's cluster, from 0, as .csv or .npy",
+               labels);
     flags.text("--centers", "OUT", "Write the centres as .csv or .npy", centres);
     driver.declare(flags, "Draw the clusters");
   }

@@ -27,7 +27,8 @@ struct PcaFlags {
     flags.toggle("--standardize", "Scale each column to variance 1 first", settings.standardize);
     table.declare(flags);
     flags.section("Output");
-    flags.text("-o,--scores", "OUT", "Write each row's coordinates as .csv or .npy", scores);
+    flags.text("-o,--scores,--output", "OUT", "Write each row's coordinates as .csv or .npy",
+               scores);
     driver.declare(flags, "Draw each component's share of the variance");
   }
 };

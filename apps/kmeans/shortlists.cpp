@@ -20,6 +20,8 @@ constexpr Index fewest_points_a_cluster = 2048;
 constexpr Index cells_a_cluster = 32;
 /// Within this many cells of the corner, a float places a point to a thousandth of a cell.
 constexpr Index most_cells_an_axis = 4096;
+/// A float numbers this many exactly.
+constexpr Index most_cells_in_all = Index{1} << 24;
 constexpr int shortest_capacity = 16;
 
 using Cell = std::array<Index, most_axes>;
@@ -33,6 +35,7 @@ struct Frame {
   double density = 0;
   Cell cells{1, 1, 1};
 
+  Index cell_count() const { return cells[0] * cells[1] * cells[2]; }
   Index number_of(const Cell& cell) const {
     return (cell[0] * cells[1] + cell[1]) * cells[2] + cell[2];
   }
@@ -64,8 +67,27 @@ std::optional<Frame> frame_around(std::span<const T> centres, Index width, Index
       const double length = static_cast<double>(frame.cells[j]) / frame.density;
       frame.corner[j] = static_cast<T>(low[j] + (extent[j] - length) / 2);
     }
-    if (frame.cells[0] * frame.cells[1] * frame.cells[2] <= most_cells) return frame;
+    if (frame.cell_count() <= most_cells) return frame;
   }
+}
+
+/// The number of each centre's cell. Nothing if rounding has put one outside, or if so many share a
+/// cell, as beside an outlier, that the lists would take long to write and be of no use.
+std::optional<std::vector<Index>> cells_of(std::span<const Place> centres, const Frame& frame,
+                                           Index width) {
+  std::vector<Index> numbers;
+  numbers.reserve(centres.size());
+  std::vector<std::uint8_t> counts(frame.cell_count());
+  for (const Place& centre : centres) {
+    Cell cell{};
+    for (Index j = 0; j < width; ++j) {
+      cell[j] = static_cast<Index>(centre[j]);
+      if (cell[j] < 0 || cell[j] >= frame.cells[j]) return std::nullopt;
+    }
+    if (++counts[numbers.emplace_back(frame.number_of(cell))] > shortest_capacity / 2)
+      return std::nullopt;
+  }
+  return numbers;
 }
 
 /// Fills the lists by dividing the grid into ever smaller boxes, each with fewer candidates.
@@ -184,7 +206,8 @@ std::optional<Shortlists<T>> make_shortlists(Runtime& runtime, std::span<const T
       points < clusters * fewest_points_a_cluster)
     return std::nullopt;
   // A device's kernel is built for the table's shape, so that does not follow the centres.
-  const Index most_cells = tuned::round_up(clusters * cells_a_cluster, 4096);
+  const Index most_cells =
+      std::min(tuned::round_up(clusters * cells_a_cluster, 4096), most_cells_in_all);
   const std::optional<Frame> frame = frame_around(centres, width, most_cells);
   if (!frame) return std::nullopt;
 
@@ -193,19 +216,16 @@ std::optional<Shortlists<T>> make_shortlists(Runtime& runtime, std::span<const T
     places[i / width][i % width] =
         static_cast<float>((centres[i] - frame->corner[i % width]) * frame->density);
   }
+  const std::optional<std::vector<Index>> homes = cells_of(places, *frame, width);
+  if (!homes) return std::nullopt;
+
   Shortlists<T> made{{runtime, Shortlists<T>::frame_rows, width},
                      {runtime, ListFormat(clusters).words, most_cells}};
   ListWriter(*frame, width, places, made.lists).write();
-
   // The points are where the centres are.
   const std::span<const std::uint64_t> firsts = made.lists.read({0, 1});
-  for (const Place& place : places) {
-    Cell cell{};
-    for (Index j = 0; j < width; ++j) cell[j] = static_cast<Index>(place[j]);
-    const bool outside =
-        !std::ranges::equal(cell, frame->cells, std::less{}) || std::ranges::min(cell) < 0;
-    if (outside || firsts[frame->number_of(cell)] == ListFormat::crowded) return std::nullopt;
-  }
+  if (std::ranges::any_of(*homes, [&](Index cell) { return firsts[cell] == ListFormat::crowded; }))
+    return std::nullopt;
 
   const Rows<T> rows{made.frame.write().data(), made.frame.rows(), width};
   for (Index j = 0; j < width; ++j) {

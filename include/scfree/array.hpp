@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <functional>
 #include <span>
 #include <type_traits>
@@ -32,7 +33,8 @@ class Array {
       : untyped_(runtime, rows, columns, sizeof(T)) {}
 
   /// A copy of `values`, as rows of `columns`.
-  Array(Runtime& runtime, std::span<const T> values, Index columns = 1)
+  template <std::convertible_to<std::span<const T>> Values>
+  Array(Runtime& runtime, const Values& values, Index columns = 1)
       : Array(runtime, detail::UntypedArray::rows_in(std::ssize(values), columns), columns) {
     std::ranges::copy(values, write().begin());
   }

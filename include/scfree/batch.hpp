@@ -80,15 +80,17 @@ class TaskKind {
 
 /// A kind of task whose compute step is one call of `function`, on one work-item of a device. There
 /// is one argument for each of its parameters: `Columns` for an `In`, an `Out` or a `Table`, and
-/// for anything else the value. In `task_kind<float>`, the function's `real` is `float`; else it
-/// is `double` if a parameter is of `real`.
-template <std::floating_point Wanted = double, class Code, bool UsesLanes, class... Arguments>
+/// for anything else the value. The function's `real` is what `task_kind<float>` or
+/// `task_kind<double>` says; by default `double`, if a parameter is of `real`.
+template <class Wanted = void, class Code, bool UsesLanes, class... Arguments>
 auto task_kind(Batcher& batcher, const detail::ElementFunction<Code, UsesLanes>& function,
                const Arguments&... arguments) {
   using Function = detail::ElementFunction<Code, UsesLanes>;
   using Single = typename Function::template Parameters<detail::Scalar, float>;
   using Double = typename Function::template Parameters<detail::Scalar, double>;
-  using Real = std::conditional_t<std::same_as<Single, Double>, float, Wanted>;
+  using Usual = std::conditional_t<std::same_as<Single, Double>, float, double>;
+  using Real = std::conditional_t<std::is_void_v<Wanted>, Usual, Wanted>;
+  static_assert(std::same_as<Real, float> || std::same_as<Real, double>, "real is float or double");
   return detail::BatcherAccess::add_kind(
       batcher,
       {.source = &function.source,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <span>
 #include <type_traits>
@@ -34,7 +35,8 @@ class Grid {
       : untyped_(runtime, extents, sizeof(T), untyped(reader)) {}
 
   /// A copy of `values`, one for each cell. Collective: every rank passes them all.
-  Grid(Runtime& runtime, const std::vector<Index>& extents, std::span<const T> values)
+  template <std::convertible_to<std::span<const T>> Values>
+  Grid(Runtime& runtime, const std::vector<Index>& extents, const Values& values)
       : Grid(runtime, extents) {
     untyped_.check_fills(std::ssize(values));
     assign(values);

@@ -1,6 +1,7 @@
 // The generalized reduction: `totals[key] = totals[key] op value` for what each element emits.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <type_traits>
@@ -28,10 +29,11 @@ namespace scfree {
 ///
 /// In a cluster this is collective: every rank passes the same arguments, runs its part of the
 /// elements, and gets the whole result. If it throws on one rank, it throws on all.
-template <class Code, bool UsesLanes, class... Arguments>
-void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& function, Index count,
+template <class Code, bool UsesLanes, std::integral Count, class... Arguments>
+void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& function, Count count,
             Arguments&&... arguments) {
-  reduce(runtime, function, ReduceOptions{count}, std::forward<Arguments>(arguments)...);
+  reduce(runtime, function, ReduceOptions{static_cast<Index>(count)},
+         std::forward<Arguments>(arguments)...);
 }
 
 /// The same with options.
@@ -79,10 +81,11 @@ static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& functio
 }
 
 /// The same with only a count.
-template <class... Parameters, class... Arguments>
-static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& function, Index count,
+template <class... Parameters, std::integral Count, class... Arguments>
+static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& function, Count count,
                    Arguments&&... arguments) {
-  reduce(runtime, function, ReduceOptions{count}, std::forward<Arguments>(arguments)...);
+  reduce(runtime, function, ReduceOptions{static_cast<Index>(count)},
+         std::forward<Arguments>(arguments)...);
 }
 
 }  // namespace scfree

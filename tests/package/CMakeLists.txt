@@ -1,6 +1,7 @@
 add_test(NAME package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_installed" "${PROJECT_BINARY_DIR}")
+set(parts HAS_MPI=$<BOOL:${SCFREE_MPI}> HAS_TRANSLATOR=$<TARGET_EXISTS:scfree_translate>)
 set_tests_properties(package PROPERTIES RESOURCE_LOCK install ENVIRONMENT
-  "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE};CXX=${CMAKE_CXX_COMPILER}")
+  "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE};CXX=${CMAKE_CXX_COMPILER};${parts}")
 
 add_test(NAME package_fetched COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_fetched")
 add_test(NAME package_cuda_loader

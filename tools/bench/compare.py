@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import batch_rows
+import limit_rows
 import mesh_rows
 import reliability_rows
 import runtime_rows
@@ -20,6 +21,7 @@ from harness import CPU, GPU, Bench, Row, run_json
 Comparison = Callable[[Bench], Iterator[Row]]
 
 COMPARISONS: dict[str, Comparison] = {
+    "gpu-limits": limit_rows.gpu_limits,
     "gpu-kmeans": solver_rows.gpu_kmeans,
     "gpu-wide": solver_rows.gpu_wide,
     "gpu-pca": solver_rows.gpu_pca,
@@ -38,6 +40,7 @@ COMPARISONS: dict[str, Comparison] = {
     "gpu-dispatch": runtime_rows.gpu_dispatch,
     "gpu-memory": lambda bench: runtime_rows.memory(bench, "discrete"),
     "gpu-policies": runtime_rows.gpu_policies,
+    "cpu-limits": limit_rows.cpu_limits,
     "cpu-kmeans": solver_rows.cpu_kmeans,
     "cpu-wide": solver_rows.cpu_wide,
     "cpu-em": solver_rows.cpu_em,

@@ -122,3 +122,9 @@ def copy_rate(points: Table, _: Table, iterations: int) -> float:
     target = torch.empty_like(pinned, device="cuda")
     seconds = on_gpu(lambda _: target.copy_(pinned, non_blocking=True), None, iterations)[0]
     return float(points.nbytes / seconds)
+
+
+def memory_rate(points: Table, _: Table, iterations: int) -> float:
+    source = torch.from_numpy(points).cuda().repeat(4, 1)
+    target = torch.empty_like(source)
+    return float(2 * source.nbytes / on_gpu(lambda _: target.copy_(source), None, iterations)[0])

@@ -1,7 +1,7 @@
 # The target `package` makes a tarball, and where Debian's tools are installed a .deb.
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
-install(DIRECTORY apps/examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY apps/examples DESTINATION "${CMAKE_INSTALL_DOCDIR}/apps" PATTERN CMakeLists.txt EXCLUDE)
 
 set(CPACK_GENERATOR TGZ)
 find_program(SCFREE_SHLIBDEPS dpkg-shlibdeps)
@@ -19,7 +19,8 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+file(CONFIGURE OUTPUT triggers CONTENT "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${PROJECT_BINARY_DIR}/triggers")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, mpi-default-bin, g++, cmake, pkg-config")
 if(TARGET scfree::translate AND LIBCLANG_INCLUDE_DIR MATCHES "llvm-([0-9]+)")
   # The translator reads C with these headers.

@@ -15,6 +15,8 @@
 #include "patterns/function/totals.hpp"
 #include "patterns/function/user_text.hpp"
 
+#include <scfree/reduce_options.hpp>
+
 namespace scfree::detail {
 namespace {
 
@@ -46,7 +48,8 @@ ParameterList::ParameterList(const Machine& machine, const Source& source,
                              std::span<const double> accesses)
     : source_(&source), count_(count) {
   if (count < 0 || count > unlimited) {
-    throw InputError(fmt::format("{} cannot run on {} elements", describe(source), count));
+    throw InputError(fmt::format("{} cannot run on {} elements{}", describe(source), count,
+                                 count == ReduceOptions{}.count ? "; is its count set?" : ""));
   }
   const std::vector<std::string_view> names = checked_parameter_names(source, arguments.size());
   if ((!accesses.empty() && accesses.size() != names.size()) ||

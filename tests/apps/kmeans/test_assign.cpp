@@ -104,6 +104,14 @@ TEST_CASE("shortlists give the reference's labels") {
   check_listed<double>(cpu, 2, 65, offset);
 }
 
+TEST_CASE("there are no shortlists where an outlier puts the other centres in one cell") {
+  Runtime cpu({.device = Path::cpu});
+  std::vector<float> centres = uniform_points<float>(100, 3, 1).values;
+  CHECK(kmeans::make_shortlists<float>(cpu, centres, 3, 1'000'000));
+  centres[0] = -9999;
+  CHECK_FALSE(kmeans::make_shortlists<float>(cpu, centres, 3, 1'000'000));
+}
+
 TEST_CASE("a GPU's shortlists handle every shape" * doctest::test_suite("gpu") * doctest::skip()) {
   require_gpu();
   on_each(device_alone(), [](Runtime& runtime) {

@@ -22,6 +22,7 @@ SCFREE_FUNCTION(add_firsts, (Table<int> left, Table<int> right, Out<int> sum),
                 { sum[0] = at(left, 0, 0) + at(right, 0, 0); });
 
 SCFREE_FUNCTION(third, (In<real> x, Out<real> y), { y[0] = x[0] / 3; });
+SCFREE_FUNCTION(real_size, (Out<int> bytes), { bytes[0] = sizeof(real); });
 
 namespace {
 
@@ -79,7 +80,7 @@ bool arrives(const std::future<void>& signal) {
 
 std::vector<Setup> cpu_and_device() { return {cpu_setups().front(), device_alone().front()}; }
 
-TEST_CASE("a kind's real is double, unless it asks for float") {
+TEST_CASE("a kind may say what real is") {
   on_each(device_alone(), [](Runtime& runtime) {
     float single = 0;
     double full = 0;
@@ -90,7 +91,11 @@ TEST_CASE("a kind's real is double, unless it asks for float") {
     task_kind(batcher, third, Columns{1}, Columns{1})
         .submit([](std::span<double> x) { x[0] = 1; },
                 [&](std::span<const double> y) { full = y[0]; });
+    int bytes = 0;
+    task_kind<double>(batcher, real_size, Columns{1})
+        .submit([] {}, [&](auto row) { bytes = row[0]; });
     batcher.wait();
+    CHECK(bytes == sizeof(double));
     CHECK(single == doctest::Approx(1.0 / 3));
     CHECK(full == 1.0 / 3);
   });
