@@ -41,7 +41,7 @@ def main() -> None:
         if row.target is not None:
             axes.plot([row.target] * 2, [y - 0.45, y + 0.45], color="black", linewidth=1.5)
         axes.text(1.04 * max(row.times, row.target or 1), y, f"{row.times:g}×", va="center")
-    axes.set(xscale="log", xlim=(0.9, 130), ylim=(len(rows) - 0.5, -0.7))
+    axes.set(xscale="log", xlim=(0.8, 130), ylim=(len(rows) - 0.5, -0.7))
     axes.set_xlabel("The peer's time over libscfree's")
     axes.set_xticks(ticks := [1, 2, 5, 10, 20, 50, 100], [f"{tick}×" for tick in ticks])
     axes.set_yticks(range(len(rows)), [row.label for row in rows])
