@@ -34,7 +34,9 @@ def prepare(options: argparse.Namespace, scratch: Path, precompile: bool) -> dic
     commands.mkdir()
     flags = "-O0 -fPIC -pthread"  # The last two are mkoctfile's, so one header serves all.
     compiler = f"PATH={shlex.quote(os.environ['PATH'])} exec {shlex.quote(options.compiler)}"
-    if precompile:
+    # Where its options differ, GCC does without a precompiled header, and Clang fails.
+    is_clang = b"clang" in subprocess.check_output([options.compiler, "--version"])
+    if precompile and not is_clang:
         # Only the library's header, so that this supplies no #include that a snippet forgets.
         header = commands / "precompiled.hpp"
         header.write_text("#include <scfree/scfree.hpp>\n")
