@@ -23,10 +23,16 @@ function(scfree_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
-# scfree_skip_program_cache(NAMES...) is for tests that build large kernels in few runtimes. To fill
-# the cache PoCL compiles a kernel again, for seconds; without it every runtime takes 0.1 s more.
+# scfree_skip_program_cache(NAMES...) is for tests that build large kernels in few runtimes. PoCL
+# then compiles them for their size of group, as it does for users, and every runtime takes 0.1 s more.
 function(scfree_skip_program_cache)
-  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT SCFREE_CACHE_DIR=/dev/null)
+  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT
+    SCFREE_CACHE_DIR=/dev/null POCL_WORK_GROUP_SPECIALIZATION=1)
+endfunction()
+
+# scfree_skip_kernel_optimizer(NAMES...) is for tests that build many kernels, and hardly run them.
+function(scfree_skip_kernel_optimizer)
+  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
 endfunction()
 
 # scfree_add_gpu_suite(NAME) runs the cases of test_NAME that only a GPU is quick enough for.

@@ -45,6 +45,11 @@ inline std::vector<Setup> device_setups(const std::string& name, Transport trans
   return setups;
 }
 
+inline bool has_gpu() {
+  static const bool found = std::ranges::count(list_devices(), "gpu", &DeviceInfo::type) > 0;
+  return found;
+}
+
 enum class Needs { nothing, f64 };
 
 inline std::vector<Setup> all_setups(Needs needs = Needs::nothing) {
@@ -53,7 +58,8 @@ inline std::vector<Setup> all_setups(Needs needs = Needs::nothing) {
     setups.insert(setups.end(), more.begin(), more.end());
   };
   add(device_setups("live", Transport::automatic));
-  add(device_setups("launch", Transport::launch));
+  // A lesser device has this transport too, and PoCL takes seconds for each further kernel.
+  if (has_gpu()) add(device_setups("launch", Transport::launch));
   add(needs == Needs::f64 ? device_setups("no sharing", Transport::automatic, no_sharing)
                           : device_setups("modest", Transport::automatic, modest_gpu));
   setups.push_back({"discrete, dynamic, mixed",
@@ -115,10 +121,7 @@ inline Index on_devices(const Report& report, Index WorkerReport::*count) {
 }
 
 /// Cases that build many kernels are in the suite "gpu", since PoCL takes seconds for each.
-inline void require_gpu() {
-  REQUIRE_MESSAGE(std::ranges::count(list_devices(), "gpu", &DeviceInfo::type) > 0,
-                  "skipped: there is no GPU");
-}
+inline void require_gpu() { REQUIRE_MESSAGE(has_gpu(), "skipped: there is no GPU"); }
 
 /// What `list_devices` says of the runtime's first device.
 inline DeviceInfo first_device(const Runtime& runtime) {

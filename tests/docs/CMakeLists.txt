@@ -25,3 +25,4 @@ add_test(NAME docs_planted_faults
   COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/planted_faults.py" ${options})
 set_tests_properties(docs docs_planted_faults PROPERTIES
   FIXTURES_REQUIRED docs_prefix ENVIRONMENT "${launcher_environment}" TIMEOUT 900)
+scfree_skip_kernel_optimizer(docs)

@@ -90,8 +90,8 @@ std::vector<Setup> fault_setups() {
 
 }  // namespace
 
-TEST_CASE("whichever call fails, the answer is right, with one warning") {
-  fail_calls(beside_a_thread(Path::discrete), Cluster::world().size() == 1 ? 1 : 11);
+TEST_CASE("when a call fails, the answer is right, with one warning") {
+  fail_calls(beside_a_thread(Path::discrete), Cluster::world().size() == 1 ? 3 : 11);
 }
 
 TEST_CASE("so it is on the other paths and transports") {

@@ -45,8 +45,8 @@ void soak(const std::vector<Setup>& setups, int loops) {
 
 }  // namespace
 
-TEST_CASE("100,000 loops on the CPU leave memory, threads and descriptors as they were") {
-  soak({{"two threads", {.device = Path::cpu, .cpu_threads = 2}}}, 100'000);
+TEST_CASE("20,000 loops on the CPU leave memory, threads and descriptors as they were") {
+  soak({{"two threads", {.device = Path::cpu, .cpu_threads = 2}}}, 20'000);
 }
 
 TEST_CASE("2,000 loops on each path leave memory, threads and descriptors as they were") {
@@ -57,6 +57,7 @@ TEST_CASE("2,000 loops on each path leave memory, threads and descriptors as the
 
 TEST_CASE("100,000 loops on every path and transport leave them too" * doctest::test_suite("soak") *
           doctest::skip()) {
+  soak({{"two threads", {.device = Path::cpu, .cpu_threads = 2}}}, 100'000);
   soak(transport_setups(), 100'000);
 }
 

@@ -32,6 +32,7 @@ set_tests_properties(translated PROPERTIES ENVIRONMENT "SCFREE_DEVICE=cpu;SCFREE
 function(add_setup name)
   add_test(NAME translated_${name} COMMAND test_translated)
   set_tests_properties(translated_${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 900)
+  scfree_skip_kernel_optimizer(translated_${name})
   if(NOT name STREQUAL discrete)
     set_tests_properties(translated_${name} PROPERTIES DEPENDS translated_discrete)
   endif()

@@ -31,6 +31,7 @@ function(add_octave_test name)
   add_test(NAME mex_${name} COMMAND "${SCFREE_OCTAVE}" --norc --quiet --path "${CMAKE_CURRENT_SOURCE_DIR}"
     --eval "check_all('${CMAKE_CURRENT_BINARY_DIR}')")
   set_tests_properties(mex_${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 900)
+  scfree_skip_kernel_optimizer(mex_${name})
   if(NOT name STREQUAL discrete)
     set_tests_properties(mex_${name} PROPERTIES DEPENDS mex_discrete)
   endif()
