@@ -193,7 +193,7 @@ target_include_directories(scfree INTERFACE
 # Tests link these two.
 if(SCFREE_SANITIZE AND BUILD_TESTING)
   add_objects(scfree_checked_objects)
-  scfree_check_memory(scfree_checked_objects)
+  scfree_check_memory(scfree_checked_objects -O1)
   add_library(scfree_checked SHARED)
   target_link_libraries(scfree_checked PRIVATE scfree_checked_objects)
   target_link_options(scfree_checked INTERFACE -fsanitize=address,undefined)

@@ -35,6 +35,12 @@ function(scfree_skip_kernel_optimizer)
   set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
 endfunction()
 
+# scfree_limit_device_memory(NAMES...) is for tests that make many batchers. Each reserves a share of
+# PoCL's memory for its cache, and ASan takes its time over every gigabyte.
+function(scfree_limit_device_memory)
+  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT POCL_MEMORY_LIMIT=1)
+endfunction()
+
 # scfree_add_gpu_suite(NAME) runs the cases of test_NAME that only a GPU is quick enough for.
 function(scfree_add_gpu_suite name)
   add_test(NAME ${name}_on_gpu COMMAND test_${name} --no-skip --test-suite=gpu)

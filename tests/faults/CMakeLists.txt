@@ -14,8 +14,10 @@ scfree_add_thorough_suite(faults thorough)
 add_test(NAME faults_on_two_devices COMMAND test_faults --no-skip "--test-suite=two devices")
 set_tests_properties(faults_on_two_devices PROPERTIES
   ENVIRONMENT "POCL_DEVICES=pthread pthread" DEPENDS faults TIMEOUT 900)
+scfree_limit_device_memory(faults faults_on_two_devices)
 if(SCFREE_MPI)
   add_test_on_ranks(faults_on_3_ranks 3 $<TARGET_FILE:test_faults> "--test-case-exclude=so it is*"
     --source-file=*test_faults*)
   set_tests_properties(faults_on_3_ranks PROPERTIES DEPENDS faults)
+  scfree_limit_device_memory(faults_on_3_ranks)
 endif()

@@ -97,7 +97,7 @@ TEST_CASE("when a call fails, the answer is right, with one warning") {
 TEST_CASE("so it is on the other paths and transports") {
   for (const Setup& setup : fault_setups()) {
     INFO("setup: ", setup.name);
-    fail_calls(setup.options, 11);
+    fail_calls(setup.options, 17);
   }
 }
 

@@ -62,3 +62,4 @@ set_tests_properties(stencils_on_two_devices PROPERTIES
   SKIP_REGULAR_EXPRESSION "there is no OpenCL device 1"
   DEPENDS stencil_shapes
   TIMEOUT 900)
+scfree_limit_device_memory(batches batches_on_two_devices)

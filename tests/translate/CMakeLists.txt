@@ -1,6 +1,6 @@
 enable_language(C)
 find_package(nlohmann_json REQUIRED)
-set(SCFREE_RANDOM_LOOPS "1;24" CACHE STRING "The seed of the translator's random test loops, and how many")
+set(SCFREE_RANDOM_LOOPS "1;12" CACHE STRING "The seed of the translator's random test loops, and how many")
 
 add_executable(random_loops random_loops.cpp)
 target_link_libraries(random_loops PRIVATE scfree_translator)

@@ -17,7 +17,7 @@ if(SCFREE_SANITIZE)
   endforeach()
   set_target_properties(scfree_tested_io PROPERTIES
     UNITY_BUILD ${SCFREE_UNITY} UNITY_BUILD_MODE GROUP)
-  scfree_check_memory(scfree_tested_io)
+  scfree_check_memory(scfree_tested_io -O0)
   target_include_directories(scfree_tested_io PUBLIC ${PROJECT_SOURCE_DIR}/apps)
   target_link_libraries(scfree_tested_io PUBLIC scfree::tested fmt::fmt Threads::Threads PNG::PNG)
 else()
