@@ -12,6 +12,7 @@
 #include "kmeans/shortlists.hpp"
 #include "kmeans/sift.hpp"
 #include "tuned/highway.hpp"
+#include "tuned/sizes.hpp"
 
 #define HWY_TARGET_INCLUDE "kmeans/assign_cpu.cpp"
 #include <hwy/foreach_target.h>
@@ -26,6 +27,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using tuned::HWY_NAMESPACE::multiply_add;
 
 constexpr int any_width = 0;
+constexpr Index widest_run = 8;
 
 /// Some vectors' worth of consecutive points, a point a lane. A fixed width keeps them in
 /// registers.
@@ -37,6 +39,9 @@ class Block {
   /// Enough independent sums to hide the latency of a multiply-add.
   static constexpr Index vectors = 4;
   static constexpr Index lanes = hn::MaxLanes(Reals{});
+  static constexpr Index line_values = 64 / sizeof(T);
+  /// Points that are not in registers are loaded for two centres.
+  static constexpr Index centres_at_once = FixedWidth == any_width ? 2 : 1;
 
   static constexpr Index slots = ListedCentres<T>::slots;
   using Slots = hn::CappedTag<T, slots>;
@@ -47,12 +52,20 @@ class Block {
  public:
   static constexpr Index capacity = vectors * lanes;
 
-  explicit Block(const CpuTask<T>& task) : task_(&task), columns_(width()) {}
+  explicit Block(const CpuTask<T>& task)
+      : task_(&task), columns_(tuned::round_up(width(), lanes)) {}
 
   /// Transposes `rows`. The lanes beyond them keep earlier points, whose results go unused.
   HWY_INLINE void load(Range rows) {
     rows_ = rows;
     const T* points = task_->points[rows.begin];
+    // A tile's vectors reach into the rows that follow it.
+    if (FixedWidth == any_width && rows.end + lanes <= task_->rows.end) {
+      for (Index i = 0; i < capacity; i += lanes) {
+        for (Index j = 0; j < width(); j += lanes) load_tile(points + i * width() + j, i, j);
+      }
+      return;
+    }
     for (Index i = 0; i < rows.size(); ++i) {
       for (Index j = 0; j < width(); ++j) columns_[j].values[i] = points[i * width() + j];
     }
@@ -63,15 +76,17 @@ class Block {
     std::array<hn::Vec<Integers>, vectors> nearest;
     least.fill(hn::Set(Reals{}, std::numeric_limits<T>::infinity()));
     nearest.fill(hn::Zero(Integers{}));
-    auto label = hn::Zero(Integers{});
-    for (Index cluster = 0; cluster < task_->centres.rows; ++cluster) {
-      const auto squares = squared_distances(task_->centres.values + cluster * width());
-      for (Index v = 0; v < vectors; ++v) {
-        const auto nearer = hn::RebindMask(Integers{}, hn::Lt(squares[v], least[v]));
-        nearest[v] = hn::IfThenElse(nearer, label, nearest[v]);
-        least[v] = hn::Min(squares[v], least[v]);
+    for (Index first = 0; first < task_->centres.rows; first += centres_at_once) {
+      if (FixedWidth == any_width) prefetch(first / centres_at_once);
+      const auto squares = squared_distances(first);
+      for (Index c = 0; c < centres_at_once; ++c) {
+        const auto label = hn::Set(Integers{}, static_cast<Label>(first + c));
+        for (Index v = 0; v < vectors; ++v) {
+          const auto nearer = hn::RebindMask(Integers{}, hn::Lt(squares[c][v], least[v]));
+          nearest[v] = hn::IfThenElse(nearer, label, nearest[v]);
+          least[v] = hn::Min(squares[c][v], least[v]);
+        }
       }
-      label = hn::Add(label, hn::Set(Integers{}, 1));
     }
     for (Index v = 0; v < vectors; ++v) {
       hn::StoreU(least[v], Reals{}, &distances_[v * lanes]);
@@ -121,17 +136,12 @@ class Block {
   }
 
   HWY_INLINE void add_to_totals() const {
-    const CpuTask<T> task = *task_;
-    for (Index i = 0; i < rows_.size(); ++i) {
-      const Index row = rows_.begin + i;
-      const Index label = labels_[i];
-      const T* point = task.points.values + row * width();
-      const T* centre = task.centres.values + label * width();
-      task.offsets.add_across(label * width(), width(),
-                              [&](Index j) { return point[j] - centre[j]; });
-      ++task.sizes[label];
+    if constexpr (FixedWidth == any_width) {
+      add_offsets_in_runs<widest_run>(0);
+    } else {
+      add_offsets<FixedWidth>(0);
     }
-    task.sse.add(0, std::span(distances_).first(rows_.size()));
+    task_->sse.add(0, std::span(distances_).first(rows_.size()));
   }
 
   /// In a loop of its own, which the compiler can vectorize.
@@ -162,16 +172,72 @@ class Block {
     return FixedWidth == any_width ? task_->points.columns : FixedWidth;
   }
 
-  /// From differences: expanding the square would be faster, and cancel for nearby points.
-  HWY_INLINE std::array<hn::Vec<Reals>, vectors> squared_distances(const T* centre) const {
-    std::array<hn::Vec<Reals>, vectors> squares;
-    squares.fill(hn::Zero(Reals{}));
+  /// Of `Length` columns. The first of them also count the points.
+  template <Index Length>
+  HWY_INLINE void add_offsets(Index first) const {
+    const Sums<T> sums = task_->offsets;
+    const std::span<Index> sizes = task_->sizes;
+    const Index columns = width();
+    const T* point = task_->points[rows_.begin] + first;
+    const T* centres = task_->centres.values;
+    for (const Label label : std::span(labels_).first(rows_.size())) {
+      const Index key = label * columns + first;
+      sums.add_across(key, Length, [&](Index j) { return point[j] - centres[key + j]; });
+      if (first == 0) ++sizes[label];
+      point += columns;
+    }
+  }
+
+  /// Runs whose lengths are constant powers of two are whole vectors, with no loop around them.
+  template <Index Length>
+  HWY_INLINE void add_offsets_in_runs(Index first) const {
+    for (; first + Length <= width(); first += Length) add_offsets<Length>(first);
+    if constexpr (Length > 1) add_offsets_in_runs<Length / 2>(first);
+  }
+
+  /// Transposes a square of values, whose first is that of a point and a column of the block.
+  HWY_INLINE void load_tile(const T* values, Index point, Index column) {
+    std::array<hn::Vec<Reals>, lanes> tile;
+    for (Index i = 0; i < lanes; ++i) tile[i] = hn::LoadU(Reals{}, values + i * width());
+#if HWY_TARGET != HWY_SCALAR
+    HWY_UNROLL(4)
+    for (Index sorted = 1; sorted < lanes; sorted *= 2) {
+      const auto mixed = tile;
+      for (Index i = 0; i < lanes / 2; ++i) {
+        tile[i] = hn::ConcatEven(Reals{}, mixed[2 * i + 1], mixed[2 * i]);
+        tile[lanes / 2 + i] = hn::ConcatOdd(Reals{}, mixed[2 * i + 1], mixed[2 * i]);
+      }
+    }
+#endif
+    for (Index j = 0; j < lanes; ++j)
+      hn::Store(tile[j], Reals{}, &columns_[column + j].values[point]);
+  }
+
+  /// Starts to fetch a part of the block after the next, if the task has that.
+  HWY_INLINE void prefetch(Index part) const {
+    if (rows_.end + 2 * capacity > task_->rows.end) return;
+    const T* values = task_->points[rows_.end + capacity];
+    const Index end = std::min((part + 1) * prefetched_at_once_, capacity * width());
+    for (Index i = part * prefetched_at_once_; i < end; i += line_values)
+      __builtin_prefetch(values + i);
+  }
+
+  /// From differences: expanding the square would be faster, and cancel for nearby points. Centres
+  /// beyond the last repeat it, and so are never nearer.
+  HWY_INLINE auto squared_distances(Index first) const {
+    std::array<std::array<hn::Vec<Reals>, vectors>, centres_at_once> squares;
+    std::array<const T*, centres_at_once> centres;
+    for (Index c = 0; c < centres_at_once; ++c) {
+      squares[c].fill(hn::Zero(Reals{}));
+      centres[c] = task_->centres.values + std::min(first + c, task_->centres.rows - 1) * width();
+    }
     for (Index j = 0; j < width(); ++j) {
-      const auto coordinate = hn::Set(Reals{}, centre[j]);
       for (Index v = 0; v < vectors; ++v) {
-        const auto difference =
-            hn::Sub(hn::Load(Reals{}, &columns_[j].values[v * lanes]), coordinate);
-        squares[v] = multiply_add(difference, difference, squares[v], task_->reproducible);
+        const auto points = hn::Load(Reals{}, &columns_[j].values[v * lanes]);
+        for (Index c = 0; c < centres_at_once; ++c) {
+          const auto difference = hn::Sub(points, hn::Set(Reals{}, centres[c][j]));
+          squares[c][v] = multiply_add(difference, difference, squares[c][v], task_->reproducible);
+        }
       }
     }
     return squares;
@@ -228,6 +294,9 @@ class Block {
   }
 
   const CpuTask<T>* task_;
+  Index prefetched_at_once_ = tuned::round_up(
+      tuned::ceil_div(capacity * width(), tuned::ceil_div(task_->centres.rows, centres_at_once)),
+      line_values);
   Range rows_;
   std::vector<Column> columns_;
   std::array<T, capacity> distances_{};

@@ -45,6 +45,11 @@ class Sums {
       for (Index i = 0; i < count; ++i) exact[i].add(T{value(i)});
     } else {
       double* __restrict totals = totals_ + first;
+      // GCC would unroll a short loop whole, and then fail to make vectors of it.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC ivdep
+#pragma GCC unroll 1
+#endif
       for (Index i = 0; i < count; ++i) totals[i] += T{value(i)};
     }
   }

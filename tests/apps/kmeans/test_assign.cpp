@@ -212,8 +212,10 @@ TEST_CASE("each of the processor's instruction sets gives the reference's answer
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     INFO(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
-    check_uniform<float>(runtime, 1001, 3, 17);
-    check_uniform<double>(runtime, 1001, 9, 17);
+    for (Index width = 1; width <= 16; ++width) {
+      check_uniform<float>(runtime, 20'001, width, 17);
+      check_uniform<double>(runtime, 20'001, width, 6);
+    }
     check_uniform<float>(runtime, 1001, 37, 70);
     check_hard_lists(runtime);
   }
