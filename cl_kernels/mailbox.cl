@@ -1,4 +1,5 @@
 // A work-group's end of the mailbox protocol of runtime/schedule/mailbox.hpp, for every transport.
+// The host reads a device's results only after the launch, so the outbox publishes no data.
 
 #define SCFREE_INBOX_DEPTH 4
 #define SCFREE_STOP_NEVER 0
@@ -52,7 +53,7 @@ SCFREE_INLINE void scfree_check_in(__local ScfreeSlot* slot, __global ScfreeOutb
   outbox->taken = 0;
   outbox->finished = 0;
 #endif
-  scfree_store_release(&outbox->checked_in, 1);
+  scfree_signal(&outbox->checked_in, 1);
 }
 
 // Whether the inbox has a task for this slot. The budgets bound the life of the whole launch.
@@ -61,11 +62,15 @@ SCFREE_INLINE bool scfree_await_task(__local ScfreeSlot* slot, __global ScfreeIn
   const uint taken = slot->taken;
   const uint polls_left = slot->polls_left;
   for (uint waited = 0; waited < polls_left; waited += scfree_pause(waited)) {
-    // `stop` is read first: whatever was posted before it is then seen too.
-    const uint stop = scfree_load_acquire(&inbox->stop);
+    // Whatever was posted before `stop` is seen with it.
+    const uint2 seen = scfree_load_pair(&inbox->posted);
+    const uint waiting = seen.x - taken;
+    const uint stop = seen.y;
     if (stop == SCFREE_STOP_NOW) break;
-    if (scfree_load_acquire(&inbox->posted) != taken) {
+    if (waiting > 0) {
       slot->polls_left = polls_left - waited;
+      // After the last task there is nothing to look for.
+      if (stop != SCFREE_STOP_NEVER && waiting == 1) slot->work_left = 0;
       return true;
     }
     if (stop != SCFREE_STOP_NEVER) break;
@@ -80,13 +85,14 @@ SCFREE_INLINE ScfreeTask scfree_next_task(__local ScfreeSlot* slot, __global Scf
   if (scfree_is_leader()) {
     __global ScfreeInbox* inbox = inboxes + get_group_id(0);
     __global ScfreeOutbox* outbox = outboxes + get_group_id(0);
-    if (slot->taken > 0) scfree_store_release(&outbox->finished, slot->taken);
+    if (slot->taken > 0) scfree_signal(&outbox->finished, slot->taken);
     long2 task = (long2)(0, 0);
     if (scfree_await_task(slot, inbox)) {
       task = *(volatile __global long2*)&inbox->tasks[slot->taken % SCFREE_INBOX_DEPTH];
       slot->work_left -= task.y - task.x;
-      // Taken before it runs, so that the master refills the inbox meanwhile.
-      scfree_store_release(&outbox->taken, ++slot->taken);
+      // Taken before it runs, so that the master refills the inbox meanwhile. No task is empty; the
+      // test keeps the signal behind the read.
+      if (task.x != task.y) scfree_signal(&outbox->taken, ++slot->taken);
     }
     slot->task.begin = task.x;
     slot->task.end = task.y;
@@ -98,7 +104,7 @@ SCFREE_INLINE ScfreeTask scfree_next_task(__local ScfreeSlot* slot, __global Scf
 // Every item calls it, after it has flushed its results.
 SCFREE_INLINE void scfree_retire(__global ScfreeOutbox* outboxes) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (scfree_is_leader()) scfree_store_release(&outboxes[get_group_id(0)].retired, 1);
+  if (scfree_is_leader()) scfree_signal(&outboxes[get_group_id(0)].retired, 1);
 }
 
 // What a kernel with totals does before its first task and after its last. The host defines the

@@ -71,6 +71,34 @@ SCFREE_INLINE void scfree_store_release(__global uint* word, uint value) {
 
 #endif
 
+// Across a bus each of those waits for a round trip, which takes tens of microseconds behind
+// copies. So two adjacent words can be acquired at once, the second no later than the first, and a
+// word that publishes no data can be stored without waiting.
+#if SCFREE_LIVE && SCFREE_PTX && !SCFREE_SVM
+
+SCFREE_INLINE uint2 scfree_load_pair(__global uint* words) {
+  ulong both;
+  __asm__ volatile("ld.acquire.sys.global.u64 %0, [%1];" : "=l"(both) : "l"(words) : "memory");
+  return as_uint2(both);
+}
+
+SCFREE_INLINE void scfree_signal(__global uint* word, uint value) {
+  __asm__ volatile("st.relaxed.sys.global.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+}
+
+#else
+
+SCFREE_INLINE uint2 scfree_load_pair(__global uint* words) {
+  const uint second = scfree_load_acquire(words + 1);
+  return (uint2)(scfree_load_acquire(words), second);
+}
+
+SCFREE_INLINE void scfree_signal(__global uint* word, uint value) {
+  scfree_store_release(word, value);
+}
+
+#endif
+
 // Orders an item's accesses as other groups see them.
 SCFREE_INLINE void scfree_device_fence(void) {
 #if SCFREE_PTX

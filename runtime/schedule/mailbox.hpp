@@ -1,6 +1,6 @@
-// The mailbox protocol. The master alone writes an inbox and the slot alone its outbox, with
-// release stores and acquire loads only. cl_kernels/mailbox.cl is the slot's end for a work-group,
-// and tests/schedule/mailbox.pml is the model that Spin checks.
+// The mailbox protocol. The master alone writes an inbox and the slot alone its outbox, with plain
+// atomic loads and stores. cl_kernels/mailbox.cl is the slot's end for a work-group, and
+// tests/schedule/mailbox.pml is the model that Spin checks.
 #pragma once
 
 #include <array>
@@ -67,7 +67,7 @@ class Mailbox {
 
   /// Reads the slot's counts.
   Progress collect() {
-    // Acquire: the slot has copied what it has taken, so those places may be written again.
+    // The slot has copied what it has taken, so those places may be written again.
     taken_ = outbox_->taken.load(std::memory_order_acquire);
     const std::uint32_t finished = outbox_->finished.load(std::memory_order_acquire);
     Progress progress{finished - finished_, 0};
@@ -97,7 +97,8 @@ class Mailbox {
   std::uint32_t posted_ = 0;
   std::uint32_t taken_ = 0;
   std::uint32_t finished_ = 0;
-  // Sizes of the unfinished tasks: a full inbox, and one in the slot's hands.
+  // Sizes of the unfinished tasks: a full inbox, one in the slot's hands, and a few whose end is
+  // still on its way across a bus.
   std::array<Index, 2 * inbox_depth> sizes_{};
 };
 

@@ -2,7 +2,7 @@
  * slots of runtime/schedule/mailbox.hpp and cl_kernels/mailbox.cl.
  *
  * Spin checks that every task runs exactly once, that every launch runs a task, and that nobody
- * waits for ever. Memory is sequentially consistent here; ThreadSanitizer checks the orderings.
+ * waits for ever. Memory is sequentially consistent here; ThreadSanitizer checks the CPU's order.
  * A loop that polls is a blocking guard, so that polling for ever is an invalid end state. The
  * protocol never looks inside a task, so a task is one bit: whether it is the one being watched,
  * which may be any.
@@ -63,7 +63,7 @@ end:
   :: atomic {
        if
        :: inbox[me].stop != stop_never || inbox[me].posted != taken -> stop = inbox[me].stop
-       :: kind != threads && taken > 0 -> break                 /* The work budget is spent. */
+       :: kind != threads && taken > 0 -> break                 /* No work or budget is left. */
        :: kind != threads && inbox[me].posted == taken -> break /* The poll budget is spent. */
        fi
      };
