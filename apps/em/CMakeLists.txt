@@ -1,3 +1,4 @@
 # The solver. Its command is ../cli/em_command.cpp.
-scfree_add_solver(em em.cpp expect.cpp expect_cpu.cpp KERNELS expect.cl)
+scfree_add_solver(em em.cpp expect.cpp expect_cpu.cpp frame.cpp
+  KERNELS expect.cl matrix_units.cl on_matrix_units.cl shape.cl)
 target_link_libraries(scfree_em PUBLIC scfree_kmeans PRIVATE scfree_algebra)

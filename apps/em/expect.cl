@@ -1,18 +1,10 @@
 // A work-group's share of the pass in expect.hpp. First each item weighs one point. Then, for HELD
 // components at a time, the points' responsibilities wait in local memory while each job sums one
-// of a component's PAIRS of tiles of TILE columns. FULL, PEAK_AT and SUMS_AT are as in shape.hpp,
-// and GRAIN as in expect_cpu.hpp.
-
-#define WIDTH columns(points)
-#define COMPONENTS rows(model)
-#define TILES CEIL_DIV(WIDTH, TILE)
-#define PADDED (TILES * TILE)
+// of a component's PAIRS of tiles of TILE columns. GRAIN is as in expect_cpu.hpp.
 
 // A job's weight, the sums of its left columns, and its products.
 #define PRODUCTS (!FULL ? TILE : TILES == 1 ? TILE * (TILE + 1) / 2 : TILE * TILE)
 #define STATISTICS (1 + TILE + PRODUCTS)
-
-#define MODEL(component, place) model[(uint)(component)*columns(model) + (place)]
 
 // The columns that fill the last tile repeat the last one. Their factors are 0.
 SCFREE_INLINE real difference(SCFREE_PARAMETERS, const __global real* point, int component,
@@ -168,6 +160,12 @@ SCFREE_INLINE void expect(SCFREE_PARAMETERS) {
   for (long row = get_local_id(0); row < task_size; row += SCFREE_GROUP_SIZE)
     labels[row] = weigh(SCFREE_ARGUMENTS, points + row * WIDTH, held).label;
 #else
+#if ON_MATRIX_UNITS
+  if (in_frame) {
+    add_on_matrix_units(SCFREE_ARGUMENTS);
+    return;
+  }
+#endif
   for (long begin = 0; begin < task_size; begin += ROUND)
     add_round(SCFREE_ARGUMENTS, points + begin * WIDTH, min(task_size - begin, ROUND));
 #endif

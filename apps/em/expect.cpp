@@ -13,6 +13,7 @@
 
 #include "algebra/symmetric.hpp"
 #include "em/expect_cpu.hpp"
+#include "em/frame.hpp"
 #include "em_kernels.hpp"
 #include "kmeans/range_errors.hpp"
 
@@ -20,7 +21,7 @@ namespace scfree::em {
 namespace {
 
 template <class T>
-auto expect_function(Shape shape, bool reproducible) {
+auto expect_function(Shape shape, bool reproducible, bool framed) {
   // With these a group's local memory stays within the 32 KB that every device has.
   const Index held = std::min<Index>(shape.components, sizeof(T) == 4 ? 16 : 7);
   const Index held_stride = tuned::group_size + 2;
@@ -35,23 +36,26 @@ auto expect_function(Shape shape, bool reproducible) {
     const bool one_batch = held == shape.components && held * pairs <= jobs;
     order = {one_batch ? 2048 : tuned::group_size, tuned::group_size / jobs};
   }
-  return BlockFunction<In<T>, Table<T>, int, Out<int>, Sum<T>, Sum<T>>{
+  const Index scratch_bytes = (held * held_stride + tuned::slice_values) * Index{sizeof(T)};
+  const int registers = framed ? 128 : 80;
+  return BlockFunction<In<T>, Table<T>, Table<float>, int, int, Out<int>, Sum<T>, Sum<T>>{
       .name = "expect",
-      .parameters = "points, model, hard, labels, moments, log_likelihood",
+      .parameters = "points, model, frame, in_frame, hard, labels, moments, log_likelihood",
       .cpu =
-          [shape, order](auto... operands) {
-            expect_on_cpu(CpuTask<T>{shape, order, operands...});
+          [shape, order](Range rows, Rows<const T> points, Rows<const T> model,
+                         Rows<const float> /*frame*/, int /*in_frame*/, auto... rest) {
+            expect_on_cpu(CpuTask<T>{shape, order, rows, points, model, rest...});
           },
       .opencl = fmt::format(
           "#define FULL {:d}\n#define TILE {}\n#define PAIRS {}\n#define HELD {}\n"
           "#define HELD_STRIDE {}\n#define JOBS {}\n#define PEAK_AT {}\n#define SUMS_AT {}\n"
-          "#define NEGLIGIBLE {}\n#define GRAIN {}\n{}{}{}",
+          "#define NEGLIGIBLE {}\n#define GRAIN {}\n#define FRAMED {:d}\n{}{}{}{}{}{}",
           shape.full, shape.tile(), pairs, held, held_stride, jobs, shape.peak_at(),
-          shape.sums_at(), negligible, order.grain, kernels::prelude, kernels::slices,
-          kernels::expect),
+          shape.sums_at(), negligible, order.grain, framed, kernels::prelude, kernels::slices,
+          kernels::shape, kernels::matrix_units, kernels::on_matrix_units, kernels::expect),
       .group_size = tuned::group_size,
-      .scratch_bytes = (held * held_stride + tuned::slice_values) * Index{sizeof(T)},
-      .registers = sizeof(T) == 4 ? 80 : 0,
+      .scratch_bytes = std::max(scratch_bytes, framed ? matrix_scratch_bytes : 0),
+      .registers = sizeof(T) == 4 ? registers : 0,
       .reproducible_grain = order.grain,
   };
 }
@@ -100,17 +104,33 @@ Expectation run_pass(Runtime& runtime, const Array<T>& points, const Mixture& mi
   // Equal peaks decide nothing, and would only swallow small distances.
   for (Index c = 0; hard && c < shape.components; ++c)
     model[c * shape.model_columns() + shape.peak_at()] = 0;
-  Expectation expected{shape, {}, std::vector<double>(shape.components * shape.totals())};
-  for (const double mean : mixture.means) expected.origins.push_back(static_cast<T>(mean));
+  const bool framed = std::is_same_v<T, float> && labels == nullptr && !runtime.reproducible() &&
+                      suits_matrix_units(shape);
+  const auto function = expect_function<T>(shape, runtime.reproducible(), framed);
+  const auto try_pass = [&](std::vector<float> frame, bool in_frame) -> std::optional<Expectation> {
+    Expectation expected{shape, {}, std::vector<double>(shape.components * shape.totals())};
+    for (const double mean : mixture.means) expected.origins.push_back(static_cast<T>(mean));
+    Array<int> no_labels(runtime, points.rows(), 0);
+    reduce(runtime, function, points.rows(), points,
+           Array<T>::view(runtime, model, shape.model_columns()),
+           Array<float>::view(runtime, frame, frame_columns), in_frame, hard,
+           labels != nullptr ? *labels : no_labels, expected.totals, expected.log_likelihood);
+    const auto finite = [](double total) { return std::isfinite(total); };
+    if (!finite(expected.log_likelihood) || !std::ranges::all_of(expected.totals, finite))
+      return std::nullopt;
+    return expected;
+  };
 
-  Array<int> no_labels(runtime, points.rows(), 0);
-  reduce(runtime, expect_function<T>(shape, runtime.reproducible()), points.rows(), points,
-         Array<T>::view(runtime, model, shape.model_columns()), hard,
-         labels != nullptr ? *labels : no_labels, expected.totals, expected.log_likelihood);
-  const auto finite = [](double total) { return std::isfinite(total); };
-  if (!finite(expected.log_likelihood) || !std::ranges::all_of(expected.totals, finite))
-    kmeans::throw_overflow<T>();
-  return expected;
+  std::optional<Expectation> expected;
+  if constexpr (std::is_same_v<T, float>) {
+    // An outlier can be beyond the range of halves, and yet within that of floats. It then widens
+    // its component, so that later passes have no frame.
+    if (const auto frame = framed && !hard ? frame_for(shape, model) : std::nullopt)
+      expected = try_pass(*frame, true);
+  }
+  if (!expected) expected = try_pass(std::vector<float>(frame_values), false);
+  if (!expected) kmeans::throw_overflow<T>();
+  return *std::move(expected);
 }
 
 }  // namespace
