@@ -50,8 +50,8 @@ Apply::Apply(const Space& space, const Tree& density, const Plan& plan, bool ran
       rank_reduction_(rank_reduction),
       convolution_(space, plan.kernel, greatest_reach(space, density, tolerances_.term),
                    rank_reduction),
-      on_nodes_(space.team.batcher(), {3, 2 * space.basis.order(), most_terms}),
-      on_blocks_(space.team.batcher(), {3, space.basis.order(), most_terms}) {}
+      on_nodes_(space.team.batcher(), {3, 2 * space.basis.order(), most_terms, true}),
+      on_blocks_(space.team.batcher(), {3, space.basis.order(), most_terms, true}) {}
 
 int Apply::reach(const Box& box, std::span<const double> source) const {
   return std::min(convolution_.reach(), reach_of(norm_of(source), space_.cube.width(box.level),

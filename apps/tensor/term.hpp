@@ -23,6 +23,8 @@ struct Shape {
   int dimensions = 3;
   int edge = 1;
   int most_terms = 1;
+  /// Whether a worker may ignore the ranks. A GPU's matrix units are quicker with whole matrices.
+  bool ranks_are_optional = false;
 
   Index size() const { return Index{edge} * edge * edge * (dimensions == 4 ? edge : 1); }
 };

@@ -1,7 +1,8 @@
 // A work-group runs one transform; term.hpp has the layouts. It makes the result a chunk of
 // slices across the first axis at a time: all of them, where local memory holds that. For each term
 // the chunk's product passes through one matrix after another, in place, and the last adds it to
-// the chunk's sum. The host defines DIMENSIONS, EDGE, MOST_RANK, and the strides ROW and SLICE.
+// the chunk's sum. The host defines DIMENSIONS, EDGE, MOST_RANK, RANKS_ARE_OPTIONAL, and the
+// strides ROW and SLICE.
 
 #define FITTING_SLICES (SCFREE_SCRATCH_BYTES / (16 * SLICE))
 #if FITTING_SLICES > 0
@@ -15,6 +16,7 @@
 #endif
 #define CHUNK ((EDGE + CHUNKS - 1) / CHUNKS)
 #define LAST_AXIS (DIMENSIONS - 1)
+#define IGNORES_RANKS (RANKS_ARE_OPTIONAL && SCFREE_F64_TEAM_SIZE > 1 && EDGE <= SCFREE_F64_LARGEST)
 
 // Private arrays stay in registers only if every loop over them unrolls.
 #define UNROLLED(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
@@ -258,7 +260,7 @@ SCFREE_INLINE void transform(SCFREE_PARAMETERS) {
       const uint ranks = *(const __global uint*)term->ranks & (0xffffffffu >> 8 * (4 - DIMENSIONS));
       work.tensor = tensors + (long)term->tensor * columns(tensors);
       work.weight = term->weight;
-      if (ranks == 0) {
+      if (ranks == 0 || IGNORES_RANKS) {
         add_whole_term(&work, factors, named, chunk);
         continue;
       }

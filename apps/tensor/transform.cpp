@@ -65,10 +65,11 @@ auto make_kind(Batcher& batcher, const Shape& shape) {
             transform_on_cpu(shape, std::span(terms[0], terms.columns), tensors[0], factors[0],
                              result[0]);
           },
-      .opencl = fmt::format("#define DIMENSIONS {}\n#define EDGE {}\n#define MOST_RANK {}\n"
-                            "#define ROW {}\n#define SLICE {}\n#line 1\n{}",
-                            shape.dimensions, shape.edge, most_rank(shape.edge), layout.row,
-                            layout.slice, kernels::transform),
+      .opencl = fmt::format(
+          "#define DIMENSIONS {}\n#define EDGE {}\n#define MOST_RANK {}\n"
+          "#define ROW {}\n#define SLICE {}\n#define RANKS_ARE_OPTIONAL {:d}\n#line 1\n{}",
+          shape.dimensions, shape.edge, most_rank(shape.edge), layout.row, layout.slice,
+          shape.ranks_are_optional, kernels::transform),
       .group_size = shape.size() <= 2048 ? 128 : 256,
       .scratch_bytes = always_fits ? layout.bytes(1) : 0,
       .most_scratch_bytes = layout.bytes(best_chunk(shape, layout)),

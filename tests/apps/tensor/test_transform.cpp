@@ -26,8 +26,8 @@ Values along_axis(const Values& tensor, const double* matrix, Index edge, Index 
 /// Two random tensors, and matrices without symmetry, of which some have exactly a low rank.
 class Problem {
  public:
-  Problem(int dimensions, int edge, int terms)
-      : shape_{dimensions, edge, terms + 1},
+  Problem(int dimensions, int edge, int terms, bool ranks_are_optional = false)
+      : shape_{dimensions, edge, terms + 1, ranks_are_optional},
         matrices_(random_matrices(terms)),
         factors_(edge, matrices_, true),
         tensors_(random_values(2 * shape_.size())) {
@@ -154,6 +154,7 @@ TEST_CASE("a GPU gives the plain formula" * doctest::test_suite("gpu") * doctest
       Problem(3, edge, 8).check(runtime, 600);
     for (const int edge : {3, 8, 10, 11, 14, 17}) Problem(4, edge, 6).check(runtime, 300);
     Problem(4, 32, 2).check(runtime, 4);
+    for (const int edge : {20, 33}) Problem(3, edge, 8, true).check(runtime, 600);
   });
   test::on_each(test::device_alone({Feature::ptx}), [](Runtime& runtime) {
     for (const int edge : {7, 20, 31}) Problem(3, edge, 8).check(runtime, 300);
