@@ -182,7 +182,9 @@ class Block {
     const T* centres = task_->centres.values;
     for (const Label label : std::span(labels_).first(rows_.size())) {
       const Index key = label * columns + first;
-      sums.add_across(key, Length, [&](Index j) { return point[j] - centres[key + j]; });
+      std::array<T, Length> offsets;
+      for (Index j = 0; j < Length; ++j) offsets[j] = point[j] - centres[key + j];
+      sums.add_across(key, Length, [&](Index j) { return offsets[j]; });
       if (first == 0) ++sizes[label];
       point += columns;
     }

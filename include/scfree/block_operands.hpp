@@ -47,7 +47,6 @@ class Sums {
       double* __restrict totals = totals_ + first;
       // GCC would unroll a short loop whole, and then fail to make vectors of it.
 #if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC ivdep
 #pragma GCC unroll 1
 #endif
       for (Index i = 0; i < count; ++i) totals[i] += T{value(i)};

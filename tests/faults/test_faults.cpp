@@ -1,4 +1,4 @@
-// Fails each OpenCL call of a small run in turn. In a cluster, the last rank's device fails.
+// Fails the OpenCL calls of a small run in turn. In a cluster, the last rank's device fails.
 #include <array>
 #include <cstdlib>
 #include <limits>
