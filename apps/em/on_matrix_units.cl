@@ -87,15 +87,15 @@ typedef struct {
   float4 densities[BLOCKS];  // Over the greatest.
   float2 least[BLOCKS];      // Of all the costs.
   float2 total[BLOCKS];      // Of all the densities.
-} Weighing;
+} BlockWeights;
 
 SCFREE_INLINE float2 floats_from_quad(float2 values, int quads) {
   return (float2)(from_quad(values.x, quads), from_quad(values.y, quads));
 }
 
 // The blocks take each stage together, so that their waits overlap.
-SCFREE_INLINE Weighing weigh_costs(const float4* costs) {
-  Weighing found;
+SCFREE_INLINE BlockWeights weigh_costs(const float4* costs) {
+  BlockWeights found;
   EACH(b, BLOCKS) found.least[b] = fmin(costs[b].lo, costs[b].hi);
   EACH(i, 3) {
     EACH(b, BLOCKS) found.least[b] = fmin(found.least[b], floats_from_quad(found.least[b], 4 >> i));
@@ -131,7 +131,7 @@ SCFREE_INLINE float add_step(SCFREE_PARAMETERS, const __local Shared* shared,
                              const __global float* step, int count, double4* sums) {
   float4 costs[BLOCKS];
   find_costs(SCFREE_ARGUMENTS, shared, step, count, costs);
-  const Weighing weighing = weigh_costs(costs);
+  const BlockWeights weighing = weigh_costs(costs);
   // Eight quads know the same of each point, so they take a logarithm each.
   float least = 0;
   float total = 1;
