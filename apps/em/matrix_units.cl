@@ -52,10 +52,6 @@ SCFREE_INLINE float from_quad(float value, int quads) {
   return value;
 }
 
-SCFREE_INLINE void prefetch_line(const __global float* address) {
-  __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(address));
-}
-
 SCFREE_INLINE float quick_exp2(float x) {
   __asm__("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;

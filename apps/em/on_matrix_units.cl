@@ -198,8 +198,6 @@ SCFREE_INLINE void add_on_matrix_units(SCFREE_PARAMETERS) {
   EACH(s, MONOMIAL_SETS) sums[s] = 0;
   double bits = 0;
   for (long begin = WARP * 8 * BLOCKS; begin < task_size; begin += WARPS * 8 * BLOCKS) {
-    const long next = min(begin + WARPS * 8 * BLOCKS + LANE, task_size - 1);
-    prefetch_line(points + next * WIDTH);
     bits += add_step(SCFREE_ARGUMENTS, shared, points + begin * WIDTH,
                      min(task_size - begin, 8 * BLOCKS), sums);
   }
