@@ -21,7 +21,7 @@ class Model {
   Model(Shape shape, std::span<const float> values) : shape_(shape), values_(values) {}
 
   float mean(Index component, Index column) const { return at(component, column); }
-  float factor(Index component, Index row, Index column) const {
+  float abs_factor(Index component, Index row, Index column) const {
     return std::abs(at(component, shape_.factor_at() + row * shape_.padded() + column));
   }
 
@@ -60,8 +60,9 @@ std::optional<std::vector<float>> frame_for(Shape shape, std::span<const float> 
     std::vector<float> sharpness(shape.components);
     for (Index c = 0; c < shape.components; ++c) {
       for (Index j = i; j < shape.width; ++j) {
-        sharpness[c] = std::max(sharpness[c], model.factor(c, i, j));
-        reaches[c * shape.width + j] += model.factor(c, i, j) * std::abs(model.mean(c, i) - origin);
+        const float factor = model.abs_factor(c, i, j);
+        sharpness[c] = std::max(sharpness[c], factor);
+        reaches[c * shape.width + j] += factor * std::abs(model.mean(c, i) - origin);
       }
     }
     const auto [least_factor, greatest_factor] = std::ranges::minmax(sharpness);
