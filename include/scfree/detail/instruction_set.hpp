@@ -88,6 +88,17 @@ enum class Comparison { less, less_equal, equal };
     }                                                                                            \
     value = result;                                                                              \
   }                                                                                              \
+  /* With a NaN, or two zeros, these keep `value`, as a comparison and a choice would. */        \
+  template <bool Greatest, class R>                                                              \
+  attributes static void keep_extreme(R& value, const R& other) {                                \
+    constexpr bool single = sizeof(value[0]) == sizeof(float);                                   \
+    R result = value;                                                                            \
+    if constexpr (Greatest && single) asm("vmaxps %0, %1, %0" : "+v"(result) : "v"(other));      \
+    if constexpr (Greatest && !single) asm("vmaxpd %0, %1, %0" : "+v"(result) : "v"(other));     \
+    if constexpr (!Greatest && single) asm("vminps %0, %1, %0" : "+v"(result) : "v"(other));     \
+    if constexpr (!Greatest && !single) asm("vminpd %0, %1, %0" : "+v"(result) : "v"(other));    \
+    value = result;                                                                              \
+  }                                                                                              \
   /* Place 0 comes first. A compiler would load each piece and then shuffle it, which is slower. \
    */                                                                                            \
   template <std::size_t Place, class R>                                                          \
@@ -138,6 +149,10 @@ struct Baseline : RegisterPair<16> {
     R result = value;
     for (std::size_t i = 0; i < sizeof(R) / sizeof(value[0]); ++i) result[i] = std::rint(result[i]);
     value = result;
+  }
+  template <bool Greatest, class R>
+  static void keep_extreme(R& value, const R& other) {
+    value = (Greatest ? value < other : other < value) ? other : value;
   }
   template <std::size_t Place, class R>
   static void load_piece(R& value, const Piece& piece) {

@@ -150,6 +150,17 @@ SCFREE_DETAIL_INLINE auto compare(const A& a, const B& b) {
   return choose<Test>(Operand(a), Operand(b), Truth(IfTrue), Truth(!IfTrue));
 }
 
+/// `std::max` or `std::min` of floating lanes. As one instruction, it keeps a running extreme from
+/// waiting for a comparison and then a choice.
+template <bool Greatest, class T, class Set>
+SCFREE_DETAIL_INLINE Lanes<T, Set> extreme(const Lanes<T, Set>& a, const Lanes<T, Set>& b) {
+  Lanes<T, Set> result(a);
+  SCFREE_DETAIL_UNROLL
+  for (int p = 0; p < result.part_count; ++p)
+    Set::template keep_extreme<Greatest>(result.parts[p], b.parts[p]);
+  return result;
+}
+
 /// Integer division that cannot trap: a lane that `select` discards may hold any divisor.
 template <std::integral T>
 SCFREE_DETAIL_INLINE T safe_quotient(T a, T b) {

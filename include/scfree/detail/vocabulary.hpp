@@ -134,11 +134,21 @@ struct Vocabulary {
 
   template <class A, class B>
   SCFREE_DETAIL_INLINE static auto min(const A& a, const B& b) {
-    return select(b < a, b, a);
+    using Result = Promoted<A, B>;
+    if constexpr (OnLanes<Result> && Floating<Result>) {
+      return extreme<false>(Result(a), Result(b));
+    } else {
+      return select(b < a, b, a);
+    }
   }
   template <class A, class B>
   SCFREE_DETAIL_INLINE static auto max(const A& a, const B& b) {
-    return select(a < b, b, a);
+    using Result = Promoted<A, B>;
+    if constexpr (OnLanes<Result> && Floating<Result>) {
+      return extreme<true>(Result(a), Result(b));
+    } else {
+      return select(a < b, b, a);
+    }
   }
   template <Floating A, Floating B>
   SCFREE_DETAIL_INLINE static auto fmin(const A& a, const B& b) {
