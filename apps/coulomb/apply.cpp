@@ -122,7 +122,7 @@ void Apply::submit_nodes(std::span<const Box> siblings) {
   const Basis& basis = space_.basis;
   Bundle nodes;
   Bundle blocks;
-  int number = 0;
+  short number = 0;
   for (const Box& box : siblings) {
     const Values& node = density_[box];
     const Near found = near(box, node);
@@ -132,7 +132,8 @@ void Apply::submit_nodes(std::span<const Box> siblings) {
 
     const Screen screen(space_, convolution_, box.level, node, found.reach);
     for (const auto& [by, sum] : found.targets) {
-      const std::span terms = screen.list_terms(by, tolerances_.term, number, nodes.terms[sum]);
+      const std::span terms =
+          screen.list_terms(by, tolerances_.term, {.tensor = number}, nodes.terms[sum]);
       if (rank_reduction_) screen.reduce(terms, by, convolution_.whole(), tolerances_.rank);
       if (box.level == 0) continue;
       // The level above has applied the part from scaling functions to scaling functions.
@@ -158,7 +159,6 @@ void Apply::submit_leaves(const Box& box, Values filtered) {
   Values& node = filtered;
   basis.unfilter(node);
   Bundle leaves;
-  int number = 0;
   for (int octant = 0; octant < octants; ++octant) {
     const Box child = box.child(octant);
     if (density_.divides(child)) continue;
@@ -174,17 +174,13 @@ void Apply::submit_leaves(const Box& box, Values filtered) {
     if (found.targets.empty()) continue;
 
     const Screen screen(space_, convolution_, child.level, block, found.reach);
-    bool is_used = false;
+    const Screen::Source source{.corner = static_cast<short>(1 + octant)};
     for (const auto& [by, sum] : found.targets) {
-      const std::span terms = screen.list_terms(by, tolerances_.term, number, leaves.terms[sum]);
+      const std::span terms = screen.list_terms(by, tolerances_.term, source, leaves.terms[sum]);
       if (rank_reduction_) screen.reduce(terms, by, convolution_.from_scaling(), tolerances_.rank);
-      is_used |= !terms.empty();
     }
-    if (!is_used) continue;
-    if (number == 0) leaves.tensors.reserve((octants - octant) * basis.node_size());
-    leaves.tensors.resize(++number * basis.node_size());
-    basis.set_block(std::span(leaves.tensors).last(basis.node_size()), 0, block);
   }
+  leaves.tensors = std::move(node);
   submit(std::move(leaves), on_nodes_, convolution_.from_scaling(), false);
 }
 

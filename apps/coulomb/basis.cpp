@@ -72,7 +72,7 @@ void Basis::transform(std::span<double> node, int factor) const {
   thread_local Values given;
   given.assign(node.begin(), node.end());
   const tensor::Term term{
-      .weight = 1, .tensor = 0, .ranks = {}, .factors = {factor, factor, factor}};
+      .weight = 1, .tensor = 0, .corner = 0, .ranks = {}, .factors = {factor, factor, factor}};
   tensor::transform_on_cpu({.edge = 2 * order_}, std::span(&term, 1), given.data(),
                            filters_.table().read().data(), node.data());
 }

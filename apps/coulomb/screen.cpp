@@ -102,7 +102,7 @@ double Screen::from_wavelets(const Displacement& by) const {
   return scale_ * sum;
 }
 
-std::span<tensor::Term> Screen::list_terms(const Displacement& by, double tolerance, int tensor,
+std::span<tensor::Term> Screen::list_terms(const Displacement& by, double tolerance, Source source,
                                            std::vector<tensor::Term>& terms) const {
   const auto [x, y, z] = peaks(by);
   const std::size_t first = terms.size();
@@ -114,7 +114,8 @@ std::span<tensor::Term> Screen::list_terms(const Displacement& by, double tolera
                        x.whole[i] * (y.detail[i] * z.whole[i] + y.whole[i] * z.detail[i]);
     if (scale_ * weights_[i] * peak <= tolerance) continue;
     const auto factor = [&](int axis) { return convolution_->factor(by[axis], i); };
-    terms.push_back({weights_[i], tensor, {}, {factor(0), factor(1), factor(2)}});
+    terms.push_back(
+        {weights_[i], source.tensor, source.corner, {}, {factor(0), factor(1), factor(2)}});
   }
   return std::span(terms).subspan(first);
 }

@@ -18,6 +18,12 @@ int reach_of(double norm, double width, int order, double tolerance);
 /// source for a product over the axes, of the norms of its slices.
 class Screen {
  public:
+  /// How terms name the source.
+  struct Source {
+    short tensor = 0;
+    short corner = 0;
+  };
+
   /// `source` is a filtered node or a block, at `level`. Targets are at most `reach` away.
   Screen(const Space& space, const Convolution& convolution, Index level,
          std::span<const double> source, int reach);
@@ -25,9 +31,8 @@ class Screen {
   /// What the source's wavelets add to a target, over all terms.
   double from_wavelets(const Displacement& by) const;
 
-  /// Appends the terms that add more than `tolerance`, with whole matrices, for the source as
-  /// number `tensor`. Returns them.
-  std::span<tensor::Term> list_terms(const Displacement& by, double tolerance, int tensor,
+  /// Appends the terms that add more than `tolerance`, with whole matrices. Returns them.
+  std::span<tensor::Term> list_terms(const Displacement& by, double tolerance, Source source,
                                      std::vector<tensor::Term>& terms) const;
   /// Gives `terms` the least ranks of `factors` that change each by less than `tolerance`.
   void reduce(std::span<tensor::Term> terms, const Displacement& by, const tensor::Factors& factors,

@@ -11,9 +11,13 @@ inline constexpr int most_dimensions = 4;
 /// `weight` times the task's tensor number `tensor`, multiplied along each axis by the matrix that
 /// `factors` names. A rank from 1 to `most_rank` replaces an axis's matrix by its approximation of
 /// that rank, and 0 keeps it whole. A list of terms ends before the first weight of 0.
+///
+/// A `corner` other than 0 takes half of each axis, rounded up, and puts zeros behind it. The bits
+/// of `corner - 1` choose the upper halves, with the lowest bit for the last axis.
 SCFREE_STRUCT(Term, {
   double weight;
-  int tensor;
+  short tensor;
+  short corner;
   unsigned char ranks[4];
   int factors[4];
 });

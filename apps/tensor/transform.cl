@@ -41,6 +41,7 @@ typedef struct {
 } Work;
 
 #define WHOLE_EXTENTS (0x01010101u * EDGE)
+#define CORNER_EXTENTS (0x01010101u * ((EDGE + 1) / 2))
 
 SCFREE_INLINE int byte_of(uint bytes, int axis) { return bytes >> 8 * axis & 255; }
 
@@ -50,6 +51,13 @@ SCFREE_INLINE int stride_of(int axis, bool in_tensor) {
   if (axis == LAST_AXIS - 1) return row;
   if (axis == LAST_AXIS - 2 && DIMENSIONS == 4) return row * EDGE;
   return in_tensor ? (DIMENSIONS == 3 ? EDGE * EDGE : EDGE * EDGE * EDGE) : SLICE;
+}
+
+SCFREE_INLINE int corner_start(int corner) {
+  const int upper = max(corner - 1, 0);
+  int start = 0;
+  UNROLLED(axis, DIMENSIONS) start += (upper >> (LAST_AXIS - axis) & 1) * stride_of(axis, true);
+  return start * (EDGE / 2);
 }
 
 // The lines of values along `axis` are its fibres.
@@ -184,10 +192,9 @@ SCFREE_INLINE const __global double* factor_of(const __global double* table, int
   return table + (long)row * (EDGE * (EDGE + 2 * MOST_RANK));
 }
 
-// All of its sizes are constants.
+// Where the extents are constants, so are all of its sizes.
 SCFREE_INLINE void add_whole_term(Work* work, const __global double* table, int4 factors,
                                   Chunk chunk) {
-  work->extents = WHOLE_EXTENTS;
   UNROLLED(axis, DIMENSIONS) {
     const Step step = {axis,      factor_of(table, factors, axis) + (axis == 0 ? chunk.first : 0),
                        EDGE,      axis == 0 ? chunk.count : EDGE,
@@ -203,7 +210,6 @@ SCFREE_INLINE void add_reduced_term(Work* work, const __global double* table, in
   enum { shrinking, multiplying, growing };
   // A bit for each step, in their order.
   uint steps = 0;
-  work->extents = WHOLE_EXTENTS;
   UNROLLED(axis, DIMENSIONS) {
     const bool is_reduced = byte_of(ranks, axis) != 0;
     // Only a chunk's worth of the first axis fits.
@@ -258,14 +264,20 @@ SCFREE_INLINE void transform(SCFREE_PARAMETERS) {
       const __global Term* term = terms + i;
       const int4 named = vload4(0, term->factors);
       const uint ranks = *(const __global uint*)term->ranks & (0xffffffffu >> 8 * (4 - DIMENSIONS));
-      work.tensor = tensors + (long)term->tensor * columns(tensors);
+      work.tensor = tensors + (long)term->tensor * columns(tensors) + corner_start(term->corner);
       work.weight = term->weight;
-      if (ranks == 0 || IGNORES_RANKS) {
+      if (ranks != 0 && !IGNORES_RANKS) {
+        for (int first_rank = 0; first_rank < max(ranks & 255, 1); first_rank += CHUNK) {
+          work.extents = term->corner != 0 ? CORNER_EXTENTS : WHOLE_EXTENTS;
+          add_reduced_term(&work, factors, named, ranks, chunk, first_rank);
+        }
+      } else if (term->corner != 0) {
+        work.extents = CORNER_EXTENTS;
         add_whole_term(&work, factors, named, chunk);
-        continue;
+      } else {
+        work.extents = WHOLE_EXTENTS;
+        add_whole_term(&work, factors, named, chunk);
       }
-      for (int first_rank = 0; first_rank < max(ranks & 255, 1); first_rank += CHUNK)
-        add_reduced_term(&work, factors, named, ranks, chunk, first_rank);
     }
     barrier(FENCE);
     store_chunk(&work, chunk, result);

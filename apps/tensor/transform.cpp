@@ -90,21 +90,22 @@ Transform::Bounds Transform::bounds_of(const Shared<double>& tensors,
     throw InputError(fmt::format("this transform takes factors of edge {}, not {}", shape_.edge,
                                  factors.edge()));
   }
-  return {static_cast<int>(std::ssize(tensors.read()) / shape_.size()), factors.count(),
-          most_rank(shape_.edge)};
+  return {static_cast<int>(std::ssize(tensors.read()) / shape_.size()), 1 << shape_.dimensions,
+          factors.count(), most_rank(shape_.edge)};
 }
 
 void Transform::Bounds::check(std::span<const Term> terms) const {
   const auto below = [](unsigned number, unsigned count) { return number < count; };
   for (const Term& term : terms) {
     if (term.weight == 0) return;
-    bool fits = below(term.tensor, tensors);
+    bool fits = below(term.tensor, tensors) && below(term.corner, corners + 1);
     for (int axis = 0; axis < most_dimensions; ++axis)
       fits &= below(term.factors[axis], factors) && term.ranks[axis] <= most_rank;
     if (fits) continue;
-    throw InputError(fmt::format(
-        "term {} is out of range: there are {} tensors and {} factors, with ranks up to {}",
-        &term - terms.data(), tensors, factors, most_rank));
+    throw InputError(
+        fmt::format("term {} is out of range: there are {} tensors of {} corners, and {} factors "
+                    "with ranks up to {}",
+                    &term - terms.data(), tensors, corners, factors, most_rank));
   }
 }
 

@@ -39,6 +39,7 @@ class Transform {
     void check(std::span<const Term> terms) const;
 
     int tensors;
+    int corners;
     int factors;
     int most_rank;
   };

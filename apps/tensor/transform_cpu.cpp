@@ -15,6 +15,7 @@
 #include <array>
 #include <bit>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "tensor/product_cpu.hpp"
@@ -49,6 +50,7 @@ class Buffer {
 /// What a thread keeps between calls. The last axis of every tensor here is padded to whole
 /// vectors.
 struct Scratch {
+  Buffer corner;     ///< With zeros behind it, and no padding.
   Buffer tensor;     ///< With the pivot first, if that is the last axis.
   Buffer sum;        ///< Of the terms so far.
   Buffer margin;     ///< The sum of the whole terms' slices.
@@ -92,6 +94,7 @@ class Summation {
     std::fill_n(scratch_->sum.with_room(lines_ * pitch_), lines_ * pitch_, 0);
     while (!terms.empty() && terms.front().weight != 0) {
       tensor_ = tensors + terms.front().tensor * lines_ * edge_;
+      if (terms.front().corner != 0) take_corner(terms.front().corner - 1);
       terms = terms.subspan(sort(terms));
       add_sorted();
     }
@@ -137,7 +140,8 @@ class Summation {
     scratch_->whole.clear();
     for (auto& list : scratch_->reduced) list.clear();
     for (const Term& term : terms) {
-      if (term.weight == 0 || term.tensor != terms.front().tensor) return &term - terms.data();
+      if (term.weight == 0 || term.tensor != terms[0].tensor || term.corner != terms[0].corner)
+        return &term - terms.data();
       int pivot = no_pivot;
       for (int axis = 0; axis <= last_; ++axis) {
         if (term.ranks[axis] == 0) continue;
@@ -146,6 +150,24 @@ class Summation {
       (pivot == no_pivot ? scratch_->whole : scratch_->reduced[pivot]).push_back(&term);
     }
     return terms.size();
+  }
+
+  void take_corner(int upper_halves) {
+    double* corner = scratch_->corner.with_room(lines_ * edge_);
+    if (!std::exchange(has_zeros_, true)) std::fill_n(corner, lines_ * edge_, 0);
+    const double* from = tensor_;
+    for (int bit = 0; bit <= last_; ++bit)
+      from += (upper_halves >> bit & 1) * (edge_ / 2) * power(bit);
+    const Index half = (edge_ + 1) / 2;
+    for (Index i = 0; i < (last_ == 3 ? half : 1); ++i) {
+      for (Index j = 0; j < half; ++j) {
+        for (Index k = 0; k < half; ++k) {
+          const Index line = ((i * edge_ + j) * edge_ + k) * edge_;
+          std::copy_n(from + line, half, corner + line);
+        }
+      }
+    }
+    tensor_ = corner;
   }
 
   void copy_tensor() {
@@ -379,6 +401,7 @@ class Summation {
   Index pitch_;       // Of a padded line.
   Index slice_size_;  // With its padding.
   const double* tensor_ = nullptr;
+  bool has_zeros_ = false;  // In the scratch for corners.
   const double* factors_;
   Scratch* scratch_;
 };

@@ -23,6 +23,13 @@ Values along_axis(const Values& tensor, const double* matrix, Index edge, Index 
   return product;
 }
 
+/// The matrix that moves one half of an axis to the front, and clears the rest.
+Values half_of(Index edge, bool upper) {
+  Values matrix(edge * edge);
+  for (Index i = 0; 2 * i < edge; ++i) matrix[(i + (upper ? edge / 2 : 0)) * edge + i] = 1;
+  return matrix;
+}
+
 /// Two random tensors, and matrices without symmetry, of which some have exactly a low rank.
 class Problem {
  public:
@@ -35,6 +42,7 @@ class Problem {
       Term term{};
       term.weight = number % 2 == 0 ? number + 0.5 : -1;
       term.tensor = number % 5 == 3 ? 0 : 1;
+      if (number % 3 == 2) term.corner = static_cast<short>(1 + random_() % (1U << dimensions));
       std::iota(term.factors, term.factors + dimensions, number * dimensions);
       whole_.push_back(term);
       for (int axis = 0; axis < dimensions; ++axis)
@@ -103,6 +111,10 @@ class Problem {
     for (const Term& term : whole_) {
       const auto tensor = tensors_.read().begin() + term.tensor * shape_.size();
       Values product(tensor, tensor + shape_.size());
+      for (Index bit = 0, apart = 1; term.corner != 0 && apart < shape_.size();
+           ++bit, apart *= edge)
+        product = along_axis(product, half_of(edge, ((term.corner - 1) >> bit & 1) != 0).data(),
+                             edge, apart);
       Index stride = shape_.size();
       for (const int factor : std::span(term.factors, shape_.dimensions))
         product = along_axis(product, &matrices_[factor * edge * edge], edge, stride /= edge);
@@ -189,9 +201,10 @@ TEST_CASE("a transform refuses what does not fit its shape") {
   test::check_throws<InputError>([&] { submit(8, 3, {}); }, {"edge 2, not 3"});
   test::check_throws<InputError>(
       [&] {
-        submit(8, 2, {1, 0, {}, {0, 9}});
+        submit(8, 2, {1, 0, 0, {}, {0, 9}});
       },
       {"term 0", "9 factors"});
+  test::check_throws<InputError>([&] { submit(8, 2, {1, 0, 9, {}, {}}); }, {"8 corners"});
 }
 
 }  // namespace
