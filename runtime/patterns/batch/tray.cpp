@@ -24,11 +24,7 @@ void Tray::pin() {
     host_ = live_.emplace(queue_, device.sharing(), bytes_, false).host();
     return;
   }
-  void* pages =
-      twin_() == nullptr ? pages_.emplace(Range{0, 1}, bytes_, nullptr).host().values : nullptr;
-  pinned_ = cl::Buffer(device.context(),
-                       CL_MEM_READ_WRITE | (pages_ ? CL_MEM_USE_HOST_PTR : CL_MEM_ALLOC_HOST_PTR),
-                       bytes_, pages);
+  pinned_.emplace(device, bytes_);
   host_ = static_cast<std::byte*>(map(CL_TRUE, nullptr));
 }
 
@@ -42,33 +38,33 @@ bool Tray::is_ready() {
 void* Tray::map(cl_bool blocking, cl::Event* end) {
   const cl_map_flags use =
       direction_ == Direction::to_device ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
-  return queue_.enqueueMapBuffer(pinned_, blocking,
+  return queue_.enqueueMapBuffer(pinned_->buffer(), blocking,
                                  twin_() != nullptr ? CL_MAP_READ | CL_MAP_WRITE : use, 0, bytes_,
                                  nullptr, end);
 }
 
 void Tray::release() noexcept {
   pinning_ = {};  // It waits for the thread.
-  if (pinned_() != nullptr && host_ != nullptr)
-    clEnqueueUnmapMemObject(queue_(), pinned_(), host_, 0, nullptr, nullptr);
+  if (pinned_ && host_ != nullptr)
+    clEnqueueUnmapMemObject(queue_(), pinned_->buffer()(), host_, 0, nullptr, nullptr);
   if (bytes_ > 0) clFinish(queue_());
   live_.reset();
-  { const cl::Buffer unpinned = std::move(pinned_); }
-  pages_.reset();
+  pinned_.reset();
   memory_->release(twin_, std::exchange(bytes_, 0));
   host_ = nullptr;
 }
 
 DevicePointer Tray::device() const {
   if (live_) return live_->device();
-  return {twin_() != nullptr ? twin_() : pinned_()};
+  return {twin_() != nullptr ? twin_() : pinned_->buffer()()};
 }
 
 void Tray::hand_to(Direction side, Index bytes) {
-  if (pinned_() == nullptr) return;
+  if (!pinned_) return;
   started_ = now();
   if (twin_() == nullptr && side == Direction::to_device) {
-    queue_.enqueueUnmapMemObject(pinned_, std::exchange(host_, nullptr), nullptr, &passing_);
+    queue_.enqueueUnmapMemObject(pinned_->buffer(), std::exchange(host_, nullptr), nullptr,
+                                 &passing_);
   } else if (twin_() == nullptr) {
     host_ = static_cast<std::byte*>(map(CL_FALSE, &passing_));
   } else if (side == direction_ && bytes > 0) {

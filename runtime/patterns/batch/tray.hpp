@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "device/live_memory.hpp"
-#include "memory/array_data.hpp"
 #include "memory/device_memory.hpp"
+#include "memory/pinned_buffer.hpp"
 
 namespace scfree::detail {
 
@@ -23,15 +23,14 @@ class Tray {
   ~Tray() { release(); }
 
   Index bytes() const { return bytes_; }
-  /// Only while it is empty and the host's. A large tray is pinned in the background, since that
-  /// takes about a millisecond for each megabyte.
+  /// Only while it is empty and the host's. A large tray is pinned in the background.
   void resize(Index bytes);
   /// Whether it may be used after `resize`. Throws what went wrong there.
   bool is_ready();
   /// It may change when the host gets the tray back.
   std::byte* host() const { return host_; }
   /// What the host last wrote, whoever has the tray now and whatever became of the device.
-  const std::byte* contents() const { return pages_ ? pages_->host().values : host_; }
+  const std::byte* contents() const { return pinned_ ? pinned_->host() : host_; }
   DevicePointer device() const;
 
   /// Begin to pass the tray, of which the first `bytes` are in use.
@@ -48,8 +47,7 @@ class Tray {
   Direction direction_;  // Of its contents.
   Index bytes_ = 0;
   std::optional<LiveMemory> live_;
-  std::optional<ArrayData> pages_;  // What `pinned_` wraps, if it is mapped and unmapped.
-  cl::Buffer pinned_;
+  std::optional<PinnedBuffer> pinned_;
   cl::Buffer twin_;
   std::byte* host_ = nullptr;  // Null while it is not mapped.
   std::future<void> pinning_;
