@@ -75,7 +75,11 @@ void Line::add_route(const Recruit& recruit, Conveyor& conveyor) {
 double Line::slots_for_devices() const {
   double slots = 0;
   for (const Route& route : routes_) {
-    if (route.in_hand > 0) slots += route.computing.rate() * route.handling_seconds();
+    if (route.in_hand == 0) continue;
+    // A device that is short of tasks needs the slots to run those that submit more.
+    const auto supply = static_cast<double>(route.in_hand + queue_.size());
+    slots += std::min(route.computing.rate(), supply / Hands::computing_seconds) *
+             route.handling_seconds();
   }
   return slots;
 }
