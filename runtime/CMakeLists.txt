@@ -30,6 +30,7 @@ set(sources
   memory/device_memory.cpp
   memory/host_budget.cpp
   memory/mapped_mirror.cpp
+  memory/pinned_buffer.cpp
   memory/staged_mirror.cpp
   memory/staging_ring.cpp
   memory/store.cpp

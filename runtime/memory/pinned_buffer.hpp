@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "device/device.hpp"
-#include "memory/array_data.hpp"
 
 namespace scfree::detail {
 
@@ -13,18 +13,19 @@ namespace scfree::detail {
 /// millisecond a megabyte, and huge pages that are already present a seventh of that.
 class PinnedBuffer {
  public:
-  PinnedBuffer(const Device& device, Index bytes) : pages_(Range{0, 1}, bytes, nullptr) {
-    constexpr Index page_bytes = 4096;
-    for (Index offset = 0; offset < bytes; offset += page_bytes) host()[offset] = {};
-    buffer_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host());
-  }
+  PinnedBuffer(const Device& device, Index bytes);
 
   const cl::Buffer& buffer() const { return buffer_; }
   /// Where `buffer` is while it is mapped. It stays readable whatever becomes of the device.
-  std::byte* host() const { return pages_.host().values; }
+  std::byte* host() const { return pages_.get(); }
 
  private:
-  ArrayData pages_;
+  struct Unmap {
+    Index bytes;
+    void operator()(std::byte* pages) const;
+  };
+
+  std::unique_ptr<std::byte, Unmap> pages_;
   cl::Buffer buffer_;
 };
 

@@ -8,18 +8,18 @@
 
 namespace scfree::detail {
 
-StagingRing::StagingRing(const Device& device, int threads) : queue_(device.copy_queue()) {
-  const std::size_t bytes = 2 * piece_bytes * threads;
-  pinned_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
-  void* host = queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
-  mapped_ = {static_cast<std::byte*>(host), bytes};
+StagingRing::StagingRing(const Device& device, int threads)
+    : queue_(device.copy_queue()),
+      pinned_(device, 2 * piece_bytes * threads),
+      mapped_(pinned_.host(), 2 * piece_bytes * threads) {
+  queue_.enqueueMapBuffer(pinned_.buffer(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, mapped_.size());
   for (int i = 0; i < threads; ++i)
     threads_.emplace_back([this, i](const std::stop_token& closing) { serve(i, closing); });
 }
 
 StagingRing::~StagingRing() {
   threads_.clear();
-  clEnqueueUnmapMemObject(queue_(), pinned_(), mapped_.data(), 0, nullptr, nullptr);
+  clEnqueueUnmapMemObject(queue_(), pinned_.buffer()(), mapped_.data(), 0, nullptr, nullptr);
   clFinish(queue_());
 }
 
@@ -63,8 +63,8 @@ void StagingRing::drain() noexcept {
 }
 
 void StagingRing::serve(std::size_t thread, const std::stop_token& closing) {
-  PinnedBuffer buffer{mapped_.subspan(2 * thread * piece_bytes, piece_bytes), {}};
-  PinnedBuffer other{mapped_.subspan((2 * thread + 1) * piece_bytes, piece_bytes), {}};
+  Bucket buffer{mapped_.subspan(2 * thread * piece_bytes, piece_bytes), {}};
+  Bucket other{mapped_.subspan((2 * thread + 1) * piece_bytes, piece_bytes), {}};
   std::unique_lock lock(mutex_);
   while (work_arrived_.wait(lock, closing, [&] { return !pieces_.empty(); })) {
     const Piece piece = std::move(pieces_.front());
@@ -87,7 +87,7 @@ void StagingRing::serve(std::size_t thread, const std::stop_token& closing) {
   }
 }
 
-void StagingRing::move(const Piece& piece, PinnedBuffer& buffer, std::size_t thread) const {
+void StagingRing::move(const Piece& piece, Bucket& buffer, std::size_t thread) const {
   // A driver's own wait would spin, on a core that others need.
   const cl::Event last = std::exchange(buffer.upload, {});
   while (last() != nullptr && !has_ended(last)) Backoff::sleep();

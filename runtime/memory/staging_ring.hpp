@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "device/device.hpp"
+#include "memory/pinned_buffer.hpp"
 #include "memory/store.hpp"
 #include "schedule/track.hpp"
 
@@ -64,16 +65,16 @@ class StagingRing {
     Ticket ticket;
     Track* track;
   };
-  struct PinnedBuffer {
+  struct Bucket {
     std::span<std::byte> bytes;
     cl::Event upload;  // The last that read it.
   };
 
   void serve(std::size_t thread, const std::stop_token& closing);
-  void move(const Piece& piece, PinnedBuffer& buffer, std::size_t thread) const;
+  void move(const Piece& piece, Bucket& buffer, std::size_t thread) const;
 
   cl::CommandQueue queue_;
-  cl::Buffer pinned_;
+  PinnedBuffer pinned_;
   std::span<std::byte> mapped_;
 
   std::mutex mutex_;

@@ -20,7 +20,7 @@ struct Accelerator {
         memory(device, settings.device_memory, staging_threads(settings, cores)),
         mailboxes(device, device.queue(),
                   settings.groups.value_or(default_groups(device.capabilities()))) {
-    // Pinning takes tens of milliseconds, for which a running loop's master must not be away.
+    // Pinning takes milliseconds, for which a running loop's master must not be away.
     if (device.path() == Path::discrete && !device.capabilities().is_cpu())
       memory.prepare_staging();
   }

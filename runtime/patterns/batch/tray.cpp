@@ -56,6 +56,7 @@ void Tray::release() noexcept {
 
 DevicePointer Tray::device() const {
   if (live_) return live_->device();
+  if (!pinned_) return {};  // The kind has nothing to pass this way.
   return {twin_() != nullptr ? twin_() : pinned_->buffer()()};
 }
 
