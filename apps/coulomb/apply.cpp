@@ -154,9 +154,8 @@ void Apply::submit_nodes(std::span<const Box> siblings) {
 
 /// For a source without wavelets, what the level above has applied is the result's whole scaling
 /// block, which is left out.
-void Apply::submit_leaves(const Box& box, Values filtered) {
+void Apply::submit_leaves(const Box& box, Values node) {
   const Basis& basis = space_.basis;
-  Values& node = filtered;
   basis.unfilter(node);
   Bundle leaves;
   for (int octant = 0; octant < octants; ++octant) {

@@ -62,7 +62,8 @@ class Apply {
   int reach(const Box& box, std::span<const double> source) const;
   Near near(const Box& box, std::span<const double> source);
   void submit_nodes(std::span<const Box> siblings);
-  void submit_leaves(const Box& box, Values filtered);
+  /// `node` is in filtered form.
+  void submit_leaves(const Box& box, Values node);
   void submit(Bundle bundle, const tensor::Transform& transform, const tensor::Factors& factors,
               bool with_scaling);
   void add(Sum& sum, std::span<const double> values, bool with_scaling) const;

@@ -12,8 +12,9 @@ inline constexpr int most_dimensions = 4;
 /// `factors` names. A rank from 1 to `most_rank` replaces an axis's matrix by its approximation of
 /// that rank, and 0 keeps it whole. A list of terms ends before the first weight of 0.
 ///
-/// A `corner` other than 0 takes half of each axis, rounded up, and puts zeros behind it. The bits
-/// of `corner - 1` choose the upper halves, with the lowest bit for the last axis.
+/// A `corner` other than 0 moves half of each axis to the front, and puts zeros behind it. The bits
+/// of `corner - 1` choose the upper halves, with the lowest bit for the last axis. Both halves of
+/// an odd edge have its middle.
 SCFREE_STRUCT(Term, {
   double weight;
   short tensor;

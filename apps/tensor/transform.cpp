@@ -14,6 +14,7 @@ namespace scfree::tensor {
 namespace {
 
 constexpr int most_edge = 200;
+constexpr Index most_tensors = std::numeric_limits<decltype(Term::tensor)>::max();
 /// The local memory that every device has, and the most that is worth asking for.
 constexpr Index sure_local_bytes = Index{31} << 10;
 constexpr Index most_local_bytes = Index{224} << 10;
@@ -90,8 +91,11 @@ Transform::Bounds Transform::bounds_of(const Shared<double>& tensors,
     throw InputError(fmt::format("this transform takes factors of edge {}, not {}", shape_.edge,
                                  factors.edge()));
   }
-  return {static_cast<int>(std::ssize(tensors.read()) / shape_.size()), 1 << shape_.dimensions,
-          factors.count(), most_rank(shape_.edge)};
+  const Index count = std::ssize(tensors.read()) / shape_.size();
+  if (count > most_tensors)
+    throw InputError(
+        fmt::format("a transform takes at most {} tensors, not {}", most_tensors, count));
+  return {static_cast<int>(count), 1 << shape_.dimensions, factors.count(), most_rank(shape_.edge)};
 }
 
 void Transform::Bounds::check(std::span<const Term> terms) const {

@@ -19,7 +19,7 @@ class Transform {
 
   /// Submits a transform. `tensors` has one or more, end to end. On CPU threads,
   /// `choose_terms(std::span<Term>)` lists the terms, and `use_result(std::span<const double>)`
-  /// gets r. The terms of one tensor are quickest if they are adjacent.
+  /// gets r. The terms of one tensor and corner are quickest if they are adjacent.
   template <class ChooseTerms, class UseResult>
   void submit(const Shared<double>& tensors, const Factors& factors, ChooseTerms choose_terms,
               UseResult use_result) const {

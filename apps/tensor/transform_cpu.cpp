@@ -135,7 +135,7 @@ class Summation {
     return {u(term, axis).values + edge_ * most_rank(edge_), term.ranks[axis], edge_, edge_};
   }
 
-  /// Sorts the leading terms that have one tensor, and returns how many those are.
+  /// Sorts the leading terms that have one tensor and corner, and returns how many those are.
   std::size_t sort(std::span<const Term> terms) {
     scratch_->whole.clear();
     for (auto& list : scratch_->reduced) list.clear();

@@ -1,32 +1,48 @@
 #include "memory/pinned_buffer.hpp"
 
-#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <scfree/error.hpp>
+#include <memory>
 
 namespace scfree::detail {
 namespace {
 
-std::byte* present_pages(Index bytes) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED)
-    throw Error(fmt::format("there is not enough memory to pin {} bytes", bytes));
-  madvise(memory, bytes, MADV_HUGEPAGE);
-  // After a fork, copy on write could part this process from the pages that the bus uses.
-  madvise(memory, bytes, MADV_DONTFORK);
-  auto* pages = static_cast<std::byte*>(memory);
-  for (Index offset = 0; offset < bytes; offset += getpagesize()) pages[offset] = {};
-  return pages;
+class PresentPages {
+ public:
+  explicit PresentPages(Index bytes) : bytes_(bytes) {
+    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // As if the driver had failed, so that the run goes on without the device.
+    if (memory == MAP_FAILED) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "pinning memory");
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    // After a fork, copy on write could part this process from the pages that the bus uses.
+    madvise(memory, bytes, MADV_DONTFORK);
+    first_ = static_cast<std::byte*>(memory);
+    for (Index offset = 0; offset < bytes; offset += getpagesize()) first_[offset] = {};
+  }
+  PresentPages(const PresentPages&) = delete;
+  PresentPages& operator=(const PresentPages&) = delete;
+  ~PresentPages() { munmap(first_, bytes_); }
+
+  std::byte* first() const { return first_; }
+
+ private:
+  Index bytes_;
+  std::byte* first_;
+};
+
+void CL_CALLBACK free_pages(cl_mem /*buffer*/, void* pages) {
+  const std::unique_ptr<PresentPages> freed(static_cast<PresentPages*>(pages));
 }
 
 }  // namespace
 
-PinnedBuffer::PinnedBuffer(const Device& device, Index bytes)
-    : pages_(present_pages(bytes), Unmap{bytes}),
-      buffer_(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host()) {}
-
-void PinnedBuffer::Unmap::operator()(std::byte* pages) const { munmap(pages, bytes); }
+PinnedBuffer::PinnedBuffer(const Device& device, Index bytes) {
+  auto pages = std::make_unique<PresentPages>(bytes);
+  host_ = pages->first();
+  buffer_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host_);
+  // A driver may keep a buffer beyond its release, so it says when the pages can go.
+  buffer_.setDestructorCallback(free_pages, pages.release());
+}
 
 }  // namespace scfree::detail

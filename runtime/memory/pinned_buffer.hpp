@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
 #include "device/device.hpp"
 
@@ -10,23 +9,19 @@ namespace scfree::detail {
 /// Host memory that a bus copies at full speed.
 ///
 /// A driver holds up all copies while it pins. Memory that it allocates itself takes it almost a
-/// millisecond a megabyte, and huge pages that are already present a seventh of that.
+/// millisecond a megabyte. So it gets pages that are already present, and huge ones if there are
+/// enough, which take a seventh of that.
 class PinnedBuffer {
  public:
   PinnedBuffer(const Device& device, Index bytes);
 
   const cl::Buffer& buffer() const { return buffer_; }
-  /// Where `buffer` is while it is mapped. It stays readable whatever becomes of the device.
-  std::byte* host() const { return pages_.get(); }
+  /// Where mapping `buffer` puts it. It stays readable whatever becomes of the device.
+  std::byte* host() const { return host_; }
 
  private:
-  struct Unmap {
-    Index bytes;
-    void operator()(std::byte* pages) const;
-  };
-
-  std::unique_ptr<std::byte, Unmap> pages_;
   cl::Buffer buffer_;
+  std::byte* host_;
 };
 
 }  // namespace scfree::detail

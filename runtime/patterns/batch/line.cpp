@@ -76,7 +76,8 @@ double Line::slots_for_devices() const {
   double slots = 0;
   for (const Route& route : routes_) {
     if (route.in_hand == 0) continue;
-    // A device that is short of tasks needs the slots to run those that submit more.
+    // A slot that computes is back after one errand, so only the tasks at hand can need it sooner.
+    // The other slots are better spent on tasks that submit more.
     const auto supply = static_cast<double>(route.in_hand + queue_.size());
     slots += std::min(route.computing.rate(), supply / Hands::computing_seconds) *
              route.handling_seconds();

@@ -29,7 +29,7 @@ class Line {
   /// The devices that have become ready for it, in a batcher that has been at work for `seconds`.
   std::vector<Recruit> recruit(double seconds, int slots);
   void add_route(const Recruit& recruit, Conveyor& conveyor);
-  /// The CPU slots that it takes to keep its devices supplied.
+  /// The CPU slots that it takes to keep its devices supplied with the tasks that there are.
   double slots_for_devices() const;
 
   /// Flushes what has gathered since before `deadline`, and gives workers their shares. The first

@@ -42,7 +42,7 @@ class Problem {
       Term term{};
       term.weight = number % 2 == 0 ? number + 0.5 : -1;
       term.tensor = number % 5 == 3 ? 0 : 1;
-      if (number % 3 == 2) term.corner = static_cast<short>(1 + random_() % (1U << dimensions));
+      if (number % 4 >= 2) term.corner = static_cast<short>(1 + random_() % (1U << dimensions));
       std::iota(term.factors, term.factors + dimensions, number * dimensions);
       whole_.push_back(term);
       for (int axis = 0; axis < dimensions; ++axis)
@@ -199,6 +199,7 @@ TEST_CASE("a transform refuses what does not fit its shape") {
   };
   test::check_throws<InputError>([&] { submit(9, 2, {}); }, {"rows of 8 values"});
   test::check_throws<InputError>([&] { submit(8, 3, {}); }, {"edge 2, not 3"});
+  test::check_throws<InputError>([&] { submit(Index{8} << 15, 2, {}); }, {"at most 32767 tensors"});
   test::check_throws<InputError>(
       [&] {
         submit(8, 2, {1, 0, 0, {}, {0, 9}});
