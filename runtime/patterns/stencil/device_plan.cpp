@@ -87,17 +87,21 @@ class Search {
   }
 
   DevicePlan run() {
-    // A CPU's compiler takes long for each step, and its groups are small.
-    const int deepest = !stencil_->blocks()                 ? 1
-                        : device_->is_cpu()                 ? 3
-                        : stencil_->shape().dimensions == 1 ? 32
-                                                            : 10;
-    for (int depth = 1; depth <= deepest; ++depth)
+    for (int depth = 1; depth <= deepest(); ++depth)
       stencil_->shape().dimensions == 1 ? try_line(depth) : try_stream(depth);
     return best_;
   }
 
  private:
+  int deepest() const {
+    if (!stencil_->blocks()) return 1;
+    // A CPU's compiler takes long for each step, and its groups are small.
+    if (device_->is_cpu()) return 3;
+    if (stencil_->shape().dimensions == 1) return 32;
+    // Doubles have narrower patches, and beyond 8 steps lose more than they save of memory's time.
+    return stencil_->widest_bytes() > 4 ? 8 : 10;
+  }
+
   int items(int on_gpu, int on_cpu) const {
     return group_size_.value_or(
         std::min(device_->is_cpu() ? on_cpu : on_gpu, device_->largest_group));
