@@ -272,6 +272,7 @@ SCFREE_INLINE void transform(SCFREE_PARAMETERS) {
           add_reduced_term(&work, factors, named, ranks, chunk, first_rank);
         }
       } else if (term->corner != 0) {
+        // Each of the two calls gets its extents as constants.
         work.extents = CORNER_EXTENTS;
         add_whole_term(&work, factors, named, chunk);
       } else {
