@@ -95,10 +95,27 @@ class ScoredBlock {
     }
   }
 
+  /// Each stage waits long for the one before, so each has a loop, whose turns overlap.
+  HWY_INLINE void find_nearest() {
+    std::array<float, capacity> leasts;
+    std::array<float, capacity> squares;
+    std::array<float, capacity> limits;
+    const Index count = rows_.size();
+    for (Index i = 0; i < count; ++i) {
+      leasts[i] = hn::GetLane(hn::MinOfLanes(Floats{}, least_[i]));
+      squares[i] = squared_length(&moved_[i * width_]);
+    }
+    for (Index i = 0; i < count; ++i) {
+      limits[i] =
+          leasts[i] + score_doubt(leasts[i], squares[i], panels_.radius, static_cast<int>(width_));
+    }
+    for (Index i = 0; i < count; ++i) nearest_[i] = nearest_within(limits[i], i);
+  }
+
   HWY_INLINE void add_to_totals() const {
     const CpuTask<T> task = *task_;
     for (Index row = rows_.begin; row < rows_.end; ++row) {
-      const auto [label, distance] = nearest(row);
+      const auto [label, distance] = nearest_[row - rows_.begin];
       const T* HWY_RESTRICT point = task.points[row];
       const T* HWY_RESTRICT centre = task.centres[label];
       task.offsets.add_across(label * width_, width_,
@@ -150,14 +167,9 @@ class ScoredBlock {
     }
   }
 
-  /// Measures each centre whose score is not clearly above the least: mostly one.
-  HWY_INLINE Nearest nearest(Index row) const {
-    const Index i = row - rows_.begin;
-    const float least = hn::GetLane(hn::MinOfLanes(Floats{}, least_[i]));
-    const float square = squared_length(&moved_[i * width_]);
-    const Vector limit = hn::Set(
-        Floats{}, least + score_doubt(least, square, panels_.radius, static_cast<int>(width_)));
-
+  /// Measures each centre whose score for the block's point `i` is not above `most`: mostly one.
+  HWY_INLINE Nearest nearest_within(float most, Index i) const {
+    const Vector limit = hn::Set(Floats{}, most);
     Nearest nearest;
     for (Index first = 0; first < scored_; first += 64) {
       std::uint64_t rivals = 0;
@@ -171,7 +183,7 @@ class ScoredBlock {
       for (; rivals != 0; rivals &= rivals - 1) {
         const Index label = first + std::countr_zero(rivals);
         if (label >= task_->centres.rows) break;
-        const T* point = task_->points[row];
+        const T* point = task_->points[rows_.begin + i];
         const T* centre = task_->centres[label];
         const T distance = task_->reproducible ? squared_distance_in_turn(point, centre, width_)
                                                : squared_distance(point, centre, width_);
@@ -192,6 +204,7 @@ class ScoredBlock {
   }
 
   std::array<Vector, capacity> least_;
+  std::array<Nearest, capacity> nearest_;
   const CpuTask<T>* task_;
   CpuPanels<T> panels_;
   Index width_;
@@ -207,6 +220,7 @@ void assign_scored(const CpuTask<T>& task, const CpuPanels<T>& panels) {
   for (Index row = task.rows.begin; row < task.rows.end; row += block.capacity) {
     block.load({row, std::min(row + block.capacity, task.rows.end)});
     block.score();
+    block.find_nearest();
     block.add_to_totals();
   }
 }
