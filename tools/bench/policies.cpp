@@ -47,6 +47,18 @@ class Intruder {
   std::atomic<double>* from_;
 };
 
+/// A runtime places its threads around the one that first uses it. From the first processor, the
+/// intruder takes the same slot's core in every setting, and not the master's in some.
+void move_to_first_processor() {
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  cpu_set_t first = allowed;
+  for (int processor = CPU_SETSIZE - 1; CPU_COUNT(&first) > 1; --processor)
+    CPU_CLR(processor, &first);
+  sched_setaffinity(0, sizeof first, &first);
+  sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 struct Timings {
   std::vector<double> seconds;
   std::vector<double> cpu_idle;
@@ -116,6 +128,7 @@ void measure(const std::vector<std::string>& arguments) {
   constexpr int rounds = 11;
   for (int round = 0; round < rounds; ++round) {
     for (Setting& setting : settings) {
+      if (round == 0) move_to_first_processor();
       Timings warm_up;
       for (int i = 0; i < (round == 0 ? 4 : 1); ++i) pass(setting, never, warm_up);
       auto& [undisturbed, disturbed] = setting.timings;
