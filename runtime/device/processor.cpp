@@ -1,6 +1,7 @@
 #include "device/processor.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -52,6 +53,14 @@ std::string processor_name() {
     if (std::string name = line.substr(colon + 2); name != "unknown") return name;
   }
   return "CPU";
+}
+
+std::optional<long> second_cache_bytes() {
+#if defined(_SC_LEVEL2_CACHE_SIZE)
+  static const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  if (bytes > 0) return bytes;
+#endif
+  return std::nullopt;
 }
 
 std::size_t widest_registers([[maybe_unused]] std::size_t limit) {

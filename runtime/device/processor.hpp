@@ -18,6 +18,9 @@ std::optional<double> cgroup_quota(const std::filesystem::path& root = "/");
 
 std::string processor_name();
 
+/// The size of a core's second cache, if the system knows it.
+std::optional<long> second_cache_bytes();
+
 /// The width of the widest registers that lanes can use, up to `limit` bytes.
 std::size_t widest_registers(std::size_t limit);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/processor.hpp"
+
 namespace scfree::detail {
 namespace {
 
@@ -16,11 +18,17 @@ constexpr double starting_a_tile = 30'000;
 constexpr double longest_tile = 20e6;
 
 constexpr int deepest = 24;
-/// For a tile's planes. Where a core's second cache is smaller, spilling into the third costs less
-/// than short rows do. Where it is larger, larger tiles are still slower, and too few to share out.
-constexpr Index cache_bytes = 768 << 10;
-/// A line has so few planes that they can stay in the first cache.
-constexpr Index line_cache_bytes = 24 << 10;
+
+/// What a tile's planes may take.
+Index cache_bytes(int dimensions) {
+  // A line has so few planes that they can stay in the first cache.
+  if (dimensions == 1) return 24 << 10;
+  // Even where the second cache holds them, larger tiles are slower, and too few to share out.
+  constexpr Index most = 768 << 10;
+  // In 3-D, spilling into the third cache costs less than short rows do. In 2-D rows stay long.
+  const std::optional<long> second = second_cache_bytes();
+  return dimensions == 2 && second ? std::clamp<Index>(*second / 4 * 3, most / 2, most) : most;
+}
 
 /// The mean length, over the steps of a pass, of a tile's `size` with the halos that it computes.
 double computed(Index size, Index extent, int reach, int depth, bool periodic) {
@@ -52,8 +60,7 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
   const bool periodic = stencil.periodic();
   const auto lanes = static_cast<Index>(2 * register_bytes / sizeof(float));
 
-  const Index plane_cells =
-      (line ? line_cache_bytes : cache_bytes) / cell_bytes_held(stencil, depth);
+  const Index plane_cells = cache_bytes(shape.dimensions) / cell_bytes_held(stencil, depth);
   const double cell = register_access *
                       static_cast<double>((stencil.reads() + 2) * stencil.widest_bytes()) /
                       static_cast<double>(register_bytes);
