@@ -205,6 +205,10 @@ class Cursor<Row<T, Set>> {
         columns_(static_cast<int>(operand.columns)),
         transposed_(columns_) {}
 
+  /// Tells the compiler that there are at most so many. It learns nothing of the storage, or GCC
+  /// would warn of a function's constant index, in a loop that the function never runs in.
+  SCFREE_DETAIL_INLINE void bound_columns(int most) { columns_ = std::clamp(columns_, 0, most); }
+
   SCFREE_DETAIL_INLINE Row<T, Set> enter(Position position) {
     if constexpr (std::is_const_v<T>) {
       const T* rows = values_ + position.first * columns_;

@@ -42,10 +42,33 @@ SCFREE_DETAIL_INLINE void run_elements(Range task, Cursors... cursors) {
   }
 }
 
+/// A function on lanes has a second loop for inputs of at most this many columns. Knowing that, a
+/// compiler unrolls the loops over them, which would otherwise cost as much as their bodies.
+inline constexpr int narrow_columns = 4;
+
+template <class Parameter>
+inline constexpr bool is_lane_input = false;
+template <class T, class Set>
+inline constexpr bool is_lane_input<Row<const T, Set>> = Set::lanes > 1;
+
+template <class Parameter>
+SCFREE_DETAIL_INLINE Cursor<Parameter> narrow_cursor(const Operand& operand) {
+  Cursor<Parameter> cursor(operand);
+  if constexpr (is_lane_input<Parameter>) cursor.bound_columns(narrow_columns);
+  return cursor;
+}
+
 /// Runs `Body` over `task` in a loop compiled for `Target`.
 template <class Body, class Set, class Target, class... Parameters, std::size_t... Positions>
 void run_task(Range task, [[maybe_unused]] const Operand* operands,
               Signature<Parameters...> /*types*/, std::index_sequence<Positions...> /*positions*/) {
+  if constexpr ((is_lane_input<Parameters> || ...)) {
+    if (((!is_lane_input<Parameters> || operands[Positions].columns <= narrow_columns) && ...)) {
+      return Target::run([&]() __attribute__((always_inline)) {
+        run_elements<Body, Set>(task, narrow_cursor<Parameters>(operands[Positions])...);
+      });
+    }
+  }
   Target::run([&]() __attribute__((always_inline)) {
     run_elements<Body, Set>(task, Cursor<Parameters>(operands[Positions])...);
   });

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <random>
 #include <span>
 #include <vector>
@@ -303,6 +304,26 @@ TEST_CASE("lanes past the last element neither write nor emit, at any shape") {
           *rc::gen::container<std::vector<int>>(rows * columns, rc::gen::arbitrary<int>());
       RC_ASSERT(summarizes(runtime, values, static_cast<Index>(columns)));
     }));
+  });
+}
+
+SCFREE_LANE_FUNCTION(weigh, (In<int> weight, In<int> digits, Out<int> weighed),
+                     { weighed[0] = weight[0] * digits[7]; });
+
+TEST_CASE("a wide input beside a narrow one keeps its columns") {
+  constexpr Index columns = 8;
+  std::vector<int> weights(row_count);
+  std::vector<int> digits(row_count * columns);
+  std::vector<int> expected(row_count);
+  std::iota(weights.begin(), weights.end(), 1);
+  std::iota(digits.begin(), digits.end(), 0);
+  for (Index row = 0; row < row_count; ++row)
+    expected[row] = weights[row] * digits[row * columns + 7];
+  on_each(lane_setups(), [&](Runtime& runtime) {
+    std::vector<int> found(row_count);
+    scfree::reduce(runtime, weigh, row_count, weights,
+                   scfree::Array<int>::view(runtime, digits, columns), found);
+    CHECK(found == expected);
   });
 }
 
