@@ -63,3 +63,5 @@ set_tests_properties(stencils_on_two_devices PROPERTIES
   DEPENDS stencil_shapes
   TIMEOUT 900)
 scfree_limit_device_memory(batches batches_on_two_devices)
+
+add_subdirectory(random)
