@@ -1,7 +1,7 @@
 // The skeleton of a batch: an element of the pass is a task, with a record of inputs and one of
 // outputs. Beside what runtime/patterns/function/kernel_writer.hpp lists, the host defines
-// SCFREE_INPUT_BYTES and SCFREE_OUTPUT_BYTES, SCFREE_TAKES_GROUP as 0 or 1, and SCFREE_RUN_TASK,
-// which calls the function on scfree_input and scfree_output.
+// SCFREE_INPUT_BYTES and SCFREE_OUTPUT_BYTES, and SCFREE_CALL for a block function. Rows are in
+// scfree_input and scfree_output.
 
 // Where a task's table is in the cache; runtime/patterns/batch/kind.hpp has the same layout.
 typedef struct {
@@ -26,18 +26,19 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS, const __global c
   for (;;) {
     const ScfreeTask scfree_task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
     if (scfree_task.begin == scfree_task.end) break;
-#if SCFREE_TAKES_GROUP
+#ifdef SCFREE_CALL
     for (long scfree_row = scfree_task.begin; scfree_row < scfree_task.end; ++scfree_row) {
 #else
     SCFREE_FOR_ITEMS(long, scfree_row, scfree_task.begin, scfree_task.end, SCFREE_GROUP_SIZE) {
 #endif
       const __global char* scfree_input = scfree_inputs + scfree_row * SCFREE_INPUT_BYTES;
       __global char* scfree_output = scfree_outputs + scfree_row * SCFREE_OUTPUT_BYTES;
-      SCFREE_RUN_TASK;
-#if SCFREE_TAKES_GROUP
-      barrier(CLK_LOCAL_MEM_FENCE);
+#ifdef SCFREE_CALL
+      SCFREE_RUN_BLOCK(0, 1)
+#else
+      SCFREE_RUN_ELEMENT(0)
 #endif
     }
   }
-  scfree_retire(scfree_outboxes);
+  scfree_retire(&scfree_slot, scfree_outboxes);
 }

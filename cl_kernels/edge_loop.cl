@@ -66,7 +66,8 @@ typedef struct __attribute__((aligned(16))) {
       SCFREE_LOAD_ROW(scfree_private_##id[visit][other + (other >= end)], id, columns,             \
                       others[visit][other])                                                        \
   }
-#define SCFREE_DECLARE_EDGES(id, type, columns) type scfree_private_##id[SCFREE_BATCH][columns];
+#define SCFREE_DECLARE_EDGES(id, type, columns) \
+  type scfree_private_##id[SCFREE_BATCH][columns] = {0};
 #define SCFREE_READ_EDGES(id, type, columns) \
   SCFREE_FOR(visit, SCFREE_BATCH)            \
     SCFREE_FOR(column, columns)              \
@@ -141,7 +142,7 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
           SCFREE_FOR(visit, SCFREE_BATCH) {
             const bool listed = visit == 0 || first + visit < count;
             SCFREE_EACH_SUM(SCFREE_DECLARE_INCREMENTS)
-            SCFREE_CALL(SCFREE_NUMBER(SCFREE_AT(1, 0)), listed && end == SCFREE_ARITY - 1);
+            SCFREE_CALL(SCFREE_NUMBER(SCFREE_AT(1, 0)), listed && end == SCFREE_ARITY - 1)
             if (listed) {
               SCFREE_EACH_SUM(SCFREE_KEEP_INCREMENTS)
               SCFREE_EACH_WRITTEN(SCFREE_WRITE_EDGE)

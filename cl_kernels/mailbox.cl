@@ -18,20 +18,30 @@ typedef struct {
   uint padding[12];
 } ScfreeInbox;
 
+// A check that has failed in the user's function.
+typedef struct {
+  uint code;  // 0 if none has.
+  int limit;
+  long value;
+} ScfreeFailure;
+
 typedef struct {
   uint checked_in;
   uint taken;
   uint finished;
   uint retired;
-  uint padding[12];
+  ScfreeFailure failure;
+  uint padding[8];
 } ScfreeOutbox;
 
-// Only the group's leader uses this. It lives in local memory, to leave the registers to the task.
+// It lives in local memory, to leave the registers to the task. Only the group's leader uses it,
+// but for `failure`.
 typedef struct {
   ScfreeTask task;  // The leader's message to the group; empty tells it to retire.
   long work_left;
   uint polls_left;
   uint taken;
+  ScfreeFailure failure;
 } ScfreeSlot;
 
 // The first parameters of every kernel that serves mailboxes.
@@ -48,10 +58,12 @@ SCFREE_INLINE void scfree_check_in(__local ScfreeSlot* slot, __global ScfreeOutb
   slot->work_left = work_budget;
   slot->polls_left = poll_budget;
   slot->taken = 0;
+  slot->failure.code = 0;
 #if !SCFREE_LIVE
   // The master's reset does not reach the device's copy.
   outbox->taken = 0;
   outbox->finished = 0;
+  outbox->failure.code = 0;
 #endif
   scfree_signal(&outbox->checked_in, 1);
 }
@@ -101,10 +113,20 @@ SCFREE_INLINE ScfreeTask scfree_next_task(__local ScfreeSlot* slot, __global Scf
   return slot->task;
 }
 
+// The group keeps its first.
+SCFREE_INLINE void scfree_report_failure(__local ScfreeSlot* slot, const ScfreeFailure failure) {
+  if (atomic_cmpxchg(&slot->failure.code, 0, failure.code) != 0) return;
+  slot->failure.limit = failure.limit;
+  slot->failure.value = failure.value;
+}
+
 // Every item calls it, after it has flushed its results.
-SCFREE_INLINE void scfree_retire(__global ScfreeOutbox* outboxes) {
+SCFREE_INLINE void scfree_retire(__local ScfreeSlot* slot, __global ScfreeOutbox* outboxes) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (scfree_is_leader()) scfree_signal(&outboxes[get_group_id(0)].retired, 1);
+  if (!scfree_is_leader()) return;
+  __global ScfreeOutbox* outbox = outboxes + get_group_id(0);
+  if (slot->failure.code != 0) outbox->failure = slot->failure;
+  scfree_signal(&outbox->retired, 1);
 }
 
 // What a kernel with totals does before its first task and after its last. The host defines the
@@ -116,4 +138,4 @@ SCFREE_INLINE void scfree_retire(__global ScfreeOutbox* outboxes) {
   SCFREE_FLUSH                  \
   barrier(CLK_LOCAL_MEM_FENCE); \
   SCFREE_CLOSE                  \
-  scfree_retire(scfree_outboxes);
+  scfree_retire(&scfree_slot, scfree_outboxes);

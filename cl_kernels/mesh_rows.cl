@@ -4,7 +4,6 @@
 // runtime/patterns/function/kernel_writer.hpp lists, the host defines:
 //   SCFREE_MESH_PARAMETERS       those pointers, each after a comma
 //   SCFREE_NUMBER(at)            the caller's number of a node or an edge, if the function needs it
-//   SCFREE_CALL(number, counts)  calls the function, whose emits count only if `counts`
 // and lists that apply DO(id, type, columns) to arrays:
 //   SCFREE_EACH_ENDS, SCFREE_EACH_SUM     those of Ends; those of Add and Into
 //   SCFREE_EACH_OWN                       those of In, Out and InOut,
@@ -26,9 +25,10 @@
     scfree_data_##id[node] = stored;                                    \
   }
 
-#undef emit
-#undef emit_if
-#define emit(object, key, value) \
-  (scfree_counts ? scfree_emit_##object(object, key, value) : (void)0)
-#define emit_if(condition, object, key, value) \
-  (scfree_counts && (condition) != 0 ? scfree_emit_##object(object, key, value) : (void)0)
+// Calls the function, whose emits count only if `counts`.
+#define SCFREE_CALL(number, counts)   \
+  SCFREE_CHECKING(&scfree_slot, true, \
+                  scfree_function(number, counts, &scfree_failure SCFREE_PASSED))
+
+#undef SCFREE_EMITS_NOW
+#define SCFREE_EMITS_NOW scfree_counts

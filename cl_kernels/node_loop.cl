@@ -1,6 +1,6 @@
 // The skeleton of a loop over a mesh's nodes, after mesh_rows.cl. A task is a range of nodes.
 
-#define SCFREE_DECLARE_ROW(id, type, columns) type scfree_private_##id[1][columns];
+#define SCFREE_DECLARE_ROW(id, type, columns) type scfree_private_##id[1][columns] = {0};
 #define SCFREE_READ_ROW(id, type, columns) \
   SCFREE_LOAD_ROW(scfree_private_##id[0], id, columns, node)
 #define SCFREE_WRITE_ROW(id, type, columns) \
@@ -21,7 +21,7 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
       const int visit = 0;
       SCFREE_EACH_OWN(SCFREE_DECLARE_ROW)
       SCFREE_EACH_READ(SCFREE_READ_ROW)
-      SCFREE_CALL(SCFREE_NUMBER(node), true);
+      SCFREE_CALL(SCFREE_NUMBER(node), true)
       SCFREE_EACH_WRITTEN(SCFREE_WRITE_ROW)
     }
   }

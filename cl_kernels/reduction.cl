@@ -1,10 +1,5 @@
 // The reduction skeleton: a work-group serves its mailbox until it retires. The host defines what
-// runtime/patterns/function/kernel_writer.hpp lists, and one of:
-//   SCFREE_RUN_BLOCK(task)     calls a block function
-//   SCFREE_RUN_ELEMENT(index)  calls an element function
-
-#define SCFREE_COPY_TO_PRIVATE(to, from, count) \
-  _Pragma("unroll") for (int i = 0; i < (count); ++i)(to)[i] = (from)[i]
+// runtime/patterns/function/kernel_writer.hpp lists, and SCFREE_CALL for a block function.
 
 #if SCFREE_DECLARES_GROUP_SIZE
 __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1)))
@@ -20,13 +15,12 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
   for (;;) {
     const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
     if (task.begin == task.end) break;
-#ifdef SCFREE_RUN_BLOCK
-    SCFREE_RUN_BLOCK(task);
-    // PoCL 3.1 loses what one item emits in a branch that ends the loop's body.
-    barrier(CLK_LOCAL_MEM_FENCE);
+#ifdef SCFREE_CALL
+    const long scfree_row = task.begin;
+    SCFREE_RUN_BLOCK(scfree_row, task.end - scfree_row)
 #else
-    SCFREE_FOR_ITEMS(long, index, task.begin, task.end, SCFREE_GROUP_SIZE) {
-      SCFREE_RUN_ELEMENT(index);
+    SCFREE_FOR_ITEMS(long, scfree_row, task.begin, task.end, SCFREE_GROUP_SIZE) {
+      SCFREE_RUN_ELEMENT(scfree_row)
     }
 #endif
   }

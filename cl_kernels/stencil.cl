@@ -11,6 +11,7 @@
 //   SCFREE_EACH_FIELD(action)               action(type, member) for each field,
 //   SCFREE_EACH_UPDATED(action)             for those that are updated,
 //   SCFREE_EACH_SIDEWAYS(action)            and for those that are read along y or x
+//   SCFREE_DECLARED, SCFREE_NAMES           the function's parameters that are no fields
 
 #define SCFREE_STREAM 0
 #define SCFREE_LINE 1
@@ -139,9 +140,14 @@ SCFREE_INLINE long scfree_coordinate(const ScfreeSweep sweep, ScfreeSite site, i
 #define extent(field, axis) scfree_extent(scfree_sweep, axis)
 #define coordinate(field, axis) scfree_coordinate(scfree_sweep, scfree_site, axis)
 
-#undef emit
-#undef emit_if
-#define emit(object, key, value) \
-  (scfree_site.emits ? scfree_emit_##object(object, key, value) : (void)0)
-#define emit_if(condition, object, key, value) \
-  (scfree_site.emits && (condition) != 0 ? scfree_emit_##object(object, key, value) : (void)0)
+#undef SCFREE_EMITS_NOW
+#define SCFREE_EMITS_NOW scfree_site.emits
+
+// What the skeletons pass on from the kernel to the function.
+#define SCFREE_USER_PARAMETERS , __local ScfreeSlot* slot SCFREE_DECLARED
+#define SCFREE_USER_ARGUMENTS , slot SCFREE_NAMES
+
+// Updates `cell`. Unless that `is_own`, it is in a tile's halo, and may have any values around it.
+#define SCFREE_UPDATE(site, view, cell, is_own) \
+  SCFREE_CHECKING(slot, is_own,                 \
+                  scfree_function(sweep, site, view, &cell, &scfree_failure SCFREE_NAMES))

@@ -19,7 +19,7 @@ SCFREE_INLINE void scfree_sweep_tile(const ScfreeSweep sweep, const ScfreeGrids 
     if (scfree_is_inner(site.z, sweep.extent_z, 1) && scfree_is_inner(site.y, sweep.extent_y, 3) &&
         scfree_is_inner(site.x, sweep.extent_x, 2)) {
       const ScfreeView view = {sweep, grids, site};
-      scfree_function(sweep, site, view, &cell SCFREE_USER_ARGUMENTS);
+      SCFREE_UPDATE(site, view, cell, true)
     }
     scfree_store_cell(grids, index, cell);
   }

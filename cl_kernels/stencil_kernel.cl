@@ -1,7 +1,5 @@
 // A work-group serves its mailbox, whose elements are tiles, until it retires. The host defines
-// what runtime/patterns/function/kernel_writer.hpp lists, and:
-//   SCFREE_USER_PARAMETERS, SCFREE_USER_ARGUMENTS   the function's parameters that are no fields
-//   SCFREE_PASSED                                   what the kernel passes for them
+// what runtime/patterns/function/kernel_writer.hpp lists.
 
 #define SCFREE_SOURCE_PARAMETERS(type, member) \
   , const __global type *from_##member, long first_from_##member
@@ -31,7 +29,7 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS,
     const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
     if (task.begin == task.end) break;
     for (uint tile = task.begin; tile < task.end; ++tile) {
-      scfree_sweep_tile(sweep, grids, tile SCFREE_SHARED_ARGUMENTS SCFREE_PASSED);
+      scfree_sweep_tile(sweep, grids, tile SCFREE_SHARED_ARGUMENTS, &scfree_slot SCFREE_PASSED);
       // PoCL 3.1 loses what one item emits in a branch that ends the loop's body.
       barrier(CLK_LOCAL_MEM_FENCE);
     }

@@ -26,7 +26,7 @@ SCFREE_INLINE void scfree_sweep_tile(const ScfreeSweep sweep, const ScfreeGrids 
             step == 0 ? scfree_load_cell(grids, scfree_layer_start(sweep, site.z)) : from[i];
         if (step > 0 && scfree_is_inner(site.z, sweep.extent_z, 1)) {
           const ScfreeView view = {from, i, first, last};
-          scfree_function(sweep, site, view, &cell SCFREE_USER_ARGUMENTS);
+          SCFREE_UPDATE(site, view, cell, i >= SCFREE_HALO && i < own_end)
         }
         to[i] = cell;
         if (step == sweep.steps) scfree_store_cell(grids, site.z, cell);

@@ -9,15 +9,14 @@
 // `changing`. On a GPU it is quicker to compute all of them, and then undo the others.
 SCFREE_INLINE void scfree_step(ScfreePatch* result, const ScfreeWindow* window,
                                const ScfreeSweep sweep, const ScfreeSeat* seat, int z,
-                               uint changing, bool emits SCFREE_USER_PARAMETERS) {
+                               uint changing, bool owns_plane, bool emits SCFREE_USER_PARAMETERS) {
   SCFREE_FOR_PATCH(y, x) {
     const bool changes = (changing & SCFREE_BIT(y, x)) != 0;
-    const ScfreeSite site = {
-        z, seat->y.first + y, seat->x.first + x,
-        emits && changes && scfree_owns(seat->y, y) && scfree_owns(seat->x, x)};
+    const bool is_own = owns_plane && changes && scfree_owns(seat->y, y) && scfree_owns(seat->x, x);
+    const ScfreeSite site = {z, seat->y.first + y, seat->x.first + x, emits && is_own};
     const ScfreeView view = {window, y, x};
     ScfreeCell cell = window->planes[SCFREE_REACH_Z].cells[y][x];
-    if (SCFREE_ON_GPU || changes) scfree_function(sweep, site, view, &cell SCFREE_USER_ARGUMENTS);
+    if (SCFREE_ON_GPU || changes) SCFREE_UPDATE(site, view, cell, is_own)
     result->cells[y][x] = cell;
   }
   SCFREE_FOR_PATCH(y, x) {
@@ -40,7 +39,7 @@ typedef struct {
 // Takes `newest`, the plane at `front`, into the wave, and replaces it by the one that has been
 // through every step.
 SCFREE_INLINE void scfree_turn(ScfreePatch* newest, ScfreeWave* wave, const ScfreeSweep sweep,
-                               const ScfreeSeat* seat, int front,
+                               const ScfreeSeat* seat, const ScfreeLayers layers, int front,
                                bool emits SCFREE_SHARED_PARAMETERS SCFREE_USER_PARAMETERS) {
   const bool inner = scfree_is_inner(front - SCFREE_REACH_Z, sweep.extent_z, 1);
   wave->inner = SCFREE_FIXED && SCFREE_REACH_Z > 0 ? wave->inner << 1 | inner : inner ? ~0u : 0;
@@ -63,9 +62,11 @@ SCFREE_INLINE void scfree_turn(ScfreePatch* newest, ScfreeWave* wave, const Scfr
     }
     const uint changing = (working & SCFREE_STEP_BIT(step)) != 0 ? seat->inner : 0;
     if (SCFREE_EMITS && step == SCFREE_DEPTH - 1 && emits) {
-      scfree_step(newest, window, sweep, seat, z, changing, true SCFREE_USER_ARGUMENTS);
+      scfree_step(newest, window, sweep, seat, z, changing, true, true SCFREE_USER_ARGUMENTS);
     } else {
-      scfree_step(newest, window, sweep, seat, z, changing, false SCFREE_USER_ARGUMENTS);
+      const bool owns_plane = z >= layers.begin && z < layers.end;
+      scfree_step(newest, window, sweep, seat, z, changing, owns_plane,
+                  false SCFREE_USER_ARGUMENTS);
     }
   }
 }
@@ -89,7 +90,7 @@ SCFREE_INLINE void scfree_sweep_tile(const ScfreeSweep sweep, const ScfreeGrids 
       const bool own = front - halo >= layers.begin && front - halo < layers.end;
       ScfreePatch patch = coming;
       scfree_load_patch(&coming, grids, &seat, scfree_layer_start(sweep, front + 1));
-      scfree_turn(&patch, &wave, sweep, &seat, front,
+      scfree_turn(&patch, &wave, sweep, &seat, layers, front,
                   sweep.emits && own SCFREE_SHARED_NAMES SCFREE_USER_ARGUMENTS);
       if (own) scfree_store_patch(&patch, grids, &seat, (front - halo) * layer_cells);
     }

@@ -5,6 +5,7 @@
 //   LOCAL_TOTALS  how many totals its local memory has room for
 //   POSITION      the object's place among the function's parameters
 //   WORKSPACE_OFFSET   where its device totals start
+//   LARGE_SUMS_OFFSET  how much further on those of large values are, if its totals are float pairs
 
 #if KEYS <= INT_MAX
 typedef int OWN(Key);
@@ -71,6 +72,15 @@ SCFREE_INLINE void OWN(emit)(OWN(Totals) * object, long key, VALUE value) {
     scfree_report_fault(object->workspace, POSITION + 1, key);
     return;
   }
+#if METHOD == SCFREE_BY_FLOAT_PAIR
+  if (fabs(value) >= SCFREE_LARGE_VALUE) {
+    atomic_or(&object->workspace->has_large_sums, 1);
+    OWN(atomic_combine_in_global)
+    (object->device_totals + LARGE_SUMS_OFFSET / sizeof(TOTAL), key,
+     WIDEN(value * (1 / SCFREE_LARGE_VALUE)), object->workspace);
+    return;
+  }
+#endif
 #if PLACE == SCFREE_IN_REGISTERS
   // Registers cannot be indexed. With a constant key this folds to one operation.
 #pragma unroll

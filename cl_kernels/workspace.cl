@@ -6,7 +6,7 @@
 
 typedef struct {
   uint fault;  // 0, or one more than the position of an object whose key was out of range.
-  uint unused;
+  uint has_large_sums;
   long key;
   uint locks[SCFREE_LOCK_COUNT];
 } ScfreeWorkspace;
@@ -28,6 +28,9 @@ SCFREE_INLINE void scfree_report_fault(__global ScfreeWorkspace* workspace, uint
 #define SCFREE_IN_LOCAL 2
 #define SCFREE_IN_GLOBAL 3
 #define SCFREE_IN_FIXED_POINT 4  // Local totals, then a ScfreeFixed for each, then their scale.
+
+// No number of floats below this overflows a pair. Others are summed apart, in units of this.
+#define SCFREE_LARGE_VALUE 0x1p64f
 
 // The sum of `a` and `b`, and what rounding it lost.
 SCFREE_INLINE float2 scfree_two_sum(float a, float b) {

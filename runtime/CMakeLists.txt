@@ -2,6 +2,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(xxhash REQUIRED libxxhash)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 
@@ -14,6 +15,7 @@ set(sources
   device/cpu_worker.cpp
   device/device.cpp
   device/discovery.cpp
+  device/hash.cpp
   device/live_memory.cpp
   device/live_test.cpp
   device/mailbox_bank.cpp
@@ -51,11 +53,17 @@ set(sources
   patterns/device_worker.cpp
   patterns/function/block.cpp
   patterns/function/exact_sums.cpp
+  patterns/function/failed_check.cpp
+  patterns/function/kernel_id.cpp
   patterns/function/kernel_writer.cpp
+  patterns/function/language_rules.cpp
   patterns/function/layout.cpp
   patterns/function/loop_totals.cpp
+  patterns/function/names.cpp
+  patterns/function/opencl_text.cpp
   patterns/function/parameters.cpp
   patterns/function/reproducible.cpp
+  patterns/function/syntax.cpp
   patterns/function/totals.cpp
   patterns/function/totals_source.cpp
   patterns/function/user_text.cpp
@@ -92,10 +100,12 @@ set(sources
   patterns/reduction/kernel_source.cpp
   patterns/reduction/reduce.cpp
   patterns/reduction/reduction_job.cpp
+  patterns/reduction/row_backup.cpp
   patterns/runtime.cpp
   patterns/slot_kernel.cpp
   patterns/spread.cpp
   patterns/stencil/balance.cpp
+  patterns/stencil/branch_explorer.cpp
   patterns/stencil/cpu_plan.cpp
   patterns/stencil/cpu_slab.cpp
   patterns/stencil/device_plan.cpp
@@ -130,8 +140,10 @@ set(kernels
   ../cl_kernels/atomic_combine.cl
   ../cl_kernels/batch.cl
   ../cl_kernels/cells.cl
+  ../cl_kernels/checks.cl
   ../cl_kernels/edge_loop.cl
   ../cl_kernels/elementary.cl
+  ../cl_kernels/emit.cl
   ../cl_kernels/exact_totals.cl
   ../cl_kernels/fixed_point.cl
   ../cl_kernels/live_test.cl
@@ -144,6 +156,7 @@ set(kernels
   ../cl_kernels/pick_rows.cl
   ../cl_kernels/primitives.cl
   ../cl_kernels/reduction.cl
+  ../cl_kernels/rows.cl
   ../cl_kernels/stencil.cl
   ../cl_kernels/stencil_direct.cl
   ../cl_kernels/stencil_kernel.cl
@@ -152,6 +165,7 @@ set(kernels
   ../cl_kernels/stencil_seat.cl
   ../cl_kernels/stencil_stream.cl
   ../cl_kernels/stencil_view.cl
+  ../cl_kernels/table.cl
   ../cl_kernels/totals.cl
   ../cl_kernels/vocabulary.cl
   ../cl_kernels/workspace.cl)
@@ -172,7 +186,7 @@ function(add_objects name)
   target_link_libraries(${name} PUBLIC OpenCL::OpenCL PkgConfig::hwloc fmt::fmt Threads::Threads)
   target_link_libraries(${name} PRIVATE nlohmann_json::nlohmann_json)
   target_link_libraries(${name} PUBLIC ${METIS_LIBRARY} ${CMAKE_DL_LIBS})
-  target_include_directories(${name} SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+  target_include_directories(${name} SYSTEM PRIVATE ${METIS_INCLUDE_DIR} ${xxhash_INCLUDE_DIRS})
 endfunction()
 
 add_objects(scfree_objects)

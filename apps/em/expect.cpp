@@ -57,6 +57,7 @@ auto expect_function(Shape shape, bool reproducible, bool framed) {
       .scratch_bytes = std::max(scratch_bytes, framed ? matrix_scratch_bytes : 0),
       .registers = sizeof(T) == 4 ? registers : 0,
       .reproducible_grain = order.grain,
+      .overwrites_outputs = true,
   };
 }
 

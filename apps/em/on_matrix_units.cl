@@ -26,18 +26,19 @@ _Static_assert(sizeof(Shared) <= SCFREE_SCRATCH_BYTES, "frame.hpp has the size")
 _Static_assert(WARPS == 8, "each warp prepares one whitened column");
 
 // Columns that the points lack are 0 in the frame.
+#define FRAME(row, column) at(frame, row, min((uint)(column), columns(frame) - 1U))
+
 SCFREE_INLINE float framed(SCFREE_PARAMETERS, const __global float* point, int column) {
-  return fma(point[min(column, WIDTH - 1)], at(frame, 0, column), at(frame, 1, column));
+  return fma(point[min(column, WIDTH - 1)], FRAME(0, column), FRAME(1, column));
 }
 
 SCFREE_INLINE double framed_mean(SCFREE_PARAMETERS, int component, int column) {
-  return fma((double)MODEL(component, column), (double)at(frame, 0, column),
-             (double)at(frame, 1, column));
+  return fma((double)MODEL(component, column), (double)FRAME(0, column), (double)FRAME(1, column));
 }
 
 SCFREE_INLINE float framed_factor(SCFREE_PARAMETERS, int component, int row, int column) {
   if (component >= COMPONENTS || row > column || column >= WIDTH) return 0;
-  return MODEL(component, PADDED + row * PADDED + column) * at(frame, 2, row) * COST_SCALE;
+  return MODEL(component, PADDED + row * PADDED + column) * FRAME(2, row) * COST_SCALE;
 }
 
 SCFREE_INLINE float least_cost(SCFREE_PARAMETERS, int component) {
@@ -181,12 +182,12 @@ SCFREE_INLINE float total_of(SCFREE_PARAMETERS, const __local double* sums, int 
   const int j = place % WIDTH;
   if (i > WIDTH) return sums[ONE_AT];
   const double sum = sum_about_mean(SCFREE_ARGUMENTS, sums, component, j);
-  if (i == WIDTH) return sum * at(frame, 2, j);
+  if (i == WIDTH) return sum * FRAME(2, j);
   if (i > j) return 0;
   const double product = sums[j - i <= 4 ? 8 * (j - i) + i : 8 * (8 + i - j) + j];
   const double centred = product - framed_mean(SCFREE_ARGUMENTS, component, i) * sum -
                          framed_mean(SCFREE_ARGUMENTS, component, j) * sums[COLUMNS_AT + i];
-  return centred * at(frame, 2, i) * at(frame, 2, j);
+  return centred * FRAME(2, i) * FRAME(2, j);
 }
 
 SCFREE_INLINE void add_on_matrix_units(SCFREE_PARAMETERS) {

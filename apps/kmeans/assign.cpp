@@ -50,6 +50,7 @@ AssignFunction<T, Table<float>> narrow_function(Index clusters, Index width, boo
                             kernels::assign, kernels::screen),
       .elements_per_item = points_an_item,
       .reproducible_grain = 1,
+      .overwrites_outputs = true,
   };
 }
 
@@ -80,6 +81,7 @@ AssignFunction<T, Table<T>, Table<std::uint64_t>> shortlist_function(Index clust
                             kernels::prelude, kernels::assign, kernels::shortlists),
       .elements_per_item = points_an_item,
       .reproducible_grain = 1,
+      .overwrites_outputs = true,
   };
 }
 
@@ -105,6 +107,7 @@ AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float> wide_function(Inde
       .scratch_bytes = scratch_bytes,
       .registers = 128,
       .reproducible_grain = 1,
+      .overwrites_outputs = true,
   };
 }
 

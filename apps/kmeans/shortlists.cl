@@ -24,7 +24,7 @@ SCFREE_INLINE void try_list(SCFREE_PARAMETERS, Point* point, int cell, ulong wor
       try_centres(SCFREE_ARGUMENTS, point, first_label(word >> i * LABEL_BITS));
       if (i + 1 < LABELS_A_WORD && word >> (i + 1) * LABEL_BITS == 0) return;
     }
-    word = at(lists, next_word + 1, cell);
+    word = lists[(uint)min(next_word + 1, rows(lists) - 1) * columns(lists) + cell];
     if (word == 0) return;
   }
 }

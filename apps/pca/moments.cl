@@ -52,8 +52,9 @@ typedef struct {
 
 SCFREE_INLINE void choose_column(SCFREE_PARAMETERS, Column* column, int panel) {
   column->index = select(OWN_ROW < ROWS_AT_ONCE, panel * PANEL + OWN_COLUMN, WIDTH);
-  column->origin = at(frame, 0, column->index);
-  column->scale = at(frame, 1, column->index);
+  const uint present = min((uint)column->index, columns(frame) - 1U);
+  column->origin = at(frame, 0, present);
+  column->scale = at(frame, 1, present);
 }
 
 // Starts to load a step's rows, of `count` that are left. The rest will be 0 in the frame.

@@ -74,6 +74,7 @@ auto make_kind(Batcher& batcher, const Shape& shape) {
       .group_size = shape.size() <= 2048 ? 128 : 256,
       .scratch_bytes = always_fits ? layout.bytes(1) : 0,
       .most_scratch_bytes = layout.bytes(best_chunk(shape, layout)),
+      .overwrites_outputs = true,
   };
   return task_kind(batcher, function, Columns{shape.most_terms}, Columns{shape.size()},
                    Columns{factor_columns(shape.edge)}, Columns{shape.size()},

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <scfree/array_span.hpp>
 #include <scfree/detail/untyped_array.hpp>
 #include <scfree/range.hpp>
 #include <scfree/runtime.hpp>
@@ -19,9 +20,8 @@ struct ArrayAccess;
 }
 
 /// Rows of `T` values that loops read and write. Rows stay on whichever device used them last, and
-/// move only when something else needs them. The host reaches them through `read` and `write`; a
-/// span from either is valid until the array next takes part in a loop. In a cluster every rank
-/// has all the rows, unless the array is spread.
+/// move only when something else needs them. The host reaches them through `read` and `write`. In a
+/// cluster every rank has all the rows, unless the array is spread.
 template <class T>
 class Array {
   static_assert(std::is_trivially_copyable_v<T>, "an array's values are copied as bytes");
@@ -39,10 +39,16 @@ class Array {
     std::ranges::copy(values, write().begin());
   }
 
-  /// Uses the caller's memory, which must outlive the array. Call `write` before changing that
-  /// memory, so that devices drop their copies. Loops write their outputs through to it.
+  /// Uses the caller's memory, which must outlive the array. Each loop reads what is in it then,
+  /// and writes its outputs through to it.
   static Array view(Runtime& runtime, std::span<T> values, Index columns = 1) {
-    return Array({runtime, values.data(), std::ssize(values), columns, sizeof(T)});
+    return Array({runtime, values.data(), std::ssize(values), columns, sizeof(T), false});
+  }
+
+  /// A view whose rows stay on devices from loop to loop. In return the caller promises to change
+  /// that memory only through this array: by `write`, or as a loop's output.
+  static Array resident_view(Runtime& runtime, std::span<T> values, Index columns = 1) {
+    return Array({runtime, values.data(), std::ssize(values), columns, sizeof(T), true});
   }
 
   /// Fills `values` with `some_rows`. It is called from several threads at once.
@@ -71,10 +77,10 @@ class Array {
   Index columns() const { return untyped_.columns(); }
 
   /// The current values, row by row.
-  std::span<const T> read() const { return read({0, rows()}); }
+  ArraySpan<const T> read() const { return read({0, rows()}); }
   /// The current values of some rows; only those are fetched from devices.
-  std::span<const T> read(Range some_rows) const {
-    return {static_cast<const T*>(untyped_.read(some_rows)), value_count(some_rows)};
+  ArraySpan<const T> read(Range some_rows) const {
+    return {{untyped_.state(), some_rows, false}, value_count(some_rows)};
   }
 
   /// A copy of the current values, from whichever ranks have them. Collective.
@@ -90,10 +96,10 @@ class Array {
   }
 
   /// The current values, to change.
-  std::span<T> write() { return write({0, rows()}); }
+  ArraySpan<T> write() { return write({0, rows()}); }
   /// The current values of some rows, to change; only those are copied to devices again.
-  std::span<T> write(Range some_rows) {
-    return {static_cast<T*>(untyped_.write(some_rows)), value_count(some_rows)};
+  ArraySpan<T> write(Range some_rows) {
+    return {{untyped_.state(), some_rows, true}, value_count(some_rows)};
   }
 
  private:

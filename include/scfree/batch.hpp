@@ -94,7 +94,6 @@ auto task_kind(Batcher& batcher, const detail::ElementFunction<Code, UsesLanes>&
   return detail::BatcherAccess::add_kind(
       batcher,
       {.source = &function.source,
-       .identity = function.identity(),
        .real = detail::device_type<Real>(),
        .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>},
       typename Function::template Parameters<detail::Scalar, Real>{}, arguments...);
@@ -111,7 +110,6 @@ static TaskKind<Parameters...> task_kind(Batcher& batcher,
   return detail::BatcherAccess::add_kind(
       batcher,
       {.source = &source,
-       .identity = detail::identity_of(source),
        .real = detail::device_type<detail::BlockReal<Parameters...>>(),
        .block = &shape,
        .function = std::make_shared<const BlockFunction<Parameters...>>(function),

@@ -40,6 +40,9 @@ struct BlockFunction {
   /// Reproducible mode refuses it unless this is set, to a power of two up to 2048. It promises
   /// that both codes write and emit the same values, if tasks begin on multiples of this.
   Index reproducible_grain = 0;
+  /// A promise that both codes write all of each `Out`, before they read any of it. The runtime
+  /// then does not set it to zeros first.
+  bool overwrites_outputs = false;
 
   /// The file that defines the function, for errors,
   const char* file = __builtin_FILE();

@@ -29,17 +29,18 @@ struct Rows {
   T* operator[](Index row) const { return values + row * columns; }
 };
 
-/// The totals of a `Sum<float>` or `Sum<double>` as a block function sees them on the CPU. Keys are
-/// not checked.
+/// The totals of a `Sum<float>` or `Sum<double>` as a block function sees them on the CPU. A key
+/// out of range throws `InputError`.
 template <class T>
 class Sums {
  public:
   /// How many totals there are.
-  Index keys() const { return operand_->rows; }
+  Index keys() const { return keys_; }
 
   /// Adds `value(i)`, a `T`, to the key `first + i`, for each `i` below `count`.
   template <class Value>
   [[gnu::always_inline]] void add_across(Index first, Index count, const Value& value) const {
+    check_keys(first, count);
     if (totals_ == nullptr) {
       auto* exact = static_cast<detail::ExactSum<T>*>(operand_->values) + first;
       for (Index i = 0; i < count; ++i) exact[i].add(T{value(i)});
@@ -58,6 +59,7 @@ class Sums {
   }
   /// Adds all of `values` to one key.
   void add(Index key, std::span<const T> values) const {
+    check_keys(key, 1);
     if (totals_ != nullptr) {
       totals_[key] += std::transform_reduce(values.begin(), values.end(), 0.0, std::plus{},
                                             [](double value) { return value; });
@@ -77,9 +79,16 @@ class Sums {
 
   explicit Sums(const detail::Operand& operand)
       : totals_(operand.exact_bytes > 0 ? nullptr : static_cast<double*>(operand.values)),
+        keys_(operand.rows),
         operand_(&operand) {}
 
+  [[gnu::always_inline]] void check_keys(Index first, Index count) const {
+    if ((first < 0 || first > keys_ - count) && count > 0) [[unlikely]]
+      detail::throw_key_out_of_range(*operand_, first < 0 ? first : std::max(first, keys_));
+  }
+
   double* totals_;  // Null in reproducible mode, whose totals are exact.
+  Index keys_;
   const detail::Operand* operand_;
 };
 

@@ -11,12 +11,12 @@
 ///
 ///     SCFREE_FUNCTION(count, (In<int> value, Sum<int> counts), { emit(counts, value[0], 1); });
 #define SCFREE_FUNCTION(name, parameters, ...) \
-  SCFREE_DETAIL_FUNCTION(name, false, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
+  SCFREE_DETAIL_FUNCTION(name, plain, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
 
 /// Like `SCFREE_FUNCTION`, but on the CPU it runs on SIMD lanes: `Float`, `Int` and the other
 /// capitalized types hold the values of many elements, and `select` takes the place of a branch.
 #define SCFREE_LANE_FUNCTION(name, parameters, ...) \
-  SCFREE_DETAIL_FUNCTION(name, true, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
+  SCFREE_DETAIL_FUNCTION(name, lanes, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
 
 /// Declares a function of plain values or lanes that later functions may call.
 ///
@@ -35,7 +35,7 @@
     return Helper::call(values...);                                                        \
   }                                                                                        \
   }                                                                                        \
-  SCFREE_DETAIL_DECLARE(name, #Result " " #name #parameters #__VA_ARGS__)
+  SCFREE_DETAIL_DECLARE(helper, name, #Result " " #name #parameters #__VA_ARGS__)
 
 /// Declares a struct of numbers for arrays, plain values and reductions.
 ///
@@ -43,16 +43,16 @@
 #define SCFREE_STRUCT(Name, ...)                                                           \
   struct Name __VA_ARGS__;                                                                 \
   [[maybe_unused]] constexpr const char* scfree_struct_name(const Name*) { return #Name; } \
-  SCFREE_DETAIL_DECLARE(Name, "typedef struct " #__VA_ARGS__ " " #Name ";")
+  SCFREE_DETAIL_DECLARE(structure, Name, "typedef struct " #__VA_ARGS__ " " #Name ";")
 
 /// Declares a constant that later functions may name.
 ///
 ///     SCFREE_CONSTANT(float, gravity, 9.81f);
-#define SCFREE_CONSTANT(Type, name, ...)                 \
-  constexpr Type name = __VA_ARGS__;                     \
-  SCFREE_DETAIL_DECLARE(name,                            \
-                        ::scfree::detail::constant_text( \
-                            name, "__constant const " #Type " " #name " = " #__VA_ARGS__ ";"))
+#define SCFREE_CONSTANT(Type, name, ...) \
+  constexpr Type name = __VA_ARGS__;     \
+  SCFREE_DETAIL_DECLARE(                 \
+      constant, name,                    \
+      ::scfree::detail::constant_text(name, "const " #Type " " #name " = " #__VA_ARGS__ ";"))
 
 /// Declares an associative and commutative operation on `a` and `b`, for `Reduce<Name>`.
 /// `neutral` is a C++ constant that leaves any value unchanged; parenthesize it if it has commas.
@@ -69,6 +69,6 @@
     SCFREE_DETAIL_INLINE static Type combine(Type a, Type b) { SCFREE_DETAIL_EXACT __VA_ARGS__ } \
   };                                                                                             \
   }                                                                                              \
-  SCFREE_DETAIL_DECLARE(Name, #Type " " #Name "(" #Type " a, " #Type " b)" #__VA_ARGS__)
+  SCFREE_DETAIL_DECLARE(operation, Name, #Type " " #Name "(" #Type " a, " #Type " b)" #__VA_ARGS__)
 
 // NOLINTEND(bugprone-macro-parentheses)

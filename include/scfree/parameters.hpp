@@ -1,6 +1,6 @@
 // The kinds of parameter that a loop's function takes. Any other type is a plain value, the same
 // for every element. The macros that declare a function also know `Constant<int>`, a value that
-// devices compile in; the `Field` of sweep.hpp; and the `Ends`, `Add`, `Into` and `InOut` of
+// devices compile in; the `Field` of sweep.hpp; and the `Ends`, `Add` and `Into` of
 // mesh_loops.hpp.
 #pragma once
 
@@ -13,9 +13,13 @@ namespace scfree {
 template <class T>
 using In = detail::Row<const T, detail::Scalar>;
 
-/// The element's row of an output array. The function writes every column: `label[0] = 7`.
+/// The element's row of an output array. It starts as zeros: `label[0] = 7`.
 template <class T>
 using Out = detail::Row<T, detail::Scalar>;
+
+/// The element's row of an array that the loop updates in place: `y[0] += a * x[0]`.
+template <class T>
+using InOut = detail::UpdatedRow<T, detail::Scalar>;
 
 /// An array that every element may read: `at(table, row, column)`, `rows(table)`, `columns(table)`.
 template <class T>

@@ -19,7 +19,7 @@ namespace scfree {
 /// Runs `function` for the elements 0 to `count` - 1, on all of the runtime's workers, and returns
 /// when the results are in place. There is one argument for each of the function's parameters:
 ///
-/// - `In<T>`, `Out<T>`: an `Array<T>` of `count` rows, or `count` contiguous values.
+/// - `In<T>`, `Out<T>`, `InOut<T>`: an `Array<T>` of `count` rows, or `count` contiguous values.
 /// - `Table<T>`: an `Array<T>`, or contiguous values as one column.
 /// - a reduction: its totals, as contiguous values or one variable. What they hold takes part once.
 /// - anything else: a value.
@@ -44,7 +44,6 @@ void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& fu
   using Real = detail::RealFor<Function, detail::Binding, Arguments...>;
   const detail::ReductionLoop loop{
       .source = &function.source,
-      .identity = Function::identity(),
       .real = detail::device_type<Real>(),
       .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>,
       .count = options.count,
@@ -66,7 +65,6 @@ static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& functio
   const detail::BlockShape shape = detail::shape_of(function);
   const detail::ReductionLoop loop{
       .source = &source,
-      .identity = detail::identity_of(source),
       .real = detail::device_type<detail::BlockReal<Parameters...>>(),
       .block = &shape,
       .function = &function,

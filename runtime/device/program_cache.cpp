@@ -8,15 +8,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
-#include <functional>
 #include <sstream>
+
+#include "device/hash.hpp"
 
 namespace scfree::detail {
 namespace {
 
-std::string digest(std::string_view text) {
-  return fmt::format("{:016x}", std::hash<std::string_view>{}(text));
-}
+std::string digest(std::string_view text) { return fmt::format("{:016x}", Hash(text).value()); }
 
 /// An entry is this header and then the binary. The whole key is there, so that no collision of
 /// file names goes unseen, and the binary's digest, since drivers crash on damaged ones.

@@ -133,6 +133,13 @@ void ArrayData::invalidate(Range rows) {
   for (const auto& [memory, mirror] : mirrors_) mirror->invalidate(rows);
 }
 
+void ArrayData::drop_outdated_copies() {
+  for (const auto& [memory, mirror] : mirrors_) {
+    const RangeSet outdated = mirror->newer().gaps(all_rows());
+    for (const Range rows : outdated.ranges()) mirror->invalidate(rows);
+  }
+}
+
 Index prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index workspace_bytes) {
   std::set<ArrayData*> tables;
   std::set<ArrayData*> others;

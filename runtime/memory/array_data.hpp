@@ -48,6 +48,8 @@ class ArrayData {
   void copy_out(Range rows, std::span<std::byte> bytes);
   /// Drops the devices' copies of `rows`.
   void invalidate(Range rows);
+  /// After all rows have been updated in place: a device keeps only those that it updated.
+  void drop_outdated_copies();
 
  private:
   struct FreePages {

@@ -10,7 +10,7 @@ bool MappedMirror::can_wrap(const Device& device, HostRows host) {
 
 Range MappedMirror::reach(Range claim, Access access) const {
   const Range segment = segments_.rows_of(segments_.holding(claim.begin));
-  return access == Access::write ? intersect(claim, segment) : segment;
+  return writes(access) ? intersect(claim, segment) : segment;
 }
 
 cl::Buffer MappedMirror::wrap(Range rows, cl_mem_flags flags) const {
@@ -19,7 +19,7 @@ cl::Buffer MappedMirror::wrap(Range rows, cl_mem_flags flags) const {
 }
 
 Placement MappedMirror::open(Range window, Access access) {
-  if (access == Access::write) {
+  if (writes(access)) {
     close();
     output_ = wrap(window, CL_MEM_READ_WRITE);
     output_rows_ = window;

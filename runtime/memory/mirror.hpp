@@ -19,8 +19,11 @@ namespace scfree::detail {
 enum class Access {
   read,      ///< Each element reads its own row.
   write,     ///< Each element writes all of its own row.
+  update,    ///< Each element reads and writes its own row.
   read_all,  ///< Any element reads any row.
 };
+
+constexpr bool writes(Access access) { return access == Access::write || access == Access::update; }
 
 /// The rows of an array that this rank has: in memory, or else in a store.
 struct HostRows {

@@ -30,13 +30,13 @@ class RowBuffer {
   std::byte* open(Range rows) {
     rows_ = rows;
     memory_.resize(std::max<Index>(std::ssize(memory_), rows.size() * array_.row_bytes));
-    if (access_ == Access::read) array_.store->read(array_.offset(rows.begin), bytes());
+    if (access_ != Access::write) array_.store->read(array_.offset(rows.begin), bytes());
     return HostRows{memory_.data(), rows, array_.row_bytes}.origin();
   }
 
   /// Writes them if they are outputs.
   void close() {
-    if (access_ == Access::write) array_.store->write(array_.offset(rows_.begin), bytes());
+    if (writes(access_)) array_.store->write(array_.offset(rows_.begin), bytes());
   }
 
  private:

@@ -16,11 +16,12 @@ bool travels_whole(const ArrayUse& use) {
 
 DeviceWorker::DeviceWorker(Accelerator& accelerator, SlotKernel& kernel, Job& job, int slots,
                            bool master_spins)
-    : GroupWorker(accelerator, kernel, slots, master_spins), job_(&job) {
-  const Index room = prepare_mirrors(job.arrays(), accelerator.memory, job.workspace_bytes());
+    : GroupWorker(accelerator, kernel, job.source(), slots, master_spins), job_(&job) {
+  const Index room =
+      prepare_mirrors(job.arrays(), accelerator.memory, job.workspace_bytes(accelerator));
   for (const ArrayUse& use : job.arrays()) {
     Mirror& mirror = *use.array->find_mirror(accelerator.memory);
-    const bool streamed = mirror.copies() && use.access == Access::read && !travels_whole(use);
+    const bool streamed = mirror.copies() && use.access != Access::write && !travels_whole(use);
     uses_.push_back({use.array, use.access, &mirror, streamed});
     if (!streamed) continue;
     streamed_row_bytes_ += use.array->host().row_bytes;
@@ -189,8 +190,9 @@ void DeviceWorker::launch(int slots, Index work_budget) {
 void DeviceWorker::finish_launch(const RangeSet& computed) {
   running_ = false;
   for (const Use& use : uses_) {
-    if (use.access == Access::write) guarded([&] { use.mirror->written(computed); });
+    if (writes(use.access)) guarded([&] { use.mirror->written(computed); });
   }
+  GroupWorker::finish_launch(computed);
 }
 
 void DeviceWorker::finish_pass() {

@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "patterns/accelerator.hpp"
+#include "patterns/function/failed_check.hpp"
 #include "patterns/slot_kernel.hpp"
 #include "schedule/worker.hpp"
 
@@ -15,6 +16,7 @@ class GroupWorker : public Worker {
   const WorkerTraits& traits() const final { return traits_; }
   std::span<Mailbox> mailboxes() final { return accelerator_->mailboxes.mailboxes().first(slots_); }
   void launch(int slots, Index work_budget) override {
+    launched_ = slots;
     launch_ = guarded([&] {
       return accelerator_->mailboxes.launch(kernel_->kernel, slots, kernel_->group_size,
                                             work_budget);
@@ -23,15 +25,22 @@ class GroupWorker : public Worker {
   bool launch_ended() final {
     return guarded([&] { return has_ended(launch_); });
   }
-  void finish_launch(const RangeSet& /*computed*/) override {}
+  /// Throws `InputError` if a check has failed in the function.
+  void finish_launch(const RangeSet& /*computed*/) override {
+    for (const Mailbox& mailbox : mailboxes().first(launched_)) {
+      if (mailbox.failure().code != 0) throw_failed_check(*function_, mailbox.failure());
+    }
+  }
 
  protected:
   /// `master_spins` says whether the master has a core to itself.
-  GroupWorker(Accelerator& accelerator, SlotKernel& kernel, int slots, bool master_spins)
+  GroupWorker(Accelerator& accelerator, SlotKernel& kernel, const Source& function, int slots,
+              bool master_spins)
       : accelerator_(&accelerator),
         kernel_(&kernel),
         slots_(slots),
-        traits_(kernel.traits(accelerator.device, slots, master_spins)) {}
+        traits_(kernel.traits(accelerator.device, slots, master_spins)),
+        function_(&function) {}
 
   /// Runs `action`, and names the device in what it throws.
   template <class Action>
@@ -45,6 +54,8 @@ class GroupWorker : public Worker {
   WorkerTraits traits_;
 
  private:
+  const Source* function_;
+  int launched_ = 0;
   cl::Event launch_;
 };
 

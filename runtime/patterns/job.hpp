@@ -7,6 +7,9 @@
 
 #include "memory/array_data.hpp"
 #include "patterns/accelerator.hpp"
+#include "patterns/function/parameters.hpp"
+#include "patterns/function/user_text.hpp"
+#include "patterns/history/history.hpp"
 
 namespace scfree::detail {
 
@@ -30,12 +33,16 @@ class Routine {
 
   /// Equal for routines that share their kernels and run at the same speed.
   virtual const std::string& key() const = 0;
-  /// The user's function: its name, and with its place for messages.
-  virtual std::string_view name() const = 0;
-  virtual std::string subject() const = 0;
+  /// The user's function, and its arguments.
+  virtual const Source& source() const = 0;
+  virtual std::span<const Parameter> parameters() const = 0;
+  /// Its name, and that with its place for messages.
+  std::string_view name() const { return source().name; }
+  std::string subject() const { return describe(source()); }
 
-  /// Whether it cannot simply be run again, and so needs `Machine::history` before any device.
-  virtual bool changes_in_place() const { return false; }
+  /// If it changes values in place, and so cannot simply be run again: what must be recording
+  /// before any device takes part.
+  virtual const History* recovery() const { return nullptr; }
   virtual bool has_cpu_code() const = 0;
   virtual bool has_device_code() const = 0;
   /// Why the device cannot run it, if it cannot.
@@ -62,7 +69,7 @@ class Job : public Routine {
   virtual void run_on_cpu(int slot, Range task) = 0;
 
   /// What `begin_on` asks of `DeviceMemory::workspace`.
-  virtual Index workspace_bytes() const { return 0; }
+  virtual Index workspace_bytes(const Accelerator& accelerator) const = 0;
   /// Before a device's first launch: sets the pattern's arguments, from `position` on.
   virtual void begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) = 0;
   /// After its last: collects what the pattern keeps there.

@@ -38,8 +38,8 @@ struct LoopRecord {
 
   Speed master_slot;
   Speed threads;
-  double seconds = 0;  ///< Spent in its passes.
-  bool known_reproducible = false;
+  double seconds = 0;       ///< Spent in its passes.
+  bool is_checked = false;  ///< Against the language's rules, and those of reproducible mode.
   std::map<const Accelerator*, OnDevice> devices;
   std::any own;  ///< What else its pattern keeps.
 };

@@ -22,6 +22,12 @@ namespace {
 /// How often a pass looks for devices that have become ready.
 constexpr double recruiting_interval = 5e-3;
 
+void drop_outdated_copies(const Job& job) {
+  for (const ArrayUse& use : job.arrays()) {
+    if (use.access == Access::update) use.array->drop_outdated_copies();
+  }
+}
+
 class Pass {
  public:
   Pass(Machine& machine, Job& job)
@@ -71,9 +77,9 @@ void Pass::run() {
   for (std::size_t i = 0; i < recruits.size(); ++i)
     record_->devices[recruits[i].accelerator].copying_share = devices_[i].copying_share();
   for (DeviceWorker& device : devices_) device.finish_pass();
+  drop_outdated_copies(*job_);
   for (const ArrayUse& use : job_->arrays()) {
-    if (use.access == Access::write && use.array->is_view())
-      use.array->fetch(use.array->all_rows());
+    if (writes(use.access) && use.array->is_view()) use.array->fetch(use.array->all_rows());
   }
   machine_->trace().add_step(name_, start, job_->part().size());
   const double seconds = now() - start;
@@ -204,7 +210,13 @@ void run_pass(Machine& machine, Job& job) {
   for (const ArrayUse& use : job.arrays()) {
     if (use.access == Access::write) use.array->invalidate(use.array->all_rows());
   }
-  if (!job.part().empty()) Pass(machine, job).run();
+  if (job.part().empty()) return drop_outdated_copies(job);
+  try {
+    Pass(machine, job).run();
+  } catch (...) {
+    drop_outdated_copies(job);
+    throw;
+  }
 }
 
 }  // namespace scfree::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "patterns/function/language_rules.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "schedule/clock.hpp"
 #include "schedule/cost_model.hpp"
@@ -25,10 +26,12 @@ Recruiter::Recruiter(Machine& machine, const Routine& routine, LoopRecord& recor
       record_(&record),
       needs_devices_(machine.devices_required() || !routine.has_cpu_code()),
       waits_(needs_devices_ || data_on_devices || machine.settings().splits_once()) {
-  if (machine.settings().reproducible && !record.known_reproducible) {
-    if (const std::optional<std::string> why = routine.irreproducibility())
+  if (!record.is_checked) {
+    check_language(routine.source(), type_names(routine.parameters()));
+    if (const auto why =
+            machine.settings().reproducible ? routine.irreproducibility() : std::nullopt)
       throw InputError(fmt::format("{} cannot be reproducible: {}", routine.subject(), *why));
-    record.known_reproducible = true;
+    record.is_checked = true;
   }
   if (!routine.has_device_code() && machine.devices_required()) {
     machine.journal().note(
@@ -40,7 +43,7 @@ std::vector<Recruit> Recruiter::recruit(double pass_seconds) {
   if (!routine_->has_device_code()) return {};
   if (CostModel::warrants_start(machine_->journal().loop_seconds + pass_seconds))
     machine_->begin_starting_devices();
-  if (routine_->changes_in_place() && machine_->history().bars_devices()) {
+  if (routine_->recovery() != nullptr && routine_->recovery()->bars_devices()) {
     check_workers_left();
     return {};
   }

@@ -43,6 +43,25 @@ void check_reach(const ArrayState& array, Range rows) {
 
 }  // namespace
 
+HostAccess::HostAccess(ArrayState& array, Range rows, bool writes)
+    : array_(&array), rows_(rows), writes_(writes), loops_(&array.loops_against(writes)) {
+  check_reach(array, rows);
+  values_ = array.data().host().row(rows.begin);
+  begin();
+}
+
+void HostAccess::begin() const {
+  History& history = array_->machine().array_history();
+  array_->machine().use_arrays([&] {
+    if (writes_ && history.involves(*array_)) history.take_checkpoint();
+    array_->data().fetch(rows_);
+    if (!writes_) return;
+    array_->data().invalidate(rows_);
+    array_->outdate_copy();
+  });
+  std::atomic_ref(loops_seen_).store(*loops_, std::memory_order_release);
+}
+
 UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes)
     : rows_(rows), columns_(columns) {
   Machine& machine = *RuntimeAccess::machine(runtime);
@@ -63,14 +82,14 @@ Index UntypedArray::rows_in(Index value_count, Index columns) {
 }
 
 UntypedArray::UntypedArray(Runtime& runtime, const void* values, Index value_count, Index columns,
-                           std::size_t value_bytes)
+                           std::size_t value_bytes, bool is_resident)
     : rows_(rows_in(value_count, columns)), columns_(columns) {
   // Only a view of writable values can be an output; `Array` and the bindings see to that.
   const HostRows view{static_cast<std::byte*>(const_cast<void*>(values)),
                       {0, rows_},
                       checked_row_bytes(rows_, columns, value_bytes)};
   state_ = lend_array(runtime, std::make_unique<ArrayData>(view), rows_, columns,
-                      ArrayState::Form::whole);
+                      is_resident ? ArrayState::Form::whole : ArrayState::Form::unguarded_view);
 }
 
 UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes,
@@ -89,26 +108,6 @@ UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::siz
 ArrayState& UntypedArray::state() const {
   if (!state_) throw InputError("this array was moved from");
   return *state_;
-}
-
-const void* UntypedArray::read(Range rows) const {
-  const ArrayState& array = state();
-  check_reach(array, rows);
-  array.machine().use_arrays([&] { array.data().fetch(rows); });
-  return array.data().host().row(rows.begin);
-}
-
-void* UntypedArray::write(Range rows) {
-  ArrayState& array = state();
-  check_reach(array, rows);
-  History& history = array.machine().array_history();
-  array.machine().use_arrays([&] {
-    if (history.involves(array)) history.take_checkpoint();
-    array.data().fetch(rows);
-    array.data().invalidate(rows);
-    array.outdate_copy();
-  });
-  return array.data().host().row(rows.begin);
 }
 
 void UntypedArray::gather(Range rows, const std::function<void*()>& allocate) const {

@@ -24,11 +24,19 @@ struct alignas(128) Inbox {
   alignas(16) std::array<Range, inbox_depth> tasks;
 };
 
+/// A check that has failed in a work-group. A CPU slot throws instead.
+struct Failure {
+  std::uint32_t code = 0;  ///< 0 if none has.
+  std::int32_t limit = 0;
+  Index value = 0;
+};
+
 struct alignas(64) Outbox {
   std::atomic<std::uint32_t> checked_in;
   std::atomic<std::uint32_t> taken;
   std::atomic<std::uint32_t> finished;
   std::atomic<std::uint32_t> retired;
+  Failure failure;
 };
 
 static_assert(sizeof(Inbox) == 128 && sizeof(Outbox) == 64, "mailbox.cl has the same layout");
@@ -52,6 +60,7 @@ class Mailbox {
          {&outbox_->checked_in, &outbox_->taken, &outbox_->finished, &outbox_->retired}) {
       word->store(0, std::memory_order_relaxed);
     }
+    outbox_->failure = {};
     posted_ = taken_ = finished_ = 0;
   }
 
@@ -82,6 +91,9 @@ class Mailbox {
   std::uint32_t waiting() const { return posted_ - taken_; }
   /// Whether, at the last `collect`, every posted task was finished.
   bool idle() const { return finished_ == posted_; }
+
+  /// Only after the launch has ended.
+  const Failure& failure() const { return outbox_->failure; }
 
   /// The tasks that the slot never took. Only after the launch has ended, and a last `collect`.
   std::vector<Range> take_back() const {

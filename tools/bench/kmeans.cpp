@@ -27,7 +27,7 @@ Run run_on_lanes(Runtime& runtime, const Array<float>& points, std::vector<float
                  int iterations) {
   Run run;
   const Index width = points.columns();
-  Array<float> table = Array<float>::view(runtime, centres, width);
+  Array<float> table = Array<float>::resident_view(runtime, centres, width);
   for (int iteration = 0; iteration < iterations; ++iteration) {
     std::vector<double> sums(centres.size());
     std::vector<Index> sizes(table.rows());

@@ -13,7 +13,7 @@ void measure(const std::vector<std::string>& arguments) {
   Runtime runtime;
   std::optional<HostTable> host;
   if (arguments[1] == "host") host.emplace(arguments[0]);
-  Array<float> points = host ? Array<float>::view(runtime, host->values, host->width)
+  Array<float> points = host ? Array<float>::resident_view(runtime, host->values, host->width)
                              : open_points(runtime, arguments[0]);
   time_steps(runtime, 0.2, [&] {
     if (host) points.write();  // Devices drop their copies.

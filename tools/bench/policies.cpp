@@ -74,7 +74,7 @@ struct Setting {
   Setting(std::string setting, const Options& options, HostTable& table)
       : name(std::move(setting)),
         runtime(options),
-        points(Array<float>::view(runtime, table.values, table.width)) {}
+        points(Array<float>::resident_view(runtime, table.values, table.width)) {}
 
   std::string name;
   Runtime runtime;

@@ -19,7 +19,7 @@ constexpr int clusters = 125;
 void step_by_hand(const float* data, const float* cluster, float* update, int k, int n) {
   Runtime& runtime = translated::runtime();
   const auto rows = [&](const float* first, Index count) {
-    return Array<const float>::view(runtime, std::span(first, 3 * count), 3);
+    return Array<const float>::resident_view(runtime, std::span(first, 3 * count), 3);
   };
   std::vector<double> sums(3 * Index{k});
   std::vector<Index> sizes(k);

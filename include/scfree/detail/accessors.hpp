@@ -3,7 +3,9 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 #include <vector>
 
@@ -12,64 +14,74 @@
 
 namespace scfree::detail {
 
+/// The lanes that stand for an element. Others may hold any values, and so fail no check.
+struct LiveLanes {
+  SCFREE_DETAIL_INLINE bool contains(int lane) const {
+    return lane >= begin && lane < end && (list_sizes == nullptr || visit < list_sizes[lane]);
+  }
+
+  Index begin = 0;
+  Index end = std::numeric_limits<Index>::max();
+  /// In a loop over edges, a lane is live until it has visited its whole list.
+  const int* list_sizes = nullptr;
+  int visit = 0;
+};
+
 /// The elements that a function is running on. Lanes past `active` repeat the last element, and
 /// what they write or emit is discarded.
 struct Position {
   Index first = 0;
   int active = 1;
+  LiveLanes live{};
 };
 
-/// On lanes a narrow integer is held as the `int` that C promotes it to.
+/// What a row holds for a column of `T`.
 template <class T, class Set>
 struct HeldAs {
   static_assert(Number<T>, "a function on lanes takes arrays of numbers, not of structs");
-  using Type = Lanes<decltype(+T{}), Set>;
+  using Type = std::conditional_t<(sizeof(T) < sizeof(int)), NarrowLanes<T, Set>, Lanes<T, Set>>;
 };
 template <class T>
 struct HeldAs<T, Scalar> {
   using Type = T;
 };
 
-/// The element's own row of an array: an input if `T` is const, else an output.
+/// `given`, if it is below `count`. That costs nothing in a loop up to `count`.
+template <std::convertible_to<Index> Given>
+SCFREE_DETAIL_INLINE Index checked(Given given, int count, Check check, const Operand* operand) {
+  using Whole = std::conditional_t<std::same_as<decltype(+given), int>, int, Index>;
+  const auto index = static_cast<Whole>(given);
+  if (index < 0 || index >= count) [[unlikely]]
+    throw_failed_check(*operand, check, index, count);
+  return index;
+}
+
+/// A row of an array: an input if `T` is const, else an output.
 template <class T, class Set>
 struct Row {
   using Plain = typename HeldAs<std::remove_const_t<T>, Set>::Type;
   using Held = std::conditional_t<std::is_const_v<T>, const Plain, Plain>;
 
-  SCFREE_DETAIL_INLINE Held& operator[](int column) const { return values[column]; }
+  template <std::convertible_to<Index> Column>
+  SCFREE_DETAIL_INLINE Held& operator[](Column column) const {
+    return values[checked(column, columns, Check::column, operand)];
+  }
 
   Held* values;
   int columns;
+  const Operand* operand;
 };
 
 /// The same, both read and written.
 template <class T, class Set>
 struct UpdatedRow : Row<T, Set> {};
 
-/// A mesh's sizes are constants, so this costs nothing where the compiler knows `index`.
-SCFREE_DETAIL_INLINE int checked(int index, int count, const char* what, const Operand* operand) {
-  if (static_cast<unsigned>(index) >= static_cast<unsigned>(count)) [[unlikely]]
-    throw_index_out_of_range(*operand, what, index, count);
-  return index;
-}
-
-/// The row of one node of an edge: its values if `T` is const, else what to add to them.
-template <class T, class Set>
-struct EndRow {
-  SCFREE_DETAIL_INLINE typename Row<T, Set>::Held& operator[](int column) const {
-    return values[checked(column, columns, "column", operand)];
-  }
-
-  typename Row<T, Set>::Held* values;
-  int columns;
-  const Operand* operand;
-};
-
-/// Such a row for each node.
+/// A row for each node of an edge: its values if `T` is const, else what to add to them.
 template <class T, class Set>
 struct EndRows {
-  SCFREE_DETAIL_INLINE EndRow<T, Set> operator[](int end) const {
-    return {values + Index{checked(end, ends, "end", operand)} * columns, columns, operand};
+  template <std::convertible_to<Index> End>
+  SCFREE_DETAIL_INLINE Row<T, Set> operator[](End end) const {
+    return {values + checked(end, ends, Check::end, operand) * columns, columns, operand};
   }
 
   typename Row<T, Set>::Held* values;
@@ -80,7 +92,7 @@ struct EndRows {
 
 /// What to add to the last node of an edge.
 template <class T, class Set>
-struct LastRow : EndRow<T, Set> {};
+struct LastRow : Row<T, Set> {};
 
 template <class Parameter>
 struct RowTraits {};
@@ -90,15 +102,17 @@ struct RowTraits<Row<T, Set>> {
   using InstructionSet = Set;
   static constexpr bool reads = std::is_const_v<T>;
   static constexpr bool writes = !reads;
-  SCFREE_DETAIL_INLINE static Row<T, Set> view(Varying<Value, Set>* row, int columns) {
-    return {row, columns};
+  SCFREE_DETAIL_INLINE static Row<T, Set> view(typename Row<T, Set>::Held* row, int columns,
+                                               const Operand* operand) {
+    return {row, columns, operand};
   }
 };
 template <class T, class Set>
 struct RowTraits<UpdatedRow<T, Set>> : RowTraits<Row<T, Set>> {
   static constexpr bool reads = true;
-  SCFREE_DETAIL_INLINE static UpdatedRow<T, Set> view(Varying<T, Set>* row, int columns) {
-    return {{row, columns}};
+  SCFREE_DETAIL_INLINE static UpdatedRow<T, Set> view(typename Row<T, Set>::Held* row, int columns,
+                                                      const Operand* operand) {
+    return {{row, columns, operand}};
   }
 };
 
@@ -108,12 +122,20 @@ concept OwnRow = requires {
   typename RowTraits<Parameter>::Value;
 };
 
+template <class Parameter>
+concept PlainRow = OwnRow<Parameter> &&(RowTraits<Parameter>::InstructionSet::lanes == 1);
+
+template <class Parameter>
+concept LaneRow = OwnRow<Parameter> &&(RowTraits<Parameter>::InstructionSet::lanes > 1);
+
 /// A whole array, for any element to read.
 template <class T>
 struct TableView {
   const T* values;
   int rows;
   int columns;
+  const Operand* operand;
+  LiveLanes live{};
 };
 
 /// One slot's totals of a reduction object.
@@ -157,8 +179,10 @@ class Cursor<TableView<T>> {
  public:
   explicit Cursor(const Operand& operand)
       : table_{static_cast<const T*>(operand.values), static_cast<int>(operand.rows),
-               static_cast<int>(operand.columns)} {}
-  SCFREE_DETAIL_INLINE TableView<T> enter(Position /*position*/) const { return table_; }
+               static_cast<int>(operand.columns), &operand} {}
+  SCFREE_DETAIL_INLINE TableView<T> enter(Position position) const {
+    return {table_.values, table_.rows, table_.columns, table_.operand, position.live};
+  }
   SCFREE_DETAIL_INLINE void leave(Position /*position*/) const {}
 
  private:
@@ -181,27 +205,40 @@ class Cursor<Totals<Op, Set>> {
   Totals<Op, Set> totals_;
 };
 
-template <class T>
-class Cursor<Row<T, Scalar>> {
+/// The library has set an `Out` to zeros.
+template <PlainRow Parameter>
+class Cursor<Parameter> {
+  using Traits = RowTraits<Parameter>;
+  using T = typename Traits::Value;
+
  public:
-  explicit Cursor(const Operand& operand)
-      : values_(static_cast<T*>(operand.values)), columns_(static_cast<int>(operand.columns)) {}
-  SCFREE_DETAIL_INLINE Row<T, Scalar> enter(Position position) const {
-    return {values_ + position.first * columns_, columns_};
+  explicit Cursor(const Operand& operand) : Cursor(operand, static_cast<int>(operand.columns)) {}
+  /// With what the compiler is to know of its columns.
+  SCFREE_DETAIL_INLINE Cursor(const Operand& operand, int columns)
+      : operand_(&operand), values_(static_cast<T*>(operand.values)), columns_(columns) {}
+
+  SCFREE_DETAIL_INLINE Parameter enter(Position position) const {
+    return Traits::view(values_ + position.first * columns_, columns_, operand_);
   }
   SCFREE_DETAIL_INLINE void leave(Position /*position*/) const {}
 
  private:
+  const Operand* operand_;
   T* values_;
   int columns_;
 };
 
 /// Transposes the lanes' rows once, so that the function's inner loops load whole registers.
-template <class T, class Set>
-class Cursor<Row<T, Set>> {
+template <LaneRow Parameter>
+class Cursor<Parameter> {
+  using Traits = RowTraits<Parameter>;
+  using T = typename Traits::Value;
+  using Set = typename Traits::InstructionSet;
+
  public:
   explicit Cursor(const Operand& operand)
-      : values_(static_cast<T*>(operand.values)),
+      : operand_(&operand),
+        values_(static_cast<T*>(operand.values)),
         columns_(static_cast<int>(operand.columns)),
         transposed_(columns_) {}
 
@@ -209,8 +246,8 @@ class Cursor<Row<T, Set>> {
   /// would warn of a function's constant index, in a loop that the function never runs in.
   SCFREE_DETAIL_INLINE void bound_columns(int most) { columns_ = std::clamp(columns_, 0, most); }
 
-  SCFREE_DETAIL_INLINE Row<T, Set> enter(Position position) {
-    if constexpr (std::is_const_v<T>) {
+  SCFREE_DETAIL_INLINE Parameter enter(Position position) {
+    if constexpr (Traits::reads) {
       const T* rows = values_ + position.first * columns_;
       if (position.active < Set::lanes) {
         for (int column = 0; column < columns_; ++column) {
@@ -224,12 +261,16 @@ class Cursor<Row<T, Set>> {
           for (Index column = 0; column < stride; ++column) load(rows + column, stride, column);
         });
       }
+    } else {
+      with_stride([&](auto stride) __attribute__((always_inline)) {
+        for (Index column = 0; column < stride; ++column) column_at(column) = 0;
+      });
     }
-    return {transposed_.data(), columns_};
+    return Traits::view(transposed_.data(), columns_, operand_);
   }
 
   SCFREE_DETAIL_INLINE void leave([[maybe_unused]] Position position) const {
-    if constexpr (!std::is_const_v<T>) {
+    if constexpr (Traits::writes) {
       T* rows = values_ + position.first * columns_;
       with_stride([&](auto stride) __attribute__((always_inline)) {
         for (Index column = 0; column < stride; ++column) {
@@ -242,7 +283,9 @@ class Cursor<Row<T, Set>> {
   }
 
  private:
-  using Column = typename Row<T, Set>::Plain;
+  using Column = Lanes<decltype(+T{}), Set>;
+
+  SCFREE_DETAIL_INLINE Column& column_at(Index column) { return transposed_[column]; }
 
   /// One column is the common case, and with a constant stride it moves a register at a time.
   template <class Body>
@@ -254,12 +297,13 @@ class Cursor<Row<T, Set>> {
   SCFREE_DETAIL_INLINE void load(const T* first, Stride stride, Index column) {
     Column values;
     for (int lane = 0; lane < Set::lanes; ++lane) values.set(lane, first[lane * stride]);
-    transposed_[column] = values;
+    column_at(column) = values;
   }
 
+  const Operand* operand_;
   T* values_;
   int columns_;
-  std::vector<Column> transposed_;
+  std::vector<typename HeldAs<T, Set>::Type> transposed_;
 };
 
 }  // namespace scfree::detail

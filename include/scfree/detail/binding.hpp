@@ -2,8 +2,11 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <concepts>
 #include <iterator>
+#include <limits>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -45,6 +48,17 @@ concept ArrayOf = std::same_as<std::remove_reference_t<Given>, Array<T>> ||
      (std::same_as<std::remove_cvref_t<Given>, Array<T>> ||
       std::same_as<std::remove_cvref_t<Given>, Array<std::remove_const_t<T>>>));
 
+/// `given`, if it is a number beyond the range of `T`.
+template <class T, class Given>
+std::optional<long double> misfit_in(const Given& given) {
+  if constexpr (Number<T> && std::convertible_to<const Given&, long double>) {
+    using Limits = std::numeric_limits<T>;
+    const auto exact = static_cast<long double>(given);
+    if (std::isfinite(exact) && (exact < Limits::lowest() || exact > Limits::max())) return exact;
+  }
+  return std::nullopt;
+}
+
 /// Binds a plain value, converted to the parameter's type.
 template <class Parameter>
 struct Binding {
@@ -54,9 +68,14 @@ struct Binding {
       !(std::integral<Parameter> && std::floating_point<std::remove_cvref_t<Given>>);
 
   template <class Given>
-  explicit Binding(const Given& given) : value(static_cast<Parameter>(given)) {}
-  Argument argument() const { return {Role::value, device_type<Parameter>(), nullptr, &value, 1}; }
+  explicit Binding(const Given& given)
+      : misfit(misfit_in<Parameter>(given)),
+        value(misfit ? Parameter{} : static_cast<Parameter>(given)) {}
+  Argument argument() const {
+    return {.type = device_type<Parameter>(), .values = &value, .value_count = 1, .misfit = misfit};
+  }
 
+  std::optional<long double> misfit;
   Parameter value;
 };
 
@@ -82,6 +101,11 @@ struct ArrayBinding {
 template <class T>
 struct Binding<Row<T, Scalar>> : ArrayBinding<T, std::is_const_v<T> ? Role::in : Role::out> {
   using ArrayBinding<T, std::is_const_v<T> ? Role::in : Role::out>::ArrayBinding;
+};
+
+template <class T>
+struct Binding<UpdatedRow<T, Scalar>> : ArrayBinding<T, Role::in_out> {
+  using ArrayBinding<T, Role::in_out>::ArrayBinding;
 };
 
 template <class T>
@@ -150,13 +174,14 @@ using RealFor = std::conditional_t<wants_doubles<Binder, Given...>(
 
 template <class Bound, class Given>
 constexpr void check_argument() {
-  static_assert(Bound::template accepts<Given>,
-                "an argument does not suit its parameter. In<T>, Table<T> and Out<T> take an "
-                "Array<T> or contiguous T values; in a stencil, Field<T> and In<T> take a Grid<T>. "
-                "On a mesh, Ends<T>, Add<T> and Into<T> take Nodes<T> in a loop over edges, and "
-                "In<T>, Out<T> and InOut<T> take the Nodes<T> or Edges<T> that the loop is over. "
-                "Sum<float> and Sum<double> take doubles, and sums of integers take 64-bit "
-                "integers; Min<T> and Max<T> take T; an integer takes no floating value");
+  static_assert(
+      Bound::template accepts<Given>,
+      "an argument does not suit its parameter. In<T>, Out<T>, InOut<T> and Table<T> take an "
+      "Array<T> or contiguous T values; in a stencil, Field<T> and In<T> take a Grid<T>. "
+      "On a mesh, Ends<T>, Add<T> and Into<T> take Nodes<T> in a loop over edges, and "
+      "In<T>, Out<T> and InOut<T> take the Nodes<T> or Edges<T> that the loop is over. "
+      "Sum<float> and Sum<double> take doubles, and sums of integers take 64-bit "
+      "integers; Min<T> and Max<T> take T; an integer takes no floating value");
 }
 
 /// Binds the arguments, and runs `loop` with them on `owner`, a runtime or a mesh.

@@ -33,6 +33,8 @@ struct BlockOperand<Row<T, Scalar>> {
   }
 };
 template <class T>
+struct BlockOperand<UpdatedRow<T, Scalar>> : BlockOperand<Row<T, Scalar>> {};
+template <class T>
 struct BlockOperand<TableView<T>> : BlockOperand<Row<const T, Scalar>> {};
 template <class Op>
 struct BlockOperand<Totals<Op, Scalar>> {
@@ -59,19 +61,15 @@ using BlockReal =
 
 template <class... Parameters>
 Source source_of(const BlockFunction<Parameters...>& function, const Declaration* declarations) {
-  return {function.name, function.parameters, function.opencl,
-          function.file, function.line,       declarations};
-}
-
-inline std::size_t identity_of(const Source& block) {
-  const std::hash<std::string_view> hash;
-  return hash(block.name) + 3 * hash(block.parameters) + 5 * hash(block.text);
+  return {FunctionKind::block, function.name, function.parameters, function.opencl,
+          function.file,       function.line, declarations};
 }
 
 template <class... Parameters>
 BlockShape shape_of(const BlockFunction<Parameters...>& function) {
   return {function.group_size,         function.elements_per_item, function.scratch_bytes,
-          function.most_scratch_bytes, function.registers,         function.reproducible_grain};
+          function.most_scratch_bytes, function.registers,         function.reproducible_grain,
+          function.overwrites_outputs};
 }
 
 /// The `ReductionLoop::CpuTask` of a block function.

@@ -53,8 +53,8 @@ class EdgeCursor : public Seatless {
  public:
   explicit EdgeCursor(const Operand& operand) : cursor_(operand) {}
   template <class Set, int End>
-  SCFREE_DETAIL_INLINE Parameter enter(const Visit<Set, Arity, End>& /*visit*/) const {
-    return cursor_.enter({});
+  SCFREE_DETAIL_INLINE Parameter enter(const Visit<Set, Arity, End>& visit) const {
+    return cursor_.enter({.live = {.list_sizes = visit.counts, .visit = visit.number}});
   }
 
  private:
@@ -89,7 +89,8 @@ class EdgeCursor<Parameter, Columns, Arity> : public Seatless {
   using Set = typename Traits::InstructionSet;
 
  public:
-  explicit EdgeCursor(const Operand& operand) : values_(static_cast<T*>(operand.values)) {}
+  explicit EdgeCursor(const Operand& operand)
+      : operand_(&operand), values_(static_cast<T*>(operand.values)) {}
 
   template <int End>
   SCFREE_DETAIL_INLINE Parameter enter([[maybe_unused]] const Visit<Set, Arity, End>& visit) {
@@ -99,8 +100,10 @@ class EdgeCursor<Parameter, Columns, Arity> : public Seatless {
         load_lanes(row_[column], values_ + visit.offset(Columns, column));
         prefetch_row(values_ + visit.offset(Columns, column), Columns);
       }
+    } else {
+      fill_row<Columns>(row_, T{0});
     }
-    return Traits::view(row_, Columns);
+    return Traits::view(row_, Columns, operand_);
   }
 
   template <int End>
@@ -113,6 +116,7 @@ class EdgeCursor<Parameter, Columns, Arity> : public Seatless {
   }
 
  private:
+  const Operand* operand_;
   T* values_;
   Varying<T, Set> row_[Columns]{};
 };
@@ -152,7 +156,7 @@ class Increments {
   explicit Increments(const Operand& operand)
       : operand_(&operand), values_(static_cast<T*>(operand.values)) {}
 
-  SCFREE_DETAIL_INLINE void seat(const Seats<Set>& /*seats*/) { fill<Columns>(sums_, 0); }
+  SCFREE_DETAIL_INLINE void seat(const Seats<Set>& /*seats*/) { fill_row<Columns>(sums_, T{0}); }
 
   template <int End>
   SCFREE_DETAIL_INLINE void leave([[maybe_unused]] const Visit<Set, Arity, End>& visit) {
@@ -175,18 +179,12 @@ class Increments {
 
   SCFREE_DETAIL_INLINE Held* cleared_rows() {
     // Adding to -0, unlike adding to 0, changes no value, and so costs nothing.
-    fill<Ends * Columns>(rows_, static_cast<T>(-0.0));
+    fill_row<Ends * Columns>(rows_, static_cast<T>(-0.0));
     return rows_;
   }
   SCFREE_DETAIL_INLINE const Operand* operand() const { return operand_; }
 
  private:
-  template <int Count>
-  SCFREE_DETAIL_INLINE static void fill(Held* values, T value) {
-    SCFREE_DETAIL_UNROLL_ROW
-    for (int i = 0; i < Count; ++i) values[i] = value;
-  }
-
   template <int End>
   SCFREE_DETAIL_INLINE static void add(Held& sum, const Held& more,
                                        [[maybe_unused]] const Visit<Set, Arity, End>& visit) {

@@ -1,6 +1,7 @@
 // What the macros of function.hpp expand to, and the CPU's loop around an element function.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <tuple>
 #include <utility>
@@ -11,7 +12,12 @@
 
 #if defined(__FAST_MATH__)
 #error "scfree functions keep IEEE arithmetic: compile this file without -ffast-math"
+#elif __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    defined(__NO_SIGNED_ZEROS__)
+#error "scfree functions keep IEEE arithmetic: compile this file without any part of -ffast-math"
 #endif
+static_assert(sizeof(0.1) == sizeof(double),
+              "compile this file without -fsingle-precision-constant");
 
 namespace scfree::detail {
 
@@ -47,23 +53,49 @@ SCFREE_DETAIL_INLINE void run_elements(Range task, Cursors... cursors) {
 inline constexpr int narrow_columns = 4;
 
 template <class Parameter>
-inline constexpr bool is_lane_input = false;
-template <class T, class Set>
-inline constexpr bool is_lane_input<Row<const T, Set>> = Set::lanes > 1;
+concept LaneInput = LaneRow<Parameter> && RowTraits<Parameter>::reads;
 
 template <class Parameter>
 SCFREE_DETAIL_INLINE Cursor<Parameter> narrow_cursor(const Operand& operand) {
   Cursor<Parameter> cursor(operand);
-  if constexpr (is_lane_input<Parameter>) cursor.bound_columns(narrow_columns);
+  if constexpr (LaneInput<Parameter>) cursor.bound_columns(narrow_columns);
   return cursor;
+}
+
+template <class Parameter>
+SCFREE_DETAIL_INLINE Cursor<Parameter> cursor_with_columns(const Operand& operand,
+                                                           [[maybe_unused]] int columns) {
+  if constexpr (PlainRow<Parameter>) {
+    return {operand, columns};
+  } else {
+    return Cursor<Parameter>(operand);
+  }
 }
 
 /// Runs `Body` over `task` in a loop compiled for `Target`.
 template <class Body, class Set, class Target, class... Parameters, std::size_t... Positions>
 void run_task(Range task, [[maybe_unused]] const Operand* operands,
               Signature<Parameters...> /*types*/, std::index_sequence<Positions...> /*positions*/) {
-  if constexpr ((is_lane_input<Parameters> || ...)) {
-    if (((!is_lane_input<Parameters> || operands[Positions].columns <= narrow_columns) && ...)) {
+  // A plain function has two more loops: for rows of one value, and for rows of one width. In those
+  // its checks of columns fall away, which would keep the compiler from making vectors.
+  constexpr int plain_rows = (0 + ... + PlainRow<Parameters>);
+  if constexpr (plain_rows > 0) {
+    const auto run_with = [&](auto columns) {
+      if (((PlainRow<Parameters> && operands[Positions].columns != columns) || ...)) return false;
+      Target::run([&]() __attribute__((always_inline)) {
+        run_elements<Body, Set>(task,
+                                cursor_with_columns<Parameters>(operands[Positions], columns)...);
+      });
+      return true;
+    };
+    if (run_with(std::integral_constant<int, 1>{})) return;
+    if constexpr (plain_rows > 1) {
+      const Index widest = std::max({(PlainRow<Parameters> ? operands[Positions].columns : 0)...});
+      if (run_with(static_cast<int>(widest))) return;
+    }
+  }
+  if constexpr ((LaneInput<Parameters> || ...)) {
+    if (((!LaneInput<Parameters> || operands[Positions].columns <= narrow_columns) && ...)) {
       return Target::run([&]() __attribute__((always_inline)) {
         run_elements<Body, Set>(task, narrow_cursor<Parameters>(operands[Positions])...);
       });
@@ -99,12 +131,6 @@ struct ElementFunction {
     }
   }
 
-  /// The same for a copy of the function, and for no other.
-  static std::size_t identity() {
-    static char place = 0;
-    return reinterpret_cast<std::size_t>(&place);
-  }
-
   Source source;
 };
 
@@ -121,9 +147,10 @@ struct ConstantOf {
 #define SCFREE_DETAIL_QUOTE(...) #__VA_ARGS__
 #define SCFREE_DETAIL_EXPAND_AND_QUOTE(...) SCFREE_DETAIL_QUOTE(__VA_ARGS__)
 
-#define SCFREE_DETAIL_DECLARE(name, text)                               \
-  static const ::scfree::detail::Declaration scfree_declaration_##name( \
-      ::scfree::detail::latest_declaration, #name, {text}, __FILE__, __LINE__)
+#define SCFREE_DETAIL_DECLARE(kind, name, text)                                             \
+  static const ::scfree::detail::Declaration scfree_declaration_##name(                     \
+      ::scfree::detail::latest_declaration, ::scfree::detail::DeclarationKind::kind, #name, \
+      {text}, __FILE__, __LINE__)
 
 #define SCFREE_DETAIL_TYPE_NAMES                               \
   using real = ScfreeReal;                                     \
@@ -151,35 +178,41 @@ struct ConstantOf {
   using Max = Reduce<::scfree::detail::MaxOperation<T>>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations, not expressions.
-#define SCFREE_DETAIL_FUNCTION(name, uses_lanes, parameter_text, body_text, parameters, ...)       \
-  static_assert(sizeof(SCFREE_DETAIL_EXPAND_AND_QUOTE(emit)) > 1,                                  \
-                "a macro erases `emit`; with Qt, define QT_NO_EMIT");                              \
-  namespace {                                                                                      \
-  struct ScfreeFunction_##name {                                                                   \
-    template <class ScfreeSet, class ScfreeReal>                                                   \
-    struct ScfreeBody : ::scfree::detail::Vocabulary {                                             \
-      SCFREE_DETAIL_TYPE_NAMES                                                                     \
-      SCFREE_DETAIL_PARAMETER_NAMES                                                                \
-      template <class T>                                                                           \
-      using In = ::scfree::detail::Row<const T, ScfreeSet>;                                        \
-      template <class T>                                                                           \
-      using Out = ::scfree::detail::Row<T, ScfreeSet>;                                             \
-      template <class T>                                                                           \
-      using InOut = ::scfree::detail::UpdatedRow<T, ScfreeSet>;                                    \
-      template <class T>                                                                           \
-      using Ends = ::scfree::detail::EndRows<const T, ScfreeSet>;                                  \
-      template <class T>                                                                           \
-      using Add = ::scfree::detail::EndRows<T, ScfreeSet>;                                         \
-      template <class T>                                                                           \
-      using Into = ::scfree::detail::LastRow<T, ScfreeSet>;                                        \
-      SCFREE_DETAIL_INLINE static void call([[maybe_unused]] const Long& element,                  \
-                                            SCFREE_DETAIL_UNWRAP parameters) {                     \
-        SCFREE_DETAIL_EXACT __VA_ARGS__                                                            \
-      }                                                                                            \
-    };                                                                                             \
-  };                                                                                               \
-  }                                                                                                \
-  static const ::scfree::detail::ElementFunction<ScfreeFunction_##name, uses_lanes> name {         \
-    { #name, parameter_text, body_text, __FILE__, __LINE__, ::scfree::detail::latest_declaration } \
+#define SCFREE_DETAIL_FUNCTION(name, kind, parameter_text, body_text, parameters, ...)            \
+  static_assert(sizeof(SCFREE_DETAIL_EXPAND_AND_QUOTE(emit)) > 1,                                 \
+                "a macro erases `emit`; with Qt, define QT_NO_EMIT");                             \
+  namespace {                                                                                     \
+  struct ScfreeFunction_##name {                                                                  \
+    template <class ScfreeSet, class ScfreeReal>                                                  \
+    struct ScfreeBody : ::scfree::detail::Vocabulary {                                            \
+      SCFREE_DETAIL_TYPE_NAMES                                                                    \
+      SCFREE_DETAIL_PARAMETER_NAMES                                                               \
+      template <class T>                                                                          \
+      using In = ::scfree::detail::Row<const T, ScfreeSet>;                                       \
+      template <class T>                                                                          \
+      using Out = ::scfree::detail::Row<T, ScfreeSet>;                                            \
+      template <class T>                                                                          \
+      using InOut = ::scfree::detail::UpdatedRow<T, ScfreeSet>;                                   \
+      template <class T>                                                                          \
+      using Ends = ::scfree::detail::EndRows<const T, ScfreeSet>;                                 \
+      template <class T>                                                                          \
+      using Add = ::scfree::detail::EndRows<T, ScfreeSet>;                                        \
+      template <class T>                                                                          \
+      using Into = ::scfree::detail::LastRow<T, ScfreeSet>;                                       \
+      SCFREE_DETAIL_INLINE static void call([[maybe_unused]] const Long& element,                 \
+                                            SCFREE_DETAIL_UNWRAP parameters) {                    \
+        SCFREE_DETAIL_EXACT __VA_ARGS__                                                           \
+      }                                                                                           \
+    };                                                                                            \
+  };                                                                                              \
+  }                                                                                               \
+  static const ::scfree::detail::ElementFunction<ScfreeFunction_##name,                           \
+                                                 ::scfree::detail::FunctionKind::kind ==          \
+                                                     ::scfree::detail::FunctionKind::lanes>       \
+      name {                                                                                      \
+    {                                                                                             \
+      ::scfree::detail::FunctionKind::kind, #name, parameter_text, body_text, __FILE__, __LINE__, \
+          ::scfree::detail::latest_declaration                                                    \
+    }                                                                                             \
   }
 // NOLINTEND(bugprone-macro-parentheses)

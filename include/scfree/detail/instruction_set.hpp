@@ -158,17 +158,36 @@ struct Baseline : RegisterPair<16> {
   static void load_piece(R& value, const Piece& piece) {
     std::memcpy(&value, &piece, sizeof piece);
   }
+  template <class R>
+  static bool has_bits(const R& value) {
+    const auto words = reinterpret_cast<Register<std::uint64_t, 16>>(value);
+    return (words[0] | words[1]) != 0;
+  }
 };
 
 #if defined(__x86_64__)
 // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their assembly.
 struct Avx2 : RegisterPair<32> {
   SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma")]], "vround", "vinsertf128")
+
+  template <class R>
+  [[gnu::target("avx2")]] static bool has_bits(const R& value) {
+    bool none = false;
+    asm("vptest %1, %1" : "=@ccz"(none) : "x"(value));
+    return !none;
+  }
 };
 
 struct Avx512 : RegisterPair<64> {
   SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma,avx512f,avx512dq,avx512vl,avx512bw")]],
                                "vrndscale", "vinsertf32x4")
+
+  template <class R>
+  [[gnu::target("avx512f")]] static bool has_bits(const R& value) {
+    std::uint16_t words = 0;
+    asm("vptestmd %1, %1, %0" : "=k"(words) : "v"(value));
+    return words != 0;
+  }
 };
 // NOLINTEND(bugprone-branch-clone)
 #endif

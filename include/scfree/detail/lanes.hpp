@@ -33,7 +33,7 @@ struct Lanes {
   // The implicit copies move bytes, in pieces too narrow for a wide register to be loaded from.
   SCFREE_DETAIL_INLINE Lanes(const Lanes& other) { *this = other; }
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): copying a value onto itself is harmless.
-  SCFREE_DETAIL_INLINE Lanes& operator=(const Lanes& other) {
+  SCFREE_DETAIL_INLINE Lanes& operator=(const Lanes& other) & {
     SCFREE_DETAIL_UNROLL
     for (int p = 0; p < part_count; ++p) parts[p] = other.parts[p];
     return *this;
@@ -62,6 +62,24 @@ struct Lanes {
   SCFREE_DETAIL_INLINE void set(int lane, T value) { reinterpret_cast<T*>(parts)[lane] = value; }
 };
 
+/// The 1 or 0 of a comparison of 64-bit lanes. It is an `int`, as in C, but is held as wide as what
+/// it most likely chooses between.
+template <class Set>
+struct WideTruth : Lanes<std::int64_t, Set> {
+  SCFREE_DETAIL_INLINE explicit WideTruth(const Lanes<std::int64_t, Set>& ones)
+      : Lanes<std::int64_t, Set>(ones) {}
+};
+
+/// Integers narrower than `int`, held as the `int` that C promotes them to.
+template <class T, class Set>
+struct NarrowLanes : Lanes<int, Set> {
+  /// Wraps round as a `T` does.
+  SCFREE_DETAIL_INLINE NarrowLanes& operator=(const Lanes<int, Set>& values) & {
+    for (int lane = 0; lane < Set::lanes; ++lane) this->set(lane, static_cast<T>(values.get(lane)));
+    return *this;
+  }
+};
+
 /// What a value of type `V` holds for each element, and the instruction set that it lives in.
 template <class V>
 struct LaneTraits {
@@ -73,6 +91,10 @@ struct LaneTraits<Lanes<T, Set>> {
   using Value = T;
   using InstructionSet = Set;
 };
+template <class Set>
+struct LaneTraits<WideTruth<Set>> : LaneTraits<Lanes<int, Set>> {};
+template <class T, class Set>
+struct LaneTraits<NarrowLanes<T, Set>> : LaneTraits<Lanes<int, Set>> {};
 
 template <class V>
 using ValueOf = typename LaneTraits<V>::Value;
@@ -110,7 +132,7 @@ using IntegerLike = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_
 template <class V>
 SCFREE_DETAIL_INLINE auto lane_of(const V& value, [[maybe_unused]] int lane) {
   if constexpr (OnLanes<V>) {
-    return value.get(lane);
+    return static_cast<ValueOf<V>>(value.get(lane));
   } else {
     return value;
   }
@@ -147,7 +169,46 @@ template <Comparison Test, bool IfTrue = true, class A, class B>
 SCFREE_DETAIL_INLINE auto compare(const A& a, const B& b) {
   using Operand = Promoted<A, B>;
   using Truth = Lanes<IntegerLike<ValueOf<Operand>>, SetOf<A, B>>;
-  return choose<Test>(Operand(a), Operand(b), Truth(IfTrue), Truth(!IfTrue));
+  using Result =
+      std::conditional_t<sizeof(ValueOf<Truth>) == sizeof(int), Truth, WideTruth<SetOf<A, B>>>;
+  return Result(choose<Test>(Operand(a), Operand(b), Truth(IfTrue), Truth(!IfTrue)));
+}
+
+/// `value != 0`.
+template <class V>
+SCFREE_DETAIL_INLINE auto truth_of(const V& value) {
+  if constexpr (!OnLanes<V>) {
+    return value != 0;
+  } else if constexpr (std::same_as<V, WideTruth<SetOf<V>>>) {
+    return value;
+  } else {
+    return compare<Comparison::equal, false>(value, 0);
+  }
+}
+
+/// Whether `condition` holds in some lane.
+template <class C>
+SCFREE_DETAIL_INLINE bool holds_in_any(const C& condition) {
+  const auto truth = truth_of(condition);
+  if constexpr (OnLanes<C>) {
+    auto ones = truth.parts[0];
+    SCFREE_DETAIL_UNROLL
+    for (int p = 1; p < truth.part_count; ++p) ones |= truth.parts[p];
+    return SetOf<C>::has_bits(ones);
+  } else {
+    return truth;
+  }
+}
+
+/// `condition ? yes : no` in each lane.
+template <class C, class T, class Set>
+SCFREE_DETAIL_INLINE Lanes<T, Set> blend(const Lanes<C, Set>& condition, const Lanes<T, Set>& yes,
+                                         const Lanes<T, Set>& no) {
+  if constexpr (sizeof(C) == sizeof(T)) {
+    return choose<Comparison::equal>(condition, Lanes<C, Set>(0), no, yes);
+  } else {
+    return blend(Lanes<IntegerLike<T>, Set>(truth_of(condition)), yes, no);
+  }
 }
 
 /// `std::max` or `std::min` of floating lanes. As one instruction, it keeps a running extreme from
@@ -179,10 +240,17 @@ SCFREE_DETAIL_INLINE T safe_remainder(T a, T b) {
   template <class A, class B>    \
   requires OnLanes<A, B> SCFREE_DETAIL_INLINE auto operator op(const A& a, const B& b)
 
-#define SCFREE_DETAIL_COMPOUND(op)                                                   \
-  template <class T, class Set, class B>                                             \
-  SCFREE_DETAIL_INLINE Lanes<T, Set>& operator op##=(Lanes<T, Set>& a, const B& b) { \
-    return a = a op b;                                                               \
+#define SCFREE_DETAIL_COMPOUND(op)                           \
+  template <OnLanes A, class B>                              \
+  SCFREE_DETAIL_INLINE A& operator op##=(A& a, const B& b) { \
+    return a = a op b;                                       \
+  }
+
+#define SCFREE_DETAIL_LOGICAL(op)                                                      \
+  template <class Set>                                                                 \
+  SCFREE_DETAIL_INLINE WideTruth<Set> operator op(const WideTruth<Set>& a,             \
+                                                  const WideTruth<Set>& b) {           \
+    return WideTruth<Set>(Lanes<std::int64_t, Set>(a) op Lanes<std::int64_t, Set>(b)); \
   }
 
 #define SCFREE_DETAIL_BY_REGISTER(op, Result)                                    \
@@ -215,6 +283,9 @@ SCFREE_DETAIL_ARITHMETIC(*)
 SCFREE_DETAIL_ARITHMETIC(&)
 SCFREE_DETAIL_ARITHMETIC(|)
 SCFREE_DETAIL_ARITHMETIC(^)
+SCFREE_DETAIL_LOGICAL(&)
+SCFREE_DETAIL_LOGICAL(|)
+SCFREE_DETAIL_LOGICAL(^)
 SCFREE_DETAIL_SHIFT(<<)
 SCFREE_DETAIL_SHIFT(>>)
 
@@ -224,8 +295,8 @@ SCFREE_DETAIL_BINARY(<=) { return compare<Comparison::less_equal>(a, b); }
 SCFREE_DETAIL_BINARY(>=) { return compare<Comparison::less_equal>(b, a); }
 SCFREE_DETAIL_BINARY(==) { return compare<Comparison::equal>(a, b); }
 SCFREE_DETAIL_BINARY(!=) { return compare<Comparison::equal, false>(a, b); }
-SCFREE_DETAIL_BINARY(&&) { return (a != 0) & (b != 0); }
-SCFREE_DETAIL_BINARY(||) { return (a != 0) | (b != 0); }
+SCFREE_DETAIL_BINARY(&&) { return truth_of(a) & truth_of(b); }
+SCFREE_DETAIL_BINARY(||) { return truth_of(a) | truth_of(b); }
 
 SCFREE_DETAIL_BINARY(/) {
   using Result = Promoted<A, B>;
@@ -242,10 +313,11 @@ SCFREE_DETAIL_BINARY(%) {
 SCFREE_DETAIL_COMPOUND(/)
 SCFREE_DETAIL_COMPOUND(%)
 
-template <OnLanes V> SCFREE_DETAIL_INLINE V operator+(const V& a) { return a; }
-template <OnLanes V> SCFREE_DETAIL_INLINE V operator-(const V& a) { return a * ValueOf<V>(-1); }
-template <OnLanes V> SCFREE_DETAIL_INLINE V operator~(const V& a) { return a ^ ValueOf<V>(-1); }
+template <OnLanes V> SCFREE_DETAIL_INLINE auto operator+(const V& a) { return Promoted<V>(a); }
+template <OnLanes V> SCFREE_DETAIL_INLINE auto operator-(const V& a) { return a * ValueOf<V>(-1); }
+template <OnLanes V> SCFREE_DETAIL_INLINE auto operator~(const V& a) { return a ^ ValueOf<V>(-1); }
 template <OnLanes V> SCFREE_DETAIL_INLINE auto operator!(const V& a) { return a == 0; }
+template <class Set> SCFREE_DETAIL_INLINE auto operator!(const WideTruth<Set>& a) { return Lanes<std::int64_t, Set>(a) == 0; }
 template <OnLanes V> SCFREE_DETAIL_INLINE V& operator++(V& a) { return a += 1; }
 template <OnLanes V> SCFREE_DETAIL_INLINE V& operator--(V& a) { return a -= 1; }
 template <OnLanes V> SCFREE_DETAIL_INLINE V operator++(V& a, int) { const V old = a; ++a; return old; }
@@ -254,6 +326,7 @@ template <OnLanes V> SCFREE_DETAIL_INLINE V operator--(V& a, int) { const V old 
 
 #undef SCFREE_DETAIL_BINARY
 #undef SCFREE_DETAIL_COMPOUND
+#undef SCFREE_DETAIL_LOGICAL
 #undef SCFREE_DETAIL_BY_REGISTER
 #undef SCFREE_DETAIL_ARITHMETIC
 #undef SCFREE_DETAIL_SHIFT

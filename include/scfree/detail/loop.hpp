@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ class MeshValues;
 enum class Role {
   in,
   out,
+  in_out,
   table,
   reduction,
   value,
@@ -36,6 +38,12 @@ enum class Role {
   into,
 };
 
+/// Whether it is an array of a reduction's or a batch's, with a row for each element.
+constexpr bool is_row(Role role) {
+  return role == Role::in || role == Role::out || role == Role::in_out;
+}
+constexpr bool is_output(Role role) { return role == Role::out || role == Role::in_out; }
+
 /// Of the roles of a mesh's arrays.
 constexpr bool changes_rows(Role role) { return role != Role::own_in && role != Role::ends; }
 
@@ -49,7 +57,8 @@ struct Argument {
   const Operation* operation = nullptr;  ///< A reduction's.
   GridData* grid = nullptr;              ///< A field's.
   MeshValues* mesh_array = nullptr;
-  Index columns = 1;  ///< Of a table that is no `Array`.
+  Index columns = 1;                    ///< Of a table that is no `Array`.
+  std::optional<long double> misfit{};  ///< What was given for a plain value that cannot hold it.
 };
 
 /// An argument as one CPU slot sees it. A reduction's rows are its keys, in the slot's own totals.
@@ -70,6 +79,7 @@ struct BlockShape {
   Index most_scratch_bytes = 0;
   int registers = 0;
   Index reproducible_grain = 0;
+  bool overwrites_outputs = false;
 };
 
 struct ReductionLoop {
@@ -78,7 +88,6 @@ struct ReductionLoop {
                            std::size_t register_bytes);
 
   const Source* source = nullptr;
-  std::size_t identity = 0;  ///< Equal for loops of the same function.
   DeviceType real;
   const BlockShape* block = nullptr;  ///< Null for an element function.
   const void* function = nullptr;
@@ -95,8 +104,12 @@ SCFREE_API void run(Runtime& runtime, const ReductionLoop& loop);
 SCFREE_API void add_exactly(const Operand& reduction, Index key, std::span<const double> values);
 
 [[noreturn]] SCFREE_API void throw_key_out_of_range(const Operand& reduction, Index key);
-/// `what` is "end" or "column".
-[[noreturn]] SCFREE_API void throw_index_out_of_range(const Operand& array, const char* what,
-                                                      int index, int count);
+
+/// What every worker checks as a function runs.
+enum class Check { column, end, table_row, table_column, emitted_value, offset, axis };
+
+/// Throws the `InputError` for a `value` that `limit` does not allow.
+[[noreturn]] SCFREE_API void throw_failed_check(const Operand& argument, Check check, Index value,
+                                                Index limit);
 
 }  // namespace scfree::detail

@@ -46,6 +46,12 @@ SCFREE_DETAIL_INLINE void store_lanes(const Held& from, T* to) {
   }
 }
 
+template <int Columns, class Held, class T>
+SCFREE_DETAIL_INLINE void fill_row(Held* row, T value) {
+  SCFREE_DETAIL_UNROLL_ROW
+  for (int column = 0; column < Columns; ++column) row[column] = value;
+}
+
 template <int Columns, class Part, class T, std::size_t... Lane>
 SCFREE_DETAIL_INLINE void gather_register(Part& part, const T* column, const int* nodes,
                                           std::index_sequence<Lane...> /*lanes*/) {

@@ -1,6 +1,7 @@
 // What a stencil's fields are on the CPU, and the names that it may use with them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <type_traits>
@@ -19,6 +20,8 @@ struct Site : Position {
   const Patch* patch = nullptr;
   Index row = 0;
   Index column = 0;
+  /// Whether cells' values have steered the function, perhaps to where no probe has been.
+  mutable bool has_branched = false;
 };
 
 template <class Part>
@@ -46,12 +49,22 @@ struct Neighbourhood {
       note_read(*operand, offsets);
       return 0;
     } else {
+      if (site->has_branched) check(offsets);
       const auto* parts = reinterpret_cast<const Unaligned<typename Held::Part>*>(
           reinterpret_cast<const Value*>(planes[plane]) + site->first + distance);
       Held values;
       SCFREE_DETAIL_UNROLL
       for (int p = 0; p < Held::part_count; ++p) values.parts[p] = parts[p].part;
       return values;
+    }
+  }
+
+  template <std::size_t Count>
+  SCFREE_DETAIL_INLINE void check(const std::array<int, Count>& offsets) const {
+    const int limit = Count == site->patch->dimensions ? site->patch->radius : -1;
+    for (const int offset : offsets) {
+      if (offset < -limit || offset > limit) [[unlikely]]
+        throw_failed_check(*operand, Check::offset, offset, limit);
     }
   }
 
@@ -104,6 +117,24 @@ class Cursor<Neighbourhood<T, Set>> {
 
 /// cl_kernels/stencil.cl has the twins of these.
 struct StencilVocabulary : Vocabulary {
+  template <class C>
+  SCFREE_DETAIL_INLINE bool any_lane(const C& condition) const {
+    if constexpr (!OnLanes<C>) {
+      return condition != 0;
+    } else if constexpr (std::same_as<SetOf<C>, Probing>) {
+      return choose_branch(*scfree_site->patch->branches);
+    } else {
+      scfree_site->has_branched = true;
+      const LiveLanes& live = scfree_site->live;
+      if (live.begin <= 0 && live.end >= SetOf<C>::lanes) [[likely]]
+        return holds_in_any(condition);
+      bool holds = false;
+      for (int lane = 0; lane < SetOf<C>::lanes; ++lane)
+        holds |= live.contains(lane) && lane_of(condition, lane) != 0;
+      return holds;
+    }
+  }
+
   template <class T, class Set>
   SCFREE_DETAIL_INLINE static auto& next(const Neighbourhood<T, Set>& field) {
     static_assert(!std::is_const_v<T>, "an In<T> is read-only; declare it as a Field<T>");
@@ -119,6 +150,8 @@ struct StencilVocabulary : Vocabulary {
   template <class T, class Set>
   SCFREE_DETAIL_INLINE static long extent(const Neighbourhood<T, Set>& field, int axis) {
     if constexpr (std::same_as<Set, Probing>) check_axis(*field.operand, axis);
+    if (field.site->has_branched)
+      checked(axis, field.site->patch->dimensions, Check::axis, field.operand);
     return field.site->patch->extents[axis];
   }
 
@@ -145,6 +178,8 @@ struct StencilVocabulary : Vocabulary {
                                         const V& value) {
     if (totals.active > 0) Vocabulary::emit(totals, key, value);
   }
+
+  const Site* scfree_site;
 };
 
 }  // namespace scfree::detail

@@ -47,11 +47,16 @@ class NodeCursor<Parameter, Columns> {
   using Set = typename Traits::InstructionSet;
 
  public:
-  explicit NodeCursor(const Operand& operand) : values_(static_cast<T*>(operand.values)) {}
+  explicit NodeCursor(const Operand& operand)
+      : operand_(&operand), values_(static_cast<T*>(operand.values)) {}
 
   SCFREE_DETAIL_INLINE Parameter enter(const Seats<Set>& seats) {
-    if constexpr (Traits::reads) gather_rows<Columns>(row_, values_, seats.nodes);
-    return Traits::view(row_, Columns);
+    if constexpr (Traits::reads) {
+      gather_rows<Columns>(row_, values_, seats.nodes);
+    } else {
+      fill_row<Columns>(row_, T{0});
+    }
+    return Traits::view(row_, Columns, operand_);
   }
 
   SCFREE_DETAIL_INLINE void leave([[maybe_unused]] const Seats<Set>& seats) const {
@@ -64,6 +69,7 @@ class NodeCursor<Parameter, Columns> {
   }
 
  private:
+  const Operand* operand_;
   T* values_;
   Varying<T, Set> row_[Columns]{};
 };

@@ -8,18 +8,22 @@
 
 namespace scfree::detail {
 
+enum class DeclarationKind { constant, structure, helper, operation };
+
 /// What devices get of a declaration.
 struct DeviceText {
-  std::string_view text;                ///< OpenCL C; of a number, only its type.
+  std::string_view text;                ///< As C; of a number, only its type.
   std::optional<long double> number{};  ///< As the host computed it.
 };
 
 /// A helper, struct, constant or operation that functions may name.
 struct Declaration {
   /// Joins the list that `latest` heads.
-  Declaration(const Declaration*& latest, std::string_view declared_name, DeviceText device_text,
-              std::string_view file_name, int line_number) noexcept
-      : name(declared_name),
+  Declaration(const Declaration*& latest, DeclarationKind declared_kind,
+              std::string_view declared_name, DeviceText device_text, std::string_view file_name,
+              int line_number) noexcept
+      : kind(declared_kind),
+        name(declared_name),
         text(device_text.text),
         number(device_text.number),
         file(file_name),
@@ -28,6 +32,7 @@ struct Declaration {
     latest = this;
   }
 
+  DeclarationKind kind;
   std::string_view name;
   std::string_view text;
   std::optional<long double> number;
@@ -39,14 +44,19 @@ struct Declaration {
 /// Each translation unit has a list of its own, so that names in different files never meet.
 [[maybe_unused]] static const Declaration* latest_declaration = nullptr;
 
+/// Which macro, or `BlockFunction`, made a function.
+enum class FunctionKind { plain, lanes, stencil, block };
+
 /// A function for a loop.
 struct Source {
+  FunctionKind kind = FunctionKind::plain;
   std::string_view name;
   std::string_view parameters;  ///< Comma-separated; each ends with its name.
   std::string_view text;        ///< An element function's body, or a block function's OpenCL C.
   std::string_view file;
   int line = 0;
-  const Declaration* declarations = nullptr;  ///< What was declared before it, latest first.
+  const Declaration* declarations = nullptr;     ///< What was declared before it, latest first.
+  bool char_is_signed = std::is_signed_v<char>;  ///< For the compiler of its C++.
 };
 
 /// A type as OpenCL C knows it.

@@ -12,8 +12,8 @@
 
 namespace scfree::detail {
 
-template <class... Parameters>
-Signature<Parameters...> stencil_signature_of(void (*)(Parameters...));
+template <class Body, class... Parameters>
+Signature<Parameters...> stencil_signature_of(void (Body::*)(Parameters...) const);
 
 template <class Parameter>
 inline constexpr bool is_reduction = false;
@@ -32,9 +32,10 @@ SCFREE_DETAIL_INLINE void run_sites(const Patch patch, Cursors&&... cursors) {
     (begin_row(cursors), ...);
     for (Index column = patch.columns.begin; column < patch.columns.end; column += Set::lanes) {
       const Index emitting = Emits ? std::min<Index>(Set::lanes, patch.columns.end - column) : 0;
+      const LiveLanes live{patch.first_live_column - column, patch.columns.end - column};
       const Site site{
-          {row * patch.pitch + column, static_cast<int>(emitting)}, &patch, row, column};
-      Body::call(cursors.enter(site)...);
+          {row * patch.pitch + column, static_cast<int>(emitting), live}, &patch, row, column};
+      Body{{{}, &site}}.call(cursors.enter(site)...);
       (cursors.leave(site), ...);
     }
   }
@@ -110,22 +111,25 @@ struct Binding<Neighbourhood<T, Scalar>> {
 }  // namespace scfree::detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations, not expressions.
-#define SCFREE_DETAIL_STENCIL(name, parameter_text, body_text, parameters, ...)                    \
-  namespace {                                                                                      \
-  struct ScfreeStencil_##name {                                                                    \
-    template <class ScfreeSet, class ScfreeReal>                                                   \
-    struct ScfreeBody : ::scfree::detail::StencilVocabulary {                                      \
-      SCFREE_DETAIL_TYPE_NAMES                                                                     \
-      SCFREE_DETAIL_PARAMETER_NAMES                                                                \
-      template <class T>                                                                           \
-      using Field = ::scfree::detail::Neighbourhood<T, ScfreeSet>;                                 \
-      template <class T>                                                                           \
-      using In = Field<const T>;                                                                   \
-      SCFREE_DETAIL_INLINE static void call parameters { SCFREE_DETAIL_EXACT __VA_ARGS__ }         \
-    };                                                                                             \
-  };                                                                                               \
-  }                                                                                                \
-  static const ::scfree::detail::StencilFunction<ScfreeStencil_##name> name {                      \
-    { #name, parameter_text, body_text, __FILE__, __LINE__, ::scfree::detail::latest_declaration } \
+#define SCFREE_DETAIL_STENCIL(name, parameter_text, body_text, parameters, ...)            \
+  namespace {                                                                              \
+  struct ScfreeStencil_##name {                                                            \
+    template <class ScfreeSet, class ScfreeReal>                                           \
+    struct ScfreeBody : ::scfree::detail::StencilVocabulary {                              \
+      SCFREE_DETAIL_TYPE_NAMES                                                             \
+      SCFREE_DETAIL_PARAMETER_NAMES                                                        \
+      template <class T>                                                                   \
+      using Field = ::scfree::detail::Neighbourhood<T, ScfreeSet>;                         \
+      template <class T>                                                                   \
+      using In = Field<const T>;                                                           \
+      SCFREE_DETAIL_INLINE void call parameters const { SCFREE_DETAIL_EXACT __VA_ARGS__ }  \
+    };                                                                                     \
+  };                                                                                       \
+  }                                                                                        \
+  static const ::scfree::detail::StencilFunction<ScfreeStencil_##name> name {              \
+    {                                                                                      \
+      ::scfree::detail::FunctionKind::stencil, #name, parameter_text, body_text, __FILE__, \
+          __LINE__, ::scfree::detail::latest_declaration                                   \
+    }                                                                                      \
   }
 // NOLINTEND(bugprone-macro-parentheses)

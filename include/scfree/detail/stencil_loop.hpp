@@ -11,12 +11,15 @@
 
 namespace scfree::detail {
 
+class BranchExplorer;
+
 /// Rows of cells in a CPU slot's own memory. Cells within reach of them, and a set of lanes beyond
 /// each row's end, may be read; those lanes may be written too.
 struct Patch {
   Index pitch = 0;  ///< Cells from one row to the next.
   Range rows;
   Range columns;
+  Index first_live_column = 0;  ///< Those before it have any values.
   bool emits = false;
 
   int dimensions = 1;
@@ -24,6 +27,8 @@ struct Patch {
   std::array<Index, 3> extents{};
   /// The coordinates of row 0 and column 0, by axis. They may lie beyond a periodic edge.
   std::array<Index, 3> origin{};
+
+  BranchExplorer* branches = nullptr;  ///< In a probe.
 };
 
 /// What `Operand::values` points to for a field: its planes around the patch's, and the new one.
@@ -41,8 +46,8 @@ struct FieldPlanes {
 struct StencilLoop {
   const Source* source = nullptr;
   DeviceType real;
-  /// Calls the function once, and tells the functions below what it does. Only values that
-  /// all cells share can steer a function on lanes, so it does the same for every cell.
+  /// Calls the function once, and tells the functions below what it does. Cells' values can steer
+  /// it only through `any_lane`, whose results the patch's `branches` choose.
   void (*probe)(const Patch& patch, const Operand* operands) = nullptr;
   void (*cpu_patch)(const Patch& patch, const Operand* operands,
                     std::size_t register_bytes) = nullptr;
@@ -56,5 +61,7 @@ SCFREE_API void run(Runtime& runtime, const StencilLoop& loop);
 SCFREE_API void note_read(const Operand& field, std::span<const int> offsets);
 SCFREE_API void check_radius(const Operand& field);
 SCFREE_API void check_axis(const Operand& field, int axis);
+/// The result of the probe's next `any_lane`. It may throw, to end the probe.
+SCFREE_API bool choose_branch(BranchExplorer& branches);
 
 }  // namespace scfree::detail

@@ -59,7 +59,6 @@ struct SCFREE_API Task {
 /// What makes a kind of task. Its arrays' `value_count` is their number of columns.
 struct TaskFunction {
   const Source* source = nullptr;
-  std::size_t identity = 0;  ///< Equal for kinds of the same function.
   DeviceType real;
   const BlockShape* block = nullptr;  ///< Null for an element function.
   std::shared_ptr<const void> function{};

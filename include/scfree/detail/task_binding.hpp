@@ -64,6 +64,11 @@ struct TaskBinding<TableView<T>> : ColumnsBinding<T, Role::table> {
   using Tables = std::tuple<Shared<T>>;
 };
 
+template <class T>
+struct TaskBinding<UpdatedRow<T, Scalar>> {
+  static_assert(sizeof(T) == 0, "a batched function has no InOut; give it an In and an Out");
+};
+
 template <class Op>
 struct TaskBinding<Totals<Op, Scalar>> {
   static_assert(sizeof(Op) == 0,

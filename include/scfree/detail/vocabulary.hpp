@@ -5,9 +5,11 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include <scfree/detail/accessors.hpp>
+#include <scfree/detail/checks.hpp>
 #include <scfree/detail/elementary.hpp>
 #include <scfree/detail/lanes.hpp>
 
@@ -39,19 +41,20 @@ struct Vocabulary {
     return totals.operand->rows;
   }
 
-  /// Indices are kept inside the table: a lane that `select` discards may hold any index.
   template <class T, Integer R, Integer C>
   SCFREE_DETAIL_INLINE static auto at(const TableView<T>& table, const R& row, const C& column) {
-    const auto read = [table](unsigned i, unsigned j) __attribute__((always_inline)) {
-      const T* values = table.values + below<R>(i, table.rows) * table.columns;
-      const T& value = values[below<C>(j, table.columns)];
-      if constexpr (Number<T>) {
-        return +value;
-      } else {
-        return value;
-      }
-    };
-    return each_lane(read, row, column);
+    return look_up(std::true_type{}, table, row, column);
+  }
+
+  template <class W, class T, Integer R, Integer C>
+  SCFREE_DETAIL_INLINE static auto at_if(const W& condition, const TableView<T>& table,
+                                         const R& row, const C& column) {
+    using Entry = decltype(at(table, row, column));
+    if constexpr (OnLanes<W>) {
+      return select(condition, look_up(condition, table, row, column), ValueOf<Entry>{});
+    } else {
+      return condition ? at(table, row, column) : Entry(ValueOf<Entry>{});
+    }
   }
 
   template <class Op, class Set, Integer K, class V>
@@ -59,6 +62,7 @@ struct Vocabulary {
                                         const V& value) {
     using Value = typename Op::Value;
     if (totals.silent) return;
+    check_emitted(true, totals, value);
     if constexpr (Set::lanes == 1) {
       emit_if(1, totals, key, value);
     } else if constexpr (OnLanes<K>) {
@@ -92,6 +96,7 @@ struct Vocabulary {
   SCFREE_DETAIL_INLINE static void emit_if(const C& condition, const Totals<Op, Set>& totals,
                                            const K& key, const V& value) {
     if (totals.silent) return;
+    check_emitted(condition, totals, value);
     using Value = typename Op::Value;
     if constexpr (Set::lanes > 1 && !OnLanes<K> && Op::kind == OperationKind::sum &&
                   sizeof(Value) >= sizeof(int)) {
@@ -107,11 +112,7 @@ struct Vocabulary {
 
   template <class C>
   SCFREE_DETAIL_INLINE static bool any_lane(const C& condition) {
-    const auto truth = condition != 0;
-    int any = 0;
-    for (int lane = 0; lane < SetOf<C>::lanes; ++lane)
-      any |= static_cast<int>(lane_of(truth, lane));
-    return any != 0;
+    return holds_in_any(condition);
   }
 
   template <class C, class A, class B>
@@ -123,12 +124,7 @@ struct Vocabulary {
       return condition ? Promoted<A, B>(yes) : Promoted<A, B>(no);
     } else {
       using Result = Lanes<ValueOf<Promoted<A, B>>, Set>;
-      if constexpr (sizeof(ValueOf<C>) == sizeof(ValueOf<Result>)) {
-        return choose<Comparison::equal>(condition, C(0), Result(no), Result(yes));
-      } else {
-        using Mask = Lanes<IntegerLike<ValueOf<Result>>, Set>;
-        return choose<Comparison::equal>(Mask(condition != 0), Mask(0), Result(no), Result(yes));
-      }
+      return blend(condition, Result(yes), Result(no));
     }
   }
 
@@ -166,6 +162,23 @@ struct Vocabulary {
   template <class V>
   SCFREE_DETAIL_INLINE static auto abs(const V& value) {
     return select(value <= 0, 0 - value, value);
+  }
+
+  template <Floating V>
+  SCFREE_DETAIL_INLINE static V fabs(const V& value) {
+    return abs(value);
+  }
+  template <Floating V>
+  SCFREE_DETAIL_INLINE static auto isnan(const V& value) {
+    return value != value;  // NOLINT(misc-redundant-expression)
+  }
+  template <Floating V>
+  SCFREE_DETAIL_INLINE static auto isinf(const V& value) {
+    return abs(value) == INFINITY;
+  }
+  template <Floating V>
+  SCFREE_DETAIL_INLINE static auto isfinite(const V& value) {
+    return abs(value) < INFINITY;
   }
 
   template <Floating A, Floating B, Floating C>
@@ -265,16 +278,6 @@ struct Vocabulary {
 #undef SCFREE_DETAIL_EACH_PAIR
 
  private:
-  /// An index that all lanes share is all but always in range, and a branch then costs least.
-  template <class Given>
-  SCFREE_DETAIL_INLINE static Index below(unsigned index, unsigned count) {
-    if constexpr (OnLanes<Given>) return std::min(index, count - 1);
-    if (index < count) [[likely]]
-      return index;
-    asm("");  // Keeps the compiler from making a conditional move of it.
-    return count - 1;
-  }
-
   template <class T, class Set>
   SCFREE_DETAIL_INLINE static bool all_equal(const Lanes<T, Set>& values) {
     if (values.get(0) != values.get(Set::lanes - 1)) return false;

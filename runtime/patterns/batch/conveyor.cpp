@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "patterns/core_plan.hpp"
+#include "patterns/group_worker.hpp"
 #include "schedule/clock.hpp"
 #include "schedule/cost_model.hpp"
 
@@ -20,31 +21,13 @@ constexpr double route_memory = 20e-3;
 }  // namespace
 
 /// The work-groups of one batch's pass, whose data is all in place.
-class Conveyor::Groups final : public Worker {
+class Conveyor::Groups final : public GroupWorker {
  public:
-  Groups(const Recruit& recruit, int slots, bool master_spins)
-      : recruit_(recruit),
-        slots_(slots),
-        traits_(recruit.kernel->traits(recruit.accelerator->device, slots, master_spins)) {
+  Groups(const Route& route, int slots, bool master_spins)
+      : GroupWorker(*route.recruit.accelerator, *route.recruit.kernel, route.kind->source(), slots,
+                    master_spins) {
     traits_.holds_results = false;
   }
-
-  const WorkerTraits& traits() const override { return traits_; }
-  std::span<Mailbox> mailboxes() override { return bank().mailboxes().first(slots_); }
-  void launch(int slots, Index work_budget) override {
-    launch_ =
-        bank().launch(recruit_.kernel->kernel, slots, recruit_.kernel->group_size, work_budget);
-  }
-  bool launch_ended() override { return has_ended(launch_); }
-  void finish_launch(const RangeSet& /*computed*/) override {}
-
- private:
-  MailboxBank& bank() const { return recruit_.accelerator->mailboxes; }
-
-  Recruit recruit_;
-  int slots_;
-  WorkerTraits traits_;
-  cl::Event launch_;
 };
 
 Conveyor::Batch::Batch(Conveyor& conveyor)
@@ -321,8 +304,7 @@ void Conveyor::begin_pass(Batch& batch, bool master_spins) {
   DevicePointer{cache_buffer_()}.pass_to(kernel, position + 2);
 
   accelerator_->tally.loop = route.name;
-  groups_ =
-      std::make_unique<Groups>(route.recruit, most_slots(*machine_, *accelerator_), master_spins);
+  groups_ = std::make_unique<Groups>(route, most_slots(*machine_, *accelerator_), master_spins);
   pass_.emplace(Range{0, batch.size()}, policy_);
   pass_->add(*groups_, *route.recruit.speed, accelerator_->tally);
   pass_begun_ = now();

@@ -10,7 +10,9 @@
 #include "cl_kernels.hpp"
 #include "device/mailbox_bank.hpp"
 #include "patterns/function/block.hpp"
+#include "patterns/function/kernel_id.hpp"
 #include "patterns/function/kernel_writer.hpp"
+#include "patterns/function/language_rules.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
 
@@ -42,32 +44,34 @@ Kind::Kind(const TaskFunction& function, std::size_t register_bytes)
     : name_(function.source->name),
       parameter_text_(function.source->parameters),
       text_(function.source->text),
-      source_{name_,
+      source_{function.source->kind,
+              name_,
               parameter_text_,
               text_,
               function.source->file,
               function.source->line,
-              function.source->declarations},
+              function.source->declarations,
+              function.source->char_is_signed},
       real_(function.real),
       block_(function.block != nullptr ? std::optional(*function.block) : std::nullopt),
       function_(function.function),
       cpu_task_(function.cpu_task),
-      register_bytes_(register_bytes),
-      key_(fmt::format("batch {} {} {}", function.identity, real_.name,
-                       key_of(block_.value_or(BlockShape{})))) {
+      register_bytes_(register_bytes) {
   if (cpu_task_ == nullptr && text_.empty())
     throw InputError(fmt::format("{} has neither CPU nor OpenCL code", describe(source_)));
   if (block_) check_shape(source_, *block_);
   const std::vector<std::string_view> names =
       checked_parameter_names(source_, function.arguments.size());
   for (std::size_t i = 0; i < names.size(); ++i) add_parameter(names[i], function.arguments[i]);
+  check_language(source_, type_names(parameters_));
+  key_ = kernel_id(hash_kernel(source_, real_, parameters_, function.block).add("batch"));
   offsets_.resize(names.size());
   input_bytes_ = lay_out(Role::in, lay_out(Role::table, 0));
   output_bytes_ = lay_out(Role::out, 0);
 }
 
 void Kind::add_parameter(std::string_view name, const Argument& argument) {
-  Parameter parameter{.name = name, .role = argument.role, .type = argument.type};
+  Parameter parameter = Parameter::of(source_, name, argument);
   if (argument.role == Role::value) {
     const auto* bytes = static_cast<const std::byte*>(argument.values);
     parameter.values = values_.emplace_back(bytes, bytes + argument.type.bytes).data();
@@ -80,8 +84,6 @@ void Kind::add_parameter(std::string_view name, const Argument& argument) {
     }
     if (argument.role == Role::table) table_row_bytes_.push_back(row_bytes_of(parameter));
   }
-  key_ += fmt::format(",{} {} {}", static_cast<int>(parameter.role), parameter.type.name,
-                      parameter.columns);
   parameters_.push_back(parameter);
 }
 
@@ -97,8 +99,6 @@ Index Kind::lay_out(Role role, Index bytes) {
   }
   return round_up(bytes, alignment);
 }
-
-std::string Kind::subject() const { return describe(source_); }
 
 void Kind::refuse(std::string_view parameter, const std::string& problem) const {
   throw InputError(fmt::format("{}: \"{}\" {}", describe(source_), parameter, problem));
@@ -136,41 +136,30 @@ KernelPlan Kind::plan(const Capabilities& capabilities, int group_size) const {
       writer.add(i);
       continue;
     }
-    writer.define(fill("#define scfree_columns_{name} {more}\n", parameter,
-                       std::to_string(parameter.columns)));
-    const bool written = parameter.role == Role::out;
-    const std::string pointer = fill("{more}__global {type}*", parameter, written ? "" : "const ");
     if (parameter.role != Role::table) {
-      writer.pass(
-          pointer, parameter,
-          fmt::format("({})(scfree_{}put + {})", pointer, written ? "out" : "in", offsets_[i]));
+      const bool written = parameter.role == Role::out;
+      writer.add_row(i,
+                     fmt::format("(({}__global {}*)(scfree_{}put + {}))", written ? "" : "const ",
+                                 parameter.type.name, written ? "out" : "in", offsets_[i]),
+                     block_ ? &*block_ : nullptr);
       continue;
     }
     const std::string place = fmt::format("SCFREE_TABLE_PLACE({})", offsets_[i]);
-    const std::string rows = fill("scfree_rows_{name}", parameter);
-    writer.define(fill("typedef ulong scfree_offset_{name};\n", parameter));
-    writer.pass(pointer, parameter, fmt::format("({})(scfree_cache + {}.offset)", pointer, place));
-    writer.pass("const int", {.name = rows, .type = {}}, place + ".rows");
+    writer.pass_table(
+        i, "__global",
+        fill("(const __global {type}*)(scfree_cache + {more}.offset)", parameter, place));
+    writer.pass("const int", fill("scfree_rows_{name}", parameter), place + ".rows");
   }
-  writer.define(
-      fmt::format("#define SCFREE_INPUT_BYTES {}L\n#define SCFREE_OUTPUT_BYTES {}L\n"
-                  "#define SCFREE_TAKES_GROUP {:d}\n",
-                  input_bytes_, output_bytes_, block_.has_value()));
+  writer.define(fmt::format("#define SCFREE_INPUT_BYTES {}L\n#define SCFREE_OUTPUT_BYTES {}L\n",
+                            input_bytes_, output_bytes_));
 
-  KernelWriter::Parts parts{.real = real_.name,
-                            .group_size = group_size,
-                            .function = {},
-                            .skeleton = std::string(cl_kernels::batch)};
+  KernelWriter::Parts parts{
+      .real = real_.name, .group_size = group_size, .skeleton = std::string(cl_kernels::batch)};
   KernelPlan plan;
   if (block_) {
-    parts.function =
-        fmt::format("#define SCFREE_RUN_TASK {}(0, 1, scfree_scratch{})\n", name_, writer.passed());
     plan = finish_block(writer, source_, *block_, capabilities, parts);
   } else {
-    parts.function = fmt::format(
-        "{}SCFREE_INLINE void scfree_function(const long element{}) {}\n"
-        "#define SCFREE_RUN_TASK scfree_function(0{})\n",
-        line_directive(source_.file, source_.line), writer.declared(), text_, writer.passed());
+    parts.function = writer.function("const long element", real_.name);
     plan = writer.finish(parts);
     plan.full_task = plan.group_size;
   }
@@ -220,6 +209,8 @@ void Kind::Steps::compute(const Task& task, std::byte* output) {
     operands_[i].rows = std::ssize(bytes) / kind_->table_row_bytes_[table++];
   }
   point(Role::out, output);
+  if (!kind_->block_ || !kind_->block_->overwrites_outputs)
+    std::fill_n(output, kind_->output_bytes_, std::byte{});
   kind_->cpu_task_(kind_->function_.get(), {0, 1}, operands_.data(), kind_->register_bytes_);
 }
 

@@ -32,8 +32,8 @@ class Kind final : public Routine {
   Kind& operator=(const Kind&) = delete;
 
   const std::string& key() const override { return key_; }
-  std::string_view name() const override { return name_; }
-  std::string subject() const override;
+  const Source& source() const override { return source_; }
+  std::span<const Parameter> parameters() const override { return parameters_; }
   bool has_cpu_code() const override { return cpu_task_ != nullptr; }
   bool has_device_code() const override { return !text_.empty(); }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;

@@ -36,12 +36,6 @@ void check_shape(const Source& source, const BlockShape& shape) {
   }
 }
 
-std::string key_of(const BlockShape& shape) {
-  return fmt::format("{} {} {} {} {} {}", shape.group_size, shape.elements_per_item,
-                     shape.scratch_bytes, shape.most_scratch_bytes, shape.registers,
-                     shape.reproducible_grain);
-}
-
 std::optional<std::string> obstacle_for(const BlockShape& shape, const Capabilities& device) {
   if (shape.scratch_bytes <= device.local_memory_bytes) return std::nullopt;
   return fmt::format("it needs {} bytes of scratch, and a group has {}", shape.scratch_bytes,
@@ -62,10 +56,12 @@ KernelPlan finish_block(KernelWriter& writer, const Source& source, const BlockS
   parts.library.append(cl_kernels::matrix).append(cl_kernels::matrix_f64);
   parts.function = fmt::format(
       "#define SCFREE_PARAMETERS const long task_begin, const long task_size, __local void* "
-      "scratch{}\n"
-      "#define SCFREE_ARGUMENTS task_begin, task_size, scratch{}\n{}{}\n{}",
-      writer.declared(), writer.names(), line_directive(source.name, 1), source.text,
-      parts.function);
+      "scratch, ScfreeFailure* scfree_failure{}\n"
+      "#define SCFREE_ARGUMENTS task_begin, task_size, scratch, scfree_failure{}\n{}{}\n"
+      "#define SCFREE_CALL(scfree_begin, scfree_size) SCFREE_CHECKING(&scfree_slot, true, "
+      "{}(scfree_begin, scfree_size, scfree_scratch, &scfree_failure{}))\n",
+      writer.declared(), writer.names(), line_directive(source.name, 1), source.text, source.name,
+      writer.passed());
 
   KernelPlan plan = writer.finish(parts);
   const Index hoped = scratch_bytes(shape, device);

@@ -10,16 +10,14 @@ namespace scfree::detail {
 
 /// Throws `InputError` for a size that makes no sense.
 void check_shape(const Source& source, const BlockShape& shape);
-/// What a kernel's source depends on of it.
-std::string key_of(const BlockShape& shape);
 /// Why the device cannot run any function of that shape, if it cannot.
 std::optional<std::string> obstacle_for(const BlockShape& shape, const Capabilities& device);
 
 /// The local memory that the function gets on `device`.
 Index scratch_bytes(const BlockShape& shape, const Capabilities& device);
 
-/// Finishes a kernel around a block function, whose `scratch` is `scfree_scratch`. `parts.function`
-/// says how the skeleton calls it.
+/// Finishes a kernel around a block function, which the skeleton calls as `SCFREE_CALL(begin,
+/// size)`.
 KernelPlan finish_block(KernelWriter& writer, const Source& source, const BlockShape& shape,
                         const Capabilities& device, KernelWriter::Parts parts);
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "cl_kernels.hpp"
+#include "patterns/function/failed_check.hpp"
 #include "patterns/function/totals_source.hpp"
 #include "patterns/function/user_text.hpp"
 
@@ -17,16 +18,27 @@ constexpr Index most_local_bytes = Index{48} << 10;
 /// For the slot's own state, and whatever the compiler adds.
 constexpr Index reserved_local_bytes = 512;
 
-/// The structs and operations that the skeleton names on behalf of `parameters`.
-std::vector<std::string_view> type_names(std::span<const Parameter> parameters) {
-  std::vector<std::string_view> names;
+/// Hides each `Constant` parameter behind its value.
+std::string constants_of(std::span<const Parameter> parameters) {
+  std::string text;
   for (const Parameter& parameter : parameters) {
-    names.push_back(parameter.type.name);
-    if (parameter.role == Role::reduction && parameter.operation->kind == OperationKind::user) {
-      names.push_back(parameter.operation->name);
-    }
+    if (parameter.is_constant)
+      text +=
+          fill("enum {{ {name} = {more} }}; ", parameter, parameter.integer_text().value_or(""));
   }
-  return names;
+  return text;
+}
+
+/// A struct that the host packs or aligns otherwise must not build.
+std::string size_checks(std::span<const Parameter> parameters) {
+  std::string text;
+  for (const Parameter& parameter : parameters) {
+    text += fill(
+        "typedef char scfree_size_differs_from_the_hosts_{name}[sizeof({type}) == {more} ? 1 : "
+        "-1];\n",
+        parameter, std::to_string(parameter.type.bytes));
+  }
+  return text;
 }
 
 }  // namespace
@@ -49,7 +61,8 @@ std::optional<std::string> obstacle_for(const Source& source, std::span<const Pa
     return fmt::format("{} needs a buffer of {} bytes, and the largest allowed is {}", what, bytes,
                        largest);
   };
-  if (const Index bytes = TotalsLayout(parameters).bytes; bytes > largest)
+  if (const Index bytes = TotalsLayout(parameters).device_bytes(accelerator.device.capabilities());
+      bytes > largest)
     return too_large("the reduction", bytes);
   for (const Parameter& parameter : parameters) {
     if (parameter.role == Role::table && parameter.bytes() > largest)
@@ -59,7 +72,7 @@ std::optional<std::string> obstacle_for(const Source& source, std::span<const Pa
 }
 
 std::string fill(std::string_view pattern, const Parameter& parameter, std::string_view more) {
-  return fmt::format(fmt::runtime(pattern), fmt::arg("name", parameter.name),
+  return fmt::format(fmt::runtime(pattern), fmt::arg("name", parameter.symbol()),
                      fmt::arg("type", parameter.type.name), fmt::arg("more", more));
 }
 
@@ -70,21 +83,20 @@ KernelWriter::KernelWriter(const Source& source, std::span<const Parameter> para
       device_(&device),
       places_(place_parameters(
           parameters, std::min(device.local_memory_bytes - scratch_bytes, most_local_bytes) -
-                          reserved_local_bytes)) {}
+                          reserved_local_bytes)),
+      shape_{parameters} {}
 
 void KernelWriter::add(std::size_t position, const std::optional<std::string>& constant) {
   const Parameter& parameter = parameters_[position];
-  if (parameter.role == Role::table) add_table(parameter, places_[position]);
+  if (parameter.role == Role::table) add_table(position);
   if (parameter.role == Role::reduction) add_reduction(position);
   if (parameter.role == Role::value) add_value(parameter, constant);
 }
 
-void KernelWriter::pass(const std::string& type, const Parameter& parameter,
+void KernelWriter::pass(const std::string& type, std::string_view symbol,
                         const std::string& argument) {
-  declared_ += fmt::format(", {} {}", type, parameter.name);
-  relayed_ += fmt::format(", {} scfree_user_{}", type, parameter.name);
-  relayed_names_ += fmt::format(", scfree_user_{}", parameter.name);
-  names_ += fmt::format(", {}", parameter.name);
+  declared_ += fmt::format(", {} {}", type, symbol);
+  names_ += fmt::format(", {}", symbol);
   passed_ += fmt::format(", {}", argument);
 }
 
@@ -92,39 +104,76 @@ void KernelWriter::add_array(const Parameter& parameter) {
   ++array_count_;
   kernel_arrays_ +=
       fill(", __global {type}* scfree_array_{name}, long scfree_first_row_{name}", parameter);
-  definitions_ +=
-      fill("#define scfree_columns_{name} {more}\n", parameter, std::to_string(parameter.columns));
 }
 
-void KernelWriter::add_table(const Parameter& parameter, Place place) {
+void KernelWriter::shape_rows(std::size_t position, RowShape shape) {
+  shape_.rows[position] = shape;
+  definitions_ += fill("#define scfree_columns_{name} {more}\n", parameters_[position],
+                       std::to_string(shape.columns));
+}
+
+void KernelWriter::add_row(std::size_t position, const std::string& address,
+                           const BlockShape* block) {
+  const Parameter& parameter = parameters_[position];
+  shape_rows(position, {parameter.columns});
+  const std::string entry = fmt::format(
+      " DO({}, {}, {}, {:d}, {:d}, {})", position, parameter.type.name, parameter.columns,
+      parameter.role != Role::out, parameter.role != Role::in, address);
+  const char* qualifier = parameter.role == Role::in ? "const " : "";
+  if (block == nullptr && places_[position] == Place::registers) {
+    private_rows_ += entry;
+    pass(fill("{more}__private {type}*", parameter, qualifier), parameter.symbol(),
+         fmt::format("scfree_row_{}", position));
+    return;
+  }
+  if (parameter.role == Role::out && (block == nullptr || !block->overwrites_outputs))
+    cleared_rows_ += entry;
+  pass(fill("{more}__global {type}*", parameter, qualifier), parameter.symbol(), address);
+}
+
+void KernelWriter::pass_table(std::size_t position, std::string_view space,
+                              const std::string& address) {
+  const Parameter& parameter = parameters_[position];
+  // A batch's table has rows of any number.
+  const bool is_small = parameter.array != nullptr &&
+                        parameter.rows * parameter.columns <= std::numeric_limits<int>::max();
+  definitions_ +=
+      fill("#define scfree_columns_{name} {more}\n", parameter, std::to_string(parameter.columns));
+  definitions_ += with_definitions(
+      {own_names(parameter),
+       {"VALUE", std::string(parameter.type.name)},
+       {"SPACE", std::string(space)},
+       {"COLUMNS", std::to_string(parameter.columns)},
+       {"OFFSET", is_small ? "uint" : "ulong"},
+       {"ROW_CHECK", std::to_string(check_code(position, Check::table_row))},
+       {"COLUMN_CHECK", std::to_string(check_code(position, Check::table_column))}},
+      cl_kernels::table);
+  pass(fill("const {more} {type}*", parameter, space), parameter.symbol(), address);
+}
+
+void KernelWriter::add_table(std::size_t position) {
+  const Parameter& parameter = parameters_[position];
   add_array(parameter);
-  const Index values = parameter.rows * parameter.columns;
   definitions_ +=
       fill("#define scfree_rows_{name} {more}\n", parameter, std::to_string(parameter.rows));
-  definitions_ += fill("typedef {more} scfree_offset_{name};\n", parameter,
-                       values <= std::numeric_limits<int>::max() ? "uint" : "ulong");
-  if (place == Place::local) {
-    declare_ += fill("__local {type} scfree_local_{name}[{more}] __attribute__((aligned(16))); ",
-                     parameter, std::to_string(values));
-    open_ += fill("SCFREE_COPY_TO_LOCAL(scfree_local_{name}, scfree_array_{name}, {more}); ",
-                  parameter, std::to_string(values));
-    pass(fill("const __local {type}*", parameter), parameter,
-         fill("scfree_local_{name}", parameter));
-  } else {
-    pass(fill("const __global {type}*", parameter), parameter,
-         fill("scfree_array_{name}", parameter));
-  }
+  if (places_[position] != Place::local)
+    return pass_table(position, "__global", fill("scfree_array_{name}", parameter));
+  const std::string values = std::to_string(parameter.rows * parameter.columns);
+  declare_ += fill("__local {type} scfree_local_{name}[{more}] __attribute__((aligned(16))); ",
+                   parameter, values);
+  open_ += fill("SCFREE_COPY_TO_LOCAL(scfree_local_{name}, scfree_array_{name}, {more}); ",
+                parameter, values);
+  pass_table(position, "__local", fill("scfree_local_{name}", parameter));
 }
 
 void KernelWriter::add_reduction(std::size_t position) {
   const Parameter& parameter = parameters_[position];
   const Place place = places_[position];
-  const Index offset = TotalsLayout(parameters_).offsets[position];
   definitions_ +=
       fill("#define scfree_keys_{name} {more}L\n", parameter, std::to_string(parameter.rows));
-  definitions_ += totals_source(parameter, position, place, offset, *device_);
+  definitions_ += totals_source(parameter, position, place, TotalsLayout(parameters_), *device_);
   declare_ += fmt::format("__local {} scfree_local_{}[{}] __attribute__((aligned(16))); ",
-                          total_type(parameter, *device_), parameter.name,
+                          total_type(parameter, *device_), parameter.symbol(),
                           std::max<Index>(1, local_totals(parameter, place)));
   declare_ += fill("scfree_Totals_{name} scfree_object_{name}; ", parameter);
   open_ +=
@@ -132,7 +181,7 @@ void KernelWriter::add_reduction(std::size_t position) {
            parameter);
   flush_ += fill("scfree_flush_{name}(&scfree_object_{name}); ", parameter);
   close_ += fill("scfree_close_{name}(&scfree_object_{name}); ", parameter);
-  pass(fill("scfree_Totals_{name}*", parameter), parameter,
+  pass(fill("scfree_Totals_{name}*", parameter), parameter.symbol(),
        fill("&scfree_object_{name}", parameter));
 }
 
@@ -140,8 +189,38 @@ void KernelWriter::add_value(const Parameter& parameter,
                              const std::optional<std::string>& constant) {
   value_bytes_.push_back(parameter.type.bytes);
   kernel_values_ += fill(", {type} scfree_value_{name}", parameter);
-  pass(fill("{type}", parameter), parameter,
+  pass(fill("{type}", parameter), parameter.symbol(),
        constant.value_or(fill("scfree_value_{name}", parameter)));
+}
+
+std::string KernelWriter::function(std::string_view context, std::string_view real) const {
+  return fmt::format(
+      "{}SCFREE_INLINE void scfree_function({}, ScfreeFailure* scfree_failure{}) {{ {{ {}{} }} "
+      "}}\n",
+      line_directive(source_->file, source_->line), context, declared_, constants_of(parameters_),
+      opencl_body(*source_, shape_, real, *device_));
+}
+
+/// The skeleton names the parameters' types as the user does, and a block function names anything
+/// so.
+std::string KernelWriter::users_text(const std::string& function) const {
+  const std::vector<std::string_view> types = type_names(parameters_);
+  std::vector<const Declaration*> of_types;
+  std::vector<const Declaration*> of_block;
+  std::string text;
+  for (const Declaration* declaration : declarations_used(*source_, types)) {
+    text += line_directive(declaration->file, declaration->line) +
+            opencl_declaration(*declaration, *source_, *device_) + '\n';
+    if (std::ranges::count(types, declaration->name) > 0) {
+      of_types.push_back(declaration);
+    } else if (source_->kind == FunctionKind::block) {
+      of_block.push_back(declaration);
+    }
+  }
+  text += line_directive("scfree", 1) + define_names(of_types) + size_checks(parameters_) +
+          definitions_;
+  return text + define_names(of_block) + function + line_directive("scfree", 1) +
+         undefine_names(of_block);
 }
 
 KernelPlan KernelWriter::finish(const Parts& parts) const {
@@ -162,18 +241,16 @@ KernelPlan KernelWriter::finish(const Parts& parts) const {
   text.append(cl_kernels::mailbox)
       .append(cl_kernels::workspace)
       .append(cl_kernels::fixed_point)
+      .append(cl_kernels::checks)
       .append(cl_kernels::vocabulary)
+      .append(cl_kernels::rows)
       .append(device_->reproducible ? elementary_source(*device_) : "")
-      .append(parts.library);
-  const std::vector<std::string_view> types = type_names(parameters_);
-  std::vector<const Declaration*> hidden;  // From the skeleton.
-  for (const Declaration* declaration : declarations_used(*source_, types)) {
-    text += opencl_text(*declaration);
-    if (std::ranges::count(types, declaration->name) == 0) hidden.push_back(declaration);
-  }
-  text += line_directive("scfree", 1) + undefine_names(hidden) + definitions_;
-  text += define_names(hidden) + parts.function;
-  text += line_directive("scfree", 1) + undefine_names(hidden);
+      .append(parts.library)
+      .append(users_text(parts.function));
+  text += fmt::format(
+      "#define SCFREE_EACH_ROW(DO){}\n#define SCFREE_EACH_CLEARED(DO){}\n#define SCFREE_PASSED "
+      "{}\n",
+      private_rows_, cleared_rows_, passed_);
   text += fmt::format(
       "#define SCFREE_KERNEL_PARAMETERS {}, __global ScfreeWorkspace* scfree_workspace{}\n"
       "#define SCFREE_DECLARE {}\n#define SCFREE_OPEN {}\n#define SCFREE_FLUSH {}\n#define "

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "patterns/function/layout.hpp"
+#include "patterns/function/opencl_text.hpp"
 #include "patterns/job.hpp"
 
 namespace scfree::detail {
@@ -22,6 +23,9 @@ std::optional<std::string> obstacle_for(const Source& source, std::span<const Pa
 ///     SCFREE_DECLARE               declares local memory and reduction objects
 ///     SCFREE_OPEN                  fills local memory, and opens each reduction object
 ///     SCFREE_FLUSH, SCFREE_CLOSE   those steps of each reduction object
+///     SCFREE_PASSED                what the skeleton passes for the function's parameters
+///     SCFREE_EACH_ROW(DO)          for each array of `add_row` that is in private memory, and
+///     SCFREE_EACH_CLEARED(DO)      each other that must be cleared: see cl_kernels/rows.cl
 class KernelWriter {
  public:
   /// What a pattern gives. The user's declarations come between `library` and `function`.
@@ -30,7 +34,7 @@ class KernelWriter {
     int group_size = 1;
     int registers = 0;  ///< As in `BlockFunction`.
     std::string library{};
-    std::string function;
+    std::string function{};
     std::string skeleton;
   };
 
@@ -38,15 +42,20 @@ class KernelWriter {
   KernelWriter(const Source& source, std::span<const Parameter> parameters,
                const Capabilities& device, Index scratch_bytes);
 
-  Place place_of(std::size_t position) const { return places_[position]; }
-
   /// Adds a table, a reduction or a plain value. The function gets `constant`, if there is one, in
   /// place of that value.
   void add(std::size_t position, const std::optional<std::string>& constant = {});
   /// Gives the kernel `scfree_array_NAME` and `scfree_first_row_NAME`.
   void add_array(const Parameter& parameter);
+  /// Passes the row at `address`, in global memory. A short one passes through private memory,
+  /// except to a block function.
+  void add_row(std::size_t position, const std::string& address, const BlockShape* block);
+  /// Says which subscripts an array takes.
+  void shape_rows(std::size_t position, RowShape shape);
   /// Gives the user's function a parameter of `type`.
-  void pass(const std::string& type, const Parameter& parameter, const std::string& argument);
+  void pass(const std::string& type, std::string_view symbol, const std::string& argument);
+  /// Adds a table whose rows are `scfree_rows_NAME`, which the pattern defines.
+  void pass_table(std::size_t position, std::string_view space, const std::string& address);
   /// Text for before the user's function.
   void define(const std::string& lines) { definitions_ += lines; }
   void declare(const std::string& statement) { declare_ += statement; }
@@ -56,14 +65,18 @@ class KernelWriter {
   const std::string& declared() const { return declared_; }
   const std::string& names() const { return names_; }
   const std::string& passed() const { return passed_; }
-  /// The parameters and their names for a function in between, where the user's names could clash.
-  const std::string& relayed() const { return relayed_; }
-  const std::string& relayed_names() const { return relayed_names_; }
+
+  /// For a stencil to complete.
+  FunctionShape& shape() { return shape_; }
+  /// An element function or a stencil as `scfree_function`. That takes `context`, which are the
+  /// pattern's own parameters, then a `ScfreeFailure*`, and then what is `passed`.
+  std::string function(std::string_view context, std::string_view real) const;
 
   KernelPlan finish(const Parts& parts) const;
 
  private:
-  void add_table(const Parameter& parameter, Place place);
+  std::string users_text(const std::string& function) const;
+  void add_table(std::size_t position);
   void add_reduction(std::size_t position);
   void add_value(const Parameter& parameter, const std::optional<std::string>& constant);
 
@@ -79,15 +92,16 @@ class KernelWriter {
   std::string declared_;
   std::string names_;
   std::string passed_;
-  std::string relayed_;
-  std::string relayed_names_;
+  FunctionShape shape_;
+  std::string private_rows_;
+  std::string cleared_rows_;
   std::string declare_;
   std::string open_;
   std::string flush_;
   std::string close_;
 };
 
-/// Formats with `{name}` and `{type}` of the parameter, and `{more}`.
+/// Formats with the parameter's `{name}` on a device, its `{type}`, and `{more}`.
 std::string fill(std::string_view pattern, const Parameter& parameter, std::string_view more = {});
 
 }  // namespace scfree::detail

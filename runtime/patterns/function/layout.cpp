@@ -9,10 +9,10 @@ namespace {
 /// Two cache lines: processors fetch them in pairs.
 constexpr Index totals_alignment = 128;
 constexpr Index local_alignment = 16;
-/// What an item's registers may hold, of all reductions together and of each input row.
+/// What an item's registers may hold, of all reductions together and of each row.
 constexpr Index register_bytes = 128;
 
-bool sums_floats(const Parameter& parameter) {
+bool is_sum_of_floats(const Parameter& parameter) {
   return parameter.role == Role::reduction && parameter.operation->kind == OperationKind::sum &&
          parameter.type.name == "float";
 }
@@ -22,6 +22,7 @@ bool sums_floats(const Parameter& parameter) {
 TotalsLayout::TotalsLayout(std::span<const Parameter> parameters) {
   for (const Parameter& parameter : parameters) {
     offsets.push_back(bytes);
+    sums_floats |= is_sum_of_floats(parameter);
     if (parameter.role == Role::reduction) bytes += round_up(parameter.bytes(), totals_alignment);
   }
 }
@@ -43,8 +44,7 @@ std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index
   for (const std::size_t i : best_first) {
     const Parameter& parameter = parameters[i];
     const Index row_bytes = parameter.columns * static_cast<Index>(parameter.type.bytes);
-    if (parameter.role == Role::in && row_bytes > 0 && row_bytes <= register_bytes)
-      places[i] = Place::registers;
+    if (is_row(parameter.role) && row_bytes <= register_bytes) places[i] = Place::registers;
     if (parameter.role != Role::reduction && parameter.role != Role::table) continue;
 
     const Index bytes = round_up(parameter.bytes(), local_alignment);
@@ -62,7 +62,8 @@ std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index
   for (const std::size_t i : best_first) {
     const Parameter& parameter = parameters[i];
     const Index more_bytes = parameter.bytes() + local_alignment;
-    if (places[i] != Place::local || !sums_floats(parameter) || more_bytes > local_bytes) continue;
+    if (places[i] != Place::local || !is_sum_of_floats(parameter) || more_bytes > local_bytes)
+      continue;
     local_bytes -= more_bytes;
     places[i] = Place::fixed_point;
   }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "device/discovery.hpp"
 #include "patterns/function/parameters.hpp"
 
 namespace scfree::detail {
@@ -15,7 +16,7 @@ struct WorkspaceHeader {
   static constexpr std::uint32_t lock_timed_out = 0xffffffff;
 
   std::uint32_t fault;
-  std::uint32_t unused;
+  std::uint32_t has_large_sums;
   std::int64_t key;
   std::array<std::uint32_t, 60> locks;
 };
@@ -25,6 +26,13 @@ struct WorkspaceHeader {
 struct TotalsLayout {
   explicit TotalsLayout(std::span<const Parameter> parameters);
 
+  /// A device without f64 sums floats in pairs of floats, which have no more range than one. So it
+  /// has a second block, for the values that are so large that a sum of them could overflow.
+  Index device_bytes(const Capabilities& device) const {
+    return sums_floats && !device.f64 ? 2 * bytes : bytes;
+  }
+
+  bool sums_floats = false;
   std::vector<Index> offsets;  ///< By parameter; set for reductions.
   Index bytes = sizeof(WorkspaceHeader);
 };
@@ -36,7 +44,7 @@ enum class Place { registers = 1, local, global, fixed_point };
 Index local_totals(const Parameter& reduction, Place place);
 
 /// Places reductions and tables in `local_bytes` of local memory, by their accesses a byte, and
-/// short input rows in registers. The result is by parameter.
+/// short rows in registers. The result is by parameter.
 std::vector<Place> place_parameters(std::span<const Parameter> parameters, Index local_bytes);
 
 }  // namespace scfree::detail

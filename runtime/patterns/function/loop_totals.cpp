@@ -40,7 +40,7 @@ std::vector<Operand> LoopTotals::operands_of(int slot) {
 }
 
 cl_uint LoopTotals::pass_to(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) const {
-  kernel.setArg(position++, accelerator.memory.workspace(layout_.bytes));
+  kernel.setArg(position++, accelerator.memory.workspace(bytes_on(accelerator)));
   for (const Parameter& parameter : parameters_) {
     if (parameter.role == Role::value)
       kernel.setArg(position++, parameter.type.bytes, parameter.values);
@@ -51,13 +51,16 @@ cl_uint LoopTotals::pass_to(Accelerator& accelerator, cl::Kernel& kernel, cl_uin
 void LoopTotals::begin_on(Accelerator& accelerator) {
   const PartialTotals& totals =
       device_totals_.try_emplace(&accelerator, parameters_, layout_).first->second;
-  accelerator.device.queue().enqueueWriteBuffer(accelerator.memory.workspace(layout_.bytes),
-                                                CL_FALSE, 0, layout_.bytes, totals.data());
+  const cl::Buffer& workspace = accelerator.memory.workspace(bytes_on(accelerator));
+  // Every block starts alike.
+  for (Index offset = 0; offset < bytes_on(accelerator); offset += layout_.bytes)
+    accelerator.device.queue().enqueueWriteBuffer(workspace, CL_FALSE, offset, layout_.bytes,
+                                                  totals.data());
 }
 
 void LoopTotals::end_on(Accelerator& accelerator) {
   PartialTotals& totals = device_totals_.at(&accelerator);
-  const cl::Buffer& workspace = accelerator.memory.workspace(layout_.bytes);
+  const cl::Buffer& workspace = accelerator.memory.workspace(bytes_on(accelerator));
   accelerator.device.queue().enqueueReadBuffer(workspace, CL_TRUE, 0, layout_.bytes, totals.data());
   const WorkspaceHeader& header = totals.header();
   if (header.fault == WorkspaceHeader::lock_timed_out) {
@@ -67,6 +70,12 @@ void LoopTotals::end_on(Accelerator& accelerator) {
   }
   if (header.fault != 0) throw_key_out_of_range(list_->operand(header.fault - 1), header.key);
   if (!accelerator.device.capabilities().f64) totals.widen_float_pairs();
+  if (header.has_large_sums == 0) return;
+  PartialTotals large(parameters_, layout_);
+  accelerator.device.queue().enqueueReadBuffer(workspace, CL_TRUE, layout_.bytes, layout_.bytes,
+                                               large.data());
+  large.widen_float_pairs();
+  totals.add_large_sums(large);
 }
 
 std::vector<const PartialTotals*> LoopTotals::workers_totals() const {

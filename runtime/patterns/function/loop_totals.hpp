@@ -18,7 +18,9 @@ class LoopTotals {
   LoopTotals(const Machine& machine, const ParameterList& parameters);
 
   /// What they take of a device's workspace.
-  Index bytes() const { return layout_.bytes; }
+  Index bytes_on(const Accelerator& accelerator) const {
+    return layout_.device_bytes(accelerator.device.capabilities());
+  }
 
   /// The operands of a CPU slot, which hold its own totals. Called from that slot's thread.
   std::vector<Operand> operands_of(int slot);

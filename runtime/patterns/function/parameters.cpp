@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <iterator>
 #include <limits>
 
 #include "patterns/array_state.hpp"
@@ -33,6 +33,27 @@ bool overlap(const Parameter& a, const Parameter& b) {
 
 }  // namespace
 
+Parameter Parameter::of(const Source& source, std::string_view name, const Argument& argument) {
+  if (argument.misfit) {
+    throw InputError(
+        fmt::format("{}: the argument for \"{}\" is {}, which its type, {}, cannot hold",
+                    describe(source), name,
+                    std::abs(*argument.misfit) < 1e20L ? fmt::format("{:.0f}", *argument.misfit)
+                                                       : fmt::format("{:g}", *argument.misfit),
+                    argument.type.name));
+  }
+  // Only writable memory binds to an output or a reduction.
+  return {.name = name,
+          .role = argument.role,
+          .type = argument.type,
+          .values = const_cast<void*>(argument.values),
+          .operation = argument.operation,
+          .is_constant = detail::is_constant(source.parameters, name),
+          .keeps_name = source.kind == FunctionKind::block};
+}
+
+std::string Parameter::symbol() const { return keeps_name ? std::string(name) : device_name(name); }
+
 std::optional<std::string> Parameter::integer_text() const {
   constexpr std::array<std::string_view, 4> integers{"char", "short", "int", "long"};
   const std::string_view kind = type.name.substr(type.name.starts_with('u') ? 1 : 0);
@@ -43,10 +64,20 @@ std::optional<std::string> Parameter::integer_text() const {
   return fmt::format("({}){}UL", type.name, bits);
 }
 
+std::vector<std::string_view> type_names(std::span<const Parameter> parameters) {
+  std::vector<std::string_view> names;
+  for (const Parameter& parameter : parameters) {
+    names.push_back(parameter.type.name);
+    if (parameter.role == Role::reduction && parameter.operation->kind == OperationKind::user)
+      names.push_back(parameter.operation->name);
+  }
+  return names;
+}
+
 ParameterList::ParameterList(const Machine& machine, const Source& source,
                              std::span<const Argument> arguments, Index count,
                              std::span<const double> accesses)
-    : source_(&source), count_(count) {
+    : source_(&source), count_(count), arguments_(arguments) {
   if (count < 0 || count > unlimited) {
     throw InputError(fmt::format("{} cannot run on {} elements{}", describe(source), count,
                                  count == ReduceOptions{}.count ? "; is its count set?" : ""));
@@ -59,21 +90,21 @@ ParameterList::ParameterList(const Machine& machine, const Source& source,
                     describe(source)));
   for (std::size_t i = 0; i < names.size(); ++i) {
     const Argument& argument = arguments[i];
-    // Only writable memory binds to an output or a reduction.
-    Parameter parameter{.name = names[i],
-                        .role = argument.role,
-                        .type = argument.type,
-                        .rows = argument.value_count,
-                        .values = const_cast<void*>(argument.values),
-                        .operation = argument.operation,
-                        .accesses = accesses.empty() ? 1 : accesses[i],
-                        .is_constant = is_constant(source.parameters, names[i])};
-    if (argument.role == Role::in || argument.role == Role::out || argument.role == Role::table)
+    Parameter parameter = Parameter::of(source, names[i], argument);
+    parameter.rows = argument.value_count;
+    if (!accesses.empty()) parameter.accesses = accesses[i];
+    if (is_row(argument.role) || argument.role == Role::table)
       bind_array(parameter, argument, machine);
     if (machine.settings().reproducible && is_floating_sum(parameter)) make_exact(parameter);
     parameters_.push_back(parameter);
   }
   check_overlaps();
+}
+
+ParameterList::~ParameterList() {
+  for (const Argument& argument : arguments_) {
+    if (argument.array != nullptr) argument.array->end_loop(is_output(argument.role));
+  }
 }
 
 void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
@@ -82,12 +113,13 @@ void ParameterList::bind_array(Parameter& parameter, const Argument& argument,
   if (argument.array != nullptr) {
     parameter.array = &argument.array->data();
     if (&argument.array->machine() != &machine) refuse(parameter, "is an array of another runtime");
+    argument.array->begin_loop();
     parameter.rows = argument.array->rows();
     parameter.columns = argument.array->columns();
     parameter.values = parameter.array->host().values;
     parameter.spread = argument.array->is_spread();
     if (parameter.spread && !by_element) refuse(parameter, "is spread, but a table must be whole");
-    if (parameter.role == Role::out && argument.array->has_reader())
+    if (is_output(parameter.role) && argument.array->has_reader())
       refuse(parameter, "has a reader, and so cannot be an output");
   } else {
     if (by_element && argument.value_count != count_) {
@@ -121,15 +153,15 @@ void ParameterList::make_exact(Parameter& parameter) const {
                                 parameter.rows, most_bytes / parameter.operation->total.bytes));
 }
 
-/// A task may be run again, so nothing is updated in place.
+/// Workers read their inputs at different times, so only an `InOut` is updated in place.
 void ParameterList::check_overlaps() const {
   for (const Parameter& written : parameters_) {
-    if (written.role != Role::out) continue;
+    if (!is_output(written.role)) continue;
     for (const Parameter& other : parameters_) {
       if (&other == &written || !overlap(written, other)) continue;
-      refuse(written,
-             fmt::format("is an output that shares memory with \"{}\"; give it an array of its own",
-                         other.name));
+      refuse(written, fmt::format("is an output that shares memory with \"{}\"; give it an array "
+                                  "of its own, or make the two one InOut",
+                                  other.name));
     }
   }
 }
@@ -143,19 +175,6 @@ Operand ParameterList::operand(std::size_t position) const {
           source_,
           static_cast<int>(position),
           parameter.is_exact() ? static_cast<int>(parameter.type.bytes) : 0};
-}
-
-std::string ParameterList::key() const {
-  std::string key;
-  for (const Parameter& parameter : parameters_) {
-    const bool by_element = parameter.role == Role::in || parameter.role == Role::out;
-    fmt::format_to(std::back_inserter(key), ",{} {} {} {} {} {} {}",
-                   static_cast<int>(parameter.role), parameter.type.name,
-                   by_element ? 0 : parameter.rows, parameter.columns,
-                   static_cast<const void*>(parameter.operation), parameter.accesses,
-                   parameter.is_constant ? parameter.integer_text().value_or("") : "");
-  }
-  return key;
 }
 
 void ParameterList::refuse(const Parameter& parameter, const std::string& problem) const {

@@ -25,7 +25,13 @@ struct Parameter {
   const Operation* operation = nullptr;
   double accesses = 1;       ///< By an element.
   bool is_constant = false;  ///< Declared as `Constant<int>`.
+  bool keeps_name = false;   ///< On a device, as a block function's parameters do.
 
+  /// Throws `InputError` for a plain value that its type cannot hold.
+  static Parameter of(const Source& source, std::string_view name, const Argument& argument);
+
+  /// Its name on a device.
+  std::string symbol() const;
   bool is_field() const { return role == Role::field || role == Role::constant_field; }
   bool is_exact() const {
     return operation != nullptr && operation->kind == OperationKind::exact_sum;
@@ -38,6 +44,9 @@ struct Parameter {
   }
 };
 
+/// The structs and operations that a kernel names on behalf of `parameters`.
+std::vector<std::string_view> type_names(std::span<const Parameter> parameters);
+
 /// A loop's arguments, checked against its function. Memory of the caller's becomes an array that
 /// lasts as long as this list.
 class ParameterList {
@@ -45,12 +54,13 @@ class ParameterList {
   /// Throws `InputError`, naming the parameter.
   ParameterList(const Machine& machine, const Source& source, std::span<const Argument> arguments,
                 Index count, std::span<const double> accesses = {});
+  ParameterList(const ParameterList&) = delete;
+  ParameterList& operator=(const ParameterList&) = delete;
+  ~ParameterList();
 
   const std::vector<Parameter>& all() const { return parameters_; }
   /// The argument at `position` as a CPU slot sees it, but for a reduction's totals.
   Operand operand(std::size_t position) const;
-  /// What a kernel's source depends on of them.
-  std::string key() const;
   [[noreturn]] void refuse(const Parameter& parameter, const std::string& problem) const;
 
  private:
@@ -60,6 +70,7 @@ class ParameterList {
 
   const Source* source_;
   Index count_;
+  std::span<const Argument> arguments_;
   std::vector<Parameter> parameters_;
   std::deque<ArrayData> views_;
 };

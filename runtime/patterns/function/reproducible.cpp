@@ -22,10 +22,6 @@ bool has_floats(std::string_view text) {
   return mentions(text, "float") || mentions(text, "double");
 }
 
-bool calls(std::string_view text, std::string_view function) {
-  return rewrite_calls(text, function, [](std::size_t /*arguments*/) { return ""; }) != text;
-}
-
 }  // namespace
 
 std::optional<std::string> why_irreproducible(const Source& source,

@@ -45,6 +45,16 @@ void PartialTotals::widen_float_pairs() {
   }
 }
 
+void PartialTotals::add_large_sums(const PartialTotals& large) {
+  constexpr double scale = 0x1p64;  // SCFREE_LARGE_VALUE in cl_kernels/workspace.cl.
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    if (!is_floating_sum(parameters_[i])) continue;
+    auto* totals = reinterpret_cast<double*>(totals_of(i));
+    const auto* more = reinterpret_cast<const double*>(large.totals_of(i));
+    for (Index key = 0; key < parameters_[i].rows; ++key) totals[key] += scale * more[key];
+  }
+}
+
 void merge_totals(const Parameter& reduction, std::size_t position,
                   std::span<const PartialTotals* const> partials, std::byte* totals, int threads) {
   const Index parts =

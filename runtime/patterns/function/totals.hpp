@@ -23,6 +23,8 @@ class PartialTotals {
 
   /// Turns floating sums from the float pairs of a device without f64 into doubles.
   void widen_float_pairs();
+  /// Adds to those the sums of the device's second block, once that is widened too.
+  void add_large_sums(const PartialTotals& large);
 
  private:
   struct Free {

@@ -3,29 +3,17 @@
 #include <fmt/format.h>
 
 #include <cstring>
-#include <initializer_list>
+#include <optional>
 #include <utility>
 
 #include <scfree/detail/exact_sum.hpp>
 
 #include "cl_kernels.hpp"
+#include "patterns/function/failed_check.hpp"
 #include "patterns/function/totals.hpp"
 
 namespace scfree::detail {
 namespace {
-
-using Definition = std::pair<std::string_view, std::string>;
-
-/// `text`, with `definitions` in force only within it.
-std::string with_definitions(std::initializer_list<Definition> definitions, std::string_view text) {
-  std::string before;
-  std::string after;
-  for (const auto& [macro, meaning] : definitions) {
-    before += fmt::format("#define {} {}\n", macro, meaning);
-    after += fmt::format("#undef {}\n", macro.substr(0, macro.find('(')));
-  }
-  return before.append(text).append(after);
-}
 
 bool uses_float_pairs(const Parameter& object, const Capabilities& device) {
   return is_floating_sum(object) && !device.f64;
@@ -92,10 +80,44 @@ std::string plain_totals_source(const Parameter& object, Place place, const Capa
                   atomic_combine_in("global", "0"), cl_kernels::totals));
 }
 
+/// What may be emitted to `object`, if that is an integer narrower than a `long`.
+std::optional<Range> emitted_bounds(const Parameter& object) {
+  const DeviceType type = object.type;
+  if (object.operation->kind == OperationKind::user || type.name == "float" ||
+      type.bytes > sizeof(int))
+    return std::nullopt;
+  const Index values = Index{1} << 8 * type.bytes;
+  return type.name.starts_with('u') ? Range{0, values} : Range{-values / 2, values / 2};
+}
+
+std::string emit_source(const Parameter& object, std::size_t position) {
+  const std::optional<Range> bounds = emitted_bounds(object);
+  return with_definitions(
+      {{"FITS(value)", fmt::format("(value >= {}L && value < {}L)", bounds.value_or(Range{}).begin,
+                                   bounds.value_or(Range{}).end)},
+       {"CHECKS_VALUE", bounds ? "1" : "0"},
+       {"VALUE_CHECK", std::to_string(check_code(position, Check::emitted_value))}},
+      cl_kernels::emit);
+}
+
 }  // namespace
 
+std::string with_definitions(std::initializer_list<Definition> definitions, std::string_view text) {
+  std::string before;
+  std::string after;
+  for (const auto& [macro, meaning] : definitions) {
+    before += fmt::format("#define {} {}\n", macro, meaning);
+    after += fmt::format("#undef {}\n", macro.substr(0, macro.find('(')));
+  }
+  return before.append(text).append(after);
+}
+
+Definition own_names(const Parameter& parameter) {
+  return {"OWN(scfree_name)", fmt::format("scfree_##scfree_name##_{}", parameter.symbol())};
+}
+
 std::string total_type(const Parameter& object, const Capabilities& device) {
-  if (object.is_exact()) return fmt::format("scfree_Exact_{}", object.name);
+  if (object.is_exact()) return fmt::format("scfree_Exact_{}", object.symbol());
   return std::string(uses_float_pairs(object, device) ? "float2" : object.operation->total.name);
 }
 
@@ -108,15 +130,17 @@ std::string elementary_source(const Capabilities& device) {
 }
 
 std::string totals_source(const Parameter& object, std::size_t position, Place place,
-                          Index workspace_offset, const Capabilities& device) {
-  return with_definitions(
-      {{"OWN(scfree_name)", fmt::format("scfree_##scfree_name##_{}", object.name)},
-       {"VALUE", std::string(object.type.name)},
-       {"KEYS", std::to_string(object.rows)},
-       {"PLACE", std::to_string(static_cast<int>(place))},
-       {"POSITION", std::to_string(position)},
-       {"WORKSPACE_OFFSET", std::to_string(workspace_offset)}},
-      object.is_exact() ? exact_totals_source(object) : plain_totals_source(object, place, device));
+                          const TotalsLayout& layout, const Capabilities& device) {
+  return with_definitions({own_names(object),
+                           {"VALUE", std::string(object.type.name)},
+                           {"KEYS", std::to_string(object.rows)},
+                           {"PLACE", std::to_string(static_cast<int>(place))},
+                           {"POSITION", std::to_string(position)},
+                           {"WORKSPACE_OFFSET", std::to_string(layout.offsets[position])},
+                           {"LARGE_SUMS_OFFSET", std::to_string(layout.bytes)}},
+                          (object.is_exact() ? exact_totals_source(object)
+                                             : plain_totals_source(object, place, device)) +
+                              emit_source(object, position));
 }
 
 }  // namespace scfree::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "patterns/function/kernel_id.hpp"
 #include "patterns/function/kernel_writer.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
@@ -23,15 +24,16 @@ MeshJob::MeshJob(MeshState& mesh, const MeshLoop& loop)
       loop_(&loop),
       parameters_(mesh.machine(), *loop.source, loop.arguments, mesh.count(loop.over)),
       totals_(mesh.machine(), parameters_),
-      arrays_(loop.arguments.size()),
-      key_(fmt::format("{} {}{}", fmt::ptr(loop.cpu_task), loop.real.name, parameters_.key())) {
+      arrays_(loop.arguments.size()) {
   for (std::size_t position = 0; position < arrays_.size(); ++position) bind(position);
   if (over_edges() && !mesh.connected())
     throw InputError(fmt::format("{} runs on particles that have no edges yet; call connect first",
                                  describe(*loop.source)));
   if (names_element(*loop.source)) numbers_ = &mesh.numbers(loop.over);
-  if (over_edges())
-    key_ += fmt::format(" {} {} {}", lists().arity, lists().per_seat, mesh.has_hubs());
+  Hash hash = hash_kernel(*loop.source, loop.real, parameters()).add("mesh", loop.over);
+  for (const MeshValues* array : arrays_) hash.add(array != nullptr ? array->columns() : 0);
+  if (over_edges()) hash.add(lists().arity, lists().per_seat, mesh.has_hubs());
+  key_ = kernel_id(hash);
 }
 
 void MeshJob::bind(std::size_t position) {
@@ -53,7 +55,6 @@ void MeshJob::bind(std::size_t position) {
     }
   }
   arrays_[position] = array;
-  key_ += fmt::format(" {}", array->columns());
 }
 
 std::vector<MeshValues*> MeshJob::read_at_ends() const {
@@ -103,8 +104,6 @@ std::vector<RowUse> MeshJob::uses(std::size_t part, bool with_ghosts) const {
   return uses;
 }
 
-std::string MeshJob::subject() const { return describe(*loop_->source); }
-
 std::optional<std::string> MeshJob::obstacle(const Accelerator& accelerator) const {
   return obstacle_for(*loop_->source, parameters(), accelerator, true);
 }
@@ -129,14 +128,6 @@ KernelPlan MeshJob::plan(const Capabilities& capabilities, int group_size) const
   const bool chosen = mesh_->machine().settings().group_size.has_value();
   return plan_mesh_kernel(*this, capabilities,
                           chosen ? group_size : best_group_size(capabilities, group_size));
-}
-
-void throw_index_out_of_range(const Operand& array, const char* what, int index, int count) {
-  throw InputError(fmt::format(
-      "{} uses {} {} of \"{}\", which has {}, from 0; the types Mesh<Arity> and Nodes<T, Columns> "
-      "set the ends and the columns",
-      describe(*array.function), what, index,
-      parameter_names(array.function->parameters).at(array.position), count));
 }
 
 }  // namespace scfree::detail

@@ -18,7 +18,7 @@ class MeshJob final : public Routine {
   MeshState& mesh() const { return *mesh_; }
   const MeshLoop& loop() const { return *loop_; }
   bool over_edges() const { return loop_->over == Location::edges; }
-  std::span<const Parameter> parameters() const { return parameters_.all(); }
+  std::span<const Parameter> parameters() const override { return parameters_.all(); }
   /// The mesh's array for the parameter at `position`, or null.
   MeshValues* array(std::size_t position) const { return arrays_[position]; }
   /// Those that edges read at their ends.
@@ -36,9 +36,8 @@ class MeshJob final : public Routine {
   std::size_t table_count() const;
 
   const std::string& key() const override { return key_; }
-  std::string_view name() const override { return loop_->source->name; }
-  std::string subject() const override;
-  bool changes_in_place() const override { return true; }
+  const Source& source() const override { return *loop_->source; }
+  const History* recovery() const override { return &mesh_->machine().history(); }
   bool has_cpu_code() const override { return true; }
   bool has_device_code() const override { return true; }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "patterns/function/kernel_id.hpp"
 #include "patterns/history/logged_loop.hpp"
 #include "patterns/irregular/shift.hpp"
 
@@ -11,8 +12,9 @@ namespace {
 
 /// Equal on ranks that run the same loop.
 Index purpose_of(const MeshState& mesh, const MeshLoop& loop) {
-  const auto name = static_cast<Index>(std::hash<std::string_view>{}(loop.source->name));
-  Index purpose = detail::purpose_of({name, mesh.count(Location::nodes), mesh.count(loop.over)});
+  const auto function = static_cast<Index>(hash_function(*loop.source, loop.real).value());
+  Index purpose =
+      detail::purpose_of({function, mesh.count(Location::nodes), mesh.count(loop.over)});
   for (const Argument& argument : loop.arguments)
     purpose = detail::purpose_of(
         {purpose, static_cast<Index>(argument.type.bytes), argument.value_count});
@@ -44,7 +46,8 @@ void MeshPass::run() {
   const std::vector<Recruit> recruits = recruiter.recruit(0);
   mesh_->prepare(
       recruits, !recruiter.hopeful(),
-      {[&](std::size_t part) { return job_->uses(part, true); }, job_->totals().bytes()});
+      {[&](std::size_t part) { return job_->uses(part, true); },
+       [&](const Accelerator& accelerator) { return job_->totals().bytes_on(accelerator); }});
 
   const double start = now();
   GhostExchange exchange(*mesh_, job_->read_at_ends());

@@ -45,13 +45,13 @@ void ArrayText::add(std::size_t position) {
     // A row that is aligned to its size is read by wide loads.
     const Index alignment = std::min<Index>(array.row_bytes() & -array.row_bytes(), 16);
     return fmt::format(fmt::runtime(pattern), fmt::arg("id", position),
-                       fmt::arg("name", parameter.name), fmt::arg("type", parameter.type.name),
-                       fmt::arg("columns", array.columns()), fmt::arg("alignment", alignment),
+                       fmt::arg("type", parameter.type.name), fmt::arg("columns", array.columns()),
+                       fmt::arg("alignment", alignment),
                        fmt::arg("const", changes_rows(role) ? "" : "const "));
   };
   ++count_;
   types_ += format(
-      "#define scfree_columns_{name} {columns}\ntypedef {type} scfree_Columns_{id}[{columns}];\n"
+      "typedef {type} scfree_Columns_{id}[{columns}];\n"
       "typedef struct __attribute__((aligned({alignment}))) {{ {type} values[{columns}]; }} "
       "scfree_Row_{id};\n");
   parameters_ += format(array.location() == Location::nodes
@@ -60,10 +60,12 @@ void ArrayText::add(std::size_t position) {
 
   const std::string entry = format(" DO({id}, {type}, {columns})");
   const bool by_end = role == Role::ends || role == Role::add;
+  const int arity = by_end ? job_->mesh().parts().front().lists->arity : 0;
+  writer_->shape_rows(position, {array.columns(), arity});
   std::string argument = format("scfree_private_{id}[visit]");
   if (role == Role::ends) {
     ends_ += entry;
-    visit_bytes_ += array.row_bytes() * (job_->mesh().parts().front().lists->arity - 1);
+    visit_bytes_ += array.row_bytes() * (arity - 1);
   } else if (role == Role::add || role == Role::into) {
     sums_ += entry;
     argument = format(by_end ? "scfree_private_{id}" : "scfree_private_{id}[SCFREE_ARITY - 1]");
@@ -75,7 +77,7 @@ void ArrayText::add(std::size_t position) {
   }
   writer_->pass(
       format(by_end ? "{const}__private scfree_Columns_{id}*" : "{const}__private {type}*"),
-      parameter, argument);
+      parameter.symbol(), argument);
 }
 
 std::string ArrayText::definitions() const {
@@ -121,11 +123,7 @@ KernelPlan plan_mesh_kernel(const MeshJob& job, const Capabilities& device, int 
       .group_size = group_size,
       .library = library,
       .function =
-          fmt::format("{}SCFREE_INLINE void scfree_function(const long element, const bool "
-                      "scfree_counts{}) {}\n"
-                      "#define SCFREE_CALL(number, counts) scfree_function(number, counts{})\n",
-                      line_directive(source.file, source.line), writer.declared(), source.text,
-                      writer.passed()),
+          writer.function("const long element, const bool scfree_counts", job.loop().real.name),
       .skeleton = std::string(job.over_edges() ? cl_kernels::edge_loop : cl_kernels::node_loop),
   });
   const std::size_t pointers = arrays.count() + (job.numbers() != nullptr ? 1 : 0) +

@@ -18,7 +18,7 @@ namespace scfree::detail {
 /// What a loop needs on a device at once.
 struct Demand {
   std::function<std::vector<RowUse>(std::size_t part)> uses;
-  Index workspace_bytes = 0;
+  std::function<Index(const Accelerator&)> workspace_bytes;
 };
 
 /// A rank's share of a mesh: its parts, who runs each, and the arrays on them.

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <string>
 
+#include "device/hash.hpp"
 #include "patterns/irregular/mesh_state.hpp"
 
 namespace scfree::detail {
@@ -140,7 +141,7 @@ void MeshValues::assign(const void* values, Index value_count) {
   Ranks& ranks = mesh_->machine().ranks();
   const std::string_view bytes(static_cast<const char*>(values),
                                ranks.size() > 1 ? value_count * value_bytes_ : 0);
-  const auto digest = static_cast<Index>(std::hash<std::string_view>{}(bytes));
+  const auto digest = static_cast<Index>(Hash(bytes).value());
   ranks.together(assign_own, purpose_of({count, row_bytes(), 0, digest}));
 }
 

@@ -78,7 +78,8 @@ bool PlannedMesh::split_oversized(const Demand& demand) {
   for (std::size_t part = 0; part < parts_.size(); ++part) {
     Accelerator* accelerator = parts_[part].accelerator;
     if (accelerator == nullptr || cuts_[part].range.size() <= 1) continue;
-    const double times = excess(*accelerator, demand.uses(part), demand.workspace_bytes);
+    const double times =
+        excess(*accelerator, demand.uses(part), demand.workspace_bytes(*accelerator));
     const Index count = part_count(*accelerator);
     if (times <= 1 || count >= most_parts) continue;
     const auto wanted = static_cast<Index>(std::ceil(static_cast<double>(count) * times * margin));

@@ -118,7 +118,7 @@ void CpuShift::run(int slot, Range task) {
 DeviceShift::DeviceShift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived,
                          const Recruit& recruit, bool master_spins)
     : Shift(job, std::move(parts), ghosts_arrived, recruit.accelerator->tally),
-      GroupWorker(*recruit.accelerator, *recruit.kernel,
+      GroupWorker(*recruit.accelerator, *recruit.kernel, job.source(),
                   most_slots(job.mesh().machine(), *recruit.accelerator), master_spins),
       speed_(&job.mesh().speeds(job.key()).devices[accelerator_].speed) {
   accelerator_->tally.loop = label();
@@ -142,7 +142,7 @@ void DeviceShift::begin(const Stage& stage, Master& master) {
   const std::vector<RowUse> uses = job().uses(stage.part, stage.needs_ghosts);
   const std::size_t tables = job().table_count();
   for (const RowUse& table : std::span(uses).first(tables)) table.array->fetch(table.read);
-  guarded([&] { accelerator_->memory.workspace(job().totals().bytes()); });
+  guarded([&] { accelerator_->memory.workspace(job().totals().bytes_on(*accelerator_)); });
   const Lease& lease = lease_.emplace(*accelerator_, uses);
   if (accelerator_->device.path() == Path::fused && lease.copies()) {
     mesh.machine().journal().note(fmt::format(

@@ -4,19 +4,21 @@
 #include <vector>
 
 #include "patterns/array_state.hpp"
+#include "patterns/function/kernel_id.hpp"
 #include "patterns/history/logged_loop.hpp"
 #include "patterns/pass.hpp"
 #include "patterns/reduction/reduction_job.hpp"
+#include "patterns/reduction/row_backup.hpp"
 
 namespace scfree::detail {
 namespace {
 
 /// Equal on ranks that run the same function, with totals and outputs of the same sizes.
 Index purpose_of(const ReductionLoop& loop) {
-  const auto name = static_cast<Index>(std::hash<std::string_view>{}(loop.source->name));
-  Index purpose = detail::purpose_of({name, loop.own_rows ? -1 : loop.count});
+  const auto function = static_cast<Index>(hash_function(*loop.source, loop.real).value());
+  Index purpose = detail::purpose_of({function, loop.own_rows ? -1 : loop.count});
   for (const Argument& argument : loop.arguments) {
-    const bool is_shared_output = argument.role == Role::out && !loop.own_rows;
+    const bool is_shared_output = is_output(argument.role) && !loop.own_rows;
     if (argument.role != Role::reduction && !is_shared_output) continue;
     const ArrayState* array = argument.array;
     purpose = detail::purpose_of({purpose, static_cast<Index>(argument.type.bytes),
@@ -32,37 +34,50 @@ bool is_repeatable(const Machine& machine, const ReductionLoop& loop) {
   return loop.block == nullptr &&
          std::ranges::all_of(loop.arguments, [&](const Argument& argument) {
            const ArrayState* array = argument.array;
-           if (argument.role != Role::out) return argument.role != Role::in || array != nullptr;
+           if (argument.role == Role::in) return array != nullptr && !array->is_unguarded();
+           if (!is_output(argument.role)) return true;
            return array != nullptr && !array->borrows() &&
                   (array->is_spread() || machine.ranks().size() == 1);
          });
 }
 
-std::vector<KeptUse> arrays_of(const ReductionLoop& loop, Role role) {
+std::vector<KeptUse> arrays_of(const ReductionLoop& loop, Role role, Change change) {
   std::vector<KeptUse> uses;
   for (const Argument& argument : loop.arguments) {
     if (argument.role == role && argument.array != nullptr)
-      uses.push_back({argument.array, role == Role::out ? Change::whole : Change::none});
+      uses.push_back({argument.array, change});
   }
   return uses;
 }
 
-/// Outputs may stay on devices only if the log can compute them again.
-void run_own_part(Machine& machine, const ReductionLoop& loop, ReductionJob& job) {
+/// Outputs may stay on devices only if the log can compute them again. If it cannot, what the loop
+/// updates goes into `backup`, which lasts for all attempts.
+void run_own_part(Machine& machine, const ReductionLoop& loop, ReductionJob& job,
+                  std::optional<RowBackup>& backup) {
   History& history = machine.array_history();
-  std::vector<KeptUse> uses = arrays_of(loop, Role::out);
+  std::vector<KeptUse> uses = arrays_of(loop, Role::out, Change::whole);
+  std::ranges::copy(arrays_of(loop, Role::in_out, Change::part), std::back_inserter(uses));
   const bool repeatable = is_repeatable(machine, loop);
-  if (!repeatable && history.involves_any(uses)) history.take_checkpoint();
-  history.save(uses);
+  if (repeatable) {
+    history.save(uses);
+  } else if (history.involves_any(uses)) {
+    history.take_checkpoint();
+  }
+  if (backup) {
+    backup->restore(job);
+  } else if (!repeatable && job.recovery() != nullptr && history.is_recording()) {
+    const CheckpointTimer timer(machine, "save");
+    backup.emplace(machine, job);
+  }
   for (const Argument& argument : loop.arguments) {
-    if (argument.role == Role::out && argument.array != nullptr) argument.array->outdate_copy();
+    if (is_output(argument.role) && argument.array != nullptr) argument.array->outdate_copy();
   }
 
   run_pass(machine, job);
   if (machine.ranks().size() > 1) job.gather();
 
   const bool is_stale = std::ranges::any_of(job.arrays(), [](const ArrayUse& use) {
-    return use.access == Access::write && use.array->is_stale();
+    return writes(use.access) && use.array->is_stale();
   });
   if (!machine.settings().survives_faults() || !(is_stale || history.involves_any(uses))) return;
   if (!repeatable) {
@@ -70,7 +85,7 @@ void run_own_part(Machine& machine, const ReductionLoop& loop, ReductionJob& job
     for (const KeptUse& output : uses) output.kept->fetch_all();
     return;
   }
-  std::ranges::copy(arrays_of(loop, Role::in), std::back_inserter(uses));
+  std::ranges::copy(arrays_of(loop, Role::in, Change::none), std::back_inserter(uses));
   history.log(uses, entry_for(loop, [&machine](const ReductionLoop& again) {
                 ReductionJob repeated(machine, again);
                 run_pass(machine, repeated);
@@ -84,12 +99,13 @@ void run(Runtime& runtime, const ReductionLoop& loop) {
   const Machine::LoopTurn turn(machine);
   Ranks& ranks = machine.ranks();
   std::optional<ReductionJob> job;
+  std::optional<RowBackup> backup;
   double done = 0;
   // Even a loop that is refused, or empty, must meet the other ranks' or they get out of step.
   ranks.together(
       [&] {
         machine.array_history().run(
-            [&] { run_own_part(machine, loop, job.emplace(machine, loop)); });
+            [&] { run_own_part(machine, loop, job.emplace(machine, loop), backup); });
         done = now();
       },
       ranks.size() > 1 ? purpose_of(loop) : 0);

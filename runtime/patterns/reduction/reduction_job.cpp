@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "patterns/function/block.hpp"
+#include "patterns/function/kernel_id.hpp"
 #include "patterns/function/kernel_writer.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
@@ -13,23 +14,20 @@
 namespace scfree::detail {
 namespace {
 
-/// Everything that the kernel's source depends on.
-std::string key_of(const ReductionLoop& loop, const ParameterList& parameters) {
-  const BlockShape shape = loop.block != nullptr ? *loop.block : BlockShape{};
-  // A module that is loaded again may have other text at the same address.
-  const std::size_t text =
-      std::hash<std::string_view>{}(loop.block != nullptr ? "" : loop.source->text);
-  return fmt::format("{} {} {} {}{}", loop.identity, text, loop.real.name, detail::key_of(shape),
-                     parameters.key());
+Access access_of(Role role) {
+  if (role == Role::in_out) return Access::update;
+  return role == Role::in ? Access::read : role == Role::out ? Access::write : Access::read_all;
 }
 
-Access access_of(Role role) {
-  return role == Role::in ? Access::read : role == Role::out ? Access::write : Access::read_all;
+/// Lanes clear their own rows, and a block function may promise to need no zeros.
+bool expects_zeros(const ReductionLoop& loop) {
+  return loop.block != nullptr ? !loop.block->overwrites_outputs
+                               : loop.source->kind == FunctionKind::plain;
 }
 
 }  // namespace
 
-ReductionJob::ReductionJob(const Machine& machine, const ReductionLoop& loop)
+ReductionJob::ReductionJob(Machine& machine, const ReductionLoop& loop)
     : loop_(&loop),
       parameters_(machine, *loop.source, loop.arguments, loop.count, loop.accesses),
       part_(loop.own_rows ? Range{0, loop.count} : machine.own_part(loop.count)),
@@ -37,23 +35,29 @@ ReductionJob::ReductionJob(const Machine& machine, const ReductionLoop& loop)
                  ? std::max<Index>(1, loop.block->reproducible_grain)
                  : 1),
       totals_(machine, parameters_),
-      key_(key_of(loop, parameters_)),
+      key_(kernel_id(
+          hash_kernel(*loop.source, loop.real, parameters_.all(), loop.block).add("reduction"))),
       register_bytes_(machine.settings().register_bytes()),
       cpu_slots_(machine.cpu_slots() + 1) {
   if (!has_cpu_code() && !has_device_code())
     throw InputError(fmt::format("{} has neither CPU nor OpenCL code", subject()));
   if (loop.block != nullptr) check_shape(*loop.source, *loop.block);
-  for (const Parameter& parameter : parameters()) {
+  Index cached_row_bytes = 0;  // Of the rows that must stay in a slot's cache between two uses.
+  for (std::size_t i = 0; i < parameters().size(); ++i) {
+    const Parameter& parameter = parameters()[i];
     if (parameter.array == nullptr) continue;
     if (parameter.spread && loop.own_rows)
       parameters_.refuse(parameter, "is spread, but each rank has rows of its own");
     arrays_.push_back({parameter.array, access_of(parameter.role)});
+    if (parameter.role == Role::in_out) recovery_ = &machine.array_history();
     const HostRows& host = parameter.array->host();
-    if (host.store != nullptr) stored_row_bytes_ += host.row_bytes;
+    const bool is_cleared =
+        parameter.role == Role::out && host.row_bytes > 0 && expects_zeros(loop);
+    if (is_cleared) cleared_.push_back(i);
+    if (is_cleared || host.store != nullptr) cached_row_bytes += host.row_bytes;
   }
+  if (cached_row_bytes > 0) cpu_step_ = round_up(RowBuffer::capacity(cached_row_bytes), grain_);
 }
-
-std::string ReductionJob::subject() const { return describe(*loop_->source); }
 
 /// One set of lanes, once the loop is long enough for every slot to have some.
 Index ReductionJob::full_cpu_task() const {
@@ -71,15 +75,23 @@ ReductionJob::CpuSlot ReductionJob::make_cpu_slot(int number) {
   return slot;
 }
 
+void ReductionJob::clear_outputs(std::span<const Operand> operands, Range rows) const {
+  for (const std::size_t position : cleared_) {
+    const Index row_bytes = parameters()[position].array->host().row_bytes;
+    std::fill_n(static_cast<std::byte*>(operands[position].values) + rows.begin * row_bytes,
+                rows.size() * row_bytes, std::byte{});
+  }
+}
+
 void ReductionJob::run_on_cpu(int slot, Range task) {
   std::unique_ptr<CpuSlot>& own = cpu_slots_[slot];
   if (!own) own = std::make_unique<CpuSlot>(make_cpu_slot(slot));
-  const Index step =
-      own->buffers.empty() ? task.size() : round_up(RowBuffer::capacity(stored_row_bytes_), grain_);
+  const Index step = std::min(cpu_step_, task.size());
   for (Index begin = task.begin; begin < task.end; begin += step) {
     const Range rows{begin, std::min(begin + step, task.end)};
     for (auto& [position, buffer] : own->buffers)
       own->operands[position].values = buffer.open(rows);
+    clear_outputs(own->operands, rows);
     loop_->cpu_task(loop_->function, rows, own->operands.data(), register_bytes_);
     for (auto& [position, buffer] : own->buffers) buffer.close();
   }
@@ -108,7 +120,7 @@ void ReductionJob::begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uin
 
 void ReductionJob::gather() {
   for (const Parameter& parameter : parameters()) {
-    if (parameter.role == Role::out && !parameter.spread) parameter.array->fetch(part_);
+    if (is_output(parameter.role) && !parameter.spread) parameter.array->fetch(part_);
   }
   totals_.gather();
 }
@@ -116,7 +128,7 @@ void ReductionJob::gather() {
 Index ReductionJob::exchange(const Machine& machine) {
   Index bytes = totals_.exchange(machine.ranks());
   for (const Parameter& parameter : parameters()) {
-    if (parameter.role != Role::out || parameter.spread || loop_->own_rows) continue;
+    if (!is_output(parameter.role) || parameter.spread || loop_->own_rows) continue;
     machine.exchange_rows(count(), {0, count()},
                           std::span(parameter.array->host().values, parameter.bytes()));
     bytes += parameter.bytes();

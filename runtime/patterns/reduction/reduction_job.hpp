@@ -16,7 +16,7 @@ namespace scfree::detail {
 /// One generalized reduction.
 class ReductionJob final : public Job {
  public:
-  ReductionJob(const Machine& machine, const ReductionLoop& loop);
+  ReductionJob(Machine& machine, const ReductionLoop& loop);
 
   /// In a cluster, after the pass: gets this rank's results ready to send.
   void gather();
@@ -26,8 +26,9 @@ class ReductionJob final : public Job {
   void deliver() { totals_.deliver(); }
 
   const std::string& key() const override { return key_; }
-  std::string_view name() const override { return loop_->source->name; }
-  std::string subject() const override;
+  const Source& source() const override { return *loop_->source; }
+  std::span<const Parameter> parameters() const override { return parameters_.all(); }
+  const History* recovery() const override { return recovery_; }
   Index count() const override { return loop_->count; }
   Range part() const override { return part_; }
   Index grain() const override { return grain_; }
@@ -41,7 +42,9 @@ class ReductionJob final : public Job {
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
   std::optional<std::string> irreproducibility() const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
-  Index workspace_bytes() const override { return totals_.bytes(); }
+  Index workspace_bytes(const Accelerator& accelerator) const override {
+    return totals_.bytes_on(accelerator);
+  }
   void begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) override;
   void end_on(Accelerator& accelerator) override { totals_.end_on(accelerator); }
 
@@ -51,8 +54,8 @@ class ReductionJob final : public Job {
     std::map<std::size_t, RowBuffer> buffers;  // By position, for the arrays that are in stores.
   };
 
-  std::span<const Parameter> parameters() const { return parameters_.all(); }
   CpuSlot make_cpu_slot(int number);
+  void clear_outputs(std::span<const Operand> operands, Range rows) const;
 
   const ReductionLoop* loop_;
   ParameterList parameters_;
@@ -60,7 +63,9 @@ class ReductionJob final : public Job {
   Index grain_;
   LoopTotals totals_;
   std::vector<ArrayUse> arrays_;
-  Index stored_row_bytes_ = 0;
+  const History* recovery_ = nullptr;
+  std::vector<std::size_t> cleared_;  // The outputs that the CPU code expects zeros in.
+  Index cpu_step_ = unlimited;        // The most rows for one call of it.
   std::string key_;
   std::size_t register_bytes_;
   std::vector<std::unique_ptr<CpuSlot>> cpu_slots_;  // Each made by its own thread, at first use.

@@ -30,11 +30,11 @@ Index room_for_layers(const Stencil& stencil, const Accelerator& accelerator,
 DeviceSlab::DeviceSlab(const PassContext& pass, Range layers, const StencilDevice& device,
                        LoopTotals& totals, bool master_spins)
     : Slab(pass, layers, device.recruit.accelerator->tally),
-      GroupWorker(*device.recruit.accelerator, *device.recruit.kernel,
+      GroupWorker(*device.recruit.accelerator, *device.recruit.kernel, *pass.stencil->loop().source,
                   most_slots(*pass.machine, *device.recruit.accelerator), master_spins),
       device_(&device),
       totals_(&totals),
-      room_(room_for_layers(*pass.stencil, *accelerator_, totals.bytes())),
+      room_(room_for_layers(*pass.stencil, *accelerator_, totals.bytes_on(*accelerator_))),
       streams_(pass.stencil->with_halos(layers, pass.steps.count).size() > room_),
       copy_seconds_before_(accelerator_->memory.copy_seconds()) {
   traits_.holds_results = false;
@@ -115,7 +115,7 @@ void DeviceSlab::cover(Range some_layers) {
                       accelerator_->device.name()));
     }
   }
-  memory.workspace(totals_->bytes());
+  memory.workspace(totals_->bytes_on(*accelerator_));
   std::vector<Copy> copies;
   for (const Buffer& table : tables_) {
     table.mirror->open(table.array->all_rows(), Access::read_all);

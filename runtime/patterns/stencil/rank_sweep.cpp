@@ -74,8 +74,6 @@ RankSweep::RankSweep(Machine& machine, const StencilLoop& loop)
   }
 }
 
-std::string RankSweep::subject() const { return describe(*stencil_.loop().source); }
-
 std::optional<std::string> RankSweep::obstacle(const Accelerator& accelerator) const {
   return obstacle_for(*stencil_.loop().source, stencil_.parameters().all(), accelerator, true);
 }
@@ -108,8 +106,8 @@ void RankSweep::admit(double seconds_left) {
   std::erase_if(waiting_, [&](const Recruit& recruit) {
     const Accelerator& accelerator = *recruit.accelerator;
     if (!record_->devices.contains(&accelerator)) {
-      const bool fits =
-          room_for_layers(stencil_, accelerator, totals_.bytes()) > Index{2} * stencil_.reach().z;
+      const bool fits = room_for_layers(stencil_, accelerator, totals_.bytes_on(accelerator)) >
+                        Index{2} * stencil_.reach().z;
       const bool pays =
           !recruiter_.hopeful() || record_->seconds + seconds_left >= moving_seconds(accelerator);
       if (!machine_->devices_required() && !fits) {
@@ -146,7 +144,7 @@ int RankSweep::prepare(Index steps_left) {
     const Accelerator& accelerator = *device.recruit.accelerator;
     if (record_->devices[&accelerator].share == 0) continue;
     // Halos should take no more than half of what streams through a device.
-    const Index fitting = room_for_layers(stencil_, accelerator, totals_.bytes()) /
+    const Index fitting = room_for_layers(stencil_, accelerator, totals_.bytes_on(accelerator)) /
                           std::max(1, 4 * stencil_.reach().z);
     depth_ = std::min(depth_, static_cast<int>(std::clamp<Index>(fitting, 1, device.plan.depth)));
   }

@@ -49,9 +49,9 @@ class RankSweep final : private Routine {
 
  private:
   const std::string& key() const override { return key_; }
-  std::string_view name() const override { return stencil_.loop().source->name; }
-  std::string subject() const override;
-  bool changes_in_place() const override { return true; }
+  const Source& source() const override { return *stencil_.loop().source; }
+  std::span<const Parameter> parameters() const override { return stencil_.parameters().all(); }
+  const History* recovery() const override { return &machine_->history(); }
   bool has_cpu_code() const override { return true; }
   bool has_device_code() const override { return true; }
   std::optional<std::string> obstacle(const Accelerator& accelerator) const override;

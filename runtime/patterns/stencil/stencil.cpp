@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <iterator>
+#include <utility>
 
 #include "patterns/function/user_text.hpp"
 
@@ -36,6 +36,7 @@ Stencil::Stencil(const Machine& machine, const StencilLoop& loop)
   }
   if (fields_.empty()) refuse("has no grid to run on; give it a Field or an In");
   probe();
+  key_ = kernel_id(hash());
 }
 
 void Stencil::check_options() const {
@@ -74,11 +75,30 @@ void Stencil::probe() {
   }
   Patch cell = blank_patch();
   cell.rows = cell.columns = {0, 1};
-  loop_->probe(cell, operands.data());
+  cell.first_live_column = 1;  // Its values are made up.
+  cell.branches = &branches_;
+  const auto end_path = [&](bool is_cut_short) {
+    reads_ = std::max(reads_, std::exchange(reads_on_path_, 0));
+    if (std::exchange(reaches_further_late_, false) && is_cut_short)
+      refuse(
+          "reads ever further while any_lane holds; bound that loop by a value that all cells "
+          "share");
+  };
+  is_partly_probed_ = !branches_.explore([&] { loop_->probe(cell, operands.data()); }, end_path);
+  if (is_partly_probed_) note_whole_box();
+}
+
+/// Its corners stand for all that is within the radius.
+void Stencil::note_whole_box() {
+  const int most = radius();
+  for (Field& field : fields_) {
+    for (const int offset : {-most, most})
+      note_offset(field, Axes<int>::of(std::vector(shape().dimensions, offset), 0));
+  }
 }
 
 void Stencil::note_read(std::size_t position, std::span<const int> offsets) {
-  ++reads_;
+  ++reads_on_path_;
   if (offsets.empty()) return;
   const auto refuse_read = [&](const std::string& problem) {
     refuse(fmt::format("reads {}({}), {}", parameters_.all()[position].name,
@@ -91,8 +111,14 @@ void Stencil::note_read(std::size_t position, std::span<const int> offsets) {
   if (std::ranges::min(offsets) < -most || std::ranges::max(offsets) > most)
     refuse_read(fmt::format("beyond the sweep's radius of {}", most));
 
-  const auto offset = Axes<int>::of(offsets, 0);
-  Field& field = *std::ranges::find(fields_, position, &Field::position);
+  const Axes<int> before = reach_;
+  note_offset(*std::ranges::find(fields_, position, &Field::position), Axes<int>::of(offsets, 0));
+  reaches_further_late_ |= reach_ != before &&
+                           branches_.depth() > BranchExplorer::longest_path / 2 &&
+                           !loop_->options.radius;
+}
+
+void Stencil::note_offset(Field& field, const Axes<int>& offset) {
   extend(reach_, offset);
   extend(field.reach, offset);
   field.lowest = std::min(field.lowest, offset.z);
@@ -140,16 +166,14 @@ Patch Stencil::blank_patch() const {
   return patch;
 }
 
-std::string Stencil::key() const {
-  std::string key = fmt::format("{} {} {} {} {} {} {}{}", fmt::ptr(loop_->probe), loop_->real.name,
-                                shape().dimensions, radius(), static_cast<int>(boundary()),
-                                blocks(), reads_, parameters_.key());
+Hash Stencil::hash() const {
+  Hash hash = hash_kernel(*loop_->source, loop_->real, parameters_.all());
+  hash.add(shape().dimensions, radius(), boundary(), blocks(), reads_, is_partly_probed_);
   for (const Field& field : fields_) {
-    fmt::format_to(std::back_inserter(key), ";{} {} {} {} {} {}", field.reach.z, field.reach.y,
-                   field.reach.x, field.lowest, field.sideways_planes.begin,
-                   field.sideways_planes.end);
+    hash.add(field.reach.z, field.reach.y, field.reach.x, field.lowest, field.sideways_planes.begin,
+             field.sideways_planes.end);
   }
-  return key;
+  return hash;
 }
 
 void note_read(const Operand& field, std::span<const int> offsets) {

@@ -6,7 +6,9 @@
 
 #include <scfree/detail/stencil_loop.hpp>
 
+#include "patterns/function/kernel_id.hpp"
 #include "patterns/function/parameters.hpp"
+#include "patterns/stencil/branch_explorer.hpp"
 #include "patterns/stencil/grid_data.hpp"
 
 namespace scfree::detail {
@@ -42,6 +44,8 @@ class Stencil {
   /// The furthest of any field.
   const Axes<int>& reach() const { return reach_; }
   Range sideways_planes() const { return sideways_planes_; }
+  /// Whether it has paths that the probe has not taken, so that its reads must be checked.
+  bool is_partly_probed() const { return is_partly_probed_; }
   /// How many values the function reads for a cell.
   Index reads() const { return reads_; }
   /// What a pass reads and writes for each cell, and the size of the widest value.
@@ -58,7 +62,7 @@ class Stencil {
   /// A patch that has only what is known of the whole grid.
   Patch blank_patch() const;
   /// Everything that a kernel's source depends on.
-  std::string key() const;
+  const std::string& key() const { return key_; }
 
   /// For the functions of these names in stencil_loop.hpp.
   void note_read(std::size_t position, std::span<const int> offsets);
@@ -72,6 +76,9 @@ class Stencil {
   void check_options() const;
   void add_field(const Machine& machine, std::size_t position);
   void probe();
+  void note_offset(Field& field, const Axes<int>& offset);
+  void note_whole_box();
+  Hash hash() const;
 
   const StencilLoop* loop_;
   ParameterList parameters_;
@@ -79,6 +86,13 @@ class Stencil {
   Axes<int> reach_;
   Range sideways_planes_{0, 1};
   Index reads_ = 0;
+  bool is_partly_probed_ = false;
+  std::string key_;
+
+  // Of the probe.
+  BranchExplorer branches_;
+  Index reads_on_path_ = 0;
+  bool reaches_further_late_ = false;  // In the second half of a path that is too long.
 };
 
 }  // namespace scfree::detail

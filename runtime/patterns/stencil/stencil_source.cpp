@@ -58,36 +58,19 @@ std::string constants(const Stencil& stencil, const DevicePlan& plan, const Capa
          define_fields("SIDEWAYS", stencil, &Field::sideways);
 }
 
-/// `body` with each read of a field as a macro of cl_kernels/stencil.cl. A macro of the field's own
-/// name would do, if OpenCL C let it take no offsets as well as some.
-std::string with_reads(std::string_view body, const Stencil& stencil) {
-  std::string text(body);
-  for (const Field& field : stencil.fields()) {
-    const std::string_view name = stencil.parameters().all()[field.position].name;
-    text = rewrite_calls(text, name, [&](std::size_t arguments) {
-      return fmt::format("SCFREE_READ_{}(field_{}{}", arguments, field.position,
-                         arguments > 0 ? ", " : "");
-    });
-  }
-  return text;
-}
-
 std::string function_text(const Stencil& stencil, const DevicePlan& plan,
                           const KernelWriter& writer) {
   std::string before;
   for (const Field& field : stencil.fields()) {
     before += fmt::format("#define scfree_member_{} field_{}\n",
-                          stencil.parameters().all()[field.position].name, field.position);
+                          stencil.parameters().all()[field.position].symbol(), field.position);
   }
   // Offsets that a loop counts must become constants, since registers cannot be indexed.
   if (plan.skeleton == Skeleton::stream) before += "#define for SCFREE_UNROLL for\n";
-  const Source& source = *stencil.loop().source;
-  return fmt::format(
-      "{}{}SCFREE_INLINE void scfree_function(const ScfreeSweep scfree_sweep, const ScfreeSite "
-      "scfree_site, "
-      "const ScfreeView scfree_view, ScfreeCell* scfree_next{}) {}\n#undef for\n",
-      before, line_directive(source.file, source.line), writer.declared(),
-      with_reads(source.text, stencil));
+  const std::string_view context =
+      "const ScfreeSweep scfree_sweep, const ScfreeSite scfree_site, const ScfreeView scfree_view, "
+      "ScfreeCell* scfree_next";
+  return before + writer.function(context, stencil.loop().real.name) + "#undef for\n";
 }
 
 std::string skeleton_text(Skeleton skeleton) {
@@ -105,6 +88,8 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
   KernelWriter writer(*stencil.loop().source, parameters, device, plan.local_bytes);
   for (std::size_t i = 0; i < parameters.size(); ++i)
     writer.add(i, fixes_integers ? parameters[i].integer_text() : std::nullopt);
+  writer.shape().dimensions = stencil.shape().dimensions;
+  if (stencil.is_partly_probed()) writer.shape().radius_to_check = stencil.radius();
 
   KernelPlan kernel = writer.finish({
       .real = stencil.loop().real.name,
@@ -113,11 +98,9 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
                      .append(cl_kernels::stencil)
                      .append(cl_kernels::stencil_view),
       .function = function_text(stencil, plan, writer),
-      .skeleton =
-          (define("USER_PARAMETERS", writer.relayed()) +
-           define("USER_ARGUMENTS", writer.relayed_names()) + define("PASSED", writer.passed()))
-              .append(skeleton_text(plan.skeleton))
-              .append(cl_kernels::stencil_kernel),
+      .skeleton = (define("DECLARED", writer.declared()) + define("NAMES", writer.names()))
+                      .append(skeleton_text(plan.skeleton))
+                      .append(cl_kernels::stencil_kernel),
   });
   // The compiler's own barrier is quicker than that of primitives.cl, and safe in a kernel that has
   // no loop for some items to leave early.

@@ -14,8 +14,8 @@ namespace {
 
 /// Equal on ranks that run the same sweep.
 Index purpose_of(const StencilLoop& loop) {
-  const auto name = static_cast<Index>(std::hash<std::string_view>{}(loop.source->name));
-  return detail::purpose_of({name, loop.options.steps, loop.options.radius.value_or(-1),
+  const auto function = static_cast<Index>(hash_function(*loop.source, loop.real).value());
+  return detail::purpose_of({function, loop.options.steps, loop.options.radius.value_or(-1),
                              static_cast<Index>(loop.options.boundary)});
 }
 

@@ -138,6 +138,7 @@ void TileSweeper::compute(int step, Index z) {
   patch_.emits = last && steps_.emits;
   patch_.rows = {computed.y.begin - origin_.y, computed.y.end - origin_.y};
   patch_.columns = {computed.x.begin - origin_.x, computed.x.end - origin_.x};
+  patch_.first_live_column = patch_.columns.begin;
   // Whole cache lines are quicker, and what they have too many is not used.
   if (!patch_.emits) patch_.columns.begin = round_down(patch_.columns.begin, aligned_cells);
   if (!line_) patch_.origin[0] = z;

@@ -48,14 +48,6 @@ std::string integer_text(std::int64_t value, Type type) {
                         : fmt::format("{}{}", value, suffix);
 }
 
-/// On lanes a comparison is as wide as its operands.
-int truth_bytes(const Expr& value) {
-  if (value->type != Type::truth) return bytes_of(value->type);
-  int bytes = 4;
-  for (const Expr& operand : value->operands) bytes = std::max(bytes, truth_bytes(operand));
-  return bytes;
-}
-
 Expr without_integer_casts(const Expr& value) {
   if (value->op == Op::convert && !is_floating(value->type))
     return without_integer_casts(value->operands[0]);
@@ -132,8 +124,7 @@ Printer::Text Printer::conversion(const Expr& value, Type type) {
     return parts_of(is_unsigned(type) ? low
                                       : binary(Op::subtract, binary(Op::bit_xor, low, half), half));
   }
-  Type held = promoted(value->type);
-  if (value->type == Type::truth && varies(value) && truth_bytes(value) == 8) held = Type::i64;
+  const Type held = promoted(value->type);
   // C++ has a `bool` here, which lanes and `select` would not promote as C does.
   const bool is_bool = value->type == Type::truth && !varies(value);
   if (held == type && !is_bool) return parts_of(value);

@@ -1,0 +1,109 @@
+#include "patterns/function/language_rules.hpp"
+
+#include <fmt/core.h>
+
+#include <scfree/error.hpp>
+
+#include "patterns/function/names.hpp"
+#include "patterns/function/user_text.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// Checks one text: a function's body or a declaration.
+class Rules {
+ public:
+  Rules(const Source& source, std::span<const Declaration* const> declarations, std::string subject,
+        bool may_run_on_lanes)
+      : source_(&source),
+        declarations_(declarations),
+        subject_(std::move(subject)),
+        may_run_on_lanes_(may_run_on_lanes) {}
+
+  void check(Tokens tokens) const {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (peek(tokens, i + 1).is("(")) check_call(tokens[i], tokens[i + 1].inside);
+      if (tokens[i].is("static") && !peek(tokens, i + 1).is_any({"const", "constexpr"}) &&
+          !peek(tokens, i - 1).is("const"))
+        refuse("has a static variable, which each worker would have a copy of; use a reduction");
+      if (may_run_on_lanes_ && tokens[i].is_any({"&&", "||"})) check_logic(tokens, i);
+      if (may_run_on_lanes_ && tokens[i].is("sizeof")) check_size(tokens, i);
+      check(tokens[i].inside);
+    }
+  }
+
+  /// A stencil's probe can steer only the stencil's own `any_lane`.
+  void check_helper(Tokens tokens) const {
+    const bool asks_lanes =
+        any_token(tokens, [](const Token& token) { return token.is("any_lane"); });
+    if (source_->kind == FunctionKind::stencil && asks_lanes && !is_lane_type(tokens.front()))
+      refuse("calls any_lane, so in a stencil it must return a capitalized type");
+  }
+
+ private:
+  void check_call(const Token& function, Tokens arguments) const {
+    if (function.meaning == Meaning::users && is_opencl_function(function.text) &&
+        std::ranges::count(declarations_, function.text, &Declaration::name) == 0) {
+      refuse(
+          fmt::format("calls {0}, which is not in the function language, and is another function "
+                      "on a device; define {0} with SCFREE_HELPER",
+                      function.text));
+    }
+    if (function.meaning == Meaning::built_in &&
+        function.is_any({"select", "min", "max", "clamp", "abs"}) && have_side_effect(arguments)) {
+      refuse(
+          fmt::format("gives {} an argument with a side effect; make that a statement of its own",
+                      function.text));
+    }
+  }
+
+  void check_logic(Tokens tokens, std::size_t index) const {
+    const auto [left, right] = logical_operands(tokens, index);
+    if (have_side_effect(right) && (vary(left) || vary(right))) {
+      refuse(
+          fmt::format("has a side effect to the right of {}, which lanes cannot skip; make that a "
+                      "statement of its own",
+                      tokens[index].text));
+    }
+  }
+
+  /// The quotient of two sizes counts an array's values, on lanes too.
+  void check_size(Tokens tokens, std::size_t index) const {
+    const Tokens rest = tokens.subspan(index);
+    const std::size_t size = operand_size(rest);
+    const bool counts = peek(tokens, index - 1).is("/") ||
+                        (peek(rest, size).is("/") && peek(rest, size + 1).is("sizeof"));
+    if (!counts && vary(rest.subspan(1, size - 1)))
+      refuse("takes the size of something on lanes, which differs by worker; name a plain type");
+  }
+
+  [[noreturn]] void refuse(const std::string& problem) const {
+    throw InputError(fmt::format("{} {}", subject_, problem));
+  }
+
+  const Source* source_;
+  std::span<const Declaration* const> declarations_;
+  std::string subject_;
+  bool may_run_on_lanes_;
+};
+
+}  // namespace
+
+void check_language(const Source& source, std::span<const std::string_view> type_names) {
+  const std::vector<const Declaration*> declarations = declarations_named(source, type_names);
+  const bool on_lanes = source.kind == FunctionKind::lanes || source.kind == FunctionKind::stencil;
+  for (const Declaration* declaration : declarations) {
+    if (declaration->kind != DeclarationKind::helper &&
+        declaration->kind != DeclarationKind::operation)
+      continue;
+    const Rules rules(source, declarations,
+                      fmt::format("{}: {}", describe(source), describe(*declaration)), on_lanes);
+    const std::vector<Token> tokens = resolve_names(*declaration);
+    rules.check(tokens);
+    rules.check_helper(tokens);
+  }
+  if (source.kind != FunctionKind::block)
+    Rules(source, declarations, describe(source), on_lanes).check(resolve_names(source));
+}
+
+}  // namespace scfree::detail
