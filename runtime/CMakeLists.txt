@@ -17,13 +17,17 @@ set(sources
   device/live_memory.cpp
   device/live_test.cpp
   device/mailbox_bank.cpp
+  device/memory_limits.cpp
   device/node_share.cpp
   device/opencl.cpp
   device/options.cpp
   device/placement.cpp
+  device/pocl.cpp
+  device/process.cpp
   device/processor.cpp
   device/program_cache.cpp
   device/settings.cpp
+  device/signal_handlers.cpp
   device/system_files.cpp
   device/thread_pool.cpp
   memory/array_data.cpp
@@ -71,6 +75,7 @@ set(sources
   patterns/irregular/mesh_source.cpp
   patterns/irregular/mesh_state.cpp
   patterns/irregular/mesh_values.cpp
+  patterns/irregular/metis_call.cpp
   patterns/irregular/node_order.cpp
   patterns/irregular/particles/cell_grid.cpp
   patterns/irregular/particles/cpu_search.cpp

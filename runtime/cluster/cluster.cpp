@@ -19,6 +19,7 @@ Cluster Cluster::world() {
     throw InputError(fmt::format(
         "the environment variable SCFREE_CLUSTER must be world or alone, not \"{}\"", choice));
   }
+  if (detail::mpi_is_inherited()) return alone();
   const std::optional<int> launched = detail::launched_ranks();
   const bool has_mpi = !std::string_view(SCFREE_MPI_MODULE).empty();
   if (has_mpi ? !launched && !detail::caller_has_mpi() : launched.value_or(1) == 1) return alone();

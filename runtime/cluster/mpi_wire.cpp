@@ -130,10 +130,11 @@ std::unique_ptr<Wire> wire_to_world() {
   if (owns_mpi) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   auto wire = std::make_unique<MpiWire>(MPI_COMM_WORLD, owns_mpi);
   if (const int launched = launched_ranks().value_or(0); launched > wire->size()) {
-    throw Error(fmt::format(
-        "the launcher started {} ranks, but MPI sees {}; use the mpirun of the MPI that scfree "
-        "was built with",
-        launched, wire->size()));
+    throw Error(
+        fmt::format("the launcher started at least {} ranks, but MPI sees {}; use the mpirun of "
+                    "the MPI that scfree "
+                    "was built with",
+                    launched, wire->size()));
   }
   return wire;
 }

@@ -112,7 +112,10 @@ Ranks::Attendance Ranks::roll_call(Attendance own, const std::exception_ptr& err
   return all;
 }
 
-void Ranks::check_thread() const {
+void Ranks::check_caller() const {
+  if (!process_.is_current())
+    throw InputError(
+        "a process that was forked from a rank is no rank; make a new runtime in the child");
   if (wire_->admits_this_thread()) return;
   throw InputError(
       "on ranks, only the thread that initialized MPI may use a runtime; initialize it with "
@@ -121,7 +124,7 @@ void Ranks::check_thread() const {
 
 void Ranks::together(const std::function<void()>& step, Index purpose) {
   if (size() == 1) return step();
-  check_thread();
+  check_caller();
   std::exception_ptr error;
   try {
     step();
@@ -137,7 +140,7 @@ void Ranks::together(const std::function<void()>& step, Index purpose) {
 
 bool Ranks::any(bool wish) {
   if (size() == 1) return wish;
-  check_thread();
+  check_caller();
   constexpr Index purpose = 0x3a9e;
   const Attendance all = roll_call({.staying = -rank(),
                                     .purpose = purpose,

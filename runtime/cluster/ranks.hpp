@@ -15,6 +15,7 @@
 
 #include "cluster/wire.hpp"
 #include "device/node_share.hpp"
+#include "device/process.hpp"
 
 namespace scfree::detail {
 
@@ -83,10 +84,11 @@ class Ranks {
  private:
   struct Attendance;
 
-  void check_thread() const;
+  void check_caller() const;
   Attendance roll_call(Attendance own, const std::exception_ptr& error);
   std::string broadcast_text(int root, std::string text);
 
+  Process process_;
   std::unique_ptr<Wire> wire_;
   NodeShare node_;
   std::exception_ptr agreed_error_;  // The last that every rank has heard of.
@@ -95,7 +97,7 @@ class Ranks {
 struct ClusterAccess {
   static const std::shared_ptr<Ranks>& ranks(const Cluster& cluster) { return cluster.ranks_; }
   static Cluster make(std::unique_ptr<Wire> wire) {
-    return Cluster(std::make_shared<Ranks>(std::move(wire)));
+    return Cluster(make_process_local<Ranks>(std::move(wire)));
   }
 };
 

@@ -3,14 +3,27 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <filesystem>
 
 #include <scfree/error.hpp>
 
 namespace scfree::detail {
+namespace {
+
+bool forked_with_mpi = false;
+[[maybe_unused]] const int watches_mpi_at_forks =
+    pthread_atfork(nullptr, nullptr, [] { forked_with_mpi = caller_has_mpi(); });
+
+}  // namespace
+
+bool mpi_is_inherited() { return forked_with_mpi; }
 
 OpenWire* load_mpi() {
+  if (mpi_is_inherited())
+    throw InputError(
+        "a process that was forked from a rank cannot use its MPI; use Cluster::alone()");
   constexpr std::string_view module_name = SCFREE_MPI_MODULE;
   if (module_name.empty())
     throw Error("this build of scfree has no MPI; run one process, or build with -DSCFREE_MPI=ON");
@@ -24,7 +37,7 @@ OpenWire* load_mpi() {
   return *static_cast<OpenWire**>(entry);
 }
 
-bool caller_has_mpi() {
+bool caller_has_mpi() noexcept {
   auto* const ask = reinterpret_cast<int (*)(int*)>(dlsym(RTLD_DEFAULT, "MPI_Initialized"));
   int initialized = 0;
   if (ask != nullptr) ask(&initialized);

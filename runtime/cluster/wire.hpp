@@ -44,6 +44,9 @@ using OpenWire = std::unique_ptr<Wire>(std::optional<int> communicator);
 OpenWire* load_mpi();
 
 /// Whether the process has MPI of its own, and has initialized it.
-bool caller_has_mpi();
+bool caller_has_mpi() noexcept;
+
+/// Whether this process was forked from one that had initialized MPI. It is then no rank.
+bool mpi_is_inherited();
 
 }  // namespace scfree::detail

@@ -1,14 +1,14 @@
 #include "device/compiler.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cstdlib>
-#include <filesystem>
 #include <mutex>
 
 #include "cl_kernels.hpp"
 #include "device/build_log.hpp"
+#include "device/memory_limits.hpp"
+#include "device/pocl.hpp"
+#include "device/signal_handlers.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -18,30 +18,6 @@ namespace {
 void keep_compiler_loaded(const cl::Context& context) {
   static std::once_flag once;
   std::call_once(once, [&] { clRetainContext(context()); });
-}
-
-std::filesystem::path pocl_cache_folder() {
-  for (const auto& [variable, below] :
-       {std::pair{"POCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}}) {
-    const char* const folder = std::getenv(variable);
-    if (folder != nullptr && *folder != '\0') return std::string(folder) + below;
-  }
-  return "/tmp/pocl";
-}
-
-/// PoCL builds in a folder of its own, and aborts the process if that has no room.
-void check_room_for_pocl() {
-  constexpr std::uintmax_t least_bytes = 4 << 20;
-  const std::filesystem::path folder = pocl_cache_folder();
-  std::error_code unknown;
-  const std::filesystem::space_info space = std::filesystem::space(folder, unknown);
-  // A file system that does not count its blocks has a capacity of 0.
-  if (unknown || space.capacity == 0) return;
-  if ((geteuid() == 0 ? space.free : space.available) >= least_bytes) return;
-  throw DeviceError(
-      fmt::format("PoCL cannot build programs in {}: the disk is full; set POCL_CACHE_DIR to a "
-                  "folder with room",
-                  folder.string()));
 }
 
 }  // namespace
@@ -76,15 +52,35 @@ std::optional<cl::Program> Compiler::load(const std::string& key,
 }
 
 cl::Program Compiler::build(const std::string& source, Sharing sharing, const std::string& subject,
-                            const std::string& more_options) const {
-  if (capabilities_->platform == "Portable Computing Language") check_room_for_pocl();
+                            const std::string& more_options, const FirstUse& first_use) const {
+  const bool is_pocl = capabilities_->platform == pocl::platform_name;
+  if (is_pocl) pocl::check_disk_room();
   const std::string text = prelude(sharing) + source;
   const std::string build_options = options(sharing) + more_options;
   const std::string key =
       fmt::format("{}\n{}\n{}\n{}\n{}", capabilities_->platform, capabilities_->name,
                   capabilities_->driver, build_options, text);
-  if (std::optional<cl::Program> cached = load(key, build_options)) return *std::move(cached);
 
+  const DriverSignalGuard signals;
+  std::optional<pocl::ProgramLock> lock;
+  if (is_pocl) lock.emplace(key, pocl::ProgramLock::Mode::shared);
+  std::optional<cl::Program> program = load(key, build_options);
+  if (!program && is_pocl && cache_.enabled()) {
+    lock.emplace(key, pocl::ProgramLock::Mode::exclusive);
+    program = load(key, build_options);  // Another process may have stored it meanwhile.
+  }
+  if (!program) {
+    program = compile(text, build_options, subject);
+    if (cache_.enabled()) store(key, *program);
+  }
+  if (first_use) first_use(*program);
+  return *std::move(program);
+}
+
+cl::Program Compiler::compile(const std::string& text, const std::string& build_options,
+                              const std::string& subject) const {
+  constexpr Index compilers_bytes = Index{192} << 20;
+  require_memory("compiling " + subject, compilers_bytes);
   if (capabilities_->is_cpu()) keep_compiler_loaded(context_);
   cl::Program program(context_, text);
   try {
@@ -97,12 +93,14 @@ cl::Program Compiler::build(const std::string& source, Sharing sharing, const st
     throw BuildError(fmt::format("{} does not compile for {}:\n{}", subject, capabilities_->name,
                                  follow_line_directives(log.c_str(), text)));
   }
-  if (cache_.enabled()) {
-    const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
-    if (!cache_.store(key, {reinterpret_cast<const char*>(binary.data()), binary.size()}))
-      cache_failed_ = true;
-  }
   return program;
+}
+
+void Compiler::store(const std::string& key, const cl::Program& program) const {
+  if (capabilities_->platform == pocl::platform_name) pocl::check_memory_for_binary();
+  const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  if (!cache_.store(key, {reinterpret_cast<const char*>(binary.data()), binary.size()}))
+    cache_failed_ = true;
 }
 
 }  // namespace scfree::detail

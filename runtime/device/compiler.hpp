@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <string>
 
 #include "device/discovery.hpp"
@@ -16,10 +17,14 @@ class Compiler {
   Compiler(const Capabilities& capabilities, cl::Context context, const Settings& settings)
       : capabilities_(&capabilities), context_(std::move(context)), cache_(settings.cache_folder) {}
 
+  /// Launches a new program's kernels for the first time, which is when some drivers finish
+  /// compiling them.
+  using FirstUse = std::function<void(const cl::Program&)>;
+
   /// Builds `source` after the device's definitions and cl_kernels/primitives.cl, for mailboxes
   /// shared in the given way. Throws `BuildError`, in which `subject` says what did not compile.
   cl::Program build(const std::string& source, Sharing sharing, const std::string& subject,
-                    const std::string& more_options = {}) const;
+                    const std::string& more_options = {}, const FirstUse& first_use = {}) const;
 
   /// Whether a program could not be written to the cache.
   bool cache_failed() const { return cache_failed_; }
@@ -28,6 +33,9 @@ class Compiler {
   std::string prelude(Sharing sharing) const;
   std::string options(Sharing sharing) const;
   std::optional<cl::Program> load(const std::string& key, const std::string& build_options) const;
+  cl::Program compile(const std::string& text, const std::string& build_options,
+                      const std::string& subject) const;
+  void store(const std::string& key, const cl::Program& program) const;
 
   const Capabilities* capabilities_;
   cl::Context context_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "schedule/clock.hpp"
+
 namespace scfree::detail {
 
 CpuWorker::CpuWorker(int slots, int first_number)
@@ -11,10 +13,13 @@ CpuWorker::CpuWorker(int slots, int first_number)
   for (int slot = 0; slot < slots; ++slot) mailboxes_.emplace_back(inboxes_[slot], outboxes_[slot]);
 }
 
-CpuWorker::Turn CpuWorker::take_turn(int slot, SlotEnd& end) {
+CpuWorker::Turn CpuWorker::take_turn(int slot, SlotEnd& end, double* rate) {
   try {
     if (const std::optional<Range> task = end.try_take()) {
+      const double start = rate != nullptr ? now() : 0;
       (*task_)(first_number_ + slot, *task);
+      if (rate != nullptr)
+        *rate = static_cast<double>(task->size()) / std::max(now() - start, 1e-9);
       end.finish();
       return Turn::worked;
     }

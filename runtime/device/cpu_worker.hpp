@@ -34,8 +34,10 @@ class CpuWorker : public Worker {
   SlotEnd check_in(int slot) { return {inboxes_[slot], outboxes_[slot]}; }
 
   enum class Turn { worked, found_nothing, retired };
-  /// Runs the slot's next task, if it has one. Retires it when it is stopped or the task throws.
-  Turn take_turn(int slot, SlotEnd& end);
+  /// Runs the slot's next task, if it has one, and sets `rate`, if given, to its elements a second.
+  /// Retires the slot when it is stopped or the task throws.
+  Turn take_turn(int slot, SlotEnd& end, double* rate = nullptr);
+  int launched_slots() const { return launched_; }
 
  private:
   std::vector<Inbox> inboxes_;

@@ -5,6 +5,11 @@
 #include <algorithm>
 #include <mutex>
 
+#include "device/memory_limits.hpp"
+#include "device/pocl.hpp"
+#include "device/process.hpp"
+#include "device/signal_handlers.hpp"
+
 namespace scfree::detail {
 namespace {
 
@@ -96,13 +101,28 @@ std::vector<Capabilities> own_devices(std::vector<Capabilities> all, Share share
 
 }  // namespace
 
+void check_drivers_can_run() {
+  // With less memory than this, a driver may abort the process as it loads.
+  constexpr Index drivers_bytes = Index{512} << 20;
+  require_memory("an OpenCL driver", drivers_bytes);
+  static const Process drivers_owner;
+  if (drivers_owner.is_current()) return;
+  throw DeviceError(
+      "OpenCL was started before this process was forked, and its drivers do not survive that; "
+      "fork earlier, start a new program instead, or use the CPU");
+}
+
 std::vector<Capabilities> discover_devices(const Settings& settings) {
+  check_drivers_can_run();
   // Drivers initialize at their first call, and PoCL does not expect two at once.
   static std::mutex first_call;
   const std::scoped_lock lock(first_call);
+  const DriverSignalGuard signals;
   return translate_errors("OpenCL", [&] {
     std::vector<Capabilities> found;
     for (const cl::Platform& platform : installed_platforms()) {
+      if (trimmed(platform.getInfo<CL_PLATFORM_NAME>()) == pocl::platform_name)
+        pocl::start(platform);
       cl_uint count = 0;
       // A driver whose hardware is absent has no device, or fails to say.
       if (clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS)

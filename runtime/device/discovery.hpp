@@ -1,4 +1,4 @@
-// Finding OpenCL devices, and what each claims of itself. Every vendor's quirk is named here.
+// Finding OpenCL devices, and what each claims of itself.
 #pragma once
 
 #include <string>
@@ -43,6 +43,9 @@ struct Capabilities {
   /// Whether its work-groups run on the host's own cores.
   bool is_cpu() const { return (type & CL_DEVICE_TYPE_CPU) != 0; }
 };
+
+/// Throws `DeviceError` if a call of OpenCL could crash or hang this process.
+void check_drivers_can_run();
 
 /// Every device of every platform; none where no driver is installed.
 std::vector<Capabilities> discover_devices(const Settings& settings);

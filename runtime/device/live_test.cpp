@@ -55,34 +55,42 @@ LiveTestResult converse(const Device& device, Exchange& exchange, const cl::Even
   return result;
 }
 
+LiveTestResult launch_test(const Device& device, const cl::Program& program, Sharing sharing,
+                           bool test_copies) {
+  cl::Kernel kernel(program, "live_test");
+  const LiveMemory memory(device.queue(), sharing, sizeof(Exchange), true);
+  auto& exchange = *new (memory.host()) Exchange{};
+  cl_uint zero = 0;
+  const cl::Buffer target(device.context(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zero,
+                          &zero);
+  memory.device().pass_to(kernel, 0);
+  kernel.setArg(1, target);
+  kernel.setArg(2, patience * device.poll_budget());
+
+  cl::Event launch;
+  device.queue().enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1, nullptr, &launch);
+  LiveTestResult result;
+  try {
+    device.queue().flush();
+    result = converse(device, exchange, launch, test_copies ? &target : nullptr);
+  } catch (const cl::Error&) {
+    // The memory must outlive the kernel, which the next lines wait for.
+  }
+  device.queue().finish();
+  device.copy_queue().finish();
+  result.copy_overlap &= exchange.from_kernel.load(std::memory_order_acquire) == payload;
+  return result;
+}
+
 }  // namespace
 
 LiveTestResult run_live_test(const Device& device, Sharing sharing, bool test_copies) {
   try {
-    cl::Kernel kernel(
-        device.compiler().build(std::string(cl_kernels::live_test), sharing, "the live test"),
-        "live_test");
-    const LiveMemory memory(device.queue(), sharing, sizeof(Exchange), true);
-    auto& exchange = *new (memory.host()) Exchange{};
-    cl_uint zero = 0;
-    const cl::Buffer target(device.context(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zero,
-                            &zero);
-    memory.device().pass_to(kernel, 0);
-    kernel.setArg(1, target);
-    kernel.setArg(2, patience * device.poll_budget());
-
-    cl::Event launch;
-    device.queue().enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1, nullptr, &launch);
     LiveTestResult result;
-    try {
-      device.queue().flush();
-      result = converse(device, exchange, launch, test_copies ? &target : nullptr);
-    } catch (const cl::Error&) {
-      // The memory must outlive the kernel, which the next lines wait for.
-    }
-    device.queue().finish();
-    device.copy_queue().finish();
-    result.copy_overlap &= exchange.from_kernel.load(std::memory_order_acquire) == payload;
+    device.compiler().build(std::string(cl_kernels::live_test), sharing, "the live test", {},
+                            [&](const cl::Program& program) {
+                              result = launch_test(device, program, sharing, test_copies);
+                            });
     return result;
   } catch (const cl::Error&) {
     return {};

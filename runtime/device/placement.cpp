@@ -6,6 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "device/process.hpp"
+
 namespace scfree::detail {
 namespace {
 
@@ -43,6 +45,9 @@ std::vector<ProcessorSet> divide(const Hardware& topology, std::size_t count) {
 
 void place_threads(std::span<const std::thread::native_handle_type> threads, int master_processor,
                    Share share) {
+  // A fork may have caught hwloc with its lock held.
+  static const Process hwloc_owner;
+  if (!hwloc_owner.is_current()) return;
   const Hardware topology = load_allowed_topology();
   if (!topology) return;
   const ProcessorSet own = std::move(divide(topology, share.count)[share.index]);

@@ -12,7 +12,7 @@ namespace scfree::detail {
 /// cannot be written is a miss.
 class ProgramCache {
  public:
-  /// An empty `folder` keeps nothing. Nor does /dev/null, which is how a variable says so.
+  /// An empty `folder` keeps nothing. Nor does /dev/null.
   explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   bool enabled() const { return !folder_.empty() && folder_ != "/dev/null"; }

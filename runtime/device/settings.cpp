@@ -59,6 +59,8 @@ std::optional<T> bounded(const Options& options, std::optional<T> Options::*opti
 }
 
 std::filesystem::path default_cache_folder() {
+  // This variable means something when it is empty: no cache.
+  if (const char* chosen = std::getenv("SCFREE_CACHE_DIR")) return chosen;
   if (const char* cache = environment("XDG_CACHE_HOME"))
     return std::filesystem::path(cache) / "scfree";
   if (const char* home = environment("HOME")) return std::filesystem::path(home) / ".cache/scfree";
@@ -85,8 +87,7 @@ Settings::Settings(const Options& options, const NodeShare& share)
       group_size(bounded(options, &Options::group_size, "group-size", 1, most_threads)),
       groups(bounded(options, &Options::groups, "groups", 1, most_groups)),
       disabled(given(options, &Options::disable, "disable").value_or(std::vector<Feature>{})),
-      cache_folder(
-          given(options, &Options::cache_dir, "cache-dir").value_or(default_cache_folder())),
+      cache_folder(options.cache_dir.value_or(default_cache_folder())),
       host_memory(bounded(options, &Options::host_memory, "host-memory", 0, largest_size)),
       reproducible(given(options, &Options::reproducible, "reproducible").value_or(false)),
       checkpoint_seconds(

@@ -15,6 +15,14 @@ std::ifstream open_plain(const fs::path& path) {
   return file;
 }
 
+std::optional<Index> read_field(const fs::path& path, std::string_view key) {
+  std::ifstream file = open_plain(path);
+  for (std::string word; file >> word;) {
+    if (Index value = 0; word == key && file >> value) return value;
+  }
+  return std::nullopt;
+}
+
 std::vector<fs::path> cgroup_folders(std::string_view controller, const fs::path& root) {
   std::vector<fs::path> folders;
   std::ifstream groups(root / "proc/self/cgroup");

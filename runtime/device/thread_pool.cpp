@@ -2,8 +2,10 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <system_error>
@@ -43,6 +45,19 @@ void ThreadPool::launch(int slots, Index /*work_budget*/) {
   for (int slot = 0; slot < slots; ++slot) ring(slot);
 }
 
+double ThreadPool::self_timed_rate() const {
+  const std::span launched = std::span(bells_).first(launched_slots());
+  return std::ranges::max_element(launched, {}, &Bell::first_rate)->first_rate;
+}
+
+void ThreadPool::forget_threads() {
+  // Their handles can be neither joined nor detached, so they are overwritten.
+  for (std::jthread& thread : threads_) std::construct_at(&thread);
+  std::construct_at(&placer_);
+  threads_.clear();
+  for (Bell& bell : bells_) bell.launches = 0;
+}
+
 void ThreadPool::start_threads(int count) {
   for (auto slot = static_cast<int>(threads_.size()); slot < count; ++slot) {
     threads_.emplace_back([this, slot](const std::stop_token& closing) { serve(slot, closing); });
@@ -77,7 +92,9 @@ void ThreadPool::serve(int slot, const std::stop_token& closing) {
 
     backoff.reset();
     SlotEnd end = check_in(slot);
-    for (Turn turn{}; (turn = take_turn(slot, end)) != Turn::retired;) {
+    double& first_rate = bells_[slot].first_rate = 0;
+    for (Turn turn = take_turn(slot, end, &first_rate); turn != Turn::retired;
+         turn = take_turn(slot, end)) {
       turn == Turn::worked ? backoff.reset() : backoff.wait();
     }
   }

@@ -21,11 +21,14 @@ class ThreadPool final : public CpuWorker {
   ~ThreadPool() override;
 
   void launch(int slots, Index work_budget) override;
+  double self_timed_rate() const override;
+  /// In the child of a fork, which has none of the threads: the next launch starts new ones.
+  void forget_threads();
 
  private:
-  /// Counts a thread's launches; the master alone writes it.
   struct alignas(64) Bell {
-    std::atomic<std::uint32_t> launches = 0;
+    std::atomic<std::uint32_t> launches = 0;  ///< The master alone writes this.
+    double first_rate = 0;  ///< Of the launch's first task, if it had one. The thread writes this.
   };
 
   void start_threads(int count);

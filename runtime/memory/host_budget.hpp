@@ -12,9 +12,6 @@ namespace scfree::detail {
 /// files as free. `root` holds `proc` and `sys`.
 Index free_memory(const std::filesystem::path& root = "/");
 
-/// The bytes that `ulimit -v` and `ulimit -d` leave this process.
-Index free_under_limits();
-
 /// The memory that a rank's spread arrays may take together.
 class HostBudget {
  public:

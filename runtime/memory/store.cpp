@@ -14,6 +14,8 @@
 
 #include <scfree/error.hpp>
 
+#include "device/process.hpp"
+
 namespace scfree::detail {
 namespace {
 
@@ -91,6 +93,12 @@ class FileStore final : public Store {
  private:
   template <class Call, class Byte>
   void transfer(const Call& call, Index offset, std::span<Byte> bytes) const {
+    // The parent and the child would each change the other's values.
+    if (!process_.is_current()) {
+      throw InputError(
+          "this array did not fit memory, and its file belongs to the process that this one was "
+          "forked from; make a new array in the child");
+    }
     while (!bytes.empty()) {
       const ssize_t count = call(descriptor_, bytes.data(), bytes.size(), offset);
       if (count < 0 && errno == EINTR) continue;
@@ -106,6 +114,7 @@ class FileStore final : public Store {
         folder_, std::generic_category().message(error)));
   }
 
+  Process process_;
   std::string folder_ = temporary_folder();
   int descriptor_;
 };

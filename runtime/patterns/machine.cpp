@@ -7,17 +7,11 @@
 #include <utility>
 
 #include "cluster/launcher.hpp"
+#include "device/signal_handlers.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "schedule/policy.hpp"
 
 namespace scfree::detail {
-
-namespace {
-
-/// With less memory than this, an OpenCL driver may abort the process as it loads.
-constexpr Index drivers_bytes = Index{512} << 20;
-
-}  // namespace
 
 Machine::Machine(const Options& options, std::shared_ptr<Ranks> ranks)
     : ranks_(std::move(ranks)),
@@ -53,6 +47,26 @@ Machine::Machine(const Options& options, std::shared_ptr<Ranks> ranks)
   add_device_tracks();
 }
 
+void Machine::follow_fork() {
+  if (process_.load().is_current()) return;
+  const auto refuse = [](std::string_view reason) {
+    throw InputError(fmt::format(
+        "this runtime {} when the process was forked, so only the parent can use it and its data; "
+        "make a new runtime in the child",
+        reason));
+  };
+  if (ranks_->size() > 1) refuse("was one of several ranks");
+  if (!accelerators_.empty()) refuse("had OpenCL devices");
+  const std::unique_lock lock(devices_mutex_, std::try_to_lock);
+  if (is_busy_ || !lock) refuse("was at work");
+  threads_.forget_threads();
+  if (starting_.valid()) {
+    std::construct_at(&starting_);  // Its destructor would wait for one of the parent's threads.
+    start_begun_ = false;
+  }
+  process_ = Process();
+}
+
 void Machine::add_device_tracks() {
   for (const auto& accelerator : accelerators_) {
     const std::string& name = accelerator->device.name();
@@ -81,11 +95,6 @@ bool Machine::shares_cores_with_opencl() const {
 
 std::vector<std::unique_ptr<Accelerator>> Machine::start_required_devices() {
   if (!devices_required()) return {};
-  if (free_under_limits() < drivers_bytes) {
-    throw DeviceError(fmt::format(
-        "an OpenCL driver needs {} MiB, more than ulimit leaves; raise it, or pass --device=cpu",
-        drivers_bytes >> 20));
-  }
   Started started = start_devices();
   if (started.accelerators.empty()) {
     throw DeviceError(
@@ -111,6 +120,7 @@ Machine::Started Machine::start_devices() const {
   for (const Capabilities& capabilities : chosen) {
     attempt([&] {
       started.accelerators.push_back(translate_errors(capabilities.name, [&] {
+        const DriverSignalGuard signals;
         return std::make_unique<Accelerator>(capabilities, settings_, cores_);
       }));
     });
@@ -120,8 +130,10 @@ Machine::Started Machine::start_devices() const {
 
 void Machine::begin_starting_devices() {
   if (std::exchange(start_begun_, true)) return;
-  if (free_under_limits() < drivers_bytes) {
-    journal_.note("did not look for GPUs, since ulimit leaves too little memory for their drivers");
+  try {
+    check_drivers_can_run();
+  } catch (const DeviceError& error) {
+    journal_.note(fmt::format("did not look for GPUs: {}", error.what()));
     return;
   }
   starting_ = std::async(std::launch::async, [this] { return start_devices(); });
@@ -162,6 +174,7 @@ bool Machine::retire_failed_devices() {
 }
 
 void Machine::use_arrays(const std::function<void()>& attempt) {
+  follow_fork();
   if (in_loop_) {
     throw InputError(
         "an array cannot be made, read or written while its runtime is running a loop, or making "
@@ -199,6 +212,7 @@ Report Machine::report() const {
 }
 
 Machine::Turn::Turn(Machine& machine) : machine_(&machine) {
+  machine.follow_fork();
   if (machine.is_busy_.exchange(true)) {
     throw InputError(
         "this runtime is already running a loop, making or reading a grid, or has a batcher that "

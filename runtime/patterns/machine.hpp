@@ -16,6 +16,7 @@
 
 #include "cluster/ranks.hpp"
 #include "device/cpu_worker.hpp"
+#include "device/process.hpp"
 #include "device/settings.hpp"
 #include "device/thread_pool.hpp"
 #include "memory/host_budget.hpp"
@@ -48,6 +49,10 @@ struct LoopRecord {
 class Machine {
  public:
   Machine(const Options& options, std::shared_ptr<Ranks> ranks);
+
+  /// In the child of a fork, takes the machine over, or throws `InputError` if it depends on what
+  /// only the parent has. Every call of the user's begins with this.
+  void follow_fork();
 
   Ranks& ranks() const { return *ranks_; }
   const Settings& settings() const { return settings_; }
@@ -149,6 +154,7 @@ class Machine {
   bool shares_cores_with_opencl() const;
   void add_device_tracks();
 
+  std::atomic<Process> process_;
   std::shared_ptr<Ranks> ranks_;
   Settings settings_;
   int cores_;
@@ -178,6 +184,7 @@ class Machine {
 
 struct RuntimeAccess {
   static const std::shared_ptr<Machine>& machine(const Runtime& runtime) {
+    runtime.machine_->follow_fork();
     return runtime.machine_;
   }
 };

@@ -11,7 +11,8 @@ namespace scfree {
 Runtime::Runtime(const Options& options)
     : cluster_(options.cluster ? *options.cluster : Cluster::world()) {
   cluster_.together([&] {
-    machine_ = std::make_shared<detail::Machine>(options, detail::ClusterAccess::ranks(cluster_));
+    machine_ = detail::make_process_local<detail::Machine>(options,
+                                                           detail::ClusterAccess::ranks(cluster_));
   });
   machine_->ranks().together(
       [] {},

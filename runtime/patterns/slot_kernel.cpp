@@ -31,8 +31,14 @@ bool SlotKernel::try_build(const Device& device, const KernelPlan& plan,
 
 void SlotKernel::build(const Device& device, const KernelPlan& plan, const std::string& subject,
                        const std::string& options) {
-  kernel = cl::Kernel(device.compiler().build(plan.source, device.transport(), subject, options),
-                      "scfree_loop");
+  device.compiler().build(plan.source, device.transport(), subject, options,
+                          [&](const cl::Program& program) {
+                            kernel = cl::Kernel(program, "scfree_loop");
+                            time_empty_launches(device, plan);
+                          });
+}
+
+void SlotKernel::time_empty_launches(const Device& device, const KernelPlan& plan) {
   cl_uint position = MailboxBank::argument_count;
   for (const std::size_t bytes : plan.argument_bytes) {
     kernel.setArg(position++, bytes, std::vector<std::byte>(bytes).data());
@@ -60,6 +66,7 @@ WorkerTraits SlotKernel::traits(const Device& device, int slots, bool master_spi
       .longest_task = live ? 2e-3 : 20e-3,
       .unattended = unattended,
       .launch_overhead = launch_overhead,
+      .launch_overhead_is_timed = true,
       .check_in_time = device.capabilities().is_cpu() ? 10e-3 : 100e-6,
   };
 }

@@ -26,6 +26,7 @@ struct SlotKernel {
   bool try_build(const Device& device, const KernelPlan& plan, const std::string& subject);
   void build(const Device& device, const KernelPlan& plan, const std::string& subject,
              const std::string& options);
+  void time_empty_launches(const Device& device, const KernelPlan& plan);
 };
 
 }  // namespace scfree::detail

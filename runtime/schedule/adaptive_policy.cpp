@@ -23,7 +23,8 @@ double boldness(const Situation& situation, std::size_t worker) {
   return std::max(caution, situation.workers[worker].rate() / total);
 }
 
-/// A worker of unknown speed runs one small task on each slot, from at most its even share.
+/// A worker whose speed is unknown or in doubt runs one small task on each slot, from at most its
+/// even share.
 Index probe(const Situation& situation, const Outlook& outlook, Index smallest_task) {
   if (outlook.queued + outlook.running > 0) return 0;
   const Index even_share = ceil_div(situation.unclaimed, std::ssize(situation.workers));
@@ -36,8 +37,10 @@ Index AdaptivePolicy::claim(const Situation& situation, std::size_t worker) cons
   const CostModel costs(situation, grain_);
   const Outlook& outlook = situation.workers[worker];
   const Index smallest = costs.smallest_task(worker);
-  if (!outlook.measured()) return round_up(probe(situation, outlook, smallest), grain_);
-  if (!costs.helps(worker)) return 0;
+  if (!outlook.measured() || !costs.helps(worker)) {
+    const bool in_doubt = !outlook.measured() || outlook.outgrown || outlook.overdue;
+    return in_doubt ? round_up(probe(situation, outlook, smallest), grain_) : 0;
+  }
 
   const double horizon = tasks_in_a_claim * outlook.traits->longest_task;
   // A worker that is stocked that far ahead waits, so that the claim rests on fresher rates.

@@ -19,16 +19,23 @@ constexpr double health_interval = 5e-3;
 constexpr double longest_visit = 200e-9;
 /// Claims on their way at once: enough to keep copies running while others land.
 constexpr int staging_depth = 3;
+/// A rate holds for passes of up to this many times the size at which it was measured. In a smaller
+/// pass tasks are smaller, and more of their time is dispatch.
+constexpr Index max_growth = 4;
 
 }  // namespace
 
-Crew::Crew(Worker& worker, Speed& speed, Tally& tally, Index unit)
+Crew::Crew(Worker& worker, Speed& speed, Tally& tally, Index unit, Index pass_size)
     : worker_(&worker),
-      traits_(&worker.traits()),
+      traits_(worker.traits()),
       speed_(&speed),
       tally_(&tally),
       unit_(unit),
-      claims_(worker) {}
+      pass_size_(pass_size),
+      claims_(worker) {
+  if (traits_.launch_overhead_is_timed)
+    traits_.launch_overhead = std::min(traits_.launch_overhead, speed.shortest_launch);
+}
 
 int Crew::slot_limit() const {
   return std::min(static_cast<int>(worker_->mailboxes().size()), speed_->resident_slots);
@@ -36,11 +43,11 @@ int Crew::slot_limit() const {
 
 /// Enough tasks to last while the master is away. More would only spoil the balance at the end.
 std::uint32_t Crew::lookahead(Index task_size) const {
-  if (!traits_->live) return inbox_depth;
+  if (!traits_.live) return inbox_depth;
   // Many busy slots keep it away by themselves. They then seem to finish one task a sweep, however
   // short it is, so the inbox must last for two.
   const double sweep = std::min(sweep_seconds_, slot_limit() * longest_visit);
-  const double away = std::max(traits_->unattended, 2 * sweep);
+  const double away = std::max(traits_.unattended, 2 * sweep);
   const double tasks = away * speed_->slot.rate() / static_cast<double>(task_size);
   return static_cast<std::uint32_t>(std::clamp<double>(std::ceil(tasks), 1, inbox_depth));
 }
@@ -48,25 +55,27 @@ std::uint32_t Crew::lookahead(Index task_size) const {
 bool Crew::runs_short(bool next_rows_resident) const {
   if (claims_.has_waiting()) return false;
   // Copies that overlap launches go on whatever the slots are doing.
-  if (!next_rows_resident && traits_->staging_claim != unlimited)
-    return claims_.elements_in_transit() <= (staging_depth - 1) * traits_->staging_claim;
+  if (!next_rows_resident && traits_.staging_claim != unlimited)
+    return claims_.elements_in_transit() <= (staging_depth - 1) * traits_.staging_claim;
   if (phase_ == Phase::stopping || claims_.has_ready()) return false;
   if (std::cmp_greater_equal(claims_.claims_in_transit(),
-                             traits_->stages_while_running ? staging_depth : 1))
+                             traits_.stages_while_running ? staging_depth : 1))
     return false;
   return phase_ == Phase::idle || room_ > 0;
 }
 
 Outlook Crew::outlook(bool next_rows_resident, double time) const {
-  Outlook outlook{.traits = traits_,
+  Outlook outlook{.traits = &traits_,
                   .slots = slot_limit(),
                   .slot_rate = speed_->slot.rate(),
                   .queued = claims_.size(),
                   .running = running_,
                   .launched = launched(),
                   .claimed = claims_.claimed()};
-  outlook.room = launched() ? room_ : outlook.slots * Index{traits_->live ? 1 : inbox_depth};
+  outlook.room = launched() ? room_ : outlook.slots * Index{traits_.live ? 1 : inbox_depth};
   if (outlook.slot_rate == 0) return outlook;
+  outlook.outgrown = is_outgrown();
+  outlook.overdue = is_overdue();
 
   const double rate = outlook.slot_rate * outlook.slots;
   const double staging_rate = worker_->staging_rate();
@@ -75,19 +84,36 @@ Outlook Crew::outlook(bool next_rows_resident, double time) const {
       std::max(0.0, static_cast<double>(running_) - in_hand_.seconds(time) * outlook.slot_rate);
   const double computing = (static_cast<double>(outlook.queued) + unfinished) / rate;
   const double staging = static_cast<double>(claims_.elements_in_transit()) / staging_rate;
-  outlook.delay =
-      traits_->stages_while_running ? std::max(computing, staging) : computing + staging;
-  if (phase_ != Phase::running) outlook.delay += traits_->launch_overhead;
+  outlook.delay = traits_.stages_while_running ? std::max(computing, staging) : computing + staging;
+  if (phase_ != Phase::running) outlook.delay += traits_.launch_overhead;
   if (!next_rows_resident) {
     outlook.staging_rate =
-        traits_->stages_while_running ? staging_rate : 1 / (1 / staging_rate + 1 / rate);
+        traits_.stages_while_running ? staging_rate : 1 / (1 / staging_rate + 1 / rate);
   }
   return outlook;
 }
 
+bool Crew::is_outgrown() const { return pass_size_ / max_growth > speed_->pass_size; }
+
+bool Crew::is_overdue() const {
+  const auto task = static_cast<double>(round_up(traits_.full_task, unit_));
+  const double computing = std::max(traits_.shortest_task, task / speed_->slot.rate());
+  return speed_->idle.is_due(traits_.masters_overhead + traits_.launch_overhead + computing);
+}
+
+/// A pass that is over before the master could have started the worker does not count, since no
+/// rate would change that.
+void Crew::count_idle_time(double time) {
+  if (!idle_from_) idle_from_ = time + traits_.masters_overhead;
+  if (time <= *idle_from_) return;
+  if (done()) speed_->idle.add(time - *idle_from_);
+  idle_from_ = time;
+}
+
 bool Crew::observe(double time) {
+  count_idle_time(time);
   if (!launched()) return false;
-  const bool progressed = traits_->live && collect(time);
+  const bool progressed = traits_.live && collect(time);
   if (phase_ == Phase::running && time - last_polled_ < health_interval) return progressed;
   last_polled_ = time;
   if (!worker_->launch_ended()) return progressed;
@@ -121,7 +147,7 @@ bool Crew::collect(double time) {
         tally_->track->add(i, {tally_->loop, slot.busy_since, time, progress.elements});
       const double seconds = time - std::exchange(slot.busy_since, time);
       slot_seconds +=
-          traits_->live ? seconds : std::max(seconds - traits_->launch_overhead, seconds / 4);
+          traits_.live ? seconds : std::max(seconds - traits_.launch_overhead, seconds / 4);
     }
     if (!mailbox.idle()) {
       ++working_;
@@ -136,18 +162,33 @@ bool Crew::collect(double time) {
   running_ -= total.elements;
   tally_->tasks += total.tasks;
   tally_->elements += total.elements;
-  speed_->slot.add(static_cast<double>(total.elements), slot_seconds, rate_memory * slot_limit());
+  measure(total.elements, slot_seconds);
   return true;
+}
+
+/// A probe can only be held up, so one that is faster than the rate in doubt replaces it.
+void Crew::measure(Index elements, double slot_seconds) {
+  const auto amount = static_cast<double>(elements);
+  const bool overdue = is_overdue();
+  if (speed_->slot.rate() > 0 && (overdue || is_outgrown())) {
+    probing_ = true;
+    if (amount > speed_->slot.rate() * slot_seconds) speed_->slot = {};
+  }
+  speed_->slot.add(amount, slot_seconds, rate_memory * slot_limit());
+  speed_->pass_size = pass_size_;
+  overdue ? speed_->idle.back_off() : speed_->idle.restart();
 }
 
 /// Until a slot retires, those that have checked in are all running together.
 void Crew::count_check_ins(int checked_in, double time) {
   if (checked_in_ == 0) first_check_in_ = time;
-  checked_in_ = checked_in;
+  // A slot may retire and another take its place during a sweep, which only the next one shows.
+  const int together = std::exchange(checked_in_, checked_in);
   if (phase_ != Phase::running) return;
   tally_->slots = std::max(tally_->slots, checked_in);
-  const bool some_missing = checked_in < std::ssize(mailboxes_);
-  if (some_missing && time - first_check_in_ > traits_->check_in_time)
+  speed_->resident_slots = std::max(speed_->resident_slots, together);
+  const bool some_missing = checked_in < std::min<Index>(std::ssize(mailboxes_), slot_limit());
+  if (some_missing && time - first_check_in_ > traits_.check_in_time)
     speed_->resident_slots = checked_in;
 }
 
@@ -162,6 +203,19 @@ void Crew::wind_up(double time) {
   in_hand_ = {};
   phase_ = Phase::idle;
   worker_->finish_launch(claims_.drain_posted());
+  learn_from_launch(time - launched_at_);
+}
+
+void Crew::learn_from_launch(double seconds) {
+  speed_->shortest_launch = std::min(speed_->shortest_launch, seconds);
+  // To a master that is often away, a short task seems to last until it returns.
+  if (std::exchange(probing_, false)) {
+    if (const double rate = worker_->self_timed_rate(); rate > speed_->slot.rate())
+      speed_->slot.replace(rate);
+  }
+  if (slot_limit() == std::ssize(worker_->mailboxes())) return;
+  speed_->recount.add(seconds);
+  speed_->wants_recount = speed_->recount.is_due(std::max(seconds, traits_.longest_task));
 }
 
 bool Crew::feed(Index task_size, bool more_may_come, double time) {
@@ -169,11 +223,11 @@ bool Crew::feed(Index task_size, bool more_may_come, double time) {
   if (claims_.has_ready()) {
     // A launch ends with its window, so every slot should have a part in that.
     const Index part = ceil_div(claims_.window().size(), slot_limit());
-    task_size = std::min(task_size, round_up(part, round_up(traits_->full_task, unit_)));
+    task_size = std::min(task_size, round_up(part, round_up(traits_.full_task, unit_)));
     lookahead_ = lookahead(task_size);
   }
   if (phase_ == Phase::idle) {
-    const bool copying = claims_.claims_in_transit() > 0 && !traits_->stages_while_running;
+    const bool copying = claims_.claims_in_transit() > 0 && !traits_.stages_while_running;
     if (!claims_.has_ready() || copying) return false;
     launch(task_size, more_may_come, time);
     return true;
@@ -189,8 +243,11 @@ void Crew::launch(Index task_size, bool more_may_come, double time) {
   // Slots that could get no task would only poll, and take the bus from the copies.
   const auto limit = static_cast<std::size_t>(
       std::min<Index>(slot_limit(), ceil_div(claims_.window().size(), unit_)));
-  mailboxes_ = worker_->mailboxes().first(limit);
-  slots_.assign(limit, {});
+  // In a recount the further slots begin with no task, so none waits for a slot that cannot run.
+  const bool recounts = std::exchange(speed_->wants_recount, false);
+  if (recounts) speed_->recount.back_off();
+  mailboxes_ = recounts ? worker_->mailboxes() : worker_->mailboxes().first(limit);
+  slots_.assign(mailboxes_.size(), {});
   std::size_t filled = 0;
   for (; filled < limit && claims_.has_ready(); ++filled) {
     mailboxes_[filled].reset();
@@ -199,7 +256,7 @@ void Crew::launch(Index task_size, bool more_may_come, double time) {
     const Index full = running_ + task_size;
     do {
       post(filled, round_up(full - running_, unit_), time);
-    } while (!traits_->live && running_ < full && claims_.has_ready() &&
+    } while (!traits_.live && running_ < full && claims_.has_ready() &&
              mailboxes_[filled].waiting() < inbox_depth);
   }
   for (std::size_t i = limit; i < lookahead_ * limit && claims_.has_ready(); ++i) {
@@ -209,13 +266,13 @@ void Crew::launch(Index task_size, bool more_may_come, double time) {
   checked_in_ = working_ = 0;
   room_ = 0;
   phase_ = Phase::running;
-  if (!traits_->live || out_of_work(more_may_come)) {
+  if (!traits_.live || out_of_work(more_may_come)) {
     mailboxes_ = mailboxes_.first(filled);
     stop(Stop::when_drained);
   }
   for (Mailbox& mailbox : mailboxes_.subspan(filled)) mailbox.reset();
   next_slot_ = filled % mailboxes_.size();
-  last_collected_ = last_polled_ = time;
+  launched_at_ = last_collected_ = last_polled_ = time;
 
   const auto budget = static_cast<Index>(
       std::min(launch_seconds * speed_->slot.rate(), static_cast<double>(unlimited)));
@@ -249,6 +306,7 @@ void Crew::post(std::size_t slot, Index task_size, double time) {
     slots_[slot].busy_since = time;
     in_hand_.add(time);
   }
+  probing_ = false;
   const Range task = claims_.cut(task_size);
   mailboxes_[slot].post(task);
   running_ += task.size();
@@ -268,7 +326,7 @@ void Crew::stop(Stop when) {
 void Crew::abandon() noexcept {
   if (!launched()) return;
   // Inboxes that are not live may be in the middle of their copy to the device.
-  if (traits_->live) stop(Stop::now);
+  if (traits_.live) stop(Stop::now);
   phase_ = Phase::idle;
   try {
     for (Backoff backoff(0); !worker_->launch_ended(); backoff.wait()) worker_->borrow_master();

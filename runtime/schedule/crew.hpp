@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,7 @@ namespace scfree::detail {
 /// filled, measures them, stops them, and takes back what they left.
 class Crew {
  public:
-  Crew(Worker& worker, Speed& speed, Tally& tally, Index unit);
+  Crew(Worker& worker, Speed& speed, Tally& tally, Index unit, Index pass_size);
 
   ClaimQueue& claims() { return claims_; }
   bool launched() const { return phase_ != Phase::idle; }
@@ -59,9 +60,14 @@ class Crew {
 
   int slot_limit() const;
   std::uint32_t lookahead(Index task_size) const;
+  bool is_outgrown() const;
+  bool is_overdue() const;
+  void count_idle_time(double time);
   bool collect(double time);
+  void measure(Index elements, double slot_seconds);
   void count_check_ins(int checked_in, double time);
   void wind_up(double time);
+  void learn_from_launch(double seconds);
   void launch(Index task_size, bool more_may_come, double time);
   bool refill(Index task_size, double time);
   void post(std::size_t slot, Index task_size, double time);
@@ -69,11 +75,14 @@ class Crew {
   void stop(Stop when);
 
   Worker* worker_;
-  const WorkerTraits* traits_;
+  WorkerTraits traits_;
   Speed* speed_;
   Tally* tally_;
   Index unit_;  // Tasks begin on multiples of this.
+  Index pass_size_;
   ClaimQueue claims_;
+  std::optional<double> idle_from_;
+  bool probing_ = false;  // A rate that was in doubt is measured, and no task has followed.
 
   Phase phase_ = Phase::idle;
   std::span<Mailbox> mailboxes_;  // Of the launched slots.
@@ -85,6 +94,7 @@ class Crew {
   int checked_in_ = 0;
   int working_ = 0;  // Slots that have checked in and have an unfinished task.
   Beginnings in_hand_;
+  double launched_at_ = 0;
   double first_check_in_ = 0;
   double last_collected_ = 0;
   double sweep_seconds_ = 0;  // Between the last two looks at the outboxes.

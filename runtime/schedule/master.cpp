@@ -9,7 +9,7 @@ Master::~Master() {
 }
 
 void Master::add(Worker& worker, Speed& speed, Tally& tally, const Holdings& holdings) {
-  Crew& crew = crews_.emplace_back(worker, speed, tally, policy_->unit());
+  Crew& crew = crews_.emplace_back(worker, speed, tally, policy_->unit(), backlog_.rows().size());
   outlooks_.emplace_back();
   for (const Range rows : backlog_.withdraw(holdings.bound).ranges()) crew.claims().push(rows);
   backlog_.add_worker(holdings.resident, worker.traits().holds_results);
@@ -18,8 +18,8 @@ void Master::add(Worker& worker, Speed& speed, Tally& tally, const Holdings& hol
 bool Master::done() const { return backlog_.empty() && std::ranges::all_of(crews_, &Crew::done); }
 
 void Master::update_outlook(std::size_t worker, double time) {
-  const double first_rate = outlooks_[worker].first_rate;
   Outlook& outlook = outlooks_[worker];
+  const double first_rate = outlook.outgrown ? 0 : outlook.first_rate;
   outlook = crews_[worker].outlook(backlog_.has_resident(worker), time);
   outlook.first_rate = first_rate > 0 ? first_rate : outlook.rate();
 }

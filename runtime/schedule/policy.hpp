@@ -23,6 +23,8 @@ struct Outlook {
   bool launched = false;
   Index claimed = 0;      ///< Elements that it has claimed in this pass.
   double first_rate = 0;  ///< Its `rate` when the pass began, or when that was first measured.
+  bool outgrown = false;  ///< Its rate is from a much smaller pass, and says little of this one.
+  bool overdue = false;   ///< It has been idle for so long that a probe costs little beside that.
 
   bool measured() const { return slot_rate > 0; }
   /// Of all its slots, transfers included.

@@ -6,6 +6,7 @@
 
 #include <scfree/range.hpp>
 
+#include "schedule/probe_timer.hpp"
 #include "schedule/track.hpp"
 
 namespace scfree::detail {
@@ -20,6 +21,9 @@ class RateMeter {
     seconds_ = seconds_ * weight + seconds;
   }
 
+  /// Corrects what has been measured to `rate`, which keeps its weight.
+  void replace(double rate) { amount_ = rate * seconds_; }
+
   /// 0 until something is measured.
   double rate() const { return seconds_ > 0 ? amount_ / seconds_ : 0; }
 
@@ -32,6 +36,11 @@ class RateMeter {
 struct Speed {
   RateMeter slot;                                        ///< Elements a second on one slot.
   int resident_slots = std::numeric_limits<int>::max();  ///< The slots that were seen together.
+  Index pass_size = 0;  ///< The elements of the latest pass in which `slot` was measured.
+  double shortest_launch = std::numeric_limits<double>::infinity();
+  ProbeTimer idle;             ///< Runs while passes go on without the worker.
+  ProbeTimer recount;          ///< Runs while its launches are held to `resident_slots`.
+  bool wants_recount = false;  ///< Its next launch is to ask for all of its slots.
 
   /// Elements a second on as many of `slots` as run together.
   double rate(int slots) const { return slot.rate() * std::min(slots, resident_slots); }

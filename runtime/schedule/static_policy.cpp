@@ -43,10 +43,11 @@ double StaticEvenPolicy::weight(const Situation& situation, const Outlook& outlo
 }
 
 Index StaticProfiledPolicy::claim(const Situation& situation, std::size_t worker) const {
-  if (std::ranges::all_of(situation.workers, &Outlook::measured))
+  const auto profiled = [](const Outlook& one) { return one.measured() && !one.outgrown; };
+  if (std::ranges::all_of(situation.workers, profiled))
     return StaticPolicy::claim(situation, worker);
   const Outlook& outlook = situation.workers[worker];
-  if (outlook.measured() || outlook.claimed > 0) return 0;
+  if (profiled(outlook) || outlook.claimed > 0) return 0;
   const Index sample = outlook.slots * CostModel(situation, unit()).smallest_task(worker);
   const Index even_share = ceil_div(situation.count, std::ssize(situation.workers));
   return round_up(std::min(sample, even_share), unit());

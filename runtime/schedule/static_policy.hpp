@@ -31,7 +31,7 @@ class StaticEvenPolicy final : public StaticPolicy {
   double weight(const Situation& situation, const Outlook& outlook) const override;
 };
 
-/// By each worker's rate in the last pass, or in the first by its rate on a sample.
+/// By each worker's rate in the last pass, or on a sample if there was none of about this size.
 class StaticProfiledPolicy final : public StaticPolicy {
  public:
   using StaticPolicy::StaticPolicy;

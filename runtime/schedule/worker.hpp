@@ -33,6 +33,8 @@ struct WorkerTraits {
   double unattended = 20e-6;
   /// The cost of a launch that does nothing.
   double launch_overhead = 0;
+  /// Whether that was timed, perhaps at a bad moment, so that any shorter launch corrects it.
+  bool launch_overhead_is_timed = false;
   /// What it costs the master, and so every worker, to start it and merge its results.
   double masters_overhead = 0;
   /// After its first slot, how long the others that can run at once need to check in.
@@ -58,6 +60,9 @@ class Worker {
   /// Follows a launch's end, with the rows that it computed if `holds_results`. Throws what went
   /// wrong in the launch.
   virtual void finish_launch(const RangeSet& computed) = 0;
+  /// Elements a second in the latest launch's first tasks, by the slots' own clocks; 0 if they have
+  /// none. Only between launches.
+  virtual double self_timed_rate() const { return 0; }
 
   // A worker with memory of its own overrides the rest.
 

@@ -1,12 +1,15 @@
 // Finding, choosing and starting OpenCL devices, and building for them.
 #include <doctest/doctest.h>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
 #include "device/device.hpp"
+#include "device/pocl.hpp"
 #include "scratch.hpp"
 #include "setups.hpp"
 
@@ -166,4 +169,30 @@ TEST_CASE_FIXTURE(ScratchFolder, "a failed build carries the compiler's log, and
   check_throws<BuildError>([&] { Builder(path()).evaluate("undeclared_name"); },
                            {"the answer does not compile", "undeclared_name"});
   CHECK(files().empty());
+}
+
+TEST_CASE("PoCL's files of a program are one process's until it has stored and launched that") {
+  if (first_device().platform != pocl::platform_name) return;
+  const ScratchFolder cache;
+  // PoCL has started, so only the library reads this.
+  const ScratchFolder locks;
+  const ScopedVariable locks_folder("POCL_CACHE_DIR", locks.path().c_str());
+  const auto held_lock = [&] {
+    struct flock lock {};
+    lock.l_type = F_WRLCK;
+    const int file = open((locks / "scfree.lock").c_str(), O_RDWR | O_CLOEXEC);
+    CHECK(fcntl(file, F_OFD_GETLK, &lock) == 0);
+    close(file);
+    return lock.l_type;
+  };
+  const Device device(first_device(), Settings({.device = Path::discrete,
+                                                .transport = Transport::launch,
+                                                .cache_dir = cache.path()}));
+  for (const int expected : {F_WRLCK, F_RDLCK}) {
+    int at_first_use = F_UNLCK;
+    device.compiler().build("__kernel void nothing() {}", Sharing::none, "nothing", {},
+                            [&](const cl::Program& /*program*/) { at_first_use = held_lock(); });
+    CHECK(at_first_use == expected);
+    CHECK(held_lock() == F_UNLCK);
+  }
 }

@@ -92,8 +92,9 @@ TEST_CASE_FIXTURE(Environment, "a flag wins over its variable, which is then not
   check_has_every_value(Settings(options));
 }
 
-TEST_CASE_FIXTURE(Environment, "an empty variable leaves the default") {
+TEST_CASE_FIXTURE(Environment, "an empty variable leaves the default, but turns the cache off") {
   for (const Spelling& option : every_option) set(option.variable, "");
+  set("XDG_CACHE_HOME", "/caches");
   const Settings settings({});
   CHECK(settings.path == Path::automatic);
   CHECK(settings.scheduler == Scheduler::adaptive);
@@ -101,6 +102,7 @@ TEST_CASE_FIXTURE(Environment, "an empty variable leaves the default") {
   CHECK_FALSE(settings.cpu_threads);
   CHECK(settings.opencl_devices.empty());
   CHECK(settings.disabled.empty());
+  CHECK(settings.cache_folder.empty());
 }
 
 TEST_CASE_FIXTURE(Environment, "programs are kept in the user's cache folder, if there is one") {

@@ -18,10 +18,13 @@ add_dependencies(test_reliability scfree_cli scfree_as_gpu scfree_faulty_driver 
 scfree_add_thorough_suite(reliability soak)
 scfree_add_thorough_suite(reliability oclgrind_thorough)
 
+scfree_add_test(process loops.cpp test_process.cpp LINK scfree::scfree Threads::Threads)
+
 add_test(NAME oclgrind COMMAND test_reliability --no-skip --test-suite=oclgrind)
 set_tests_properties(oclgrind PROPERTIES
   SKIP_REGULAR_EXPRESSION "skipped: there is no oclgrind" TIMEOUT 900)
 if(SCFREE_MPI)
+  add_test_on_ranks(forked_ranks 2 $<TARGET_FILE:test_process> --no-skip "--test-suite=forked ranks")
   add_test(NAME launched_signals COMMAND test_reliability --no-skip --test-suite=launched)
   set_tests_properties(launched_signals PROPERTIES
     ENVIRONMENT "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE}" TIMEOUT 900)

@@ -1,5 +1,5 @@
 scfree_add_test(schedule
-  simulation.cpp test_adaptive.cpp test_master.cpp test_range_set.cpp
+  simulation.cpp test_adaptive.cpp test_master.cpp test_probes.cpp test_range_set.cpp
   LINK scfree::tested_objects rapidcheck)
 scfree_add_test(slots test_cpu_slots.cpp test_mailbox.cpp LINK scfree::tested_objects)
 

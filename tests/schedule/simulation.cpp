@@ -24,6 +24,7 @@ Hardware live_gpu(int slots, double slot_rate) {
                      .full_task = 256,
                      .longest_task = 2e-3,
                      .launch_overhead = 30e-6,
+                     .launch_overhead_is_timed = true,
                      .check_in_time = 100e-6},
           .patience = 20e-3,
           .keeps_budget = true};
@@ -102,7 +103,7 @@ void SimulatedWorker::launch(int slots, Index work_budget) {
   slots_.assign(slots, {.end = {}, .work_left = work_budget});
   started_ = std::min(slots, hardware.places);
   for (std::size_t i = 0; i < started_; ++i)
-    slots_[i].clock = time_ + hardware.traits.launch_overhead;
+    slots_[i].clock = time_ + hardware.launch_seconds.value_or(hardware.traits.launch_overhead);
   posted_at_launch_ = posted();
   launch_sizes.push_back(slots);
 }

@@ -15,6 +15,8 @@ struct Hardware {
   int slots = 1;
   double slot_rate = 1e7;
   detail::WorkerTraits traits{};
+  /// What a launch really takes, if that is not what `traits` say.
+  std::optional<double> launch_seconds{};
   /// The slots that run at once; the others start as these retire.
   int places = std::numeric_limits<int>::max();
   /// How long a slot waits for a task before it retires.
@@ -55,6 +57,9 @@ class SimulatedWorker final : public detail::Worker {
   bool borrow_master() override;
   bool launch_ended() override;
   void finish_launch(const detail::RangeSet& computed) override;
+  double self_timed_rate() const override {
+    return hardware.traits.holds_results ? 0 : hardware.slot_rate;
+  }
   Range open_window(Range claim) override;
   Range try_stage(Range claim) override;
   std::size_t claims_in_transit() override { return copies_.size(); }

@@ -18,11 +18,12 @@ void detail::UntypedKind::submit(std::unique_ptr<Task> task) const {
 }
 
 Batcher::Batcher(Runtime& runtime, const BatchOptions& options)
-    : dispatcher_(
-          std::make_shared<detail::Dispatcher>(detail::RuntimeAccess::machine(runtime), options)),
+    : dispatcher_(detail::make_process_local<detail::Dispatcher>(
+          detail::RuntimeAccess::machine(runtime), options)),
       exceptions_at_first_(std::uncaught_exceptions()) {}
 
 Batcher::~Batcher() {
+  if (dispatcher_->is_inherited()) return;
   detail::Intake& intake = dispatcher_->intake();
   const bool unwinding = std::uncaught_exceptions() > exceptions_at_first_;
   const bool known = unwinding || intake.failure_seen();

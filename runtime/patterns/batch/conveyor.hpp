@@ -35,10 +35,12 @@ struct Route {
   Index batches = 0;  ///< That have ended.
   double weight = 0;  ///< In a static split.
   bool closed = false;
+  ProbeTimer idle{};  ///< Runs while other workers take all of the tasks.
 
   /// What a task costs the CPU slots; 0 until that is measured.
   double handling_seconds() const {
-    return unpacking.rate() > 0 ? 1 / packing.rate() + 1 / unpacking.rate() : 0;
+    return packing.rate() > 0 && unpacking.rate() > 0 ? 1 / packing.rate() + 1 / unpacking.rate()
+                                                      : 0;
   }
 };
 

@@ -46,7 +46,19 @@ Dispatcher::Dispatcher(std::shared_ptr<Machine> machine, const BatchOptions& opt
       hands_(*machine_, intake_),
       master_([this](const std::stop_token& closing) { run(closing); }) {}
 
+void Dispatcher::check_process() const {
+  if (is_inherited())
+    throw InputError(
+        "this batcher was made before the process was forked; make a new one in the child");
+}
+
+Intake& Dispatcher::intake() {
+  check_process();
+  return intake_;
+}
+
 std::shared_ptr<const Kind> Dispatcher::add_kind(const TaskFunction& function) {
+  check_process();
   auto kind = std::make_shared<const Kind>(function, machine_->settings().register_bytes());
   const std::scoped_lock lock(kinds_mutex_);
   return kinds_.emplace_back(std::move(kind));

@@ -22,13 +22,17 @@ class Dispatcher {
   Dispatcher(std::shared_ptr<Machine> machine, const BatchOptions& options);
 
   Machine& machine() const { return *machine_; }
-  Intake& intake() { return intake_; }
+  /// Whether this process is the child of a fork, and so lacks the master.
+  bool is_inherited() const { return !process_.is_current(); }
+  /// Throws `InputError` if it is inherited.
+  Intake& intake();
   /// That of tasks without a compute step.
   const Kind& plain_kind() const { return *plain_kind_; }
   /// From any thread. The kind lasts as long as it is held or has tasks.
   std::shared_ptr<const Kind> add_kind(const TaskFunction& function);
 
  private:
+  void check_process() const;
   void run(const std::stop_token& closing);
   void work();
   void forget_unused_kinds();
@@ -41,6 +45,7 @@ class Dispatcher {
   void recruit(Line& line);
   int computing_slots() const;
 
+  Process process_;
   std::shared_ptr<Machine> machine_;
   BatchOptions options_;
   std::mutex kinds_mutex_;

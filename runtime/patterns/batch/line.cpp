@@ -18,6 +18,13 @@ constexpr double trip_seconds = 300e-6;
 /// The first batches meet cold memory, and so do not tell what handling costs.
 constexpr Index trial_batches = 8;
 
+/// The seconds that a lone task takes.
+double latency_of(const Route& route) {
+  const double slot_rate = route.recruit.speed->slot.rate();
+  const auto full_task = static_cast<double>(route.recruit.kernel->full_task);
+  return trip_seconds + (slot_rate > 0 ? full_task / slot_rate : 0);
+}
+
 void run_whole(const Kind& kind, std::span<TaskPointer> tasks, std::vector<std::byte>& scratch,
                const Intake& intake) {
   constexpr Index cache_line = 64;
@@ -99,14 +106,12 @@ void Line::list_claimants(int computing_slots) {
   for (Route& route : routes_) {
     if (route.closed || route.recruit.accelerator->is_lost || !is_worth_it(route)) continue;
     const Recruit& recruit = route.recruit;
-    const double slot_rate = recruit.speed->slot.rate();
-    const auto full_task = static_cast<double>(recruit.kernel->full_task);
     if (route.weight == 0)
       route.weight = even ? 1 / static_cast<double>(routes_.size()) : route.computing.rate();
     open_routes_.push_back(&route);
     claimants_.push_back({
         .rate = route.computing.rate(),
-        .latency = trip_seconds + (slot_rate > 0 ? full_task / slot_rate : 0),
+        .latency = latency_of(route),
         .weight = route.weight,
         .probe = most_slots(*machine_, *recruit.accelerator) * recruit.kernel->full_task,
         .in_hand = route.in_hand,
@@ -139,7 +144,30 @@ bool Line::serve(Hands& hands, int computing_slots, double deadline) {
   Index served = cpu_first ? serve_cpu(hands, computing_slots) : 0;
   for (std::size_t i = 0; i < open_routes_.size(); ++i) served += serve_device(*open_routes_[i], i);
   if (!cpu_first) served += serve_cpu(hands, computing_slots);
+  if (served > 0 && machine_->settings().scheduler == Scheduler::adaptive) count_idle_time(served);
   return served > 0;
+}
+
+/// A worker that has long had no part in the `served` tasks loses its rates, and so is measured as
+/// a newcomer is.
+void Line::count_idle_time(Index served) {
+  double rate = 0;
+  for (const Claimant& claimant : claimants_) rate += claimant.in_hand > 0 ? claimant.rate : 0;
+  if (rate == 0) return;
+  const auto is_probe_due = [&](ProbeTimer& idle, Index in_hand, double probe_seconds) {
+    in_hand > 0 ? idle.restart() : idle.add(static_cast<double>(served) / rate);
+    if (!idle.is_due(probe_seconds)) return false;
+    idle.back_off();
+    return true;
+  };
+  if (cpu_computes_ && is_probe_due(cpu_idle_, cpu_.in_hand, cpu_.latency)) cpu_slot_ = {};
+  for (Route& route : routes_) {
+    const auto trial_tasks = static_cast<double>(trial_batches * route.conveyor->capacity(route));
+    const double handling = is_worth_it(route) ? 0 : trial_tasks * route.handling_seconds();
+    if (!is_probe_due(route.idle, route.in_hand, latency_of(route) + handling)) continue;
+    route.computing = route.packing = route.unpacking = route.recruit.speed->slot = {};
+    route.batches = 0;
+  }
 }
 
 Index Line::serve_device(Route& route, std::size_t claimant) {

@@ -38,6 +38,7 @@ class Line {
 
  private:
   bool is_worth_it(const Route& route) const;
+  void count_idle_time(Index served);
   void list_claimants(int computing_slots);
   Index claim(std::size_t claimant) const;
   Index serve_device(Route& route, std::size_t claimant);
@@ -54,6 +55,7 @@ class Line {
   TaskQueue queue_;
   RateMeter cpu_slot_;  // Whole tasks a second.
   Claimant cpu_;
+  ProbeTimer cpu_idle_;
   std::deque<Route> routes_;
   std::vector<Route*> open_routes_;
   std::vector<Claimant> claimants_;  // One for each open route, then the CPU if it computes.

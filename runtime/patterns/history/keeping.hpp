@@ -65,7 +65,7 @@ class Loan {
 template <class Values>
 std::shared_ptr<Values> lend(std::shared_ptr<Machine> machine, History& history,
                              const std::shared_ptr<Values>& kept) {
-  return {std::make_shared<Loan>(std::move(machine), history, kept), kept.get()};
+  return {make_process_local<Loan>(std::move(machine), history, kept), kept.get()};
 }
 
 }  // namespace scfree::detail

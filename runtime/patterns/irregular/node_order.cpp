@@ -7,10 +7,11 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <mutex>
 #include <numeric>
 
 #include <scfree/detail/mesh_loop.hpp>
+
+#include "patterns/irregular/metis_call.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -180,13 +181,13 @@ std::vector<int> graph_order(const Topology& topology) {
   Adjacency graph(topology);
   if (part_count == 1 || graph.starts.back() == 0) return order_by(parts);
 
-  static std::mutex metis_mutex;  // It has one random number generator for all threads.
-  const std::scoped_lock lock(metis_mutex);
   idx_t constraints = 1;
   idx_t cut = 0;
-  const int status = METIS_PartGraphRecursive(
-      &nodes, &constraints, graph.starts.data(), graph.neighbours.data(), nullptr, nullptr, nullptr,
-      &part_count, nullptr, nullptr, nullptr, &cut, parts.data());
+  const int status = call_metis([&] {
+    return METIS_PartGraphRecursive(&nodes, &constraints, graph.starts.data(),
+                                    graph.neighbours.data(), nullptr, nullptr, nullptr, &part_count,
+                                    nullptr, nullptr, nullptr, &cut, parts.data());
+  });
   if (status == METIS_ERROR_MEMORY) throw Error("there is not enough memory to partition the mesh");
   if (status != METIS_OK) throw Error(fmt::format("METIS failed, with status {}", status));
   return order_by(parts);

@@ -49,6 +49,7 @@ std::vector<double> best_shares(std::span<const double> alone, double sharing) {
 void Shares::applied() {
   pending_ = false;
   lost_seconds_ = 0;
+  left_out_.restart();
   for (auto& [name, loop] : loops_) loop.runs_since_move = 0;
 }
 
@@ -87,6 +88,32 @@ Shares::Loop Shares::typical(const Loop& like) const {
   return sum;
 }
 
+std::vector<double> Shares::even_shares() const {
+  std::vector<double> shares(wanted_.size());
+  shares[0] = has_cpu_ ? 1 : 0;
+  for (const auto& [device, is_strong] : strong_) shares[device] = 1;
+  normalize(shares);
+  return shares;
+}
+
+/// A probe moves the nodes there and back, runs each loop until it can be judged, and then loses as
+/// much as a move takes.
+bool Shares::is_probe_due(const Loop& all, std::span<const double> shares, double seconds,
+                          double moving_seconds) {
+  // How a worker that has never run is taken to compare.
+  constexpr double assumed_slowness = 30;
+  const std::vector<double> even = even_shares();
+  const auto has_work = [](double share) { return share > 0; };
+  if (std::ranges::equal(even, wanted_, {}, has_work, has_work)) return false;
+  left_out_.add(seconds);
+  const double present = predict(shares, all.alone, all.sharing);
+  std::vector<double> alone = all.alone;
+  std::ranges::replace(alone, 0.0, assumed_slowness * present);
+  const double slowdown = predict(even, alone, all.sharing) / present;
+  const auto runs = static_cast<double>((runs_to_judge_by + 1) * loops_.size());
+  return left_out_.is_due(3 * moving_seconds + runs * seconds * slowdown);
+}
+
 void Shares::record(const std::string& loop, std::span<const Lap> laps, double seconds,
                     double moving_seconds) {
   Loop& own = loops_[loop];
@@ -109,6 +136,13 @@ void Shares::record(const std::string& loop, std::span<const Lap> laps, double s
                        !(scheduler_ == Scheduler::static_profiled && followed_);
   if (!follows || pending_ || laps.size() == 1 || own.runs_since_move < runs_to_judge_by) return;
   const Loop all = typical(own);
+  if (scheduler_ != Scheduler::static_profiled &&
+      is_probe_due(all, shares, seconds, moving_seconds)) {
+    left_out_.back_off();
+    wanted_ = even_shares();
+    pending_ = true;
+    return;
+  }
   const std::vector<double> best = best_shares(all.alone, all.sharing);
   const double gain =
       1 - predict(best, all.alone, all.sharing) / predict(shares, all.alone, all.sharing);

@@ -7,6 +7,8 @@
 
 #include <scfree/options.hpp>
 
+#include "schedule/probe_timer.hpp"
+
 namespace scfree::detail {
 
 /// Says how much of a rank's nodes each worker should have. All loops over a mesh share one
@@ -37,7 +39,8 @@ class Shares {
   void dismiss(std::size_t worker);
 
   /// Takes in a run of `loop` that took `seconds` in all. The shares change once the time that they
-  /// have lost exceeds `moving_seconds`.
+  /// have lost exceeds `moving_seconds`. While a worker is left out, they now and then become even,
+  /// to measure it again.
   void record(const std::string& loop, std::span<const Lap> laps, double seconds,
               double moving_seconds);
 
@@ -52,6 +55,9 @@ class Shares {
   void start_again();
   /// The sum over the loops that the workers of `like` have all run.
   Loop typical(const Loop& like) const;
+  std::vector<double> even_shares() const;
+  bool is_probe_due(const Loop& all, std::span<const double> shares, double seconds,
+                    double moving_seconds);
 
   Scheduler scheduler_;
   bool has_cpu_;
@@ -61,6 +67,7 @@ class Shares {
   bool pending_ = true;
   bool followed_ = false;
   double lost_seconds_ = 0;
+  ProbeTimer left_out_;
 };
 
 }  // namespace scfree::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace scfree::detail {
@@ -57,6 +58,35 @@ std::vector<double> Balance::best_rates() const {
   return rates;
 }
 
+void Balance::restart() {
+  laps_ = -1;
+  sums_.clear();
+  lost_seconds_ = 0;
+  left_out_.restart();
+}
+
+/// A probe moves layers there and back, onto memory that is cold, and runs a few passes that are as
+/// slow as the slowest.
+bool Balance::is_probe_due(std::span<const Lap> laps, double moving_seconds) {
+  constexpr double starting_cold = 10e-3;
+  constexpr double moves = 4;
+  double layers = 0;
+  double seconds = 0;
+  double slowest = std::numeric_limits<double>::infinity();
+  latest_rates_.resize(laps.size());
+  for (std::size_t i = 0; i < laps.size(); ++i) {
+    if (laps[i].layers > 0) latest_rates_[i] = rate(sums_[i].layers, sums_[i].seconds);
+    if (latest_rates_[i] > 0) slowest = std::min(slowest, latest_rates_[i]);
+    layers += laps[i].layers;
+    seconds = std::max(seconds, laps[i].seconds);
+  }
+  if (!terms_.may_leave_out || std::ranges::count(laps, 0.0, &Lap::layers) == 0) return false;
+  left_out_.add(seconds);
+  const double even_pass = layers / static_cast<double>(laps.size()) / slowest;
+  return left_out_.is_due(starting_cold + moves * moving_seconds +
+                          (terms_.fewest_laps + 1) * even_pass);
+}
+
 std::optional<std::vector<double>> Balance::review(std::span<const Lap> laps, double passes_left,
                                                    double moving_seconds) {
   if (++laps_ == 0) return std::nullopt;
@@ -67,6 +97,10 @@ std::optional<std::vector<double>> Balance::review(std::span<const Lap> laps, do
            fading * sum.busy_seconds + laps[i].busy_seconds};
   }
   if (laps_ < terms_.fewest_laps) return std::nullopt;
+  if (is_probe_due(laps, moving_seconds)) {
+    left_out_.back_off();
+    return std::vector(laps.size(), 1 / static_cast<double>(laps.size()));
+  }
 
   std::vector<double> shares = best_rates();
   const double total_rate = sum_of(shares);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "patterns/stencil/layer_exchange.hpp"
+#include "schedule/probe_timer.hpp"
 
 namespace scfree::detail {
 
@@ -31,19 +32,23 @@ class Balance {
 
   /// Takes in a pass, which `passes_left` more follow. Returns new shares once the time that the
   /// old ones have lost, and will lose, exceeds that of the move. Moving every layer takes
-  /// `moving_seconds`.
+  /// `moving_seconds`. While some are left out, it now and then returns even shares, to measure
+  /// them again.
   std::optional<std::vector<double>> review(std::span<const Lap> laps, double passes_left,
                                             double moving_seconds);
   /// The borders have moved, so the next pass starts cold and is not typical.
-  void restart() { *this = Balance(terms_); }
+  void restart();
 
  private:
   std::vector<double> best_rates() const;
+  bool is_probe_due(std::span<const Lap> laps, double moving_seconds);
 
   Terms terms_;
   int laps_ = -1;
   std::vector<Lap> sums_;
   double lost_seconds_ = 0;
+  std::vector<double> latest_rates_;  // Also of those that have since been left out.
+  ProbeTimer left_out_;
 };
 
 }  // namespace scfree::detail

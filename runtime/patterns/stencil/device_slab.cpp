@@ -66,8 +66,10 @@ Range DeviceSlab::readable(Range some_layers) const {
 }
 
 TileCosts DeviceSlab::costs() const {
-  const int resident = device_->recruit.speed->resident_slots;
-  const bool sounding = *device_->sounding_passes > 0 && resident > slots_ && traits_.live;
+  const Speed& speed = *device_->recruit.speed;
+  const int resident = speed.resident_slots;
+  const bool sounding =
+      traits_.live && (speed.wants_recount || (*device_->sounding_passes > 0 && resident > slots_));
   return device_->plan.costs(*pass().stencil, sounding ? 3 * slots_ : std::min(slots_, resident));
 }
 

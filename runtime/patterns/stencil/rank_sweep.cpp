@@ -241,7 +241,8 @@ double RankSweep::run_pass(PassSteps steps, double passes_left) {
   machine_->trace().add_step(
       pass.name, start,
       (borders.back() - borders.front()) * stencil_.shape().layer_cells() * steps.count);
-  if (on_devices.size() + (on_cpu ? 1 : 0) > 1) review(laps, passes_left);
+  if (machine_->cpu_slots() == 0) laps.pop_back();
+  if (laps.size() > 1 && borders.front() < borders.back()) review(laps, passes_left);
   return seconds;
 }
 
@@ -274,7 +275,7 @@ void RankSweep::review(std::span<const Balance::Lap> laps, double passes_left) {
   if (!shares) return;
   for (std::size_t i = 0; i < devices_.size(); ++i)
     record_->devices[devices_[i].recruit.accelerator].share = (*shares)[i];
-  record_->cpu_share = shares->back();
+  record_->cpu_share = machine_->cpu_slots() > 0 ? shares->back() : 0;
   record_->workers.restart();
   record_->workers_moved = true;
 }

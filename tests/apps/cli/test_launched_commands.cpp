@@ -137,6 +137,16 @@ TEST_CASE_FIXTURE(Shell,
             {R"("eigenvalues":[1.0])", R"("eigenvalues":[100.0])"});
 }
 
+TEST_CASE_FIXTURE(Shell,
+                  "a launcher that MPI does not know is refused, however it tells of ranks") {
+  const auto line = [](const char* variables) {
+    return fmt::format("{} scfree pca --generate 9x2 --device cpu", variables);
+  };
+  for (const char* variables : {"PMI_ID=0 MPI_LOCALNRANKS=2", "PMI_ID=1 MPI_LOCALNRANKS=1"})
+    check_fails(line(variables), 1, {"started at least 2 ranks, but MPI sees 1"});
+  CHECK(run(line("PMI_ID=0 MPI_LOCALNRANKS=1")).status == 0);
+}
+
 TEST_CASE_FIXTURE(Shell, "a rank that is bound to one core gets a note") {
   const auto notes = [&](const char* binding) {
     const std::string line = fmt::format("--bind-to {} scfree pca --generate 9x2", binding);

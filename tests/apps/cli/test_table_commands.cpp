@@ -111,7 +111,18 @@ TEST_CASE_FIXTURE(Shell, "a limit that is too tight for a driver is named, and l
                              doctest::skip(has_address_sanitizer())) {
   check_has(run("ulimit -d 90000; scfree pca --cpu-threads 1 --scheduler static-even").errors,
             {"did not look for GPUs"});
-  check_fails("ulimit -d 90000; scfree pca --device discrete", 1, {"ulimit", "--device=cpu"});
+  check_fails("ulimit -d 90000; scfree pca --device discrete", 1, {"ulimit", "use only the CPU"});
+}
+
+TEST_CASE_FIXTURE(Shell, "a limit that is too tight for PoCL's threads or compiler is named" *
+                             doctest::skip(has_address_sanitizer())) {
+  if (run("scfree devices --json").json()["devices"][0]["type"] != "cpu") return;
+  for (const auto& [kibibytes, threads] : {std::pair{560'000, 2}, {700'000, 2}, {800'000, 16}}) {
+    check_fails(fmt::format("ulimit -v {}; POCL_MAX_PTHREAD_COUNT={} scfree jacobi --generate 64 "
+                            "--device discrete --cache-dir empty",
+                            kibibytes, threads),
+                1, {"more than ulimit leaves"});
+  }
 }
 
 TEST_CASE_FIXTURE(Blobs, "a bad value in a streamed file is named by its place") {

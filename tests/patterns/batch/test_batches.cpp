@@ -325,6 +325,31 @@ TEST_CASE("an exception in a task reaches whoever waits or submits, and the runt
   });
 }
 
+TEST_CASE("CPU threads whose first task was held up are in time given tasks again") {
+  Runtime runtime({.device = Path::fused, .cpu_threads = 1});
+  const Shared<int> table = make_table(4, 0);
+  Batcher batcher(runtime);
+  Weigher weigher(batcher);
+  const auto on_cpu = [&] { return runtime.report().workers.front().elements; };
+  weigher.submit(0, table, [] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+  batcher.wait();
+  REQUIRE(on_cpu() == 1);
+  int tasks = 1;
+  const auto cpu_sits_out_a_round = [&] {
+    const Index before = on_cpu();
+    weigher.submit(tasks++, table);
+    batcher.wait();
+    return on_cpu() == before;
+  };
+  while (!cpu_sits_out_a_round()) {  // Until the device is measured.
+  }
+  constexpr int most_tasks = 50'000;
+  while (tasks < most_tasks && cpu_sits_out_a_round()) {
+  }
+  CHECK(tasks < most_tasks);
+  weigher.check(tasks);
+}
+
 TEST_CASE("a batcher finishes its tasks when it ends, and a failure then is noted") {
   Runtime runtime(cpu_setups().front().options);
   std::atomic<int> done = 0;

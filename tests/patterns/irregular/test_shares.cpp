@@ -23,6 +23,7 @@ struct Simulation {
       if (shares.pending()) {
         shares.applied();
         ++moves;
+        seconds += moving_seconds;
       }
       std::array<Shares::Lap, 2> laps{};
       for (std::size_t worker = 0; worker < shares.wanted().size(); ++worker) {
@@ -30,8 +31,9 @@ struct Simulation {
           laps[worker] = {share, paces[worker].overhead + share * paces[worker].alone};
       }
       const double sharing = laps[0].share > 0 && laps[1].share > 0 ? exchange_seconds : 0;
-      shares.record(name, laps, std::max(laps[0].seconds, laps[1].seconds) + sharing,
-                    moving_seconds);
+      const double run_seconds = std::max(laps[0].seconds, laps[1].seconds) + sharing;
+      shares.record(name, laps, run_seconds, moving_seconds);
+      seconds += run_seconds;
     }
   }
   double on_device() const { return shares.wanted()[1]; }
@@ -40,6 +42,7 @@ struct Simulation {
   double exchange_seconds = 0;
   double moving_seconds = 1;
   int moves = 0;
+  double seconds = 0;
 };
 
 }  // namespace
@@ -75,6 +78,36 @@ TEST_CASE("a strong device takes all, and gives a small mesh back to a CPU that 
   CHECK(simulation.on_device() == 1);
   simulation.run(2000, paces);
   CHECK(simulation.on_device() == 0);
+}
+
+TEST_CASE("a worker that was left out for a slow start gets its share back") {
+  Simulation simulation;
+  simulation.shares.admit(1, false);
+  simulation.run(5, {{{3}, {100}}});
+  CHECK(simulation.on_device() == 0);
+  simulation.run(3000, {{{3}, {1}}});
+  CHECK(simulation.on_device() == doctest::Approx(0.75));
+}
+
+TEST_CASE("a device that was only assumed to be strong is in time compared with the CPU") {
+  Simulation simulation;
+  simulation.shares.admit(1, true);
+  simulation.run(3000, {{{1}, {10}}});
+  CHECK(simulation.on_device() == 0);
+}
+
+TEST_CASE("measuring a slow worker again takes at most 5% of the time, and later far less") {
+  Simulation simulation;
+  simulation.moving_seconds = 50;
+  simulation.shares.admit(1, true);
+  double worst = 0;
+  for (int runs = 2000; runs <= 200'000; runs += 2000) {
+    simulation.run(2000, {{{25}, {1}}});
+    worst = std::max(worst, (simulation.seconds - simulation.moving_seconds) / runs);
+  }
+  CHECK(worst < 1.05);
+  CHECK(simulation.seconds < 1.005 * 200'000);
+  CHECK(simulation.moves > 5);
 }
 
 TEST_CASE("a move waits until it has become worth its cost") {

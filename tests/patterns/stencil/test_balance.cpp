@@ -1,6 +1,7 @@
 // Borders and tiles, against simulated workers.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "patterns/stencil/balance.hpp"
@@ -17,10 +18,12 @@ struct Simulated {
 struct Outcome {
   Borders borders;
   int moves = 0;
+  double seconds = 0;
 };
 
+/// For its first `slow_passes`, the last worker has a hundredth of its rate.
 Outcome simulate(const std::vector<Simulated>& workers, int passes, double moving_seconds,
-                 double noise = 0) {
+                 double noise = 0, int slow_passes = 0) {
   std::mt19937 random(3);
   std::uniform_real_distribution<double> jitter(1 - noise, 1 + noise);
   Balance balance({.fewest_laps = 2, .least_gain = 0.05, .may_leave_out = true});
@@ -29,12 +32,15 @@ Outcome simulate(const std::vector<Simulated>& workers, int passes, double movin
     std::vector<Balance::Lap> laps;
     for (int i = 0; i < std::ssize(workers); ++i) {
       const auto layers = static_cast<double>(slab_of(outcome.borders, i).size());
-      const double busy = layers / workers[i].rate * jitter(random);
+      const double slowness = pass <= slow_passes && i + 1 == std::ssize(workers) ? 100 : 1;
+      const double busy = slowness * layers / workers[i].rate * jitter(random);
       laps.push_back({layers, busy + (layers < 1000 ? workers[i].halo_seconds : 0), busy});
     }
+    outcome.seconds += std::ranges::max(laps, {}, &Balance::Lap::seconds).seconds;
     const auto shares = balance.review(laps, passes - pass, moving_seconds);
     if (!shares) continue;
-    outcome = {split_layers({0, 1000}, *shares), outcome.moves + 1};
+    outcome = {split_layers({0, 1000}, *shares), outcome.moves + 1,
+               outcome.seconds + moving_seconds};
     balance.restart();
   }
   return outcome;
@@ -52,6 +58,23 @@ TEST_CASE("a worker that gains too little is left out") {
   CHECK(simulate({{1000, 0}, {20'000, 0}, {20'000, 0}}, 20, 0.1).borders ==
         Borders{0, 0, 500, 1000});
   CHECK(simulate({{2000, 0.3}, {1000, 0.3}}, 20, 0.1).borders == Borders{0, 1000, 1000});
+}
+
+TEST_CASE("a worker that was left out for a slow start gets its share back") {
+  const std::vector<Simulated> workers{{1e6, 0}, {3e6, 0}};
+  CHECK(simulate(workers, 20, 1e-3, 0, 5).borders == Borders{0, 1000, 1000});
+  CHECK(simulate(workers, 3000, 1e-3, 0, 5).borders == Borders{0, 250, 1000});
+}
+
+TEST_CASE("measuring a slow worker again takes at most 5% of the time, and later far less") {
+  const std::vector<Simulated> workers{{1e6, 0}, {2e4, 0}};
+  const double settling = simulate(workers, 3, 5e-3).seconds;
+  const auto slowdown = [&](int passes) {
+    return (simulate(workers, passes, 5e-3).seconds - settling) / (passes * 1e-3);
+  };
+  for (int passes = 100; passes < 30'000; passes += passes / 4) CHECK(slowdown(passes) < 1.05);
+  CHECK(slowdown(100'000) < 1.005);
+  CHECK(simulate(workers, 100'000, 5e-3).moves > 5);
 }
 
 TEST_CASE("a move that cannot pay for itself is not made") {
