@@ -26,7 +26,7 @@ const Rules for_integers{
     "($a & $b)", "($a | $b)", "($a ^ $b)", "(~$same)", "($same >> ($integer & $top_bit))",
     "(($a | 1) / ($b | 1))", "($a % (($b & 255) + 1))", "$cast$uniform_narrow"};
 const Rules for_signed{
-    "(($a >> 1) + ($b >> 1))", "(($a >> 1) - ($b >> 1))", "(($a >> $half_bits) * ($b & 0x7fff))",
+    "(($a >> 1) + ($b >> 1))", "(($a >> 1) - ($b >> 1))", "(($same >> $half_bits) * ($lower & 0x7fff))",
     "(-($same | 1))", "abs($same | 1)", "(($same & 0xffff) << ($integer & 15))",
     "$cast fmin(fmax($floating, -$limit), $limit)"};
 const Rules for_unsigned{

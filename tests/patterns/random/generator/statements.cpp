@@ -141,11 +141,10 @@ std::string Statements::side_effect() {
     const Symbol source = random_.pick(sources);
     return fmt::format("{} = {};\n", place, expressions().access(source, uniform_counter));
   }
-  // Lanes evaluate both sides, so there the left one never decides.
-  const char* rule =
-      random_.pick({"{0} = $uniform_test && {1}++;\n", "{0} = $uniform_test || ++{1};\n",
-                    "{0} = ($integer | 1) && {2}++;\n", "{0} = ($integer & 0) || {2}--;\n"});
-  return filled(fmt::format(fmt::runtime(rule), place, uniform_counter, lane_counter), symbol.type);
+  // Lanes cannot skip the right side, so both are uniform.
+  const char* logic = random_.pick({"&&", "||"});
+  return filled(fmt::format("{} = $uniform_test {} {}++;\n", place, logic, uniform_counter),
+                symbol.type);
 }
 
 std::string Statements::control_flow() {
