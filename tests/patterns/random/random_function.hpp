@@ -1,6 +1,9 @@
 // What the generated file defines, and all that it uses.
 #pragma once
 
+#include <cfloat>
+#include <climits>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -16,11 +19,13 @@ using uchar = unsigned char;
 
 /// One body, as a plain function and on lanes. Both leave their results in the arguments.
 struct RandomFunction {
+  using Run = void (*)(Runtime&, Arguments&);
+
   unsigned seed;
   bool reproducible;  ///< Whether it has what gives the same bits only in that mode.
   std::string_view text;
-  void (*run_plain)(Runtime&, Arguments&);
-  void (*run_on_lanes)(Runtime&, Arguments&);
+  Run run_plain;
+  Run run_on_lanes;
 };
 
 extern const std::vector<RandomFunction> random_functions;

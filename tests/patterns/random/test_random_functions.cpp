@@ -25,7 +25,7 @@ std::vector<Setup> compared_setups() {
 }
 
 /// The results for each set of data.
-std::vector<Results> run(const RandomFunction& function, void (*twin)(Runtime&, Arguments&),
+std::vector<Results> run(const RandomFunction& function, RandomFunction::Run twin,
                          const Setup& setup) {
   std::vector<Results> results;
   on_each(with({setup}, &Options::reproducible, function.reproducible), [&](Runtime& runtime) {
@@ -54,14 +54,16 @@ std::string differences(const std::vector<Results>& found, const std::vector<Res
 void check_against_plain_twin(const RandomFunction& function) {
   const std::vector<Results> expected = run(function, function.run_plain, cpu_setups().front());
   std::string faults;
-  for (const Setup& setup : compared_setups()) {
+  const auto compare = [&](std::string_view kind, RandomFunction::Run twin, const Setup& setup) {
     try {
-      const std::string lines = differences(run(function, function.run_on_lanes, setup), expected);
-      if (!lines.empty()) faults += fmt::format("{}:\n{}", setup.name, lines);
+      const std::string lines = differences(run(function, twin, setup), expected);
+      if (!lines.empty()) faults += fmt::format("{}, {}:\n{}", kind, setup.name, lines);
     } catch (const Error& error) {
-      faults += fmt::format("{}: {}\n", setup.name, error.what());
+      faults += fmt::format("{}, {}: {}\n", kind, setup.name, error.what());
     }
-  }
+  };
+  for (const Setup& setup : compared_setups()) compare("on lanes", function.run_on_lanes, setup);
+  compare("plain", function.run_plain, device_alone().front());
   CHECK_MESSAGE(faults.empty(), "these differ from the plain function on one thread\n", faults);
 }
 

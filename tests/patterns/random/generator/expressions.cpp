@@ -18,6 +18,7 @@ const Rules tests{
     "($number < $number)", "($number <= $number)", "($number > $number)", "($number >= $number)",
     "($integer == $integer)", "($number != $number)", "($floating < $floating)", "(!$number)",
     "($test && $number)", "($number || $test)", "(($integer & 3) == 1)",
+    "($number < $number || !$number && $number)",
     "isnan($floating)", "isinf($floating)", "isfinite($floating)"};
 const Rules for_numbers{
     "select($test, $a, $b)", "select($number, $a, $b)", "min($a, $b)", "max($a, $b)",
@@ -34,7 +35,7 @@ const Rules for_unsigned{
     "($same << ($integer & $top_bit))", "$cast fmin(fmax($floating, -0.5f), 2 * $limit)"};
 const Rules for_floating{
     "($a + $b)", "($a - $b)", "($a * $b)", "($a / $b)", "($a * $b + $lower)", "($lower - $a * $b)",
-    "(-$same)", "abs($same)", "fabs($same)", "sqrt($same)", "floor($same)", "ceil($same)",
+    "($lower / -$same / $lower)", "(-$same)", "abs($same)", "fabs($same)", "sqrt($same)", "floor($same)", "ceil($same)",
     "rint($same)", "round($same)", "trunc($same)", "fmin($fa, $fb)", "fmax($fa, $fb)",
     "fmin($fa * 0, $fb * 0)", "fmax($fa * 0, $fb * 0)", "fmod($fa, $fb)", "fma($fa, $fb, $fa)",
     "copysign($fa, fmin($fb, 1.0f))",  // The sign of a NaN is not fixed.
@@ -42,7 +43,7 @@ const Rules for_floating{
 const Rules for_reproducible_floating{"exp($same)", "log($same)"};
 // A helper serves both twins, and calls no other.
 const Rules for_integers_of_functions{
-    "$lazy_select($leaf != 0$then ($same | 1) / $leaf$else $lower)",
+    "$lazy_select($test && $leaf != 0$then ($same | 1) / $leaf$else $lower)",
     "$lazy_select($leaf == 0$then $lower$else ($same | 1) % $leaf)"};
 const Rules for_floating_of_functions{"$helper($fa, $fb, $int)", "$helper($same, $same, $int)"};
 // clang-format on

@@ -70,7 +70,7 @@ Loop reduce_loop(Random& random, Signature& signature) {
   // Devices treat rows of more than 128 bytes differently.
   const std::string_view wide_role = random.pick({"Out", "InOut"});
   signature.add_row_of(33, wide_role, signature.one_of(all_types), rows);
-  Loop loop = element_loop(9, signature, rows);
+  Loop loop = element_loop(8, signature, rows);
   loop.call = fmt::format("scfree::reduce(runtime, function, {},\n{});\n", element_count,
                           signature.arguments());
   return loop;

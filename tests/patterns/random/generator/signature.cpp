@@ -30,6 +30,8 @@ Stored Signature::one_of(const Types& types) {
 
 Stored Signature::narrow() { return {random_.pick(narrow_spellings), Type::i32}; }
 
+Stored Signature::any_integer() { return random_.one_in(3) ? narrow() : one_of(integer_types); }
+
 void Signature::add(const std::string& declaration, const std::string& argument) {
   declarations_.push_back(declaration);
   arguments_.push_back(argument);
@@ -68,8 +70,7 @@ void Signature::add_inputs(const Passing& passing) {
 }
 
 void Signature::add_tables(const std::function<std::string(const ArrayParameter&)>& argument) {
-  for (const Stored stored :
-       {random_.one_in(3) ? narrow() : one_of(integer_types), one_of(floating_types)}) {
+  for (const Stored stored : {any_integer(), one_of(floating_types)}) {
     const ArrayParameter table{"Table", stored.spelling, fresh_name(), random_.pick({1, 7, 41}),
                                random_.pick({1, 3, 5})};
     add(table.declaration(), argument(table),
@@ -82,8 +83,7 @@ void Signature::add_tables(const std::function<std::string(const ArrayParameter&
 }
 
 void Signature::add_values() {
-  for (const Types& types : {integer_types, floating_types}) {
-    const Stored stored = one_of(types);
+  for (const Stored stored : {any_integer(), one_of(floating_types)}) {
     const std::string name = fresh_name();
     add(fmt::format("{} {}", stored.spelling, name),
         fmt::format("({}){}", stored.spelling, random_.pick(literals(stored.type))),
@@ -92,8 +92,7 @@ void Signature::add_values() {
 }
 
 void Signature::add_reductions() {
-  add_reduction("Sum", "sums", one_of(integer_types));
-  add_reduction("Sum", "sums", one_of(floating_types));
+  add_reduction("Sum", "sums", one_of(all_types));
   const Stored extreme = one_of(all_types);
   random_.one_in(2) ? add_reduction("Min", "minima", extreme)
                     : add_reduction("Max", "maxima", extreme);

@@ -68,6 +68,7 @@ class Signature {
   Scope scope;
 
  private:
+  Stored any_integer();
   void add_reduction(std::string_view operation, std::string_view maker, Stored stored);
 
   Random& random_;

@@ -13,8 +13,8 @@ constexpr int deepest_nesting = 2;
 const std::vector<std::string_view> integer_updates{
     " = $integer",      " ^= $integer",     " |= $lower",    " += $as_unsigned",
     " -= $as_unsigned", " *= $as_unsigned", " >>= $int & 7", " /= ($lower & 15) + 1"};
-const std::vector<std::string_view> floating_updates{" = $number", " += $number", " -= $lower",
-                                                     " *= $floating", " /= $number"};
+const std::vector<std::string_view> floating_updates{" = $number",    " += $number", " -= $lower",
+                                                     " *= $floating", " /= $number", "++"};
 
 // `$index` and `$mask` are new variables. `$active` is the mask of the enclosing block.
 const std::vector<std::string_view> control_rules{
@@ -91,9 +91,10 @@ std::string Statements::assignment() {
                 [&](std::string_view word) { return operands.part(word, symbol.type); });
 }
 
-/// A value of the reduction's type, whose total has the same bits in any order.
+/// A value that fits the reduction's type, and whose total has the same bits in any order.
 std::string Statements::emitted_value(const Symbol& reduction) const {
   const Type type = reduction.type;
+  if (type == Type::i64) return filled("$lower", type);
   if (!is_floating(type)) return expressions().of(type);
   // Adding zero turns -0 into 0, which is otherwise kept or not by the order.
   if (reduction.kind == Symbol::Kind::extreme)

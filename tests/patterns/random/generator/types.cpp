@@ -15,11 +15,11 @@ const std::map<Type, TypeNames> type_names{
     {Type::i32,
      {"Int",
       {"int", "signed", "signed int", "int32_t", "std::int32_t"},
-      {"0", "1", "(-1)", "7", "017", "'a'", "1'000", "0x7fffffff", "(-2147483647 - 1)"}}},
+      {"0", "1", "(-1)", "7", "017", "'a'", "1'000", "0x7fffffff", "INT_MIN"}}},
     {Type::u32,
      {"UInt",
       {"uint", "unsigned", "unsigned int", "uint32_t", "std::uint32_t"},
-      {"0u", "1U", "5u", "0x80000000", "0xffff'ffff", "2654435761u"}}},
+      {"0u", "1U", "5u", "0x80000000", "0xffff'ffff", "2654435761u", "UINT32_MAX"}}},
     {Type::i64,
      {"Long",
       {"long", "long long", "long int", "signed long long int", "int64_t", "std::int64_t"},
@@ -35,12 +35,12 @@ const std::map<Type, TypeNames> type_names{
      {"Float",
       {"float"},
       {"0.0f", "(-0.0f)", "1.f", "0.1f", "(-2.5F)", "1'024.5f", "1e-40f", "0x1.fffffep127f",
-       "INFINITY", "NAN"}}},
+       "FLT_EPSILON", "INFINITY", "NAN"}}},
     {Type::real, {"Real", {"real"}, {"(real)0", "(real)-0.0f", "(real)0.1", "(real)3"}}},
     {Type::f64,
      {"Double",
       {"double"},
-      {"0.0", "(-0.0)", ".5", "0.1", "(-3.)", "16'777'217.0", "1e300", "0x1p-1074"}}}};
+      {"0.0", "(-0.0)", ".5", "0.1", "(-3.)", "16'777'217.0", "1e300", "M_PI", "0x1p-1074"}}}};
 
 }  // namespace
 
