@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
 #include <stdexcept>
 
 #include "text.hpp"
@@ -10,9 +10,9 @@
 namespace scfree::generator {
 namespace {
 
-using Rules = std::vector<std::string_view>;
-
-// A rule gives an expression of a wanted type. `apply` and `part` say what its words stand for.
+// A rule gives an expression of a wanted type. `$same` is an operand of that type, and `$lower` one
+// that converts to it; `apply` and `part` have the other words. Masks and shifts keep signed
+// integers from overflowing.
 // clang-format off
 const Rules tests{
     "($number < $number)", "($number <= $number)", "($number > $number)", "($number >= $number)",
@@ -27,30 +27,31 @@ const Rules for_integers{
     "($a & $b)", "($a | $b)", "($a ^ $b)", "(~$same)", "($same >> ($integer & $top_bit))",
     "(($a | 1) / ($b | 1))", "($a % (($b & 255) + 1))", "$cast$uniform_narrow"};
 const Rules for_signed{
-    "(($a >> 1) + ($b >> 1))", "(($a >> 1) - ($b >> 1))", "(($same >> $half_bits) * ($lower & 0x7fff))",
-    "(-($same | 1))", "abs($same | 1)", "(($same & 0xffff) << ($integer & 15))",
-    "$cast fmin(fmax($floating, -$limit), $limit)"};
+    "(($a >> 1) + ($b >> 1))", "(($a >> 1) - ($b >> 1))",
+    "(($same >> $half_bits) * ($lower & 0x7fff))", "(-($same | 1))", "abs($same | 1)",
+    "(($same & 0xffff) << ($integer & 15))", "$cast fmin(fmax($floating, -$limit), $limit)"};
 const Rules for_unsigned{
     "($a + $b)", "($a - $b)", "($a * $b)", "(-$same)", "abs($same)", "($test - $same)",
     "($same << ($integer & $top_bit))", "$cast fmin(fmax($floating, -0.5f), 2 * $limit)"};
 const Rules for_floating{
     "($a + $b)", "($a - $b)", "($a * $b)", "($a / $b)", "($a * $b + $lower)", "($lower - $a * $b)",
-    "($lower / -$same / $lower)", "(-$same)", "abs($same)", "fabs($same)", "sqrt($same)", "floor($same)", "ceil($same)",
-    "rint($same)", "round($same)", "trunc($same)", "fmin($fa, $fb)", "fmax($fa, $fb)",
-    "fmin($fa * 0, $fb * 0)", "fmax($fa * 0, $fb * 0)", "fmod($fa, $fb)", "fma($fa, $fb, $fa)",
+    "($lower / -$same / $lower)", "(-$same)", "abs($same)", "fabs($same)", "sqrt($same)",
+    "floor($same)", "ceil($same)", "rint($same)", "round($same)", "trunc($same)",
+    "fmin($fa, $fb)", "fmax($fa, $fb)", "fmin($fa * 0, $fb * 0)", "fmax($fa * 0, $fb * 0)",
+    "fmod($fa, $fb)", "fma($fa, $fb, $fa)",
     "copysign($fa, fmin($fb, 1.0f))",  // The sign of a NaN is not fixed.
     "$cast$floating"};
 const Rules for_reproducible_floating{"exp($same)", "log($same)"};
-// A helper serves both twins, and calls no other.
+// Not for a helper, which serves both twins and has no other to call.
 const Rules for_integers_of_functions{
     "$lazy_select($test && $leaf != 0$then ($same | 1) / $leaf$else $lower)",
     "$lazy_select($leaf == 0$then $lower$else ($same | 1) % $leaf)"};
 const Rules for_floating_of_functions{"$helper($fa, $fb, $int)", "$helper($same, $same, $int)"};
 // clang-format on
 
-Rules rules_for(Type type, bool reproducible, bool in_helper) {
-  Rules rules = for_numbers;
-  const auto add = [&](const Rules& more) { rules.insert(rules.end(), more.begin(), more.end()); };
+std::vector<std::string_view> rules_for(Type type, bool reproducible, bool in_helper) {
+  std::vector<std::string_view> rules(for_numbers.begin(), for_numbers.end());
+  const auto add = [&](Rules more) { rules.insert(rules.end(), more.begin(), more.end()); };
   if (is_floating(type)) {
     add(for_floating);
     if (reproducible) add(for_reproducible_floating);
@@ -62,12 +63,6 @@ Rules rules_for(Type type, bool reproducible, bool in_helper) {
     if (!in_helper) add(for_integers_of_functions);
   }
   return rules;
-}
-
-/// Those of `types` that an operation with `type` converts to it.
-Types up_to(Type type, Types types) {
-  std::erase_if(types, [type](Type other) { return other > type; });
-  return types;
 }
 
 }  // namespace
@@ -109,16 +104,17 @@ std::string Expressions::part(std::string_view word, Type type) const {
   constexpr std::string_view shared = "uniform_";
   if (word.starts_with(shared)) return uniform().part(word.substr(shared.size()), type);
 
-  const std::map<std::string_view, Types> operand_types{
-      {"same", {type}},
-      {"lower", up_to(type, all_types)},
-      {"lower_floating", up_to(type, floating_types)},
-      {"as_unsigned", {bits(type) == 32 ? Type::u32 : Type::u64}},
-      {"int", {Type::i32}},
-      {"integer", integer_types},
-      {"floating", floating_types},
-      {"number", all_types}};
-  if (operand_types.contains(word)) return of(random_.pick(operand_types.at(word)));
+  const auto one_of = [&](Types types, Type highest = Type::f64) {
+    return of(random_.pick(std::span(types.begin(), std::ranges::upper_bound(types, highest))));
+  };
+  if (word == "same") return one_of({type});
+  if (word == "lower") return one_of(all_types, type);
+  if (word == "lower_floating") return one_of(floating_types, type);
+  if (word == "as_unsigned") return one_of({bits(type) == 32 ? Type::u32 : Type::u64});
+  if (word == "int") return one_of({Type::i32});
+  if (word == "integer") return one_of(integer_types);
+  if (word == "floating") return one_of(floating_types);
+  if (word == "number") return one_of(all_types);
 
   if (word == "test") return apply(random_.pick(tests), Type::i32);
   if (word == "cast")

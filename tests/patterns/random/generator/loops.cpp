@@ -79,10 +79,10 @@ Loop reduce_loop(Random& random, Signature& signature) {
 Loop edge_loop(Random& random, Signature& signature) {
   const MeshShape mesh{random.pick({2, 2, 3, 4}), random.one_in(3), random.one_in(3)};
   const Passing nodes = on_mesh("Nodes", node_count);
-  for (const Types& types : {floating_types, integer_types})
+  for (Types types : {floating_types, integer_types})
     signature.add_row("Ends", signature.one_of(types), nodes, mesh.arity);
   // Signed increments would overflow.
-  for (const Types& types : {floating_types, unsigned_types}) {
+  for (Types types : {floating_types, unsigned_types}) {
     const bool into = mesh.directed || random.one_in(4);
     signature.add_row(into ? "Into" : "Add", signature.one_of(types), nodes, into ? 0 : mesh.arity);
   }

@@ -1,5 +1,5 @@
-// random_functions SEED COUNT FILE: writes the functions of COUNT seeds, from SEED on, as C++ that
-// defines `test::random_functions`. A function depends on its own seed alone.
+// random_functions_generator SEED COUNT FILE: writes the functions of COUNT seeds, from SEED on, as
+// C++ that defines `test::random_functions`. A function depends on its own seed alone.
 #include <fmt/format.h>
 
 #include <array>
@@ -37,8 +37,8 @@ std::string draw_helper(const std::string& name, Random& random, bool reproducib
                                 {.name = names.fresh("n"), .type = Type::i32}}};
   // The constant shows how wide `real` is.
   return fmt::format(
-      "SCFREE_HELPER(Real, {0}, (Real {1}, Real {2}, Int {3}), {{\nreturn {1} * (real)0.1 + "
-      "{4};\n}});\n",
+      "SCFREE_HELPER(Real, {0}, (Real {1}, Real {2}, Int {3}), {{\n"
+      "return {1} * (real)0.1 + {4};\n}});\n",
       name, scope.symbols[0].name, scope.symbols[1].name, scope.symbols[2].name,
       Expressions(random, scope, reproducible).of(Type::real));
 }
@@ -125,7 +125,7 @@ void write_functions(unsigned first_seed, unsigned count, const std::string& pat
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 4) throw std::invalid_argument("usage: random_functions SEED COUNT FILE");
+    if (argc != 4) throw std::invalid_argument("usage: random_functions_generator SEED COUNT FILE");
     scfree::generator::write_functions(std::stoul(argv[1]), std::stoul(argv[2]), argv[3]);
     return 0;
   } catch (const std::exception& error) {

@@ -23,7 +23,7 @@ std::string ArrayParameter::shape() const {
                      role == "Out" ? ", Contents::stale" : "");
 }
 
-Stored Signature::one_of(const Types& types) {
+Stored Signature::one_of(Types types) {
   const Type type = random_.pick(types);
   return {random_.pick(spellings(type)), type};
 }
@@ -65,7 +65,7 @@ void Signature::add_row_of(int columns, std::string_view role, Stored stored,
 
 void Signature::add_inputs(const Passing& passing) {
   add_row("In", {"real", Type::real}, passing);
-  for (const Types& types : {floating_types, signed_types, unsigned_types})
+  for (Types types : {floating_types, signed_types, unsigned_types})
     add_row("In", one_of(types), passing);
 }
 

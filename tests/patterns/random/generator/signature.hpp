@@ -41,7 +41,7 @@ class Signature {
  public:
   Signature(Random& random, Names& names) : random_(random), names_(names) {}
 
-  Stored one_of(const Types& types);
+  Stored one_of(Types types);
   Stored narrow();
   std::string fresh_name() { return names_.fresh("p"); }
 
@@ -60,6 +60,7 @@ class Signature {
   void add_inputs(const Passing& passing);
   void add_tables(const std::function<std::string(const ArrayParameter&)>& argument);
   void add_values();
+  /// A `Sum`, and a `Min` or a `Max`.
   void add_reductions();
 
   std::string declarations() const;

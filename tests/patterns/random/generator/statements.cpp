@@ -10,14 +10,14 @@ namespace {
 constexpr int deepest_nesting = 2;
 
 // What may follow a target. A signed one wraps only by way of an unsigned operand.
-const std::vector<std::string_view> integer_updates{
-    " = $integer",      " ^= $integer",     " |= $lower",    " += $as_unsigned",
-    " -= $as_unsigned", " *= $as_unsigned", " >>= $int & 7", " /= ($lower & 15) + 1"};
-const std::vector<std::string_view> floating_updates{" = $number",    " += $number", " -= $lower",
-                                                     " *= $floating", " /= $number", "++"};
+const Rules integer_updates{" = $integer",      " ^= $integer",         " |= $lower",
+                            " += $as_unsigned", " -= $as_unsigned",     " *= $as_unsigned",
+                            " >>= $int & 7",    " /= ($lower & 15) + 1"};
+const Rules floating_updates{" = $number",    " += $number", " -= $lower",
+                             " *= $floating", " /= $number", "++"};
 
 // `$index` and `$mask` are new variables. `$active` is the mask of the enclosing block.
-const std::vector<std::string_view> control_rules{
+const Rules control_rules{
     "if ($uniform_test) {\n$block}\n",
     "if ($uniform_test) {\n$block} else {\n$block}\n",
     "for (int $index = 0; $index < 3; ++$index) {\n$block}\n",
@@ -86,7 +86,7 @@ std::string Statements::assignment() {
     return filled(fmt::format("{0} = select({1}, $lower, {0});\n", place, scope_.mask),
                   symbol.type);
   const Expressions operands = symbol.uniform ? expressions().uniform() : expressions();
-  const auto update = random_.pick(is_floating(symbol.type) ? floating_updates : integer_updates);
+  const char* update = random_.pick(is_floating(symbol.type) ? floating_updates : integer_updates);
   return expand(fmt::format("{}{};\n", place, update),
                 [&](std::string_view word) { return operands.part(word, symbol.type); });
 }

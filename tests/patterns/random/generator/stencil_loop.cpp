@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
+#include <vector>
 
 #include "loops.hpp"
 #include "text.hpp"
@@ -9,10 +9,14 @@
 namespace scfree::generator {
 namespace {
 
-/// For each number of dimensions. No width of lanes divides a row.
-const std::array<std::vector<int>, 3> grid_extents{{{4099}, {45, 77}, {13, 11, 37}}};
-
 constexpr int variables = 4;
+
+/// No width of lanes divides a row.
+std::vector<int> grid_extents(int dimensions) {
+  if (dimensions == 1) return {4099};
+  if (dimensions == 2) return {45, 77};
+  return {13, 11, 37};
+}
 
 std::string next(const std::string& field) {
   return either(fmt::format("next({})", field), fmt::format("next_{}[0]", field));
@@ -94,7 +98,7 @@ std::string farthest_read(const std::string& field, int dimensions, int radius) 
 }  // namespace
 
 Loop stencil_loop(Random& random, Signature& signature, int dimensions, std::string_view boundary) {
-  const std::vector<int>& extents = grid_extents.at(dimensions - 1);
+  const std::vector<int> extents = grid_extents(dimensions);
   const int radius = 1 + random.below(4 - dimensions);
   const int steps = 2 + random.below(3);
   const std::string stated_radius = random.one_in(2) ? fmt::format(".radius = {}, ", radius) : "";

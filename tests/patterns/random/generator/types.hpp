@@ -1,16 +1,16 @@
 // The types of the function language, their spellings and their literals.
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <string_view>
-#include <vector>
 
 namespace scfree::generator {
 
 /// The types of expressions, in such an order that an operation has the later one of its operands.
 enum class Type { i32, u32, i64, u64, f32, real, f64 };
 
-using Types = std::vector<Type>;
+using Types = std::initializer_list<Type>;
 inline const Types signed_types{Type::i32, Type::i64};
 inline const Types unsigned_types{Type::u32, Type::u64};
 inline const Types integer_types{Type::i32, Type::u32, Type::i64, Type::u64};
@@ -32,7 +32,7 @@ std::string_view lane_name(Type type);
 std::span<const std::string_view> spellings(Type type);
 
 /// The integers that become an `int` when they are read.
-inline const std::vector<std::string_view> narrow_spellings{
+inline const std::initializer_list<const char*> narrow_spellings{
     "char",   "signed char",    "uchar",     "unsigned char", "short",
     "ushort", "unsigned short", "short int", "int8_t",        "std::uint16_t"};
 
