@@ -38,7 +38,7 @@ const Rules for_floating{
     "($lower / -$same / $lower)", "(-$same)", "abs($same)", "fabs($same)", "sqrt($same)",
     "floor($same)", "ceil($same)", "rint($same)", "round($same)", "trunc($same)",
     "fmin($fa, $fb)", "fmax($fa, $fb)", "fmin($fa * 0, $fb * 0)", "fmax($fa * 0, $fb * 0)",
-    "fmod($fa, $fb)", "fma($fa, $fb, $fa)",
+    "min($same, 0)", "max($same, -0.0f)", "fmod($fa, $fb)", "fma($fa, $fb, $fa)",
     "copysign($fa, fmin($fb, 1.0f))",  // The sign of a NaN is not fixed.
     "$cast$floating"};
 const Rules for_reproducible_floating{"exp($same)", "log($same)"};
