@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <functional>
 #include <string>
 
+#include "device/hash.hpp"
 #include "device/processor.hpp"
 
 namespace scfree::detail {
@@ -55,7 +55,7 @@ Seat take_seat(int node) {
                            "ZE_AFFINITY_MASK", "SLURM_STEP_GPUS"}) {
     if (const char* value = std::getenv(name)) visible += fmt::format("{}={};", name, value);
   }
-  seat.visible_gpus = std::hash<std::string>{}(visible);
+  seat.visible_gpus = Hash(visible).value();
   return seat;
 }
 

@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <thread>
 
+#include "device/hash.hpp"
 #include "device/memory_limits.hpp"
 
 namespace scfree::detail::pocl {
@@ -72,7 +72,7 @@ void check_memory_for_binary() { require_memory("caching a kernel of PoCL's", In
 ProgramLock::ProgramLock(std::string_view key, Mode mode)
     : descriptor_(
           open((cache_folder() / "scfree.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)),
-      byte_(static_cast<long>(std::hash<std::string_view>{}(key) % (1U << 30))) {
+      byte_(static_cast<long>(Hash(key).value() % (1U << 30))) {
   set(mode == Mode::shared ? F_RDLCK : F_WRLCK);
 }
 

@@ -177,6 +177,35 @@ TEST_CASE("ranks trade parcels of any lengths") {
   check_throws<InputError>([&] { cluster.trade(given); }, {"parcel"});
 }
 
+TEST_CASE("ranks whose functions share a name, but not a text, are told so") {
+  Runtime runtime({.device = Path::cpu});
+  if (runtime.cluster().size() == 1) return;
+  const BlockFunction<Sum<int>> count{
+      .name = "count",
+      .parameters = "sum",
+      .cpu = [](Range task, std::span<Index> sum) { sum[0] += task.size(); },
+      .opencl = fmt::format("#define RANK {}", runtime.cluster().rank())};
+  Index sum = 0;
+  check_throws<InputError>([&] { reduce(runtime, count, 10, sum); }, {"out of step"});
+}
+
+SCFREE_FUNCTION(add_mirrored, (Table<long> old, InOut<long> values),
+                { values[0] += at(old, rows(old) - 1 - element, 0); });
+
+TEST_CASE("every rank gets all of what is updated in place, on its devices too") {
+  on_each(path_setups(), [](Runtime& runtime) {
+    constexpr Index count = 5000;
+    Array<long> a(runtime, std::vector<long>(count, 1));
+    Array<long> b(runtime, std::vector<long>(count, 1));
+    for (int turn = 0; turn < 3; ++turn) {
+      reduce(runtime, add_mirrored, count, a, b);
+      reduce(runtime, add_mirrored, count, b, a);
+    }
+    CHECK(std::ranges::count(a.read(), 21) == count);
+    CHECK(std::ranges::count(b.read(), 13) == count);
+  });
+}
+
 TEST_CASE("ranks that disagree on a loop are told so, and a rank can work alone") {
   Runtime runtime({.device = Path::cpu});
   const Index own_count = 10 + runtime.cluster().rank();

@@ -17,6 +17,8 @@ SCFREE_FUNCTION(scramble,
                   to[0] = value;
                   emit(total, 0, value);
                 });
+SCFREE_FUNCTION(accumulate, (In<int> from, InOut<int> to),
+                { to[0] = (3 * to[0] + from[0]) % 1009; });
 SCFREE_STENCIL(blend, (Field<int> u, In<int> source, Table<int> terms, Sum<long> total), {
   const Int value = (u(-1) + 2 * u(1) + source(0) + at(terms, 0, 0)) & 1023;
   next(u) = value;
@@ -76,6 +78,21 @@ bool chains_reductions(Runtime& runtime) {
   Array<int> last(runtime, count);
   step(Array<int>(std::move(ping)), 13, last);
   return std::ranges::equal(last.read(), expected) && total == expected_total;
+}
+
+bool updates_in_place(Runtime& runtime) {
+  constexpr int count = 70'000;
+  const std::vector<int> terms = numbers(count, 1);
+  const Array<int> kept_terms(runtime, terms);
+  std::vector<int> plain(count);
+  auto spread = Array<int>::spread(runtime, count);
+  // The log can repeat the first two, and not the others.
+  reduce(runtime, accumulate, count, kept_terms, spread);
+  reduce(runtime, accumulate, count, kept_terms, spread);
+  reduce(runtime, accumulate, count, terms, spread);
+  reduce(runtime, accumulate, count, spread, plain);
+  reduce(runtime, accumulate, count, spread, plain);
+  return std::ranges::equal(plain, terms, {}, {}, [](int term) { return 4 * 13 * term % 1009; });
 }
 
 bool chains_sweeps(Runtime& runtime) {

@@ -7,6 +7,7 @@
 namespace scfree::test {
 
 bool chains_reductions(Runtime& runtime);
+bool updates_in_place(Runtime& runtime);
 bool chains_sweeps(Runtime& runtime);
 bool chains_mesh_loops(Runtime& runtime);
 bool moves_particles(Runtime& runtime);

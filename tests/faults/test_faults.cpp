@@ -2,6 +2,7 @@
 #include <array>
 #include <cstdlib>
 #include <limits>
+#include <span>
 
 #include "faults/faulty_driver.hpp"
 #include "faults/small_runs.hpp"
@@ -12,8 +13,9 @@ namespace {
 
 using SmallRun = bool (*)(Runtime&);
 
-constexpr std::array<std::pair<const char*, SmallRun>, 5> small_runs{
+constexpr std::array<std::pair<const char*, SmallRun>, 6> small_runs{
     {{"reductions", chains_reductions},
+     {"updates in place", updates_in_place},
      {"sweeps", chains_sweeps},
      {"mesh loops", chains_mesh_loops},
      {"particles", moves_particles},
@@ -41,8 +43,9 @@ void doom(long number, bool for_good) {
 }
 
 /// Fails every `stride`th call of each run, once and for good by turns, or with `both_ways` each.
-void fail_calls(const Options& options, long stride, bool both_ways = false) {
-  for (const auto& named : small_runs) {
+void fail_calls(const Options& options, long stride, bool both_ways = false,
+                std::span<const std::pair<const char*, SmallRun>> runs = small_runs) {
+  for (const auto& named : runs) {
     INFO("run: ", std::string(named.first));
     long survived = 0;
     for (long turn = 0;; ++turn) {
@@ -99,6 +102,12 @@ TEST_CASE("so it is on the other paths and transports") {
     INFO("setup: ", setup.name);
     fail_calls(setup.options, 17);
   }
+}
+
+TEST_CASE("so it is for rows that are updated in place in a file") {
+  Options options = beside_a_thread(Path::discrete);
+  options.host_memory = 0;
+  fail_calls(options, 5, false, std::span(small_runs).subspan(1, 1));
 }
 
 TEST_CASE("so it is for every call, both ways, on all of them" * doctest::test_suite("thorough") *

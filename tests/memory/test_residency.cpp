@@ -156,7 +156,9 @@ TEST_CASE("an output feeds the next pass without leaving the device") {
   });
 }
 
-TEST_CASE("a view stays resident and is written through; plain memory is copied for each loop") {
+TEST_CASE(
+    "a resident view stays on a device and is written through; plain memory is copied for each "
+    "loop") {
   on_each(discrete_setups(), [](Runtime& runtime) {
     std::vector<int> from = counting_from(0);
     std::vector<int> to(row_count);
@@ -164,8 +166,8 @@ TEST_CASE("a view stays resident and is written through; plain memory is copied 
     CHECK(bytes_copied_by(runtime, plain_pass) == 2 * array_bytes);
     CHECK(bytes_copied_by(runtime, plain_pass) == 2 * array_bytes);
 
-    auto from_view = Array<int>::view(runtime, from);
-    auto to_view = Array<int>::view(runtime, to);
+    auto from_view = Array<int>::resident_view(runtime, from);
+    auto to_view = Array<int>::resident_view(runtime, to);
     const auto view_pass = [&] { run_increment(runtime, from_view, to_view); };
     CHECK(bytes_copied_by(runtime, view_pass) == 2 * array_bytes);
     from_view.write({3, 4});
@@ -173,6 +175,43 @@ TEST_CASE("a view stays resident and is written through; plain memory is copied 
     CHECK(bytes_copied_by(runtime, view_pass) == row_bytes + array_bytes);
     CHECK(to[3] == 51);
   });
+}
+
+SCFREE_FUNCTION(add_mirrored, (In<int> from, Table<int> table, Out<int> to),
+                { to[0] = (from[0] + at(table, rows(table) - 1 - element, 0)) % 1000; });
+
+TEST_CASE("each loop reads what a view's memory holds then, as rows or as a table") {
+  on_each(memory_setups(), [](Runtime& runtime) {
+    std::vector<int> rows(row_count);
+    std::vector<int> entries(row_count);
+    const auto from = Array<int>::view(runtime, rows);
+    const auto table = Array<int>::view(runtime, entries);
+    Array<int> to(runtime, row_count);
+    for (const int value : {1, 2, 3}) {
+      std::ranges::fill(rows, value);
+      std::ranges::fill(entries, 10 * value);
+      scfree::reduce(runtime, add_mirrored, row_count, from, table, to);
+      CHECK(std::ranges::count(to.read(), 11 * value) == row_count);
+    }
+  });
+}
+
+TEST_CASE("an array's spans stay right across loops, and cost nothing while they are not used") {
+  const auto check = [](Runtime& runtime) {
+    Array<int> from = counting_array(runtime);
+    Array<int> to(runtime, row_count);
+    const auto inputs = from.write();
+    const auto outputs = to.read();
+    for (const int first : {5, 9}) {
+      std::iota(inputs.begin(), inputs.end(), first);
+      run_increment(runtime, from, to);
+      CHECK(outputs[row_count - 1] == first + row_count);
+      CHECK(std::ranges::equal(outputs, counting_from(first + 1)));
+    }
+    return bytes_copied_by(runtime, [&] { run_increment(runtime, from, to); });
+  };
+  on_each(memory_setups(), check);
+  on_each(discrete_setups(), [&](Runtime& runtime) { CHECK(check(runtime) == 0); });
 }
 
 TEST_CASE("arrays larger than the device's memory stream through it, outputs too") {
@@ -226,8 +265,7 @@ TEST_CASE("a loop streams however many arrays it has") {
   CHECK(std::ranges::equal(sum.read(), counting_from(0), {}, {}, [](int i) { return 2 * i + 7; }));
 }
 
-SCFREE_FUNCTION(add_mirrored, (In<int> from, Table<int> table, Out<int> to),
-                { to[0] = (from[0] + at(table, rows(table) - 1 - element, 0)) % 1000; });
+SCFREE_FUNCTION(add_in_place, (In<int> from, InOut<int> to), { to[0] = (to[0] + from[0]) % 1000; });
 
 namespace {
 
@@ -237,7 +275,7 @@ class ModelledArrays {
   explicit ModelledArrays(Runtime& runtime) : runtime_(&runtime) {
     arrays_.push_back(counting_array(runtime));
     arrays_.push_back(counting_array(runtime));
-    arrays_.push_back(Array<int>::view(runtime, viewed_));
+    arrays_.push_back(Array<int>::resident_view(runtime, viewed_));
     models_.fill(counting_from(0));
   }
 
@@ -246,7 +284,7 @@ class ModelledArrays {
     const Index to = (from + 1 + below(2)) % 3;
     const Index begin = below(row_count);
     const Range rows{begin, begin + below(row_count - begin + 1)};
-    switch (below(5)) {
+    switch (below(7)) {
       case 0:
         for (int& value : arrays_[from].write(rows)) value += 3;
         for (int& value : modelled(from, rows)) value += 3;
@@ -256,6 +294,12 @@ class ModelledArrays {
         break;
       case 2:
         mirror(from, below(2) == 0 ? from : 3 - from - to, to);
+        break;
+      case 3:
+      case 4:
+        scfree::reduce(*runtime_, add_in_place, row_count, arrays_[from], arrays_[to]);
+        for (Index i = 0; i < row_count; ++i)
+          models_[to][i] = (models_[to][i] + models_[from][i]) % 1000;
         break;
       default:
         CHECK(run_increment(*runtime_, arrays_[from], arrays_[to]) ==
@@ -296,7 +340,7 @@ TEST_CASE("after any mix of loops, reads and writes, arrays equal a serial model
     CAPTURE(cap);
     on_each(with(memory_setups(), &Options::device_memory, cap), [](Runtime& runtime) {
       ModelledArrays arrays(runtime);
-      for (int step = 0; step < 24; ++step) {
+      for (int step = 0; step < 32; ++step) {
         CAPTURE(step);
         arrays.take_random_step();
       }

@@ -15,6 +15,21 @@ scfree_add_test(language
   APART language/test_names.cpp  # It repeats names of test_parameters.cpp on purpose.
   LINK scfree::tested rapidcheck
   COMPILE HOT)  # They are about what the optimizer does.
+scfree_add_test(meaning language/test_checks.cpp language/test_meaning.cpp language/test_outputs.cpp
+  LINK scfree::tested)
+scfree_limit_device_memory(meaning)
+
+function(add_refusal case message)
+  string(TOLOWER refuses_${case} name)
+  add_test(NAME ${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${case}
+    -I${PROJECT_SOURCE_DIR}/include -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/language/refused.txt)
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*(${message})")
+endfunction()
+add_refusal(LONG_TO_INT "would truncate the emitted value")
+add_refusal(FLOAT_TO_LONG "would truncate the emitted value")
+add_refusal(OTHER_SIGN "differ in sign")
+add_refusal(ASSIGNED_READ "discards qualifiers|no viable overloaded")
+add_subdirectory(identity)
 
 add_library(scfree_weighing STATIC stencil/weighing.cpp)
 target_link_libraries(scfree_weighing PUBLIC scfree::tested scfree_test_main)
@@ -24,6 +39,7 @@ scfree_add_test(stencil_shapes stencil/test_shapes.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_shapes)
 scfree_add_test(stencil_language stencil/test_language.cpp LINK scfree_weighing)
 scfree_skip_program_cache(stencil_language)
+scfree_add_test(stencil_branches stencil/test_branches.cpp LINK scfree::tested)
 scfree_add_test(stencil_slabs stencil/test_slabs.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_slabs)
 scfree_add_test(stencil_balance stencil/test_balance.cpp LINK scfree::tested_objects)

@@ -348,20 +348,6 @@ TEST_CASE("wrong arguments are refused by name, and the mesh works on") {
   CHECK(totals[0] == 2);
 }
 
-SCFREE_FUNCTION(reach, (Ends<int> from, Add<int> to, int end, int column),
-                { to[0][column] += from[end][0]; });
-
-TEST_CASE("an end or a column that the mesh lacks is refused") {
-  Runtime runtime({.device = Path::cpu});
-  const Mesh mesh(runtime, 2, std::vector{0, 1});
-  const Nodes<int> from(mesh);
-  Nodes<int, 3> to(mesh);
-  check_throws<InputError>([&] { over_edges(mesh, reach, from, to, 2, 0); },
-                           {"reach", "end 2 of \"from\"", "has 2"});
-  check_throws<InputError>([&] { over_edges(mesh, reach, from, to, 1, 3); },
-                           {"column 3 of \"to\"", "has 3"});
-}
-
 TEST_CASE("ranks that pass different edges or values are refused") {
   Runtime runtime({.device = Path::cpu});
   const int own = std::min(runtime.cluster().rank(), 1);

@@ -14,18 +14,13 @@
 
 #include <scfree/scfree.hpp>
 
-#include "setups.hpp"
+#include "patterns/language/workers.hpp"
 
 using namespace scfree::test;
 using scfree::Index;
 using scfree::Runtime;
 
 // NOLINTBEGIN(performance-unnecessary-copy-initialization): OpenCL C has no references.
-
-/// Declares one text as `name` and, on lanes, as `name_on_lanes`.
-#define TWIN_FUNCTIONS(name, parameters, ...)     \
-  SCFREE_FUNCTION(name, parameters, __VA_ARGS__); \
-  SCFREE_LANE_FUNCTION(name##_on_lanes, parameters, __VA_ARGS__)
 
 namespace {
 
@@ -226,17 +221,17 @@ SCFREE_LANE_FUNCTION(guarded, (In<int> in, Table<int> table, Out<int> out), {
   const Int a = in[0];
   const Int b = in[1];
   out[0] = select(b != 0 && b != -1, a / b + a % b, -1);
-  out[1] = select(a >= 0 && a < rows(table), at(table, a, 0), -1);
+  out[1] = at_if(a >= 0 && a < rows(table), table, a, 0);
 });
 
-TEST_CASE("the arm that select discards may divide by zero or index out of range") {
+TEST_CASE("the arm that select discards may divide by zero, and at_if may have any index") {
   constexpr int least = std::numeric_limits<int>::min();
   const std::vector<int> in{7, 2, 1, 0, least, -1, 2'000'000'000, 3};
   const std::vector<int> table{10, 20};
   const auto check = [&](Runtime& runtime) {
     std::vector<int> out(in.size());
     scfree::reduce(runtime, guarded, 4, rows_of(runtime, in, 2), table, rows_of(runtime, out, 2));
-    CHECK(out == std::vector{4, -1, -1, 20, -1, -1, 666'666'668, -1});
+    CHECK(out == std::vector{4, 0, -1, 20, -1, 0, 666'666'668, 0});
   };
   on_each(lane_setups(), check);
   on_each({{"discrete", {.device = scfree::Path::discrete, .cpu_threads = 0}}}, check);

@@ -61,11 +61,11 @@ TEST_CASE("an output holds each element's result, or has no columns and is left 
 
 SCFREE_LANE_FUNCTION(gather, (In<int> index, Table<short> small, Table<int> large, Out<int> found),
                      {
-                       found[0] = at(small, index[0], index[1]);
-                       found[1] = at(large, index[2], 0);
+                       found[0] = at_if(index[0] >= 0 && index[1] >= 0, small, index[0], index[1]);
+                       found[1] = at_if(index[2] >= 0, large, index[2], 0);
                      });
 
-TEST_CASE("tables in local and global memory give the last entry for an index out of range") {
+TEST_CASE("tables in local and global memory give an entry where it is wanted, and else 0") {
   constexpr Index count = 3001;
   constexpr int large_rows = 100'000;
   std::vector<std::int16_t> small(5 * 3);
@@ -77,14 +77,14 @@ TEST_CASE("tables in local and global memory give the last entry for an index ou
   std::vector<int> indices;
   std::vector<int> expected;
   const auto draw = [&](int size) {
-    const int index = std::uniform_int_distribution(-size / 2, 2 * size)(random);
-    indices.push_back(index);
-    return index >= 0 && index < size ? index : size - 1;
+    return indices.emplace_back(std::uniform_int_distribution(-size / 2, size - 1)(random));
   };
   for (Index i = 0; i < count; ++i) {
     const int row = draw(5);
-    expected.push_back(small[row * 3 + draw(3)]);
-    expected.push_back(large[draw(large_rows)]);
+    const int column = draw(3);
+    expected.push_back(row >= 0 && column >= 0 ? small[row * 3 + column] : 0);
+    const int far = draw(large_rows);
+    expected.push_back(far >= 0 ? large[far] : 0);
   }
   on_each(path_setups(), [&](Runtime& runtime) {
     std::vector<int> found(expected.size());

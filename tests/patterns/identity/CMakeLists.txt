@@ -1,0 +1,25 @@
+include(CheckLinkerFlag)
+
+scfree_add_test(identity test_identity.cpp LINK scfree::scfree)
+set_target_properties(test_identity PROPERTIES BUILD_RPATH "$ORIGIN")
+scfree_skip_kernel_optimizer(identity)
+scfree_limit_device_memory(identity)
+check_linker_flag(CXX "-fuse-ld=gold;-Wl,--icf=all" SCFREE_LINKER_FOLDS_CODE)
+if(SCFREE_LINKER_FOLDS_CODE)
+  target_link_options(test_identity PRIVATE -fuse-ld=gold -Wl,--icf=all)
+endif()
+
+foreach(factor 2 3)
+  add_library(scaled_objects_${factor} OBJECT scaled.cpp)
+  target_compile_definitions(scaled_objects_${factor} PRIVATE FACTOR=${factor} MULTIPLY=multiply_by_${factor})
+  # GCC's unique symbols would keep a module from being unloaded.
+  target_compile_options(scaled_objects_${factor} PRIVATE
+    -O1 -fPIC -ffunction-sections $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  target_include_directories(scaled_objects_${factor} PRIVATE ../..)
+  target_link_libraries(scaled_objects_${factor} PUBLIC scfree::scfree)
+  scfree_enable_warnings(scaled_objects_${factor})
+  add_library(scaled_by_${factor} MODULE)
+  target_link_libraries(scaled_by_${factor} PRIVATE scaled_objects_${factor})
+  target_link_libraries(test_identity PRIVATE scaled_objects_${factor})
+  add_dependencies(test_identity scaled_by_${factor})
+endforeach()
