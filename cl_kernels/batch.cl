@@ -38,6 +38,11 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS, const __global c
 #else
       SCFREE_RUN_ELEMENT(0)
 #endif
+      // Now, since the rows of its tables are the task's own.
+      SCFREE_REPORT_CHECKS
+#ifdef SCFREE_CALL
+      barrier(CLK_LOCAL_MEM_FENCE);
+#endif
     }
   }
   scfree_retire(&scfree_slot, scfree_outboxes);

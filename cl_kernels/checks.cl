@@ -1,33 +1,40 @@
-// What a device checks as a function runs; include/scfree/detail/checks.hpp has the twins. A call
-// notes its first failure in private memory, and goes on with values that are safe. Where the
-// compiler sees that no check can fail, all of this falls away.
+// What a device checks as a function runs; include/scfree/detail/checks.hpp has the twins. An item
+// notes a failure in its registers, without a branch, and goes on with values that are safe. Where
+// the compiler sees that no check can fail, all of this falls away. The host defines
+// SCFREE_LIMIT_OF(code), the bound of each check.
 
-SCFREE_INLINE void scfree_fail(ScfreeFailure* failure, uint code, long value, int limit) {
-  if (failure->code != 0) return;
-  failure->code = code;
-  failure->limit = limit;
-  failure->value = value;
+typedef struct {
+  bool is_live;     // False while the function runs on what lies beside the data.
+  bool has_failed;  // Live or not.
+  uint code;        // Of the latest live failure, or 0.
+  int low;          // Its value is low + 2^32 high, so that `high` costs nothing for an `int`.
+  int high;
+} ScfreeChecks;
+
+SCFREE_INLINE void scfree_check(ScfreeChecks* checks, bool holds, uint code, long value) {
+  const bool counts = !holds && checks->is_live;
+  checks->has_failed |= !holds;
+  checks->code = counts ? code : checks->code;
+  checks->low = counts ? (int)value : checks->low;
+  checks->high = counts ? (int)(((ulong)value - (int)value) >> 32) : checks->high;
 }
 
 // `index`, if it is below `count`.
-SCFREE_INLINE int scfree_index(ScfreeFailure* failure, uint code, long index, int count) {
-  if (index >= 0 && index < count) return index;
-  scfree_fail(failure, code, index, count);
-  return 0;
+SCFREE_INLINE uint scfree_index(ScfreeChecks* checks, uint code, long index, uint count) {
+  scfree_check(checks, (ulong)index < count, code, index);
+  return min((uint)index, max(count, 1u) - 1);
 }
 
 // `offset`, if it is within `limit` either way.
-SCFREE_INLINE int scfree_offset(ScfreeFailure* failure, uint code, int offset, int limit) {
-  if (offset >= -limit && offset <= limit) return offset;
-  scfree_fail(failure, code, offset, limit);
-  return 0;
+SCFREE_INLINE int scfree_offset(ScfreeChecks* checks, uint code, int offset, int limit) {
+  const bool holds = offset >= -limit && offset <= limit;
+  scfree_check(checks, holds, code, offset);
+  return holds ? offset : 0;
 }
 
-// Makes `call`, which takes `&scfree_failure`. That matters only if the call `is_live`, and not
-// made on whatever lies beside the data.
-#define SCFREE_CHECKING(slot, is_live, call)                                                \
-  {                                                                                         \
-    ScfreeFailure scfree_failure = {0};                                                     \
-    call;                                                                                   \
-    if (scfree_failure.code != 0 && (is_live)) scfree_report_failure(slot, scfree_failure); \
+#define SCFREE_REPORT_CHECKS                                                                \
+  if (scfree_checks.code != 0) {                                                            \
+    const ScfreeFailure failure = {scfree_checks.code, SCFREE_LIMIT_OF(scfree_checks.code), \
+                                   ((ulong)scfree_checks.high << 32) + scfree_checks.low};  \
+    scfree_report_failure(&scfree_slot, failure);                                           \
   }

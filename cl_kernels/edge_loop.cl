@@ -142,7 +142,7 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
           SCFREE_FOR(visit, SCFREE_BATCH) {
             const bool listed = visit == 0 || first + visit < count;
             SCFREE_EACH_SUM(SCFREE_DECLARE_INCREMENTS)
-            SCFREE_CALL(SCFREE_NUMBER(SCFREE_AT(1, 0)), listed && end == SCFREE_ARITY - 1)
+            SCFREE_CALL(SCFREE_NUMBER(SCFREE_AT(1, 0)), listed && end == SCFREE_ARITY - 1);
             if (listed) {
               SCFREE_EACH_SUM(SCFREE_KEEP_INCREMENTS)
               SCFREE_EACH_WRITTEN(SCFREE_WRITE_EDGE)

@@ -9,11 +9,11 @@ typedef long OWN(Emitted);
 typedef VALUE OWN(Emitted);
 #endif
 
-SCFREE_INLINE void OWN(emit_if)(ScfreeFailure* failure, bool wanted, OWN(Totals) * object, long key,
+SCFREE_INLINE void OWN(emit_if)(ScfreeChecks* checks, bool wanted, OWN(Totals) * object, long key,
                                 OWN(Emitted) value) {
   if (!wanted) return;
 #if CHECKS_VALUE
-  if (!FITS(value)) scfree_fail(failure, VALUE_CHECK, value, 0);
+  scfree_check(checks, FITS(value), VALUE_CHECK, value);
 #endif
   OWN(emit)(object, key, value);
 }

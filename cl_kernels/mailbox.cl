@@ -135,6 +135,7 @@ SCFREE_INLINE void scfree_retire(__local ScfreeSlot* slot, __global ScfreeOutbox
   SCFREE_OPEN                \
   scfree_check_in(&scfree_slot, scfree_outboxes, scfree_work_budget, scfree_poll_budget);
 #define SCFREE_END_SERVING      \
+  SCFREE_REPORT_CHECKS          \
   SCFREE_FLUSH                  \
   barrier(CLK_LOCAL_MEM_FENCE); \
   SCFREE_CLOSE                  \

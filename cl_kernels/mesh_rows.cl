@@ -26,9 +26,7 @@
   }
 
 // Calls the function, whose emits count only if `counts`.
-#define SCFREE_CALL(number, counts)   \
-  SCFREE_CHECKING(&scfree_slot, true, \
-                  scfree_function(number, counts, &scfree_failure SCFREE_PASSED))
+#define SCFREE_CALL(number, counts) scfree_function(number, counts, &scfree_checks SCFREE_PASSED)
 
 #undef SCFREE_EMITS_NOW
 #define SCFREE_EMITS_NOW scfree_counts

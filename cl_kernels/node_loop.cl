@@ -21,7 +21,7 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
       const int visit = 0;
       SCFREE_EACH_OWN(SCFREE_DECLARE_ROW)
       SCFREE_EACH_READ(SCFREE_READ_ROW)
-      SCFREE_CALL(SCFREE_NUMBER(node), true)
+      SCFREE_CALL(SCFREE_NUMBER(node), true);
       SCFREE_EACH_WRITTEN(SCFREE_WRITE_ROW)
     }
   }

@@ -18,6 +18,8 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
 #ifdef SCFREE_CALL
     const long scfree_row = task.begin;
     SCFREE_RUN_BLOCK(scfree_row, task.end - scfree_row)
+    // PoCL 3.1 loses what one item emits in a branch that ends the loop's body.
+    barrier(CLK_LOCAL_MEM_FENCE);
 #else
     SCFREE_FOR_ITEMS(long, scfree_row, task.begin, task.end, SCFREE_GROUP_SIZE) {
       SCFREE_RUN_ELEMENT(scfree_row)

@@ -28,15 +28,14 @@
   barrier(CLK_GLOBAL_MEM_FENCE);
 
 // Calls an element function, as `number`.
-#define SCFREE_RUN_ELEMENT(number)                                                            \
-  SCFREE_EACH_ROW(SCFREE_LOAD_PRIVATE_ROW)                                                    \
-  SCFREE_EACH_CLEARED(SCFREE_CLEAR_ROW)                                                       \
-  SCFREE_CHECKING(&scfree_slot, true, scfree_function(number, &scfree_failure SCFREE_PASSED)) \
+#define SCFREE_RUN_ELEMENT(number)                       \
+  SCFREE_EACH_ROW(SCFREE_LOAD_PRIVATE_ROW)               \
+  SCFREE_EACH_CLEARED(SCFREE_CLEAR_ROW)                  \
+  scfree_function(number, &scfree_checks SCFREE_PASSED); \
   SCFREE_EACH_ROW(SCFREE_STORE_PRIVATE_ROW)
 
-// Calls a block function. PoCL 3.1 loses what one item emits in a branch that ends a loop's body.
+// Calls a block function.
 #define SCFREE_RUN_BLOCK(first, count)   \
   const long scfree_row_count = count;   \
   SCFREE_EACH_CLEARED(SCFREE_CLEAR_ROWS) \
-  SCFREE_CALL(first, scfree_row_count)   \
-  barrier(CLK_LOCAL_MEM_FENCE);
+  SCFREE_CALL(first, scfree_row_count);

@@ -144,10 +144,13 @@ SCFREE_INLINE long scfree_coordinate(const ScfreeSweep sweep, ScfreeSite site, i
 #define SCFREE_EMITS_NOW scfree_site.emits
 
 // What the skeletons pass on from the kernel to the function.
-#define SCFREE_USER_PARAMETERS , __local ScfreeSlot* slot SCFREE_DECLARED
-#define SCFREE_USER_ARGUMENTS , slot SCFREE_NAMES
+#define SCFREE_USER_PARAMETERS , ScfreeChecks* checks SCFREE_DECLARED
+#define SCFREE_USER_ARGUMENTS , checks SCFREE_NAMES
 
 // Updates `cell`. Unless that `is_own`, it is in a tile's halo, and may have any values around it.
-#define SCFREE_UPDATE(site, view, cell, is_own) \
-  SCFREE_CHECKING(slot, is_own,                 \
-                  scfree_function(sweep, site, view, &cell, &scfree_failure SCFREE_NAMES))
+#define SCFREE_UPDATE(site, view, cell, is_own)                     \
+  {                                                                 \
+    checks->is_live = is_own;                                       \
+    checks->has_failed = false;                                     \
+    scfree_function(sweep, site, view, &cell, checks SCFREE_NAMES); \
+  }

@@ -29,7 +29,7 @@ scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS,
     const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
     if (task.begin == task.end) break;
     for (uint tile = task.begin; tile < task.end; ++tile) {
-      scfree_sweep_tile(sweep, grids, tile SCFREE_SHARED_ARGUMENTS, &scfree_slot SCFREE_PASSED);
+      scfree_sweep_tile(sweep, grids, tile SCFREE_SHARED_ARGUMENTS, &scfree_checks SCFREE_PASSED);
       // PoCL 3.1 loses what one item emits in a branch that ends the loop's body.
       barrier(CLK_LOCAL_MEM_FENCE);
     }

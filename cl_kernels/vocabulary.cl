@@ -20,19 +20,19 @@ typedef SCFREE_REAL Real;
 #define keys(object) scfree_keys_##object
 
 #define at(table, row, column) \
-  ((table)[scfree_offset_##table(scfree_failure, scfree_rows_##table, row, column)])
+  ((table)[scfree_offset_##table(scfree_checks, scfree_rows_##table, row, column)])
 #define at_if(condition, table, row, column) \
-  scfree_at_if_##table(scfree_failure, (condition) != 0, table, scfree_rows_##table, row, column)
+  scfree_at_if_##table(scfree_checks, (condition) != 0, table, scfree_rows_##table, row, column)
 
 #define any_lane(condition) ((condition) != 0)
 
 // A pattern that calls a function more than once for an element says which call emits.
 #define SCFREE_EMITS_NOW true
 #define emit(object, key, value) \
-  (SCFREE_EMITS_NOW ? scfree_emit_if_##object(scfree_failure, true, object, key, value) : (void)0)
-#define emit_if(condition, object, key, value)                             \
-  (SCFREE_EMITS_NOW && (condition) != 0                                    \
-       ? scfree_emit_if_##object(scfree_failure, true, object, key, value) \
+  (SCFREE_EMITS_NOW ? scfree_emit_if_##object(scfree_checks, true, object, key, value) : (void)0)
+#define emit_if(condition, object, key, value)                            \
+  (SCFREE_EMITS_NOW && (condition) != 0                                   \
+       ? scfree_emit_if_##object(scfree_checks, true, object, key, value) \
        : (void)0)
 
 // OpenCL's own differ from C's comparisons at NaN and -0, and refuse arguments of mixed types.
@@ -53,9 +53,9 @@ typedef SCFREE_REAL Real;
 
 // These evaluate every argument.
 #define scfree_eager_emit(object, key, value) \
-  scfree_emit_if_##object(scfree_failure, SCFREE_EMITS_NOW, object, key, value)
+  scfree_emit_if_##object(scfree_checks, SCFREE_EMITS_NOW, object, key, value)
 #define scfree_eager_emit_if(condition, object, key, value) \
-  scfree_emit_if_##object(scfree_failure, (condition) != 0 && SCFREE_EMITS_NOW, object, key, value)
+  scfree_emit_if_##object(scfree_checks, (condition) != 0 && SCFREE_EMITS_NOW, object, key, value)
 #define scfree_eager_select(condition, yes, no) scfree_select((condition) != 0, yes, no)
 
 #define SCFREE_SELECTS(Result, Yes, No)                                  \

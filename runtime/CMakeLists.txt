@@ -65,6 +65,7 @@ set(sources
   patterns/function/loop_totals.cpp
   patterns/function/names.cpp
   patterns/function/opencl_text.cpp
+  patterns/function/output_analysis.cpp
   patterns/function/parameters.cpp
   patterns/function/reproducible.cpp
   patterns/function/syntax.cpp

@@ -5,7 +5,7 @@ scfree_add_test(reduction
 scfree_add_test(exactly_once reduction/test_exactly_once.cpp LINK scfree::tested)
 scfree_add_test(automatic reduction/test_automatic.cpp LINK scfree::tested)
 set_tests_properties(automatic PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: there is no GPU")
-scfree_add_test(layout reduction/test_layout.cpp LINK scfree::tested_objects)
+scfree_add_test(layout reduction/test_layout.cpp language/test_output_analysis.cpp LINK scfree::tested_objects)
 scfree_add_test(errors reduction/test_errors.cpp LINK scfree::tested)
 scfree_add_test(language
   language/test_block_functions.cpp

@@ -106,7 +106,16 @@ SCFREE_API void add_exactly(const Operand& reduction, Index key, std::span<const
 [[noreturn]] SCFREE_API void throw_key_out_of_range(const Operand& reduction, Index key);
 
 /// What every worker checks as a function runs.
-enum class Check { column, end, table_row, table_column, emitted_value, offset, axis };
+enum class Check {
+  column,
+  end,
+  table_row,
+  table_column,
+  emitted_value,
+  offset,
+  offset_count,
+  axis
+};
 
 /// Throws the `InputError` for a `value` that `limit` does not allow.
 [[noreturn]] SCFREE_API void throw_failed_check(const Operand& argument, Check check, Index value,

@@ -61,7 +61,9 @@ struct Neighbourhood {
 
   template <std::size_t Count>
   SCFREE_DETAIL_INLINE void check(const std::array<int, Count>& offsets) const {
-    const int limit = Count == site->patch->dimensions ? site->patch->radius : -1;
+    if (Count > 0 && Count != site->patch->dimensions) [[unlikely]]
+      throw_failed_check(*operand, Check::offset_count, 0, 0);
+    const int limit = site->patch->radius;
     for (const int offset : offsets) {
       if (offset < -limit || offset > limit) [[unlikely]]
         throw_failed_check(*operand, Check::offset, offset, limit);

@@ -13,6 +13,7 @@
 #include "patterns/function/kernel_id.hpp"
 #include "patterns/function/kernel_writer.hpp"
 #include "patterns/function/language_rules.hpp"
+#include "patterns/function/output_analysis.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
 
@@ -65,6 +66,8 @@ Kind::Kind(const TaskFunction& function, std::size_t register_bytes)
   for (std::size_t i = 0; i < names.size(); ++i) add_parameter(names[i], function.arguments[i]);
   check_language(source_, type_names(parameters_));
   key_ = kernel_id(hash_kernel(source_, real_, parameters_, function.block).add("batch"));
+  for (std::size_t i = 0; i < names.size(); ++i)
+    needs_zeros_ |= needs_zeros(source_, parameters_, i, function.block);
   offsets_.resize(names.size());
   input_bytes_ = lay_out(Role::in, lay_out(Role::table, 0));
   output_bytes_ = lay_out(Role::out, 0);
@@ -147,7 +150,8 @@ KernelPlan Kind::plan(const Capabilities& capabilities, int group_size) const {
     const std::string place = fmt::format("SCFREE_TABLE_PLACE({})", offsets_[i]);
     writer.pass_table(
         i, "__global",
-        fill("(const __global {type}*)(scfree_cache + {more}.offset)", parameter, place));
+        fill("(const __global {type}*)(scfree_cache + {more}.offset)", parameter, place),
+        place + ".rows");
     writer.pass("const int", fill("scfree_rows_{name}", parameter), place + ".rows");
   }
   writer.define(fmt::format("#define SCFREE_INPUT_BYTES {}L\n#define SCFREE_OUTPUT_BYTES {}L\n",
@@ -209,8 +213,7 @@ void Kind::Steps::compute(const Task& task, std::byte* output) {
     operands_[i].rows = std::ssize(bytes) / kind_->table_row_bytes_[table++];
   }
   point(Role::out, output);
-  if (!kind_->block_ || !kind_->block_->overwrites_outputs)
-    std::fill_n(output, kind_->output_bytes_, std::byte{});
+  if (kind_->needs_zeros_) std::fill_n(output, kind_->output_bytes_, std::byte{});
   kind_->cpu_task_(kind_->function_.get(), {0, 1}, operands_.data(), kind_->register_bytes_);
 }
 

@@ -87,6 +87,7 @@ class Kind final : public Routine {
   std::vector<Index> table_row_bytes_;
   Index input_bytes_ = 0;
   Index output_bytes_ = 0;
+  bool needs_zeros_ = false;  // In its outputs.
   std::string key_;
 };
 

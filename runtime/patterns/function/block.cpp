@@ -56,10 +56,10 @@ KernelPlan finish_block(KernelWriter& writer, const Source& source, const BlockS
   parts.library.append(cl_kernels::matrix).append(cl_kernels::matrix_f64);
   parts.function = fmt::format(
       "#define SCFREE_PARAMETERS const long task_begin, const long task_size, __local void* "
-      "scratch, ScfreeFailure* scfree_failure{}\n"
-      "#define SCFREE_ARGUMENTS task_begin, task_size, scratch, scfree_failure{}\n{}{}\n"
-      "#define SCFREE_CALL(scfree_begin, scfree_size) SCFREE_CHECKING(&scfree_slot, true, "
-      "{}(scfree_begin, scfree_size, scfree_scratch, &scfree_failure{}))\n",
+      "scratch, ScfreeChecks* scfree_checks{}\n"
+      "#define SCFREE_ARGUMENTS task_begin, task_size, scratch, scfree_checks{}\n{}{}\n"
+      "#define SCFREE_CALL(scfree_begin, scfree_size) "
+      "{}(scfree_begin, scfree_size, scfree_scratch, &scfree_checks{})\n",
       writer.declared(), writer.names(), line_directive(source.name, 1), source.text, source.name,
       writer.passed());
 

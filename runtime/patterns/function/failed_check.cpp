@@ -38,10 +38,11 @@ std::string problem_of(Check check, std::string_view name, Index value, Index li
           "emitted {} to \"{}\", whose type cannot hold that; give it a wider type, or cast the "
           "value",
           value, name);
+    case Check::offset_count:
+      return fmt::format("reads \"{}\" without one offset for each axis", name);
     case Check::offset:
       break;
   }
-  if (limit < 0) return fmt::format("reads \"{}\" without one offset for each axis", name);
   return fmt::format(
       "reads \"{}\" at an offset of {} under any_lane, beyond a radius of {}; give the sweep a "
       "radius that covers it",

@@ -7,6 +7,7 @@
 
 #include "cl_kernels.hpp"
 #include "patterns/function/failed_check.hpp"
+#include "patterns/function/output_analysis.hpp"
 #include "patterns/function/totals_source.hpp"
 #include "patterns/function/user_text.hpp"
 
@@ -106,8 +107,14 @@ void KernelWriter::add_array(const Parameter& parameter) {
       fill(", __global {type}* scfree_array_{name}, long scfree_first_row_{name}", parameter);
 }
 
+void KernelWriter::limit(std::size_t position, Check check, const std::string& bound) {
+  limits_ += fmt::format("(code) == {} ? {} : ", check_code(position, check), bound);
+}
+
 void KernelWriter::shape_rows(std::size_t position, RowShape shape) {
   shape_.rows[position] = shape;
+  limit(position, Check::column, std::to_string(shape.columns));
+  if (shape.ends > 0) limit(position, Check::end, std::to_string(shape.ends));
   definitions_ += fill("#define scfree_columns_{name} {more}\n", parameters_[position],
                        std::to_string(shape.columns));
 }
@@ -126,14 +133,16 @@ void KernelWriter::add_row(std::size_t position, const std::string& address,
          fmt::format("scfree_row_{}", position));
     return;
   }
-  if (parameter.role == Role::out && (block == nullptr || !block->overwrites_outputs))
+  if (parameter.role == Role::out && needs_zeros(*source_, parameters_, position, block))
     cleared_rows_ += entry;
   pass(fill("{more}__global {type}*", parameter, qualifier), parameter.symbol(), address);
 }
 
 void KernelWriter::pass_table(std::size_t position, std::string_view space,
-                              const std::string& address) {
+                              const std::string& address, const std::string& rows) {
   const Parameter& parameter = parameters_[position];
+  limit(position, Check::table_row, rows);
+  limit(position, Check::table_column, std::to_string(parameter.columns));
   // A batch's table has rows of any number.
   const bool is_small = parameter.array != nullptr &&
                         parameter.rows * parameter.columns <= std::numeric_limits<int>::max();
@@ -154,16 +163,16 @@ void KernelWriter::pass_table(std::size_t position, std::string_view space,
 void KernelWriter::add_table(std::size_t position) {
   const Parameter& parameter = parameters_[position];
   add_array(parameter);
-  definitions_ +=
-      fill("#define scfree_rows_{name} {more}\n", parameter, std::to_string(parameter.rows));
+  const std::string rows = std::to_string(parameter.rows);
+  definitions_ += fill("#define scfree_rows_{name} {more}\n", parameter, rows);
   if (places_[position] != Place::local)
-    return pass_table(position, "__global", fill("scfree_array_{name}", parameter));
+    return pass_table(position, "__global", fill("scfree_array_{name}", parameter), rows);
   const std::string values = std::to_string(parameter.rows * parameter.columns);
   declare_ += fill("__local {type} scfree_local_{name}[{more}] __attribute__((aligned(16))); ",
                    parameter, values);
   open_ += fill("SCFREE_COPY_TO_LOCAL(scfree_local_{name}, scfree_array_{name}, {more}); ",
                 parameter, values);
-  pass_table(position, "__local", fill("scfree_local_{name}", parameter));
+  pass_table(position, "__local", fill("scfree_local_{name}", parameter), rows);
 }
 
 void KernelWriter::add_reduction(std::size_t position) {
@@ -195,7 +204,7 @@ void KernelWriter::add_value(const Parameter& parameter,
 
 std::string KernelWriter::function(std::string_view context, std::string_view real) const {
   return fmt::format(
-      "{}SCFREE_INLINE void scfree_function({}, ScfreeFailure* scfree_failure{}) {{ {{ {}{} }} "
+      "{}SCFREE_INLINE void scfree_function({}, ScfreeChecks* scfree_checks{}) {{ {{ {}{} }} "
       "}}\n",
       line_directive(source_->file, source_->line), context, declared_, constants_of(parameters_),
       opencl_body(*source_, shape_, real, *device_));
@@ -241,8 +250,8 @@ KernelPlan KernelWriter::finish(const Parts& parts) const {
   text.append(cl_kernels::mailbox)
       .append(cl_kernels::workspace)
       .append(cl_kernels::fixed_point)
-      .append(cl_kernels::checks)
       .append(cl_kernels::vocabulary)
+      .append(cl_kernels::checks)
       .append(cl_kernels::rows)
       .append(device_->reproducible ? elementary_source(*device_) : "")
       .append(parts.library)
@@ -256,6 +265,7 @@ KernelPlan KernelWriter::finish(const Parts& parts) const {
       "#define SCFREE_DECLARE {}\n#define SCFREE_OPEN {}\n#define SCFREE_FLUSH {}\n#define "
       "SCFREE_CLOSE {}\n",
       kernel_arrays_, kernel_values_, declare_, open_, flush_, close_);
+  text += fmt::format("#define SCFREE_LIMIT_OF(code) ({}0)\n", limits_);
   text += parts.skeleton;
   return plan;
 }

@@ -20,7 +20,7 @@ std::optional<std::string> obstacle_for(const Source& source, std::span<const Pa
 /// Collects, parameter by parameter, the text that joins a user's function to a pattern's skeleton:
 ///
 ///     SCFREE_KERNEL_PARAMETERS     the arrays, the workspace and the values, each after a comma
-///     SCFREE_DECLARE               declares local memory and reduction objects
+///     SCFREE_DECLARE               declares local memory, reduction objects and `scfree_checks`
 ///     SCFREE_OPEN                  fills local memory, and opens each reduction object
 ///     SCFREE_FLUSH, SCFREE_CLOSE   those steps of each reduction object
 ///     SCFREE_PASSED                what the skeleton passes for the function's parameters
@@ -54,8 +54,12 @@ class KernelWriter {
   void shape_rows(std::size_t position, RowShape shape);
   /// Gives the user's function a parameter of `type`.
   void pass(const std::string& type, std::string_view symbol, const std::string& argument);
-  /// Adds a table whose rows are `scfree_rows_NAME`, which the pattern defines.
-  void pass_table(std::size_t position, std::string_view space, const std::string& address);
+  /// Passes a table. The caller gives the function `scfree_rows_NAME`, which the kernel knows as
+  /// `rows`.
+  void pass_table(std::size_t position, std::string_view space, const std::string& address,
+                  const std::string& rows);
+  /// What an error is to give as the bound of a check.
+  void limit(std::size_t position, Check check, const std::string& bound);
   /// Text for before the user's function.
   void define(const std::string& lines) { definitions_ += lines; }
   void declare(const std::string& statement) { declare_ += statement; }
@@ -69,7 +73,7 @@ class KernelWriter {
   /// For a stencil to complete.
   FunctionShape& shape() { return shape_; }
   /// An element function or a stencil as `scfree_function`. That takes `context`, which are the
-  /// pattern's own parameters, then a `ScfreeFailure*`, and then what is `passed`.
+  /// pattern's own parameters, then a `ScfreeChecks*`, and then what is `passed`.
   std::string function(std::string_view context, std::string_view real) const;
 
   KernelPlan finish(const Parts& parts) const;
@@ -95,7 +99,8 @@ class KernelWriter {
   FunctionShape shape_;
   std::string private_rows_;
   std::string cleared_rows_;
-  std::string declare_;
+  std::string limits_;
+  std::string declare_ = "ScfreeChecks scfree_checks = {true}; ";
   std::string open_;
   std::string flush_;
   std::string close_;

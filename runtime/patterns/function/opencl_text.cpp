@@ -18,15 +18,6 @@ bool is_floating(std::string_view number) {
   return number.find_first_of(is_hex ? "pP" : ".eE") != number.npos;
 }
 
-/// Whether `tokens` are a decimal literal below `count`.
-bool is_literal_below(Tokens tokens, Index count) {
-  if (tokens.size() != 1) return false;
-  const std::string_view text = tokens.front().text;
-  Index value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && end == text.end() && value < count;
-}
-
 /// Whether the head of a `for` steps a variable toward its bound, so that the loop ends whatever it
 /// reads.
 bool counts_to_a_bound(Tokens condition, Tokens step) {
@@ -208,8 +199,8 @@ Rewriter::Piece Rewriter::parameter(Tokens tokens) const {
 std::string Rewriter::subscript(const Token& array, Check check, const Token& brackets,
                                 Index count) const {
   const std::string index = write(brackets.inside);
-  if (is_literal_below(brackets.inside, count)) return fmt::format("[{}]", index);
-  return fmt::format("[scfree_index(scfree_failure, {}, ({}), {})]",
+  if (literal_value(brackets.inside).value_or(count) < count) return fmt::format("[{}]", index);
+  return fmt::format("[scfree_index(scfree_checks, {}, ({}), {})]",
                      check_code(array.position, check), index, count);
 }
 
@@ -217,11 +208,13 @@ std::string Rewriter::subscript(const Token& array, Check check, const Token& br
 std::string Rewriter::read(const Token& field, Tokens offsets) const {
   const std::vector<Tokens> each = split(offsets, ",");
   std::string text = fmt::format("SCFREE_READ_{}(field_{}", each.size(), field.position);
+  const std::optional<int> radius = shape_->radius_to_check;
+  const bool suits_grid = std::ssize(each) == shape_->dimensions;
+  const std::uint32_t code =
+      check_code(field.position, suits_grid ? Check::offset : Check::offset_count);
   for (const Tokens offset : each) {
-    const std::optional<int> radius = shape_->radius_to_check;
-    text += radius ? fmt::format(", scfree_offset(scfree_failure, {}, {}, {})",
-                                 check_code(field.position, Check::offset), write(offset),
-                                 std::ssize(each) == shape_->dimensions ? *radius : -1)
+    text += radius ? fmt::format(", scfree_offset(scfree_checks, {}, {}, {})", code, write(offset),
+                                 suits_grid ? *radius : -1)
                    : ", " + write(offset);
   }
   return text + ")";
@@ -232,7 +225,7 @@ std::string Rewriter::call(const Token& function, Tokens arguments) const {
   if (function.is("columns") && arguments.size() == 1)
     return fmt::format("columns({})", device_name(first.text));
   if (function.is_any({"extent", "coordinate"}) && shape_->radius_to_check) {
-    return fmt::format("{}({}, scfree_index(scfree_failure, {}, {}, {}))", function.text,
+    return fmt::format("{}({}, scfree_index(scfree_checks, {}, {}, {}))", function.text,
                        device_name(first.text), check_code(first.position, Check::axis),
                        write(arguments.subspan(2)), shape_->dimensions);
   }
@@ -251,11 +244,12 @@ std::string Rewriter::call(const Token& function, Tokens arguments) const {
 /// A failed check throws on the CPU. A device goes on with some valid index, and so must leave any
 /// loop that waits for a value.
 std::string Rewriter::loop_head(const Token& keyword, Tokens head) const {
-  if (keyword.is("while")) return fmt::format("while (!scfree_failure->code && ({}))", write(head));
+  if (keyword.is("while"))
+    return fmt::format("while (!scfree_checks->has_failed && ({}))", write(head));
   const std::vector<Tokens> parts = split(head, ";");
   if (parts.size() != 3 || counts_to_a_bound(parts[1], parts[2]))
     return fmt::format("for ({})", write(head));
-  return fmt::format("for ({}; !scfree_failure->code && ({}); {})", write(parts[0]),
+  return fmt::format("for ({}; !scfree_checks->has_failed && ({}); {})", write(parts[0]),
                      parts[1].empty() ? "true" : write(parts[1]), write(parts[2]));
 }
 
@@ -281,7 +275,7 @@ bool Rewriter::has_checks(Tokens tokens) const {
     const Token& token = tokens[i];
     if (token.meaning == Meaning::built_in && token.is_any({"at", "at_if"})) return true;
     if (token.meaning == Meaning::parameter && peek(tokens, i + 1).is_any({"[", "("}) &&
-        mentions(parameter(tokens.subspan(i)).text, "scfree_failure"))
+        mentions(parameter(tokens.subspan(i)).text, "scfree_checks"))
       return true;
     if (has_checks(token.inside)) return true;
   }

@@ -1,6 +1,7 @@
 #include "patterns/function/syntax.hpp"
 
 #include <array>
+#include <charconv>
 
 namespace scfree::detail {
 namespace {
@@ -142,6 +143,15 @@ std::string spelling_of(const Token& token) {
 
 std::string_view closing_of(const Token& token) {
   return token.is("(") ? ")" : token.is("[") ? "]" : token.is("{") ? "}" : "";
+}
+
+std::optional<std::int64_t> literal_value(Tokens tokens) {
+  const std::string_view text = tokens.size() == 1 ? tokens.front().text : "";
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  const bool is_octal = text.size() > 1 && text.front() == '0';
+  return error == std::errc{} && end == text.end() && !is_octal ? std::optional(value)
+                                                                : std::nullopt;
 }
 
 bool is_assignment(const Token& token) {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -60,6 +62,8 @@ std::string spelling_of(const Token& token);
 /// Empty unless it is a pair of brackets.
 std::string_view closing_of(const Token& token);
 
+/// Theirs, if they are one plain decimal integer.
+std::optional<std::int64_t> literal_value(Tokens tokens);
 bool is_assignment(const Token& token);
 /// Whether they assign, increment or decrement something.
 bool have_side_effect(Tokens tokens);

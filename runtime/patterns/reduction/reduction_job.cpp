@@ -7,6 +7,7 @@
 #include "patterns/function/block.hpp"
 #include "patterns/function/kernel_id.hpp"
 #include "patterns/function/kernel_writer.hpp"
+#include "patterns/function/output_analysis.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
 #include "patterns/reduction/kernel_source.hpp"
@@ -19,10 +20,18 @@ Access access_of(Role role) {
   return role == Role::in ? Access::read : role == Role::out ? Access::write : Access::read_all;
 }
 
-/// Lanes clear their own rows, and a block function may promise to need no zeros.
-bool expects_zeros(const ReductionLoop& loop) {
-  return loop.block != nullptr ? !loop.block->overwrites_outputs
-                               : loop.source->kind == FunctionKind::plain;
+/// The positions of the outputs that the CPU code expects zeros in. Lanes clear their own.
+const std::vector<std::size_t>& outputs_to_clear(LoopRecord& record, const ReductionLoop& loop,
+                                                 std::span<const Parameter> parameters) {
+  using Positions = std::vector<std::size_t>;
+  if (record.own.has_value()) return std::any_cast<Positions&>(record.own);
+  Positions positions;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (loop.source->kind != FunctionKind::lanes &&
+        needs_zeros(*loop.source, parameters, i, loop.block))
+      positions.push_back(i);
+  }
+  return record.own.emplace<Positions>(std::move(positions));
 }
 
 }  // namespace
@@ -42,6 +51,7 @@ ReductionJob::ReductionJob(Machine& machine, const ReductionLoop& loop)
   if (!has_cpu_code() && !has_device_code())
     throw InputError(fmt::format("{} has neither CPU nor OpenCL code", subject()));
   if (loop.block != nullptr) check_shape(*loop.source, *loop.block);
+  cleared_ = outputs_to_clear(machine.record(key_), loop, parameters());
   Index cached_row_bytes = 0;  // Of the rows that must stay in a slot's cache between two uses.
   for (std::size_t i = 0; i < parameters().size(); ++i) {
     const Parameter& parameter = parameters()[i];
@@ -51,9 +61,7 @@ ReductionJob::ReductionJob(Machine& machine, const ReductionLoop& loop)
     arrays_.push_back({parameter.array, access_of(parameter.role)});
     if (parameter.role == Role::in_out) recovery_ = &machine.array_history();
     const HostRows& host = parameter.array->host();
-    const bool is_cleared =
-        parameter.role == Role::out && host.row_bytes > 0 && expects_zeros(loop);
-    if (is_cleared) cleared_.push_back(i);
+    const bool is_cleared = std::ranges::count(cleared_, i) > 0;
     if (is_cleared || host.store != nullptr) cached_row_bytes += host.row_bytes;
   }
   if (cached_row_bytes > 0) cpu_step_ = round_up(RowBuffer::capacity(cached_row_bytes), grain_);

@@ -64,8 +64,8 @@ class ReductionJob final : public Job {
   LoopTotals totals_;
   std::vector<ArrayUse> arrays_;
   const History* recovery_ = nullptr;
-  std::vector<std::size_t> cleared_;  // The outputs that the CPU code expects zeros in.
-  Index cpu_step_ = unlimited;        // The most rows for one call of it.
+  std::span<const std::size_t> cleared_;
+  Index cpu_step_ = unlimited;  // The most rows for one call of it.
   std::string key_;
   std::size_t register_bytes_;
   std::vector<std::unique_ptr<CpuSlot>> cpu_slots_;  // Each made by its own thread, at first use.

@@ -90,6 +90,10 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
     writer.add(i, fixes_integers ? parameters[i].integer_text() : std::nullopt);
   writer.shape().dimensions = stencil.shape().dimensions;
   if (stencil.is_partly_probed()) writer.shape().radius_to_check = stencil.radius();
+  for (const Field& field : stencil.fields()) {
+    writer.limit(field.position, Check::offset, std::to_string(stencil.radius()));
+    writer.limit(field.position, Check::axis, std::to_string(stencil.shape().dimensions));
+  }
 
   KernelPlan kernel = writer.finish({
       .real = stencil.loop().real.name,
