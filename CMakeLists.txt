@@ -25,6 +25,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 # Errors name a function's file by its path in the project, wherever that was built.
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 include(GNUInstallDirs)
+include(tools/cmake/Arithmetic.cmake)
 include(tools/cmake/BuildTime.cmake)
 include(tools/cmake/Embed.cmake)
 include(tools/cmake/Sanitizers.cmake)

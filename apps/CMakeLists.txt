@@ -10,8 +10,6 @@ function(scfree_add_solver name)
   target_include_directories(scfree_${name} PUBLIC ..)
   target_link_libraries(scfree_${name} PUBLIC scfree::scfree PRIVATE fmt::fmt hwy::hwy)
   scfree_enable_warnings(scfree_${name})
-  # Only what is written as fused is, so that the CPU's bits can match a device's.
-  target_compile_options(scfree_${name} PRIVATE -ffp-contract=off)
   scfree_share_headers(scfree_${name})
 endfunction()
 

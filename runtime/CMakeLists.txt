@@ -188,6 +188,7 @@ set_target_properties(scfree PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}
 target_compile_features(scfree PUBLIC cxx_std_20)
 # Lanes pass by value only between inlined functions, so GCC's notes on their ABI are noise.
 target_compile_options(scfree INTERFACE -Wno-psabi)
+target_compile_options(scfree INTERFACE $<$<COMPILE_LANGUAGE:CXX>:${scfree_rounding_option}>)
 target_include_directories(scfree INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
