@@ -5,6 +5,7 @@
 
 #include <scfree/block_operands.hpp>
 #include <scfree/detail/block_binding.hpp>
+#include <scfree/detail/rounding.hpp>
 #include <scfree/parameters.hpp>
 #include <scfree/range.hpp>
 
@@ -45,6 +46,8 @@ struct BlockFunction {
   const char* file = __builtin_FILE();
   /// and the line.
   int line = __builtin_LINE();
+  /// Whether that file's compiler keeps to the arithmetic that reproducible mode needs.
+  bool rounds_as_written = detail::rounds_as_written();
 };
 
 }  // namespace scfree

@@ -18,7 +18,7 @@ scfree_add_test(language
 
 add_library(scfree_weighing STATIC stencil/weighing.cpp)
 target_link_libraries(scfree_weighing PUBLIC scfree::tested scfree_test_main)
-target_compile_options(scfree_weighing PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O1>)
+target_compile_options(scfree_weighing PRIVATE $<$<CONFIG:Release>:-O1>)
 scfree_enable_warnings(scfree_weighing)
 scfree_add_test(stencil_shapes stencil/test_shapes.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_shapes)
@@ -37,6 +37,12 @@ scfree_add_test(batch_accounts batch/test_accounts.cpp LINK scfree::tested_objec
 
 scfree_add_test(reproducible reproducible/test_arithmetic.cpp reproducible/test_exact_sums.cpp
   LINK scfree::tested)
+scfree_add_test(fusing_compiler reproducible/test_fusing_compiler.cpp LINK scfree::tested)
+scfree_compile_freely(test_fusing_compiler -O3 -march=native)
+set_target_properties(test_fusing_compiler PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+# A source's options come after those of the libraries that it links.
+set_source_files_properties(reproducible/test_fusing_compiler.cpp PROPERTIES
+  COMPILE_OPTIONS -ffp-contract=fast)
 
 # PoCL reads its devices from the environment once, so these cases need a process of their own.
 add_test(NAME two_devices COMMAND test_exactly_once --no-skip "--test-suite=two devices")

@@ -70,8 +70,13 @@ inline std::size_t identity_of(const Source& block) {
 
 template <class... Parameters>
 BlockShape shape_of(const BlockFunction<Parameters...>& function) {
-  return {function.group_size,         function.elements_per_item, function.scratch_bytes,
-          function.most_scratch_bytes, function.registers,         function.reproducible_grain};
+  return {function.group_size,
+          function.elements_per_item,
+          function.scratch_bytes,
+          function.most_scratch_bytes,
+          function.registers,
+          function.reproducible_grain,
+          function.rounds_as_written || !function.cpu};
 }
 
 /// The `ReductionLoop::CpuTask` of a block function.

@@ -22,6 +22,14 @@
 #define SCFREE_DETAIL_EXACT
 #endif
 
+// Where -march gives plain code fused instructions, GCC's vectorizer uses them all the same, for
+// a b - c beside a b + c. Lanes are vectors already.
+#if !defined(__clang__) && defined(__x86_64__) && defined(__FP_FAST_FMA)
+#define SCFREE_DETAIL_PLAIN_LOOP gnu::flatten, gnu::optimize("fp-contract=off", "no-tree-vectorize")
+#else
+#define SCFREE_DETAIL_PLAIN_LOOP SCFREE_DETAIL_LOOP
+#endif
+
 namespace scfree::detail {
 
 template <class T, std::size_t Bytes>
@@ -36,9 +44,9 @@ enum class Comparison { less, less_equal, equal };
 
 // Registers pass by reference: by value, their calling convention would depend on the target.
 // NOLINTBEGIN(bugprone-macro-parentheses): `attributes` is no expression.
-#define SCFREE_DETAIL_REGISTER_OPERATIONS(attributes)                                        \
+#define SCFREE_DETAIL_REGISTER_OPERATIONS(loop, attributes)                                  \
   template <class Body>                                                                      \
-  [[SCFREE_DETAIL_LOOP]] attributes static void run(const Body& body) {                      \
+  [[loop]] attributes static void run(const Body& body) {                                    \
     body();                                                                                  \
   }                                                                                          \
   template <class R, class T>                                                                \
@@ -56,8 +64,9 @@ enum class Comparison { less, less_equal, equal };
     if constexpr (Test == Comparison::equal) out = a == b ? yes : no;                        \
   }
 
-#define SCFREE_DETAIL_AVX_OPERATIONS(attributes, rounding, inserting)                            \
-  SCFREE_DETAIL_REGISTER_OPERATIONS(attributes)                                                  \
+// `registers` are those that the two named instructions can use; -march may give "v" more.
+#define SCFREE_DETAIL_AVX_OPERATIONS(attributes, rounding, inserting, registers)                 \
+  SCFREE_DETAIL_REGISTER_OPERATIONS(SCFREE_DETAIL_LOOP, attributes)                              \
   template <class R>                                                                             \
   attributes static void multiply_add(R& sum, const R& a, const R& b) {                          \
     R result = sum;                                                                              \
@@ -82,9 +91,9 @@ enum class Comparison { less, less_equal, equal };
   attributes static void round(R& value) {                                                       \
     R result;                                                                                    \
     if constexpr (sizeof(value[0]) == sizeof(float)) {                                           \
-      asm(rounding "ps $8, %1, %0" : "=v"(result) : "v"(value));                                 \
+      asm(rounding "ps $8, %1, %0" : "=" registers(result) : registers(value));                  \
     } else {                                                                                     \
-      asm(rounding "pd $8, %1, %0" : "=v"(result) : "v"(value));                                 \
+      asm(rounding "pd $8, %1, %0" : "=" registers(result) : registers(value));                  \
     }                                                                                            \
     value = result;                                                                              \
   }                                                                                              \
@@ -107,7 +116,9 @@ enum class Comparison { less, less_equal, equal };
     if constexpr (Place == 0) {                                                                  \
       asm("vmovups %1, %x0" : "=v"(result) : "m"(piece));                                        \
     } else {                                                                                     \
-      asm(inserting " %3, %2, %1, %0" : "=v"(result) : "v"(value), "m"(piece), "i"(Place));      \
+      asm(inserting " %3, %2, %1, %0"                                                            \
+          : "=" registers(result)                                                                \
+          : registers(value), "m"(piece), "i"(Place));                                           \
     }                                                                                            \
     value = result;                                                                              \
   }
@@ -128,7 +139,7 @@ struct Scalar {
 
 /// What every 64-bit processor has: SSE2 or NEON.
 struct Baseline : RegisterPair<16> {
-  SCFREE_DETAIL_REGISTER_OPERATIONS()
+  SCFREE_DETAIL_REGISTER_OPERATIONS(SCFREE_DETAIL_PLAIN_LOOP, )
 
   template <class R>
   static void multiply_add(R& sum, const R& a, const R& b) {
@@ -163,12 +174,12 @@ struct Baseline : RegisterPair<16> {
 #if defined(__x86_64__)
 // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their assembly.
 struct Avx2 : RegisterPair<32> {
-  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma")]], "vround", "vinsertf128")
+  SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma")]], "vround", "vinsertf128", "x")
 };
 
 struct Avx512 : RegisterPair<64> {
   SCFREE_DETAIL_AVX_OPERATIONS([[gnu::target("avx2,fma,avx512f,avx512dq,avx512vl,avx512bw")]],
-                               "vrndscale", "vinsertf32x4")
+                               "vrndscale", "vinsertf32x4", "v")
 };
 // NOLINTEND(bugprone-branch-clone)
 #endif

@@ -70,6 +70,7 @@ struct BlockShape {
   Index most_scratch_bytes = 0;
   int registers = 0;
   Index reproducible_grain = 0;
+  bool rounds_as_written = true;  ///< Of its C++, if it has any.
 };
 
 struct ReductionLoop {

@@ -33,6 +33,11 @@ std::optional<std::string> why_irreproducible(const Source& source,
                                               const BlockShape* block) {
   if (block != nullptr && block->reproducible_grain == 0)
     return "it is a block function, and sets no reproducible_grain";
+  if (block != nullptr && !block->rounds_as_written) {
+    return "the compiler fuses or rearranges the arithmetic of its C++; compile its file and any "
+           "precompiled header with -ffp-contract=off and without fast math, and with GCC add "
+           "-fno-tree-vectorize to a -march that has FMA";
+  }
   for (const Parameter& parameter : parameters) {
     if (parameter.role != Role::reduction || parameter.operation->kind != OperationKind::user)
       continue;
