@@ -11,6 +11,7 @@
 #include <scfree/error.hpp>
 #include <scfree/reduce.hpp>
 
+#include "algebra/elementary.hpp"
 #include "algebra/symmetric.hpp"
 #include "em/expect_cpu.hpp"
 #include "em/frame.hpp"
@@ -78,8 +79,8 @@ std::vector<T> model_of(const Mixture& mixture, Shape shape) {
   for (Index c = 0; c < shape.components; ++c) {
     const std::span row = std::span(model).subspan(c * shape.model_columns());
     std::copy_n(&mixture.means[c * width], width, row.begin());
-    double peak = std::log(mixture.weights[c]) -
-                  static_cast<double>(width) / 2 * std::log(2 * std::numbers::pi);
+    double peak = algebra::logarithm(mixture.weights[c]) -
+                  static_cast<double>(width) / 2 * algebra::logarithm(2 * std::numbers::pi);
     for (Index first = 0; first < width; first += side) {
       const std::optional<std::vector<double>> factor = algebra::factor_of_inverse(
           covariances.subspan((c * width + first) * side, side * side), side);
@@ -87,7 +88,7 @@ std::vector<T> model_of(const Mixture& mixture, Shape shape) {
       for (Index i = 0; i < side; ++i) {
         std::copy_n(&(*factor)[i * side], side,
                     &row[shape.factor_at() + first + i * shape.padded()]);
-        peak += std::log((*factor)[i * side + i]);
+        peak += algebra::logarithm((*factor)[i * side + i]);
       }
     }
     row[shape.peak_at()] = static_cast<T>(peak);

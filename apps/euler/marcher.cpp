@@ -2,10 +2,10 @@
 
 #include <array>
 #include <cmath>
-#include <numbers>
 
 #include <scfree/mesh_loops.hpp>
 
+#include "algebra/elementary.hpp"
 #include "euler/cell_geometry.hpp"
 #include "euler/stage.hpp"
 
@@ -71,15 +71,11 @@ std::vector<T> shape_rows(const Dual& dual, const Units& units) {
   return rows;
 }
 
-struct FreeStream {
+struct FreeStream : algebra::Direction {
   explicit FreeStream(const Settings& settings)
-      : mach(settings.mach),
-        cosine(std::cos(settings.degrees * std::numbers::pi / 180)),
-        sine(std::sin(settings.degrees * std::numbers::pi / 180)) {}
+      : Direction(algebra::direction_at(settings.degrees / 360)), mach(settings.mach) {}
 
   double mach;
-  double cosine;
-  double sine;
 };
 
 template <class T>

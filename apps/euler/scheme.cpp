@@ -24,7 +24,9 @@ double largest_share(Symmetric matrix) {
       for (int column = 0; column < 3; ++column) matrix[row][column] = dot(root[row], root[column]);
     }
   }
-  return std::min(1.0, std::pow(trace(matrix), 1.0 / (1 << squarings)));
+  double bound = trace(matrix);
+  for (int i = 0; i < squarings; ++i) bound = std::sqrt(bound);
+  return std::min(1.0, bound);
 }
 
 }  // namespace

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 #include <random>
 
 #include <scfree/error.hpp>
 #include <scfree/mesh_loops.hpp>
+
+#include "algebra/elementary.hpp"
 
 namespace scfree::moldyn {
 
@@ -227,8 +228,8 @@ std::vector<double> thermal_velocities(Index atoms, double temperature, std::uin
   std::vector<double> velocities(3 * atoms);
   std::array<double, 3> mean{};
   for (std::size_t i = 0; i < velocities.size(); ++i) {
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    velocities[i] = radius * std::cos(2 * std::numbers::pi * uniform());
+    const double radius = std::sqrt(-2 * algebra::logarithm(uniform()));
+    velocities[i] = radius * algebra::direction_at(uniform()).cosine;
     mean[i % 3] += velocities[i] / static_cast<double>(atoms);
   }
   double squares = 0;

@@ -3,6 +3,7 @@
 
 #include <scfree/sweep.hpp>
 
+#include "algebra/elementary.hpp"
 #include "stencils/stencils.hpp"
 
 namespace scfree::stencils {
@@ -18,9 +19,10 @@ namespace {
 /// goes half of the way that the last rate of decay predicts. That rate usually slows.
 Index next_batch(const Relaxation& before, const Relaxation& now, double tolerance) {
   const auto last = static_cast<double>(now.steps - before.steps);
-  const double decay = std::log(before.residual / now.residual) / last;
+  const double decay = algebra::logarithm(before.residual / now.residual) / last;
   // A residual near the values' rounding error may stand still for some steps.
-  const double predicted = decay > 0 ? std::log(now.residual / tolerance) / decay : 4 * last;
+  const double predicted =
+      decay > 0 ? algebra::logarithm(now.residual / tolerance) / decay : 4 * last;
   return static_cast<Index>(std::clamp(predicted / 2, 1.0, std::min(2 * last, 1024.0)));
 }
 

@@ -1,5 +1,6 @@
 find_package(hwy REQUIRED)
 
+add_subdirectory(algebra)
 add_subdirectory(cli)
 add_subdirectory(em)
 add_subdirectory(io)
