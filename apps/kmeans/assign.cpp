@@ -84,19 +84,19 @@ AssignFunction<T, Table<T>, Table<std::uint64_t>> shortlist_function(Index clust
 }
 
 template <class T>
-AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float> wide_function(Index clusters,
-                                                                            bool reproducible) {
+AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float, float> wide_function(
+    Index clusters, bool reproducible) {
   constexpr Index scratch_bytes = Index{24} << 10;
   return {
       .name = "assign_wide",
-      .parameters =
-          fmt::format("points, centres, scores, coordinates, origin, scale, radius, {}", results),
+      .parameters = fmt::format(
+          "points, centres, scores, coordinates, origin, scale, radius, least_square, {}", results),
       .cpu =
           [=](Range rows, Rows<const T> points, Rows<const T> centres, Rows<const float> scores,
               Rows<const T> /*coordinates*/, Rows<const T> origin, T scale, float radius,
-              auto... rest) {
+              float least_square, auto... rest) {
             assign_by_product(CpuTask<T>{reproducible, rows, points, centres, rest...},
-                              {scores, origin.values, scale, radius});
+                              {scores, origin.values, scale, radius, least_square});
           },
       .opencl = fmt::format("#define CENTRE_TILES {}\n#define SCRATCH_BYTES {}\n{}{}",
                             tuned::ceil_div(std::min(clusters, panel_centres), 8), scratch_bytes,
@@ -136,7 +136,7 @@ Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> c
   } else {
     const Panels<T> panels = make_panels(runtime, centres, width);
     run(wide_function<T>(table.rows(), runtime.reproducible()), panels.scores, panels.coordinates,
-        panels.origin, panels.scale, panels.radius);
+        panels.origin, panels.scale, panels.radius, panels.least_square);
   }
   if (!std::isfinite(assignment.sse)) throw_overflow<T>();
   return assignment;

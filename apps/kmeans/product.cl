@@ -160,7 +160,7 @@ SCFREE_INLINE void rank_centres(SCFREE_PARAMETERS, const __global real* block, i
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-SCFREE_INLINE void choose_label(__local Shared* shared, float radius) {
+SCFREE_INLINE void choose_label(SCFREE_PARAMETERS, __local Shared* shared) {
   Ranking all = {INFINITY, INFINITY, 0};
   EACH(i, RANKINGS_A_POINT) {
     const Ranking one = shared->step.rankings[i][ITEM];
@@ -171,7 +171,9 @@ SCFREE_INLINE void choose_label(__local Shared* shared, float radius) {
   float square = 0;
   EACH(i, 4) square += shared->squares[4 * ITEM + i];
   const bool in_range = square < 0x1p30f;
-  const bool clear = all.second - all.best > score_doubt(all.best, square, radius, WIDTH);
+  float doubt = score_doubt(all.best, square, radius, WIDTH);
+  if (SCFREE_REPRODUCIBLE) doubt += distance_doubt(all.best, square, least_square, WIDTH);
+  const bool clear = all.second - all.best > doubt;
   if (CLUSTERS > 1 && !(in_range && clear))
     shared->doubted[atomic_inc(&shared->doubted_count)] = ITEM;
 }
@@ -272,7 +274,7 @@ SCFREE_INLINE void assign_wide(SCFREE_PARAMETERS) {
     const int count = min(task_size - begin, BLOCK);
     const __global real* block = points + begin * WIDTH;
     rank_centres(SCFREE_ARGUMENTS, block, count, shared);
-    if (ITEM < count) choose_label(shared, radius);
+    if (ITEM < count) choose_label(SCFREE_ARGUMENTS, shared);
     barrier(CLK_LOCAL_MEM_FENCE);
     settle_doubts(SCFREE_ARGUMENTS, block, shared);
     if (ITEM < count) emit_point(SCFREE_ARGUMENTS, begin + ITEM, shared->labels[ITEM]);

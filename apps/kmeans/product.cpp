@@ -29,6 +29,8 @@ Panels<T> make_panels(Runtime& runtime, std::span<const T> centres, Index width)
   const int exponent =
       std::clamp(std::ilogb(farthest * std::sqrt(static_cast<T>(width))), -most, most);
   panels.scale = std::ldexp(T{1}, 7 - exponent);
+  panels.least_square =
+      static_cast<float>(std::numeric_limits<T>::denorm_min() * panels.scale * panels.scale);
 
   const std::span<float> scores = panels.scores.write();
   const std::span<T> coordinates = panels.coordinates.write();

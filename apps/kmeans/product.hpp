@@ -25,7 +25,8 @@ struct Panels {
   Array<T> coordinates;
   Array<T> origin;
   T scale = 1;
-  float radius = 0;  ///< The greatest |c|.
+  float radius = 0;        ///< The greatest |c|.
+  float least_square = 0;  ///< The least squared distance above 0 that `T` holds, as a score.
 };
 
 template <class T>
@@ -40,5 +41,12 @@ SCFREE_HELPER(float, score_doubt, (float least, float square, float radius, int 
   const float relative = (width + 72) * reach * (2 * length + reach);
   return 0x1p-23f * (relative + sqrt((float)width) * (length + 2 * reach + 1));
 });
+
+// How much further above it a centre's can lie whose distance, as measured by differences, rounds
+// to no more. That matters for outliers and for subnormal squares. Workers measure different
+// rivals, so in reproducible mode these count too: each then finds the first of all the least
+// measured.
+SCFREE_HELPER(float, distance_doubt, (float least, float square, float least_square, int width),
+              { return 2 * (width + 2) * (0x1p-23f * abs(square + least) + least_square); });
 
 }  // namespace scfree::kmeans

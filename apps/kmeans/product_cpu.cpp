@@ -105,10 +105,11 @@ class ScoredBlock {
       leasts[i] = hn::GetLane(hn::MinOfLanes(Floats{}, least_[i]));
       squares[i] = squared_length(&moved_[i * width_]);
     }
-    for (Index i = 0; i < count; ++i) {
-      limits[i] =
-          leasts[i] + score_doubt(leasts[i], squares[i], panels_.radius, static_cast<int>(width_));
-    }
+    const auto width = static_cast<int>(width_);
+    for (Index i = 0; i < count; ++i)
+      limits[i] = leasts[i] + score_doubt(leasts[i], squares[i], panels_.radius, width);
+    for (Index i = 0; task_->reproducible && i < count; ++i)
+      limits[i] += distance_doubt(leasts[i], squares[i], panels_.least_square, width);
     for (Index i = 0; i < count; ++i) nearest_[i] = nearest_within(limits[i], i);
   }
 

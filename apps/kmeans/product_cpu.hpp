@@ -11,6 +11,7 @@ struct CpuPanels {
   const T* origin;
   T scale;
   float radius;
+  float least_square;
 };
 
 void assign_by_product(const CpuTask<float>& task, const CpuPanels<float>& panels);
