@@ -47,13 +47,20 @@ quietly() {
   return 1
 }
 
+# configure FOLDER CMAKE_OPTION...
+configure() {
+  local folder=$1
+  shift
+  # The tests need more packages, so a new folder builds them only if asked to.
+  [[ -e $folder/CMakeCache.txt ]] || set -- -DBUILD_TESTING=OFF -DSCFREE_UNITY=ON "$@"
+  quietly cmake -S "$root" -B "$folder" "$@"
+}
+
 # build_target TARGET CMAKE_OPTION...
 build_target() {
   local target=$1
   shift
   [[ -e $build/bin/scfree ]] || echo "Building in $build; the first time takes some minutes" >&2
-  # The tests need more packages, so a new folder builds them only if asked to.
-  [[ -e $build/CMakeCache.txt ]] || set -- -DBUILD_TESTING=OFF "$@"
-  quietly cmake -S "$root" -B "$build" "$@"
+  configure "$build" "$@"
   quietly cmake --build "$build" --parallel "$(nproc)" --target "$target"
 }

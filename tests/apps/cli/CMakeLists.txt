@@ -19,12 +19,22 @@ add_dependencies(test_irregular_commands scfree_cli)
 set_tests_properties(irregular_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
 
 scfree_add_test(same_bits test_same_bits.cpp
-  LINK nlohmann_json::nlohmann_json COMPILE IDLE)
+  LINK scfree_irregular_io nlohmann_json::nlohmann_json COMPILE IDLE)
 add_dependencies(test_same_bits scfree_cli)
+target_compile_definitions(test_same_bits PRIVATE SCFREE_PROGRAM="$<TARGET_FILE:scfree_cli>")
 scfree_add_gpu_suite(same_bits)
-set_tests_properties(same_bits same_bits_on_gpu PROPERTIES
-  ENVIRONMENT_MODIFICATION "${programs_on_path}")
+scfree_add_thorough_suite(same_bits matrix)
 scfree_skip_program_cache(same_bits)
+
+# compare_with_build(NAME CMAKE_OPTIONS...) makes a whole build, and so is a thorough test.
+function(compare_with_build name)
+  add_test(NAME same_bits_${name} CONFIGURATIONS Thorough
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_other_build" $<TARGET_FILE:test_same_bits> ${ARGN})
+endfunction()
+compare_with_build(clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-march=native -DSCFREE_UNITY=ON)
+compare_with_build(native -DCMAKE_CXX_COMPILER=g++ -DCMAKE_CXX_FLAGS=-march=native
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DSCFREE_UNITY=ON)
+compare_with_build(unoptimized -DCMAKE_CXX_COMPILER=g++ -DCMAKE_BUILD_TYPE=None -DSCFREE_UNITY=OFF)
 
 if(SCFREE_MPI)
   scfree_add_test(launched_commands test_launched_commands.cpp
