@@ -3,9 +3,10 @@
 set(scfree_rounding_option -ffp-contract=off)
 
 set(arithmetic_options ${scfree_rounding_option})
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # GCC's vectorizer fuses a b - c beside a b + c in spite of that option. So only the functions that
-  # name their instruction set have fused instructions, and -march gives the others none.
+  # name their instruction set have fused instructions, and -march gives the others none. Highway
+  # 1.0 also fails to build under a -march with the later parts of AVX-512.
   list(APPEND arithmetic_options -mno-fma -mno-fma4 -mno-avx512f)
 endif()
 list(TRANSFORM arithmetic_options REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:\\0>")
