@@ -9,15 +9,16 @@ namespace scfree::test {
 #define ROTATION                              \
   {                                           \
     for (int j = 0; j < columns(z); j += 2) { \
-      Real x = z[j];                          \
-      Real y = z[j + 1];                      \
-      Real cosine = by[j];                    \
-      Real sine = by[j + 1];                  \
+      const Real x = z[j];                    \
+      const Real y = z[j + 1];                \
+      const Real cosine = by[j];              \
+      const Real sine = by[j + 1];            \
       turned[j] = x * cosine - y * sine;      \
       turned[j + 1] = y * cosine + x * sine;  \
     }                                         \
   }
 SCFREE_FUNCTION(rotate, (In<real> z, In<real> by, Out<real> turned), ROTATION);
+// NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the language has no references.
 SCFREE_LANE_FUNCTION(rotate_on_lanes, (In<real> z, In<real> by, Out<real> turned), ROTATION);
 
 namespace {
