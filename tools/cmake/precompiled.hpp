@@ -2,6 +2,11 @@
 // these, which would silence their warnings.
 #pragma once
 
+// Unoptimized, fmt has GCC optimize it by a pragma. That leaves __OPTIMIZE__ defined, and Highway's
+// intrinsics then do not compile.
+#if !defined(__OPTIMIZE__)
+#define FMT_GCC_PRAGMA(pragma)
+#endif
 #include <fmt/format.h>
 
 #include <algorithm>
