@@ -67,9 +67,10 @@ Source source_of(const BlockFunction<Parameters...>& function, const Declaration
 
 template <class... Parameters>
 BlockShape shape_of(const BlockFunction<Parameters...>& function) {
-  return {function.group_size,         function.elements_per_item, function.scratch_bytes,
-          function.most_scratch_bytes, function.registers,         function.reproducible_grain,
-          function.overwrites_outputs};
+  return {function.group_size,         function.elements_per_item,
+          function.scratch_bytes,      function.most_scratch_bytes,
+          function.registers,          function.reproducible_grain,
+          function.overwrites_outputs, function.rounds_as_written || !function.cpu};
 }
 
 /// The `ReductionLoop::CpuTask` of a block function.

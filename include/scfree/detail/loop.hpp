@@ -80,6 +80,7 @@ struct BlockShape {
   int registers = 0;
   Index reproducible_grain = 0;
   bool overwrites_outputs = false;
+  bool rounds_as_written = true;  ///< Of its C++, if it has any.
 };
 
 struct ReductionLoop {
