@@ -5,7 +5,7 @@ scfree_add_test(reduction
 scfree_add_test(exactly_once reduction/test_exactly_once.cpp LINK scfree::tested)
 scfree_add_test(automatic reduction/test_automatic.cpp LINK scfree::tested)
 set_tests_properties(automatic PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: there is no GPU")
-scfree_add_test(layout reduction/test_layout.cpp LINK scfree::tested_objects)
+scfree_add_test(layout reduction/test_layout.cpp language/test_output_analysis.cpp LINK scfree::tested_objects)
 scfree_add_test(errors reduction/test_errors.cpp LINK scfree::tested)
 scfree_add_test(language
   language/test_block_functions.cpp
@@ -15,15 +15,31 @@ scfree_add_test(language
   APART language/test_names.cpp  # It repeats names of test_parameters.cpp on purpose.
   LINK scfree::tested rapidcheck
   COMPILE HOT)  # They are about what the optimizer does.
+scfree_add_test(meaning language/test_checks.cpp language/test_meaning.cpp language/test_outputs.cpp
+  LINK scfree::tested)
+scfree_limit_device_memory(meaning)
+
+function(add_refusal case message)
+  string(TOLOWER refuses_${case} name)
+  add_test(NAME ${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${case}
+    -I${PROJECT_SOURCE_DIR}/include -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/language/refused.txt)
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*(${message})")
+endfunction()
+add_refusal(LONG_TO_INT "would truncate the emitted value")
+add_refusal(FLOAT_TO_LONG "would truncate the emitted value")
+add_refusal(OTHER_SIGN "differ in sign")
+add_refusal(ASSIGNED_READ "discards qualifiers|no viable overloaded")
+add_subdirectory(identity)
 
 add_library(scfree_weighing STATIC stencil/weighing.cpp)
 target_link_libraries(scfree_weighing PUBLIC scfree::tested scfree_test_main)
-target_compile_options(scfree_weighing PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O1>)
+target_compile_options(scfree_weighing PRIVATE $<$<CONFIG:Release>:-O1>)
 scfree_enable_warnings(scfree_weighing)
 scfree_add_test(stencil_shapes stencil/test_shapes.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_shapes)
 scfree_add_test(stencil_language stencil/test_language.cpp LINK scfree_weighing)
 scfree_skip_program_cache(stencil_language)
+scfree_add_test(stencil_branches stencil/test_branches.cpp LINK scfree::tested)
 scfree_add_test(stencil_slabs stencil/test_slabs.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_slabs)
 scfree_add_test(stencil_balance stencil/test_balance.cpp LINK scfree::tested_objects)
@@ -37,6 +53,12 @@ scfree_add_test(batch_accounts batch/test_accounts.cpp LINK scfree::tested_objec
 
 scfree_add_test(reproducible reproducible/test_arithmetic.cpp reproducible/test_exact_sums.cpp
   LINK scfree::tested)
+scfree_add_test(fusing_compiler reproducible/test_fusing_compiler.cpp LINK scfree::tested)
+scfree_compile_freely(test_fusing_compiler -O3 -march=native)
+set_target_properties(test_fusing_compiler PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+# A source's options come after those of the libraries that it links.
+set_source_files_properties(reproducible/test_fusing_compiler.cpp PROPERTIES
+  COMPILE_OPTIONS -ffp-contract=fast)
 
 # PoCL reads its devices from the environment once, so these cases need a process of their own.
 add_test(NAME two_devices COMMAND test_exactly_once --no-skip "--test-suite=two devices")
