@@ -16,11 +16,11 @@ add_custom_command(OUTPUT functions.cpp
   COMMAND random_functions_generator ${SCFREE_RANDOM_FUNCTIONS} functions.cpp
   DEPENDS random_functions_generator)
 
-# Compiled as a user would, with no flag about arithmetic.
+# Compiled as a user's program, with the release library. Random code draws every warning.
 add_library(scfree_random_functions OBJECT "${CMAKE_CURRENT_BINARY_DIR}/functions.cpp")
 target_include_directories(scfree_random_functions PRIVATE .)
 target_link_libraries(scfree_random_functions PUBLIC scfree::scfree)
-target_compile_options(scfree_random_functions PRIVATE -w $<$<CONFIG:Release>:-O2>)
+scfree_compile_freely(scfree_random_functions -w $<$<CONFIG:Release>:-O2>)
 
 scfree_add_test(random_functions arguments.cpp gathered_grids.cpp test_random_functions.cpp values.cpp
   LINK scfree_random_functions COMPILE IDLE)
