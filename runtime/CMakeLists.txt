@@ -125,6 +125,7 @@ set(sources
   schedule/policy.cpp
   schedule/range_set.cpp
   schedule/static_policy.cpp
+  translated/agreement.cpp
   translated/translated.cpp)
 set(kernels
   ../cl_kernels/atomic_combine.cl

@@ -1,4 +1,5 @@
-/* Plain C, for scfree-translate: the loop runs on every core, device and rank. */
+/* Plain C, for scfree-translate: the loop runs on every core, device and rank. Since it counts
+   the values itself, it would also be right with the clause own_rows. */
 #include <stdio.h>
 
 #pragma scfree arrays(x[n])

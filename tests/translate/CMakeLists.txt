@@ -8,8 +8,8 @@ scfree_enable_warnings(random_loops)
 scfree_share_headers(random_loops IDLE)
 add_custom_command(OUTPUT random.c COMMAND random_loops ${SCFREE_RANDOM_LOOPS} random.c DEPENDS random_loops)
 
-set(programs programs/clustering.c programs/geometry.c programs/integers.c programs/statistics.c
-  programs/walks.c  "${CMAKE_CURRENT_BINARY_DIR}/random.c")
+set(programs programs/checked.c programs/clustering.c programs/geometry.c programs/integers.c
+  programs/ranks.c programs/statistics.c programs/walks.c "${CMAKE_CURRENT_BINARY_DIR}/random.c")
 
 # The oracle: the same files, built by the C compiler.
 add_library(originals MODULE ${programs})
@@ -47,6 +47,9 @@ if(SCFREE_MPI)
   set_property(TEST translated_on_3_ranks APPEND PROPERTY ENVIRONMENT
     SCFREE_DEVICE=discrete SCFREE_CPU_THREADS=1 SCFREE_SCHEDULER=static-even)
   set_tests_properties(translated_on_3_ranks PROPERTIES DEPENDS translated_discrete)
+  scfree_skip_kernel_optimizer(translated_on_3_ranks)
+  add_test_on_ranks(translated_on_2_ranks 2 $<TARGET_FILE:test_translated>)
+  set_property(TEST translated_on_2_ranks APPEND PROPERTY ENVIRONMENT SCFREE_DEVICE=cpu SCFREE_CPU_THREADS=1)
 endif()
 
 scfree_add_test(translator test_analysis.cpp test_command.cpp test_refusals.cpp

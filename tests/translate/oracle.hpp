@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <random>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -89,6 +90,22 @@ class WorkCheck {
   std::string_view kind_ = kind();
   Index before_ = elements_on(kind_);
 };
+
+/// The message that `action` gives to the handler; empty if there is none.
+template <class Action>
+std::string error_of(const Action& action) {
+  static std::string last_error;
+  last_error.clear();
+  scfree_set_error_handler([](const char* message) { last_error = message; });
+  action();
+  scfree_set_error_handler(nullptr);
+  return last_error;
+}
+
+inline void check_error(const std::string& error, std::initializer_list<const char*> parts) {
+  for (const char* part : parts)
+    CHECK_MESSAGE(error.find(part) != std::string::npos, error, " lacks: ", std::string(part));
+}
 
 /// Vectors are passed as pointers.
 template <class Result, class... Parameters, class... Arguments>

@@ -8,26 +8,6 @@
 #include "translate/programs/programs.h"
 
 namespace scfree::test {
-namespace {
-
-std::string last_error;
-
-/// The message that `action` gives to the handler; empty if there is none.
-template <class Action>
-std::string error_of(const Action& action) {
-  last_error.clear();
-  scfree_set_error_handler([](const char* message) { last_error = message; });
-  action();
-  scfree_set_error_handler(nullptr);
-  return last_error;
-}
-
-void check_error(const std::string& error, std::initializer_list<const char*> parts) {
-  for (const char* part : parts)
-    CHECK_MESSAGE(error.find(part) != std::string::npos, error, " lacks: ", std::string(part));
-}
-
-}  // namespace
 
 TEST_CASE("an output that overlaps another argument is an error, and nothing is changed") {
   std::vector<float> memory = random_values<float>(100, 0, 1);
@@ -60,6 +40,42 @@ TEST_CASE("a key beyond the declared length is an error") {
   CHECK(y == std::vector<double>(2));
 }
 
+TEST_CASE("so is a read beyond a table, where the source makes it") {
+  const std::vector<double> table(5, 1);
+  std::vector<double> y(100);
+  const auto error_with = [&](int key, int k, int extra) {
+    std::vector keys(100, -9);
+    keys[77] = key;
+    return error_of([&] { look_up(keys.data(), 100, table.data(), k, extra, y.data()); });
+  };
+  CHECK(error_with(2, 5, 99).empty());
+  CHECK(error_with(-1, 0, 99).empty());
+  check_error(error_with(5, 5, 0), {"checked.c:", "\"table\"", " 5"});
+  check_error(error_with(3, 5, 99), {"\"table\"", " 99"});
+  check_error(error_with(4, 5, -1), {"\"table\"", " -1"});
+  check_error(error_with(0, 0, 0), {"\"table\""});
+}
+
+TEST_CASE("and a row that an array lacks, even if only a branch leads to it") {
+  const std::vector<double> ones(100, 1);
+  std::vector<double> z(100, 1);
+  const auto error_with = [&](int place, double value, const double* y, const double* weights) {
+    std::vector<double> x(100);
+    x[place] = value;
+    return error_of([&] { where_positive(x.data(), 100, y, weights, z.data(), 60); });
+  };
+  CHECK(error_with(59, 2, ones.data(), ones.data()).empty());
+  CHECK(error_with(59, 0, nullptr, nullptr).empty());
+  check_error(error_with(60, 1, ones.data(), ones.data()), {"value 60 of \"y\"", "60 values"});
+  check_error(error_with(3, 1, ones.data(), nullptr), {"\"weights\" is null"});
+  check_error(error_of([&] { horner(nullptr, 9, ones.data(), 4, z.data()); }), {"\"x\" is null"});
+  check_error(error_of([&] { horner(ones.data(), 9, ones.data(), 4, nullptr); }),
+              {"\"y\" is null"});
+  const int key = 0;
+  check_error(error_of([&] { extremes_by_key(ones.data(), &key, 1, nullptr, z.data(), 1); }),
+              {"\"least\" is null"});
+}
+
 TEST_CASE("a NaN in a minimum that it would make depend on the order is an error") {
   const std::vector<Vector> points{{1, 1, 1}, {2, 2, NAN}, {3, 3, 3}};
   std::vector<float> box(6);
@@ -80,6 +96,7 @@ TEST_CASE("local arrays beyond the limit are an error, and a function with a res
 }
 
 TEST_CASE("threads that call at once take turns") {
+  if (translated::runtime().cluster().size() > 1) return;  // MPI belongs to the first thread.
   const std::vector<double> corners{0, 0, 3, 4, 3, 5};
   std::array<double, 3> sums{};
   {

@@ -96,7 +96,8 @@ TEST_CASE("a regression, in two fused loops") {
   for_each_size([](int n) {
     const Index before = elements_on("cpu") + elements_on("opencl");
     COMPARE(fit_line, doubles(n), doubles(n, 2), n, Doubles(1), Doubles(1));
-    CHECK(elements_on("cpu") + elements_on("opencl") - before == n);
+    if (translated::runtime().cluster().size() == 1)
+      CHECK(elements_on("cpu") + elements_on("opencl") - before == n);
   });
 }
 
@@ -189,6 +190,23 @@ TEST_CASE("an output that is stored by columns") {
 
 TEST_CASE("what only a branch keeps the loop from: a short output, and a null pointer") {
   for_each_size([](int n) { COMPARE(head, doubles(n), n, 7, doubles(7, 2), nullptr); });
+}
+
+TEST_CASE("indices that only conditions keep inside their table") {
+  for_each_size([](int n) {
+    COMPARE(look_up, random_values<int>(n, -5, 9), n, doubles(9), 9, 1, doubles(n));
+  });
+}
+
+TEST_CASE("an infinity replaces the NaN that fmin or fmax starts with, and a NaN does not") {
+  const WorkCheck check;
+  COMPARE(extremes_by_key, Doubles{INFINITY, -INFINITY, NAN, INFINITY, 2},
+          std::vector{0, 1, 2, 3, 3}, 5, Doubles(5, NAN), Doubles(5, NAN), 5);
+}
+
+TEST_CASE("the length of a pointer to rows counts rows") {
+  const WorkCheck check;
+  COMPARE(column_sums, ROW_LENGTH, doubles(ROW_LENGTH * ROW_LENGTH), doubles(ROW_LENGTH));
 }
 
 TEST_CASE("an unsigned index that wraps around to its end") {

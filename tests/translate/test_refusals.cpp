@@ -130,6 +130,20 @@ TEST_CASE("what no device has is refused") {
   check_refused("unlisted[i] = x[i];", 11, "`unlisted` has no length");
 }
 
+TEST_CASE("the length of a pointer to rows must be known to count rows") {
+  const auto file_with = [](std::string_view listing, std::string_view row) {
+    return fmt::format(
+        "#pragma scfree arrays({}, keys[n], y[n])\nvoid f(double A[][400], int* keys, double* y, "
+        "int n, int m) {{\nfor (int i = 0; i < n; i++) y[i] = A[{}][7];\n}}",
+        listing, row);
+  };
+  check_file_refused(file_with("A[n * 400]", "i"), 3, "as A[rows][400]");
+  check_file_refused(file_with("A[m]", "keys[i]"), 3, "counts rows and not numbers");
+  check_file_refused(file_with("A[n][40]", "i"), 1, "are [400] by its type, not [40]");
+  CHECK_NOTHROW(translation_of(file_with("A[n]", "i")));
+  CHECK_NOTHROW(translation_of(file_with("A[m][20 * 20]", "keys[i]")));
+}
+
 TEST_CASE("a wrong pragma is refused at its line") {
   const auto check = [](std::string_view pragma, const std::string& reason) {
     check_file_refused(fmt::format("\n#pragma scfree {}\nvoid f(float* x, int n) {{\nfor (int i = "
@@ -146,6 +160,7 @@ TEST_CASE("a wrong pragma is refused at its line") {
   check("arrays(n[1])", "no pointer");
   check("arrays(x[n / 2.0])", "no integer");
   check("arrays(x[n]) split(m)", "no loop of `f` has `m`");
+  check("arrays(x[n][3])", "x[(n) * (3)]");
   check_file_refused("#pragma scfree arrays()\nint x;", 1, "just before a function");
   check_file_refused("#if 0\n#pragma scfree arrays()\n#endif\n// #pragma scfree\nvoid f(void) {}",
                      1, "no function is marked");

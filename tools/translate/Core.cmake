@@ -4,6 +4,8 @@ set(sources
   analysis/algebra.cpp
   analysis/arrays.cpp
   analysis/conflicts.cpp
+  analysis/footprints.cpp
+  analysis/guards.cpp
   analysis/lanes.cpp
   analysis/plan.cpp
   analysis/polynomial.cpp

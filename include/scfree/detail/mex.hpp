@@ -2,8 +2,11 @@
 #pragma once
 
 #include <new>
+#include <utility>
 
+#include <scfree/detail/mex/factors.hpp>
 #include <scfree/detail/mex/operands.hpp>
+#include <scfree/detail/mex/partition.hpp>
 #include <scfree/detail/mex/subscripts.hpp>
 #include <scfree/detail/mex/value.hpp>
 
@@ -34,42 +37,53 @@ inline void check_argument(const Value& value, const char* name, const char* dec
            : text_of(long_extent(value, 0), long_extent(value, 1), long_extent(value, 2))));
 }
 
-inline bool is_sparse(int count, const mxArray** inputs, int place) {
-  return place < count && mxIsSparse(inputs[place]);
-}
+inline bool is_sparse(const Value& value) { return value.is_defined() && mxIsSparse(value.get()); }
 
 struct Function {
   int least_arguments;
-  int arguments;
-  int results;
-  Values (*parallel)(const Values& arguments, int wanted);
+  std::vector<Parameter> parameters;
+  std::vector<int> result_axes;  ///< The split one of each result.
+  Distribution distribution;
+  Values (*parallel)(const Values& arguments, int wanted, const Partition& split);
   Values (*serial)(const Values& arguments, int wanted);
 
   /// Has a value for each result that is wanted.
   Values operator()(std::span<const mxArray*> inputs, int wanted) const {
-    if (std::ssize(inputs) < least_arguments || std::ssize(inputs) > arguments)
-      throw InputError("takes " + std::to_string(arguments) + " arguments, not " +
+    if (std::ssize(inputs) < least_arguments || inputs.size() > parameters.size())
+      throw InputError("takes " + std::to_string(parameters.size()) + " arguments, not " +
                        std::to_string(inputs.size()));
-    if (wanted > results)
-      throw InputError("has " + std::to_string(results) + " results, not " +
+    if (wanted > std::ssize(result_axes))
+      throw InputError("has " + std::to_string(result_axes.size()) + " results, not " +
                        std::to_string(wanted));
-    Values given_values;
-    for (const mxArray* input : inputs) given_values.push_back(Value::borrowed(input));
+    Values arguments;
+    for (const mxArray* input : inputs) arguments.push_back(Value::borrowed(input));
+    const Partition split(arguments, parameters, wanted, distribution);
     std::optional<Values> made;
     std::string reason;
     try {
-      made = parallel(given_values, wanted);
+      made = parallel(arguments, wanted, split);
     } catch (const NeedsSerial& needs) {
       reason = needs.reason;
     }
     if (!reason.empty())
       mexWarnMsgIdAndTxt("scfree:serial", "runs serially, since %s", reason.c_str());
-    if (!made) made = serial(given_values, wanted);
+    if (!made) made = run_serially(std::move(arguments), wanted, split);
     for (int i = 0; i < wanted; ++i) {
       if (!(*made)[i].is_defined())
         throw InputError("its result " + std::to_string(i + 1) + " has no value");
     }
     return std::move(*made);
+  }
+
+ private:
+  /// On every rank, with the rows of all.
+  Values run_serially(Values arguments, int wanted, const Partition& split) const {
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      arguments[i] = split.whole_argument(arguments[i], parameters[i].axis);
+    Values results = serial(arguments, wanted);
+    for (std::size_t i = 0; i < results.size(); ++i)
+      results[i] = split.result_from_whole(results[i], result_axes[i]);
+    return results;
   }
 };
 
@@ -80,8 +94,11 @@ inline void serve(const Function& function, int wanted, mxArray** outputs, int c
   static std::string problem;
   const char* kind = "scfree:failure";
   try {
-    Values results = function({inputs, static_cast<std::size_t>(count)}, wanted);
-    for (int i = 0; i < std::min(std::max(wanted, 1), function.results); ++i) {
+    Values results;
+    detail::cluster().together([&] {
+      results = function({inputs, static_cast<std::size_t>(count)}, wanted);
+    });
+    for (int i = 0; i < std::max(wanted, 1) && i < std::ssize(results); ++i) {
       if (results[i].is_defined()) outputs[i] = results[i].release();
     }
     return;
@@ -93,6 +110,7 @@ inline void serve(const Function& function, int wanted, mxArray** outputs, int c
   } catch (const std::bad_alloc&) {
     problem = "out of memory";
   }
+  if (const char* place = std::exchange(current_loop, nullptr)) problem = place + (": " + problem);
   mexErrMsgIdAndTxt(kind, "%s", problem.c_str());
 }
 

@@ -5,14 +5,18 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <initializer_list>
+#include <limits>
 #include <map>
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <scfree/array.hpp>
@@ -62,11 +66,54 @@ Memory around(const char* name, const T* pointer, std::initializer_list<Memory> 
   return found;
 }
 
+/// A hash of something that all ranks must have alike.
+struct Fingerprint {
+  std::string name;  ///< For the message.
+  std::uint64_t hash;
+};
+
+SCFREE_API std::uint64_t hash_of(std::span<const std::byte> bytes, std::uint64_t seed = 0);
+
+/// Throws `InputError` on every rank unless all have the same `fingerprints`. The message names the
+/// first that differs, and ends in `advice`. Collective.
+SCFREE_API void require_same(const std::vector<Fingerprint>& fingerprints, std::string_view advice);
+
+/// Notes that a function with the clause `own_rows` has been entered, so that a rank which leaves
+/// it early cannot join the others' loop from its next call.
+SCFREE_API void count_call();
+
+/// Which rows of a loop a rank has.
+enum class Distribution {
+  replicated,  ///< All. It runs its part of them, and gets the other ranks' results.
+  own_rows,
+};
+
+/// Where a loop's rows are in an array.
+struct Layout {
+  Index columns;
+  Index first = 0;  ///< The value at which the first starts.
+  Index pitch = 0;  ///< If a row is a column of a matrix, how far its values lie apart.
+};
+
+/// Values of a row or a table that a loop may read: runs of `width`, which start `step` apart from
+/// `first` on, as far as `last`. With a `step` of 0 it is all of those.
+struct Footprint {
+  Index first = 0;
+  Index last = std::numeric_limits<Index>::max();
+  Index step = 0;
+  Index width = 0;
+};
+
+using Footprints = std::initializer_list<Footprint>;
+
 /// One run of a loop. Its functions throw `InputError`, and what they return lasts as long as it.
+///
+/// Ranks with replicated rows compare what the loop may read, and nothing else: padding, pointers
+/// and uninitialized outputs differ between the processes of any program.
 class SCFREE_API Loop {
  public:
   /// Does nothing with a `count` below 1, but still meets the other ranks.
-  explicit Loop(Index count) : count_(std::max<Index>(count, 0)) {}
+  Loop(const char* place, Index count, Distribution distribution);
 
   /// Throws `problem` if there are elements and `holds` is false.
   void require(bool holds, const char* problem) const;
@@ -79,44 +126,57 @@ class SCFREE_API Loop {
   void require_apart(std::initializer_list<Memory> written,
                      std::initializer_list<Memory> read) const;
 
-  /// For an `In`, or an `Out` that is written whole: a row for each element, from the value `first`
-  /// on.
+  /// For a parameter that is one number.
   template <class T>
-  Array<T>& rows(const Memory& memory, Index columns, Index first = 0) {
+  const T& value(const char* name, T number) {
+    if (is_divided_) note(name, hash_of(std::as_bytes(std::span(&number, 1))));
+    return keep(number);
+  }
+
+  /// For an `In`. Where `memory` is too short for the rows, see `accessed`.
+  template <class T>
+  Array<T>& rows_in(const Memory& memory, const Layout& layout, Footprints reads = {}) {
     if (memory.array != nullptr) return *static_cast<Array<T>*>(memory.array);
-    if (memory.begin != nullptr && columns > 0)
-      require_values<T>(memory, first, first + (count_ - 1) * columns);
-    return rows_before<T>(memory, columns, first);
+    const Rows place = rows_of(memory, layout, sizeof(T));
+    Array<T>& rows = place.is_whole ? view_of<T>(place) : copy_of<T>(place);
+    compare(memory.name, rows, rows.columns(), reads);
+    return rows;
   }
 
-  /// The same for rows that the loop changes in part, and need not all have. With a `pitch`, each
-  /// is a column of a matrix, whose values lie that far apart.
+  /// For an `Out` that every element writes whole.
   template <class T>
-  Array<T>& rows_before(const Memory& memory, Index columns, Index first = 0, Index pitch = 0) {
-    const Rows place = rows_in(memory, columns, first, pitch, sizeof(T));
-    if (place.is_whole) return keep(Array<T>::view(runtime(), as_values<T>(place.bytes), columns));
-    Array<T>& copy = blank_rows<T>(columns);
-    place.copy_to(std::as_writable_bytes(copy.write()));
-    return copy;
+  Array<T>& rows_out(const Memory& memory, const Layout& layout) {
+    require_values<T>(memory, layout.first, layout.first + count_ * layout.columns - 1);
+    return rows_in<T>(memory, layout);
   }
 
-  /// For an `Out` that starts as a copy of those. What changes in it reaches `memory` after the
-  /// loop.
+  /// For an `InOut`. What changes in it reaches `memory` after the loop.
   template <class T>
-  Array<T>& rows_after(const Memory& memory, Index columns, Index first = 0, Index pitch = 0) {
-    Array<T>& after = blank_rows<T>(columns);
-    changes_.push_back({memory.name, rows_in(memory, columns, first, pitch, sizeof(T)),
-                        [&after] { return std::as_writable_bytes(after.write()); }});
-    return after;
+  Array<T>& rows_changed(const Memory& memory, const Layout& layout, Footprints reads = {}) {
+    const Rows place = rows_of(memory, layout, sizeof(T));
+    Array<T>& rows = copy_of<T>(place);
+    changes_.push_back({place, &rows, [&rows] { return std::as_writable_bytes(rows.write()); }});
+    compare(memory.name, rows, rows.columns(), reads);
+    return rows;
+  }
+
+  /// For an `Out` in which an element marks the values of its row of `rows` that it reads or
+  /// writes. It has no columns unless the marks are needed: to find an access beyond the declared
+  /// length, or to take from other ranks only what they have written.
+  template <class T>
+  Array<unsigned char>& accessed(const Array<T>& rows) {
+    return marks_for(&rows);
   }
 
   /// For a `Table` of one column, which an element reads about `accesses` times.
   template <class T>
-  Array<T>& table(const Memory& memory, double accesses) {
+  Array<T>& table(const Memory& memory, double accesses, Footprints reads = {}) {
     if (memory.array != nullptr) return weigh(*static_cast<Array<T>*>(memory.array), accesses);
     const std::span<T> values = as_values<T>(all_bytes(memory));
-    return weigh(keep(values.empty() ? Array<T>(runtime(), 1) : Array<T>::view(runtime(), values)),
-                 accesses);
+    Array<T>& all =
+        keep(values.empty() ? Array<T>(runtime(), 1) : Array<T>::view(runtime(), values));
+    compare(memory.name, all, all.rows(), reads);
+    return weigh(all, accesses);
   }
 
   /// For a reduction into the `T` values of `memory`. After the loop, each value whose total is not
@@ -125,6 +185,11 @@ class SCFREE_API Loop {
   std::vector<Total>& totals(const Memory& memory, Total identity, Merge merge, double accesses) {
     const std::size_t keys = all_bytes(memory).size() / sizeof(T);
     auto& totals = keep(std::vector<Total>(std::max<std::size_t>(keys, 1), identity));
+    if (keys == 0) {
+      merges_.emplace(merges_.begin(), [this, &totals, memory, identity] {
+        if (totals[0] != identity) require_values<T>(memory, 0, 0);
+      });
+    }
     merges_.emplace_back([&totals, keys, first = memory.begin, identity, merge] {
       for (std::size_t key = 0; key < keys; ++key) {
         if (totals[key] == identity) continue;
@@ -140,10 +205,12 @@ class SCFREE_API Loop {
   /// For a `Max<int>` to which an element emits 1 to make the loop throw `problem`.
   int& alarm(const char* problem) { return alarms_.try_emplace(problem, 0).first->second; }
 
-  /// Runs `function` on this rank's rows, and delivers the results.
+  /// Runs `function`, and delivers the results.
   template <class Function, class... Arguments>
   void reduce(const Function& function, Arguments&&... arguments) {
-    const ReduceOptions options{count_, true, {accesses_of(&arguments)...}};
+    agree();
+    const ReduceOptions options{
+        count_, distribution_ == Distribution::own_rows, {accesses_of(&arguments)...}};
     scfree::reduce(runtime(), function, options, arguments...);
     deliver();
   }
@@ -151,17 +218,19 @@ class SCFREE_API Loop {
  private:
   /// Where the rows are in the program's memory, as far as it has them.
   struct Rows {
-    std::span<std::byte> bytes;
+    Memory memory;
+    Layout layout;
+    Index size;  ///< Of a value.
+    std::span<std::byte> bytes{};
+    bool is_short = false;  ///< Whether some are missing.
     bool is_whole = false;  ///< Whether they are all there, one after the other.
-    Index pitch = 0;
-    Index size = 0;  ///< Of a value.
 
     void copy_to(std::span<std::byte> rows) const;
     void copy_from(std::span<const std::byte> rows) const;
   };
   struct Change {
-    const char* name;
     Rows place;
+    const void* array;
     std::function<std::span<std::byte>()> after;
   };
 
@@ -179,17 +248,42 @@ class SCFREE_API Loop {
     return argument;
   }
   template <class T>
-  Array<T>& blank_rows(Index columns) {
-    return keep(Array<T>(runtime(), count_, std::max<Index>(columns, 1)));
+  Array<T>& view_of(const Rows& place) {
+    return keep(Array<T>::view(runtime(), as_values<T>(place.bytes), place.layout.columns));
+  }
+  template <class T>
+  Array<T>& copy_of(const Rows& place) {
+    Array<T>& copy = keep(Array<T>(runtime(), count_, std::max<Index>(place.layout.columns, 1)));
+    place.copy_to(std::as_writable_bytes(copy.write()));
+    copies_.emplace(&copy, place);
+    return copy;
+  }
+  template <class T>
+  void compare(const char* name, const Array<T>& array, Index row_length, Footprints reads) {
+    if (is_divided_ && reads.size() > 0)
+      note(name, hash_of_rows(std::as_bytes(array.read()), row_length, sizeof(T), reads));
   }
 
+  static std::uint64_t hash_of_rows(std::span<const std::byte> rows, Index row_length, Index size,
+                                    Footprints reads);
+  void note(const char* name, std::uint64_t hash);
+  void agree();
   void require_bytes(const Memory& memory, Index first, Index last, Index size) const;
   static std::span<std::byte> all_bytes(const Memory& memory);
-  Rows rows_in(const Memory& memory, Index columns, Index first, Index pitch, Index size) const;
+  Rows rows_of(const Memory& memory, const Layout& layout, Index size) const;
+  Array<unsigned char>& marks_for(const void* rows);
+  void require_marks_inside() const;
+  void restore_unmarked(const Change& change) const;
   double accesses_of(const void* argument) const;
   void deliver();
 
+  std::string_view place_;
   Index count_;
+  Distribution distribution_;
+  bool is_divided_;  // Whether other ranks run some of these rows.
+  std::vector<Fingerprint> fingerprints_;
+  std::map<const void*, Rows> copies_;                        // By their arrays,
+  std::map<const void*, const Array<unsigned char>*> marks_;  // and likewise.
   std::vector<std::shared_ptr<void>> kept_;
   std::map<const void*, double> accesses_;
   std::map<const char*, int> alarms_;
@@ -203,22 +297,19 @@ struct Failure {
   void (*handler)(const char* message) = nullptr;
 };
 
-/// Calls `body` with a loop of `count` elements; one thread at a time. `place` starts the message
-/// if it throws. Collective.
-SCFREE_API Failure attempt(const char* place, Index count, void (*body)(const void*, Loop&),
-                           const void* context);
+/// Calls `body` with a loop of `count` elements, which stands at `place` in the source; one thread
+/// at a time. Collective.
+SCFREE_API void execute(const char* place, Index count, Distribution distribution,
+                        const std::function<void(Loop&)>& body);
 
-template <class Body>
-Failure attempt(const char* place, Index count, const Body& body) {
-  return attempt(
-      place, count, [](const void* own, Loop& loop) { (*static_cast<const Body*>(own))(loop); },
-      &body);
-}
+/// The same, but returns what is thrown.
+SCFREE_API Failure attempt(const char* place, Index count, Distribution distribution,
+                           const std::function<void(Loop&)>& body);
 
 /// The same, but a failure goes to the error handler. Returns whether there was none.
 template <class Body>
-bool run(const char* place, Index count, const Body& body) {
-  const Failure failure = attempt(place, count, body);
+bool run(const char* place, Index count, Distribution distribution, const Body& body) {
+  const Failure failure = attempt(place, count, distribution, std::cref(body));
   if (failure.message == nullptr) return true;
   // Nothing here has a destructor, so the handler may leave by longjmp.
   if (failure.handler == nullptr) {

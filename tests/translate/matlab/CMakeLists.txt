@@ -41,3 +41,8 @@ add_octave_test(discrete SCFREE_DEVICE=discrete SCFREE_CPU_THREADS=0)
 add_octave_test(fused SCFREE_DEVICE=fused SCFREE_CPU_THREADS=0)
 add_octave_test(discrete_mixed SCFREE_DEVICE=discrete SCFREE_CPU_THREADS=1 SCFREE_SCHEDULER=static-even)
 add_octave_test(fused_mixed SCFREE_DEVICE=fused SCFREE_CPU_THREADS=1 SCFREE_SCHEDULER=static-even)
+if(SCFREE_MPI)
+  add_test_on_ranks(mex_on_3_ranks 3 "${SCFREE_OCTAVE}" --norc --quiet --path "${CMAKE_CURRENT_SOURCE_DIR}"
+    --eval "check_all('${CMAKE_CURRENT_BINARY_DIR}')")
+  set_property(TEST mex_on_3_ranks APPEND PROPERTY ENVIRONMENT SCFREE_DEVICE=cpu SCFREE_CPU_THREADS=1)
+endif()

@@ -172,6 +172,8 @@ TEST_CASE("and a wrong comment") {
   check("% scfree: Y(n, d), split n", 2, "`Y` is no argument");
   check("% scfree: X(n, d), X(n, 1), split n", 2, "twice");
   check("% scfree: X(n, d / 2), split n", 2, "a size is");
+  check_file_fails("function r = f(X, n)\n% scfree: X(n, d), split n, own_rows\nr = sum(X) / n;", 2,
+                   "counts the rows of all ranks");
 }
 
 TEST_CASE("mkoctfile builds the output, and Octave calls it in the place of the function") {

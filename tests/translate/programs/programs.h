@@ -34,6 +34,28 @@ typedef struct {
   const double* values;
 } Sparse;
 
+typedef struct {
+  bool is_free;
+  double place[2];
+  const void* label;
+  double force;
+} Body;
+
+#define ROW_LENGTH 40
+
+/* checked.c */
+void look_up(const int* keys, int n, const double* table, int k, int extra, double* y);
+double where_positive(const double* x, int n, const double* y, const double* weights, double* z,
+                      int m);
+void extremes_by_key(const double* x, const int* keys, int n, double* least, double* greatest,
+                     int k);
+void column_sums(int n, const double a[][ROW_LENGTH], double* y);
+
+/* ranks.c */
+void attract(Body* bodies, int n, const Body* partners, int k, double* pulls);
+int centre_own(double* x, int n, double* sum, long* count);
+double hasty_sum(const double* x, int n);
+
 /* clustering.c */
 void count(const float* data, const float* cluster, float* update, int k, int n);
 int lloyd(const double* points, int n, int d, int k, double* centres, int* labels, int rounds);

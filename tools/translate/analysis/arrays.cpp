@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
 #include <map>
 
 #include "analysis/conflicts.hpp"
+#include "analysis/footprints.hpp"
+#include "analysis/guards.hpp"
 #include "analysis/rows.hpp"
 
 namespace scfree::translate {
@@ -50,13 +53,16 @@ class Binder {
     updates_ = find_updates(plan_->loop.body);
     for (const auto& [array, use] : uses) bind(array, use);
     emit_updates(plan_->loop.body);
+    guard_accesses(
+        plan_->loop.body,
+        [&](const Expr& place, const Origin& origin) { return check_of(place, origin); },
+        *symbols_);
     rewrite(plan_->loop.body, [&](const Expr& node) {
       const auto found = places_.find(node->site);
       if (found == places_.end()) return node;
-      const auto& [parameter, index] = found->second;
-      return load(parameter, index ? index : node->operands[0], node->type);
+      const Place& place = found->second;
+      return load(place.array, place.index ? place.index : node->operands[0], node->type);
     });
-    plan_->loop.body.insert(plan_->loop.body.begin(), copies_.begin(), copies_.end());
   }
 
  private:
@@ -64,11 +70,14 @@ class Binder {
   struct Place {
     const Array* array;
     Expr index{};
+    const Array* marks = nullptr;  ///< If the access must be noted there.
   };
 
   void bind(const Array* array, const ArrayUse& use) {
     if (array->columns) return bind_given_rows(array, use.accesses);
     if (has_store(use.accesses) && is_temporary(array, use)) return bind_temporary(array, use);
+    if (array->doubtful_row_bytes != 0 && !reaches_last_row(array, use.accesses))
+      refuse(use.accesses.front().origin, "{}", array->length_problem);
     note_reaches(array, use.accesses);
     if (!has_store(use.accesses)) return bind_inputs(array, use.accesses);
     if (const auto rows = rows_of(use.accesses))
@@ -127,7 +136,11 @@ class Binder {
             {.role = Role::table, .source = array, .stored = type, .accesses = count_of(accesses)},
             type);
         table->is_table = true;
-        for (const Access& access : accesses) places_[access.place->site] = {table};
+        table->has_valid_indices = array->has_valid_indices;
+        for (const Access& access : accesses) {
+          places_[access.place->site] = {table};
+          note_read(access, access.offset);
+        }
       }
     }
   }
@@ -155,28 +168,21 @@ class Binder {
   void bind_outputs(const Array* array, const Accesses& group, const Rows& rows,
                     std::span<const Interval> written) {
     const std::map<Type, Accesses> parts = by_type(group);
-    const bool is_overwritten =
-        parts.size() == 1 && rows.pitch == 0 &&
-        is_covered(rows.own(plan_->loop.index), written, {}, *algebra_) &&
-        std::ranges::all_of(group, [](const Access& a) { return a.writes || a.is_fresh; });
+    const bool is_written_whole = parts.size() == 1 && rows.pitch == 0 &&
+                                  is_covered(rows.own(plan_->loop.index), written, {}, *algebra_);
+    const bool is_overwritten = is_written_whole && std::ranges::all_of(group, [](const Access& a) {
+                                  return a.writes || a.is_fresh;
+                                });
     for (const auto& [type, accesses] : parts) {
-      Array* own = add_rows(is_overwritten ? Role::rows_out : Role::rows_before, array, type, rows);
-      if (!is_overwritten && has_store(accesses)) {
-        Array* before = std::exchange(own, add_rows(Role::rows_changed, array, type, rows));
-        before->name += "_before";
-        copy_row(before, own, values_in(rows.stride, type, Type::i32));
+      const Role role = is_overwritten        ? Role::rows_out
+                        : has_store(accesses) ? Role::rows_changed
+                                              : Role::rows_in;
+      if (is_overwritten) {
+        for (const Access& access : accesses) checked_.insert(access.place->site);
       }
-      place_rows(own, accesses, rows);
+      place_rows(add_rows(role, array, type, rows), accesses, rows,
+                 role == Role::rows_changed && !is_written_whole && !plan_->loop.own_rows);
     }
-  }
-
-  void copy_row(const Array* from, const Array* to, const Expr& columns) {
-    const Origin& origin = plan_->loop.origin;
-    const Variable* column = symbols_->variable("column", Type::i32);
-    const bool is_single = integer_in(columns) == 1;
-    const Expr index = is_single ? integer(0) : read(column);
-    const Statement copy = assign(origin, load(to, index, to->type), load(from, index, from->type));
-    copies_.push_back(is_single ? copy : count_up(origin, column, columns, {copy}));
   }
 
   Expr values_in(const Polynomial& bytes, Type value, Type result) const {
@@ -202,23 +208,55 @@ class Binder {
     return parameter;
   }
 
-  void place_rows(const Array* parameter, const Accesses& accesses, const Rows& rows) {
+  /// For the latest argument. Other ranks must learn which values of it `is_partly_written`.
+  void place_rows(const Array* parameter, const Accesses& accesses, const Rows& rows,
+                  bool is_partly_written = false) {
+    const auto is_unchecked = [&](const Access& a) { return !checked_.contains(a.place->site); };
+    for (const Access& access : accesses) note_read(access, rows.column_of(access));
+    const Array* marks =
+        is_partly_written || std::ranges::any_of(accesses, is_unchecked) ? add_marks() : nullptr;
     for (const Access& access : accesses)
       places_[access.place->site] = {parameter,
-                                     values_in(rows.column_of(access), parameter->type, Type::i32)};
+                                     values_in(rows.column_of(access), parameter->type, Type::i32),
+                                     access.writes || is_unchecked(access) ? marks : nullptr};
+  }
+
+  /// Of the latest argument, at `offset` in the table or the row.
+  void note_read(const Access& access, const Polynomial& offset) {
+    if (access.writes || access.is_fresh || plan_->loop.own_rows) return;
+    add_footprint(plan_->arguments.back().reads, offset, access.size(), access.loops, *algebra_);
+  }
+
+  const Array* add_marks() {
+    const Argument& rows = plan_->arguments.back();
+    Variable* is_wanted = symbols_->hidden("columns", Type::i32);
+    is_wanted->is_outer = true;
+    Array* marks = add({.role = Role::marks,
+                        .source = rows.source,
+                        .stored = Type::u8,
+                        .columns = rows.columns,
+                        .is_wanted = is_wanted},
+                       Type::u8);
+    marks->name += "_accessed";
+    marks->is_row = true;
+    return marks;
+  }
+
+  std::optional<Block> check_of(const Expr& access, const Origin& origin) const {
+    const auto found = places_.find(access->site);
+    if (found == places_.end()) return std::nullopt;
+    const auto& [parameter, index, marks] = found->second;
+    if (parameter->is_table && !parameter->has_valid_indices) return Block{};
+    if (marks == nullptr) return std::nullopt;
+    const Argument& argument = *std::ranges::find(plan_->arguments, marks, &Argument::parameter);
+    return Block{branch(origin, read(argument.is_wanted),
+                        {assign(origin, load(marks, index, Type::u8), integer(1))})};
   }
 
   void bind_totals(const Array* array, const Accesses& group) {
     const Update& update = updates_.at(group[0].place->site);
-    auto totals = std::ranges::find_if(plan_->arguments, [&](const Argument& one) {
-      return one.role == Role::totals && one.source == array && combine_alike(one.update, update);
-    });
-    if (totals == plan_->arguments.end()) {
-      add({.role = Role::totals, .source = array, .stored = update.place->type, .update = update},
-          emitted_type(update));
-      totals = plan_->arguments.end() - 1;
-    }
-    Array* parameter = parameters_.at(totals->parameter);
+    Argument& totals = totals_for(array, update);
+    Array* parameter = parameters_.at(totals.parameter);
     Accesses& stores = emitted_[parameter];
     for (const Access& access : group) {
       if (!access.writes) continue;
@@ -229,7 +267,21 @@ class Binder {
       totals_[access.place->site] = parameter;
       stores.push_back(access);
     }
-    totals->accesses = count_of(stores);
+    totals.accesses = count_of(stores);
+  }
+
+  Argument& totals_for(const Array* array, const Update& update) {
+    const auto found = std::ranges::find_if(plan_->arguments, [&](const Argument& one) {
+      return one.role == Role::totals && one.source == array && combine_alike(one.update, update);
+    });
+    if (found != plan_->arguments.end()) return *found;
+    add({.role = Role::totals,
+         .source = array,
+         .stored = update.place->type,
+         .accesses = integer(0),
+         .update = update},
+        emitted_type(update));
+    return plan_->arguments.back();
   }
 
   void emit_updates(Block& block) {
@@ -256,6 +308,18 @@ class Binder {
     };
     const Expr value = update.combiner == Combiner::mark ? integer(1) : update.value;
     Block block{emit(totals_.at(update.place->site), update.place->operands[0], value)};
+    if (update.replaces_nan && update.place->array->may_start_as_nan) {
+      // An infinity leaves the totals as they start, yet it replaces a NaN.
+      const double sign = update.combiner == Combiner::min ? 1 : -1;
+      const Type type = update.place->type;
+      const Update filling{.combiner = Combiner::mark,
+                           .place = update.place,
+                           .value = real(sign * std::numeric_limits<double>::infinity(), type),
+                           .replaces_nan = true};
+      const Array* filled = parameters_.at(totals_for(update.place->array, filling).parameter);
+      block.push_back(branch(origin, binary(Op::equal, convert(value, type), filling.value),
+                             {emit(filled, update.place->operands[0], integer(1))}));
+    }
     if (update.takes_nan) {
       const std::string problem = fmt::format(
           "a NaN reaches the {0} of \"{1}\" at line {2}, whose result then depends on the order; "
@@ -293,7 +357,17 @@ class Binder {
     return algebra_->expression_of(sum, Type::i64);
   }
 
-  /// Where the declared length does not show it, the program checks that the array is long enough.
+  bool reaches_last_row(const Array* array, const Accesses& accesses) const {
+    return array->bytes && std::ranges::any_of(accesses, [&](const Access& access) {
+             Algebra algebra = *algebra_;
+             const auto last = algebra.greatest(access.offset, access.loops);
+             return last && algebra.proves(*last + access.size() + array->doubtful_row_bytes -
+                                           algebra.polynomial_of(array->bytes));
+           });
+  }
+
+  /// The host checks that the array is there, and long enough for the accesses that are surely
+  /// made.
   void note_reaches(const Array* array, const Accesses& accesses) {
     for (const Access& access : accesses) {
       const auto first = algebra_->least(access.offset, access.loops);
@@ -308,8 +382,9 @@ class Binder {
                           integer(0)));
       }
       const Type type = access.place->type;
+      checked_.insert(access.place->site);
       if (scalars_->contains(array) || integer_in(runs) == 0 ||
-          is_inside(array, {*first, *last + access.size()}))
+          (array->has_valid_indices && is_inside(array, {*first, *last + access.size()})))
         continue;
       const Reach reach{array, type, runs, values_in(*first, type, Type::i64),
                         values_in(*last, type, Type::i64)};
@@ -335,7 +410,7 @@ class Binder {
   std::map<int, Place> places_;         // By site.
   std::map<int, const Array*> totals_;  // By the site of a store.
   std::map<const Array*, Accesses> emitted_;
-  Block copies_;
+  std::set<int> checked_;  // The sites that the host checks.
 };
 
 }  // namespace

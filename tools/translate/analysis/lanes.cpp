@@ -12,6 +12,11 @@ bool is_local_load(const Node& node) {
   return node.op == Op::load && (!node.array->is_outer || node.array->is_row);
 }
 
+/// One that fails the loop if its index is out of range.
+bool is_checked_load(const Node& node) {
+  return node.op == Op::load && node.array->is_table && !node.array->has_valid_indices;
+}
+
 /// Whether it could go wrong where the source would not have evaluated it.
 bool is_hazard(const Node& node) {
   return may_trap(node) ||
@@ -99,6 +104,7 @@ class Masker {
   Block masked(Block block, const Expr& mask, int depth) {
     Block result;
     for (Statement& statement : block) {
+      if (mask) mask_loads(statement, mask);
       if (statement.kind == Kind::branch && uses_any(statement.condition, *varying_)) {
         append(result, flattened(std::move(statement), mask, depth));
         continue;
@@ -114,6 +120,18 @@ class Masker {
   }
 
  private:
+  /// A load whose index is the same in all lanes stays as it is, since its arm needs a lane.
+  void mask_loads(Statement& statement, const Expr& mask) const {
+    for (Expr* part : {&statement.target, &statement.value, &statement.condition, &statement.end}) {
+      *part = rewritten(*part, [&](const Expr& node) -> Expr {
+        if (!is_checked_load(*node) || !uses_any(node, *varying_)) return node;
+        auto masked = std::make_shared<Node>(*node);
+        masked->operands.push_back(mask);
+        return masked;
+      });
+    }
+  }
+
   Block flattened(Statement test, const Expr& mask, int depth) {
     Block result;
     const auto name = [&](const char* word, Expr condition) {
@@ -140,8 +158,9 @@ class Masker {
       bool found = statement.is_loop() || statement.kind == Kind::emit ||
                    has_node(statement.target, is_hazard);
       for_each_operand(statement, [&](const Expr& operand) {
-        found = found ||
-                has_node(operand, [](const Node& n) { return is_hazard(n) || n.op == Op::call; });
+        found = found || has_node(operand, [](const Node& n) {
+                  return is_hazard(n) || is_checked_load(n) || n.op == Op::call;
+                });
       });
       return found;
     });

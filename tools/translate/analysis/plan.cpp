@@ -90,7 +90,9 @@ void bind_values(Plan& plan, Symbols& symbols) {
   std::map<const Variable*, Expr, ById> parameters;
   const auto bind = [&](const Expr& node) {
     const Variable* variable = node->variable;
-    if (variable == nullptr || !variable->is_outer || variable == plan.element) return node;
+    if (variable == nullptr || !variable->is_outer || variable == plan.element ||
+        std::ranges::count(plan.arguments, variable, &Argument::is_wanted) > 0)
+      return node;
     Expr& parameter = parameters[variable];
     if (!parameter) {
       const bool is_constant = shaping.contains(variable) && !is_floating(variable->type);

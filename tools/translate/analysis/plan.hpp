@@ -9,13 +9,21 @@
 
 namespace scfree::translate {
 
+/// As `translated::Footprint`.
+struct Footprint {
+  Expr first;
+  Expr last;
+  std::int64_t step;
+  std::int64_t width;
+};
+
 /// A parameter of the element function, and what the host passes for it.
 struct Argument {
   enum class Role {
     rows_in,
     rows_out,      ///< Every iteration writes its whole row.
-    rows_before,   ///< What the next argument starts with.
-    rows_changed,  ///< Starts as a copy of the rows.
+    rows_changed,  ///< It reads its row, or leaves a part as it was.
+    marks,         ///< Which values of the argument before it an iteration accesses.
     table,
     totals,
     alarm,  ///< Emitting to it fails the loop.
@@ -33,6 +41,8 @@ struct Argument {
   Expr accesses{};        ///< To a table or totals, by one iteration; an estimate.
   Update update{};        ///< One of those of totals.
   std::string problem{};  ///< An alarm's.
+  std::vector<Footprint> reads{};       ///< Of rows or a table, unless each rank has its own.
+  const Variable* is_wanted = nullptr;  ///< Of marks: stands for their number of columns.
 
   bool is_output() const {
     return role == Role::rows_out || role == Role::rows_changed || role == Role::totals;

@@ -20,9 +20,10 @@ struct Update {
   Expr place;
   Expr value;  ///< Of a mark, the constant that it stores.
   Expr condition{};
-  /// Of a minimum or a maximum: whether a NaN in the place gives way to a number,
+  /// Of a minimum or a maximum: whether a NaN in the place gives way to a number. A mark that has
+  /// it replaces nothing else.
   bool replaces_nan = false;
-  /// and whether one in the value takes the place, which makes the result depend on the order.
+  /// Whether one in the value takes the place, which makes the result depend on the order.
   bool takes_nan = false;
   /// The sites of the store, and of the loads of the same place.
   std::vector<int> sites{};

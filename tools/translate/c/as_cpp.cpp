@@ -236,6 +236,7 @@ void check_as_cpp(const Unit& unit, const std::string& text, const std::filesyst
       std::string(implied_headers) +
       "namespace scfree::translated {\n"
       "struct Memory { Memory(const char*, const void*, long); const void* begin; long start; };\n"
+      "void count_call();\n"
       "template <int Count> Memory around(const char*, const void*, const Memory (&)[Count]);\n}\n";
   for (const std::string& loop : loops) stand_ins += loop;
   flags.insert(flags.end(), {"-xc++", "-std=gnu++20", "-nostdinc++", "-Werror=c99-designator",

@@ -202,6 +202,7 @@ LoweredLoop Lowerer::lower(const Syntax& node) {
     result.loop.is_reversed = true;
   }
   result.loop.body = std::move(found->body);
+  result.loop.own_rows = mark_->own_rows;
   return result;
 }
 

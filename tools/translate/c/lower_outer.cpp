@@ -124,11 +124,15 @@ Expr Lowerer::outer_number(const Place& place) {
 }
 
 Storage* Lowerer::outer_storage(const std::string& name, std::string memory, const Expr& bytes,
-                                bool is_read_later) {
+                                bool is_read_later, const Listing* listing) {
   Array* array = symbols_->array(name, Type::u8, bytes);
   array->is_outer = true;
   array->is_read_later = is_read_later;
   array->memory = std::move(memory);
+  if (listing != nullptr && !listing->doubt().empty()) {
+    array->doubtful_row_bytes = clang_Type_getSizeOf(pointee_of(listing->pointer->type));
+    array->length_problem = listing->doubt();
+  }
   return &storages_.emplace_back(Storage{name, bytes, array});
 }
 
@@ -181,6 +185,7 @@ const Listing* Lowerer::listing_of(const Place& place) {
 }
 
 std::string Lowerer::record_of(const Listing& listing) {
+  if (!listing.doubt().empty()) refuse(mark_->origin, "{}", listing.doubt());
   std::string name = fmt::format("scfree_array_{}", &listing - mark_->arrays.data());
   records_.insert(
       fmt::format("const scfree::translated::Memory {}{};", name,
@@ -198,7 +203,8 @@ Storage* Lowerer::listed(const Listing& listing) {
                     integer(clang_Type_getSizeOf(pointee_of(listing.pointer->type))));
     });
     if (has_node(bytes, [](const Node& node) { return node.op == Op::load; })) bytes = nullptr;
-    storage = outer_storage(name, memory_text(name, name, length_text(listing)), bytes, true);
+    storage =
+        outer_storage(name, memory_text(name, name, length_text(listing)), bytes, true, &listing);
     storage->is_present = presence_of(name, name);
   } else {
     storage = outer_storage(name, record_of(listing), nullptr, true);

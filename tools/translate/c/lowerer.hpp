@@ -111,7 +111,7 @@ class Lowerer {
   Storage* allocation(const Entity& variable, const Syntax& call, CXType element);
   Storage* listed(const Listing& listing);
   Storage* outer_storage(const std::string& name, std::string memory, const Expr& bytes,
-                         bool is_read_later);
+                         bool is_read_later, const Listing* listing = nullptr);
   const Listing* listing_of(const Place& place);
   std::string record_of(const Listing& listing);
   void find_roots(const Entity& variable, Entities& seen, std::vector<std::string>& roots);

@@ -29,6 +29,10 @@ class Parser {
 
   void run() {
     while (!rest_.empty()) {
+      if (take("own_rows")) {
+        mark_->own_rows = true;
+        continue;
+      }
       const bool lists_arrays = take("arrays");
       if ((!lists_arrays && !take("split")) || !take("(")) fail();
       for (bool first = true; !take(")"); first = false) {
@@ -45,8 +49,7 @@ class Parser {
       refuse(mark_->origin, "`{}` has no length in the pragma; {}", listing.pointer_text, usage);
     listing.length_text = until({"]"});
     take("]");
-    // Further dimensions are part of the pointer's type.
-    for (; take("["); take("]")) until({"]"});
+    for (; take("["); take("]")) listing.row_texts.push_back(until({"]"}));
     if (std::ranges::count(mark_->arrays, listing.pointer_text, &Listing::pointer_text) > 0)
       refuse(mark_->origin, "the pragma lists `{}` twice", listing.pointer_text);
     mark_->arrays.push_back(listing);
@@ -102,9 +105,30 @@ const Syntax& function_after(const Mark& mark, const Tree& tree) {
 
 std::string declarations_of(const Mark& mark) {
   std::string text;
-  for (const Listing& listing : mark.arrays)
+  for (const Listing& listing : mark.arrays) {
     text += fmt::format("(void)({}); (void)({}); ", listing.pointer_text, listing.length_text);
+    for (const std::string& side : listing.row_texts) text += fmt::format("(void)({}); ", side);
+  }
   return text;
+}
+
+/// Of what the pointer points to, as `[3][4]`; empty unless that is an array.
+std::string row_dimensions(const Listing& listing) {
+  std::string text;
+  for (CXType row = pointee_of(listing.pointer->type); is_array(row); row = pointee_of(row))
+    text += fmt::format("[{}]", clang_getArraySize(row));
+  return text;
+}
+
+/// `written` are the values of the listing's further dimensions.
+void check_rows(const Listing& listing, const std::string& written, const Mark& mark) {
+  const std::string dimensions = row_dimensions(listing);
+  if (written.empty() || written == dimensions) return;
+  if (dimensions.empty())
+    refuse(mark.origin, "`{0}` has one dimension; write its length as {0}[({1}) * ({2})]",
+           listing.pointer_text, listing.length_text, fmt::join(listing.row_texts, ") * ("));
+  refuse(mark.origin, "the rows of `{}` are {} by its type, not [{}]", listing.pointer_text,
+         dimensions, fmt::join(listing.row_texts, "]["));
 }
 
 void check(const Listing& listing, const Mark& mark) {
@@ -127,6 +151,15 @@ void check(const Listing& listing, const Mark& mark) {
 }
 
 }  // namespace
+
+std::string Listing::doubt() const {
+  const std::string dimensions = row_dimensions(*this);
+  if (dimensions.empty() || !row_texts.empty()) return {};
+  return fmt::format(
+      "`{0}` points to rows, so its length `{1}` counts rows and not numbers, and the loop does "
+      "not show that there are so many; in the pragma write every dimension, as {0}[rows]{2}",
+      pointer_text, length_text, dimensions);
+}
 
 bool Directive::starts_with(std::initializer_list<std::string_view> words) const {
   return tokens.size() >= words.size() &&
@@ -187,6 +220,12 @@ void find_listings(const Unit& unit, const Tree& tree, std::vector<Mark>& marks)
       listing.pointer = &mark.body()[statement++][0].bare();
       listing.length = &mark.body()[statement++][0].bare();
       check(listing, mark);
+      std::string written;
+      for (std::size_t side = 0; side < listing.row_texts.size(); ++side) {
+        const Expr known = constant_of(mark.body()[statement++][0].cursor);
+        written += fmt::format("[{}]", known ? integer_in(known).value_or(-1) : -1);
+      }
+      check_rows(listing, written, mark);
     }
   }
 }

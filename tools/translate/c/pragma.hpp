@@ -1,4 +1,4 @@
-// `#pragma scfree arrays(name[length], ...) split(name, ...)`
+// `#pragma scfree arrays(name[length], ...) split(name, ...) own_rows`
 #pragma once
 
 #include <string>
@@ -24,9 +24,13 @@ std::vector<Directive> directives_of(const Unit& unit);
 struct Listing {
   std::string pointer_text;
   std::string length_text;
+  std::vector<std::string> row_texts{};  ///< The further dimensions.
   // Once they are parsed as part of the function.
   const Syntax* pointer = nullptr;
   const Syntax* length = nullptr;
+
+  /// If the pointer is to rows, whose dimensions are left out: how that could mislead. Else empty.
+  std::string doubt() const;
 };
 
 struct Mark {
@@ -35,6 +39,7 @@ struct Mark {
   std::string function_name;
   std::vector<Listing> arrays{};
   std::vector<std::string> split{};
+  bool own_rows = false;
   const Syntax* function = nullptr;
   Span declarations{};  ///< What `declare_listings` has added to it.
 

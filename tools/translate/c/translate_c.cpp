@@ -72,9 +72,9 @@ class Translator {
         if (groups.size() > 1) try_to_fuse(mark, groups);
       } catch (const Refusal& refusal) {
         if (!mark.split.empty()) throw;
-        result.notes.push_back(
-            fmt::format("{}: this loop stays on the host, and sees only its own rank's rows: {}",
-                        loop->origin.text(), refusal.what()));
+        result.notes.push_back(fmt::format(
+            "{}: this loop stays on the host{}: {}", loop->origin.text(),
+            mark.own_rows ? ", and sees only its own rank's rows" : "", refusal.what()));
       }
     }
     std::set<std::string> records;
@@ -82,8 +82,9 @@ class Translator {
       replace(mark, group, edits);
       records.insert(group.records.begin(), group.records.end());
       result.explanation += heading_of(mark, group) + explain(group.plan);
-      note_ranks(group.plan, result);
+      if (mark.own_rows) note_ranks(group.plan, result);
     }
+    if (mark.own_rows) records.insert("scfree::translated::count_call();");
     edits.replace(mark.declarations,
                   fmt::format("{}{}", records.empty() ? "" : " ", fmt::join(records, " ")));
   }

@@ -15,11 +15,12 @@ std::string parameter_type(const Argument& argument) {
   const std::string_view type = name_of(argument.parameter->type);
   switch (argument.role) {
     case Role::rows_in:
-    case Role::rows_before:
       return fmt::format("In<{}>", type);
     case Role::rows_out:
-    case Role::rows_changed:
+    case Role::marks:
       return fmt::format("Out<{}>", type);
+    case Role::rows_changed:
+      return fmt::format("InOut<{}>", type);
     case Role::table:
       return fmt::format("Table<{}>", type);
     case Role::totals:
@@ -39,9 +40,12 @@ std::string element_function(const Plan& plan, std::string_view name) {
   printer.names().give(plan.element, "element");
   std::vector<std::string> parameters;
   parameters.reserve(plan.arguments.size());
-  for (const Argument& argument : plan.arguments)
-    parameters.push_back(parameter_type(argument) + " " +
-                         printer.names().declare(argument.parameter));
+  for (const Argument& argument : plan.arguments) {
+    const std::string own = printer.names().declare(argument.parameter);
+    parameters.push_back(parameter_type(argument) + " " + own);
+    if (argument.is_wanted != nullptr)
+      printer.names().give(argument.is_wanted, fmt::format("columns({})", own));
+  }
   std::string text = line_of(
       fmt::format("SCFREE_{}FUNCTION({}, ({}), {{", plan.why_no_lanes.empty() ? "LANE_" : "", name,
                   fmt::join(parameters, ", ")),
@@ -62,18 +66,22 @@ class Launcher {
  public:
   explicit Launcher(const Plan& plan) : plan_(&plan) {}
 
-  std::string text(std::string_view name, std::string_view function) {
+  std::string text(std::string_view name, std::string_view function, std::string_view support) {
     const std::string count = host(plan_->loop.count());
     std::string body = checks();
     std::vector<std::string> bound{std::string(function)};
-    for (const Argument& argument : plan_->arguments) bound.push_back(binding(argument));
-    body += line_of("loop.reduce(", 2);
-    for (const std::string& one : bound)
-      body += line_of(one + (&one == &bound.back() ? ");" : ","), 4);
+    for (const Argument& argument : plan_->arguments) {
+      const std::string value = binding(argument, bound.back());
+      bound.push_back(fmt::format("scfree_{}", bound.size()));
+      body += line_of(fmt::format("auto& {} = {};", bound.back(), value), 2);
+    }
+    body += line_of(fmt::format("loop.reduce({});", fmt::join(bound, ", ")), 2);
     return line_of(fmt::format("bool {}({}) {{", name, fmt::join(parameters_, ", ")), 0) +
-           line_of(fmt::format("return run({}, {}, [&](Loop& loop) {{",
-                               string_literal(plan_->loop.origin.text()), count),
-                   1) +
+           line_of(
+               fmt::format("return scfree::{}::run({}, {}, Distribution::{}, [&](Loop& loop) {{",
+                           support, string_literal(plan_->loop.origin.text()), count,
+                           plan_->loop.own_rows ? "own_rows" : "replicated"),
+               1) +
            body + "  });\n}\n";
   }
 
@@ -101,8 +109,7 @@ class Launcher {
     SymbolSet others = plan_->also_read;
     for (const Argument& argument : plan_->arguments) {
       if (argument.is_output()) written.insert(argument.source);
-      if (argument.role == Role::rows_in || argument.role == Role::rows_before ||
-          argument.role == Role::table)
+      if (argument.role == Role::rows_in || argument.role == Role::table)
         others.insert(argument.source);
     }
     std::erase_if(others, [&](const Symbol* symbol) { return written.contains(symbol); });
@@ -113,15 +120,20 @@ class Launcher {
     return text;
   }
 
-  std::string binding(const Argument& argument) {
+  std::string binding(const Argument& argument, std::string_view previous) {
     const std::string_view type = name_of(argument.stored);
     if (argument.role == Role::alarm)
       return fmt::format("loop.alarm({})", string_literal(argument.problem));
-    if (argument.role == Role::value || argument.role == Role::constant)
-      return host(read(static_cast<const Variable*>(argument.source)));
+    if (argument.role == Role::marks) return fmt::format("loop.accessed({})", previous);
+    if (argument.role == Role::value || argument.role == Role::constant) {
+      return fmt::format("loop.value<{}>({}, {})", name_of(argument.parameter->type),
+                         string_literal(argument.source->name),
+                         host(read(static_cast<const Variable*>(argument.source))));
+    }
     const std::string source = memory(argument.source);
     if (argument.role == Role::table)
-      return fmt::format("loop.table<{}>({}, {})", type, source, host(argument.accesses));
+      return fmt::format("loop.table<{}>({}, {}{})", type, source, host(argument.accesses),
+                         reads_of(argument));
     if (argument.role == Role::totals) {
       const TotalsText totals = text_of_totals(argument);
       return fmt::format("loop.totals<{}>({}, {}, {}, {})", type, source, totals.identity,
@@ -130,10 +142,21 @@ class Launcher {
     std::string shape = host(argument.columns);
     if (argument.pitch || integer_in(argument.first) != 0) shape += ", " + host(argument.first);
     if (argument.pitch) shape += ", " + host(argument.pitch);
-    const char* stage = argument.role == Role::rows_before    ? "_before"
-                        : argument.role == Role::rows_changed ? "_after"
-                                                              : "";
-    return fmt::format("loop.rows{}<{}>({}, {})", stage, type, source, shape);
+    const char* use = argument.role == Role::rows_in    ? "in"
+                      : argument.role == Role::rows_out ? "out"
+                                                        : "changed";
+    return fmt::format("loop.rows_{}<{}>({}, {{{}}}{})", use, type, source, shape,
+                       reads_of(argument));
+  }
+
+  /// With a comma before them, or nothing.
+  std::string reads_of(const Argument& argument) {
+    std::vector<std::string> footprints;
+    for (const auto& [first, last, step, width] : argument.reads) {
+      footprints.push_back(fmt::format("{{{}, {}{}}}", host(first), host(last),
+                                       step == 0 ? "" : fmt::format(", {}, {}", step, width)));
+    }
+    return footprints.empty() ? "" : fmt::format(", {{{}}}", fmt::join(footprints, ", "));
   }
 
   /// Makes a parameter of each variable in `value`.
@@ -182,7 +205,8 @@ Emitter::Call Emitter::add(const Plan& plan, std::string_view name) {
   const std::string mark = line_mark(plan.loop.origin);
   Launcher launcher(plan);
   loops_ += "\n" + mark + element_function(plan, stem + "_element");
-  loops_ += "\n" + mark + launcher.text(stem + "_loop", "scfree_loops::" + stem + "_element");
+  loops_ +=
+      "\n" + mark + launcher.text(stem + "_loop", "scfree_loops::" + stem + "_element", support_);
   return {fmt::format("scfree_loops::{}_loop", stem), launcher.arguments(),
           fmt::format(
               "namespace scfree_loops {{ using scfree::translated::Memory; bool {}_loop({}); }}\n",

@@ -9,6 +9,12 @@
 namespace scfree::translate {
 namespace {
 
+/// Whether it only serves another argument.
+bool is_auxiliary(const Argument& argument) {
+  return argument.role == Role::marks ||
+         (argument.update.combiner == Combiner::mark && argument.update.replaces_nan);
+}
+
 std::string role_of(const Argument& argument, const Plan& plan) {
   const auto rows = [&](std::string_view use) {
     return fmt::format(
@@ -18,7 +24,6 @@ std::string role_of(const Argument& argument, const Plan& plan) {
   };
   switch (argument.role) {
     case Role::rows_in:
-    case Role::rows_before:
       return rows("input");
     case Role::rows_out:
       return rows("output");
@@ -33,6 +38,7 @@ std::string role_of(const Argument& argument, const Plan& plan) {
       return "checked at run time: no NaN may reach it";
     case Role::constant:
       return "input, replicated; devices compile it in";
+    case Role::marks:
     case Role::value:
       break;
   }
@@ -48,7 +54,7 @@ std::string temporaries_of(const Plan& plan) {
 std::string local_memory_of(const Plan& plan) {
   std::string text;
   for (const Argument& argument : plan.arguments) {
-    if (!argument.accesses) continue;
+    if (!argument.accesses || is_auxiliary(argument)) continue;
     const Expr& bytes = static_cast<const Array*>(argument.source)->bytes;
     text +=
         fmt::format("    {}: accesses an iteration: {}{}\n", argument.source->name,
@@ -66,9 +72,12 @@ std::string explain(const Plan& plan) {
   std::size_t width = 0;
   for (const Argument& argument : plan.arguments)
     width = std::max(width, argument.source->name.size());
-  std::string text = fmt::format("  iterations: {}\n", plain_text(plan.loop.count()));
-  for (const Argument& argument : plan.arguments)
+  std::string text = fmt::format("  iterations: {}{}\n", plain_text(plan.loop.count()),
+                                 plan.loop.own_rows ? ", which are each rank's own" : "");
+  for (const Argument& argument : plan.arguments) {
+    if (is_auxiliary(argument)) continue;
     text += fmt::format("  {:{}}  {}\n", argument.source->name, width, role_of(argument, plan));
+  }
   if (!plan.temporaries.empty()) text += fmt::format("  temporaries: {}\n", temporaries_of(plan));
   text += plan.why_no_lanes.empty()
               ? "  the CPU runs it on SIMD lanes\n"

@@ -95,6 +95,8 @@ Printer::Text Printer::parts_of(const Expr& value) {
     case Op::load: {
       const std::string index = expression(unwidened(operands[0]));
       const std::string& name = names_.of(value->array);
+      if (operands.size() > 1)
+        return {fmt::format("at_if({}, {}, {}, 0)", test_of(operands[1]), name, index), primary};
       if (value->array->is_table) return {fmt::format("at({}, {}, 0)", name, index), primary};
       return {fmt::format("{}[{}]", name, index), primary};
     }

@@ -49,8 +49,12 @@ class Speller {
       case Combiner::mark:
         break;
     }
+    const std::string mark = literal(update_->value);
     return {"Max<int>", "0",
-            fmt::format("[](auto, int) {{ return {}; }}", literal(update_->value))};
+            update_->replaces_nan
+                ? fmt::format(
+                      "[](auto earlier, int) {{ return earlier != earlier ? {} : earlier; }}", mark)
+                : fmt::format("[](auto, int) {{ return {}; }}", mark)};
   }
 
  private:

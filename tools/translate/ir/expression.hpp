@@ -38,6 +38,13 @@ struct Array : Symbol {
   Expr columns{};
   bool is_row = false;    ///< An `In` or `Out` of the element function.
   bool is_table = false;  ///< A `Table` of it.
+  /// Whether the front end has made sure that it is there, and that every index is in range.
+  bool has_valid_indices = false;
+  bool may_start_as_nan = true;  ///< As totals.
+  /// If its declared length is taken to count rows of this many bytes, but could have been meant to
+  /// count numbers. The loop must then reach the last row, or is refused for `length_problem`.
+  std::int64_t doubtful_row_bytes = 0;
+  std::string length_problem{};
 };
 
 /// Orders symbols the same way in every run.
@@ -72,7 +79,9 @@ enum class Op {
 struct Node {
   Op op = Op::constant;
   Type type = Type::i32;
-  std::vector<Expr> operands{};  ///< A load's one is its index, in values of its type.
+  /// A load's are its index, in values of its type, and on lanes perhaps the mask of those that
+  /// read.
+  std::vector<Expr> operands{};
   std::int64_t integer = 0;
   double real = 0;
   const Variable* variable = nullptr;

@@ -54,6 +54,7 @@ struct Loop {
   std::int64_t step = 1;
   bool is_reversed = false;  ///< Whether the source runs through these indices downward.
   Block body{};
+  bool own_rows = false;  ///< Whether each rank has iterations of its own.
 
   /// The number of iterations, as a `long`; below 1 if there are none.
   Expr count() const;

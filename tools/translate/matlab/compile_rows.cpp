@@ -305,10 +305,15 @@ std::function<void()> Compiler::jump_in_row(Statement jump, std::vector<Variable
   };
 }
 
+Expr Compiler::test_in_row(const Term& term) {
+  const Matrix condition = evaluator_.local_matrix(truth_of(evaluate(term)));
+  return writer().tested(condition).first();
+}
+
 void Compiler::run_in_row(const Command& command) {
   switch (command.kind) {
     case Command::Kind::branch: {
-      const Expr condition = evaluator_.local_matrix(truth_of(evaluate(command.value))).first();
+      const Expr condition = test_in_row(command.value);
       std::vector<Variables> ends;
       Block yes = nested(command.body, ends);
       Block no = nested(command.otherwise, ends);
@@ -338,7 +343,7 @@ void Compiler::run_loop_in_row(const Command& command) {
   std::vector<Variables> ends{variables_};
   if (command.kind == Command::Kind::while_loop) {
     loop.body = writer().block_of([&] {
-      const Expr holds = evaluator_.local_matrix(truth_of(evaluate(command.value))).first();
+      const Expr holds = test_in_row(command.value);
       writer().add(branch(origin, unary(Op::logical_not, holds), {leave}));
     });
   } else {

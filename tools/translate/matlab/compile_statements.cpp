@@ -47,11 +47,10 @@ void Compiler::read_arguments() {
     for (std::size_t axis = 0; axis < argument.sizes.size(); ++axis) {
       const Term& size = argument.sizes[axis];
       if (size.kind != Term::Kind::name || symbols.contains(size.name)) continue;
-      const bool is_split = size.name == file_->split;
-      symbols[size.name] = sizes.symbol(
-          size.name,
-          fmt::format("{}({}, {})", is_split ? "long_extent" : "extent", handle->text(), axis),
-          true, is_split ? Type::i64 : Type::i32);
+      symbols[size.name] =
+          size.name == file_->split
+              ? sizes.symbol(size.name, "split.total()", true, Type::i64)
+              : sizes.symbol(size.name, fmt::format("extent({}, {})", handle->text(), axis), true);
     }
   }
   if (!symbols.contains(file_->split))
@@ -77,10 +76,12 @@ void Compiler::read_arguments() {
     Value& value = values.emplace_back(
         evaluator_.small_in(handles[values.size()], shape, argument.is_logical));
     value.small->is_count = true;
+    const int axis = argument_axes_.emplace_back(sizes.split_axis(shape));
+    const Shape given = axis == no_axis ? shape : shape.with(axis, evaluator_.given_count);
     schedule.line(fmt::format("check_argument({}, {}, {}, {{{}, {}, {}}}, {});", value.small->text,
                               string_literal(argument.name), string_literal(sizes.text(shape)),
-                              sizes.host(shape.rows), sizes.host(shape.columns),
-                              sizes.host(shape.pages), argument.is_logical));
+                              sizes.host(given.rows), sizes.host(given.columns),
+                              sizes.host(given.pages), argument.is_logical));
   }
   for (const auto& [name, size] : symbols)
     schedule.line(
@@ -88,16 +89,21 @@ void Compiler::read_arguments() {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::string& name = file_->arguments[i].name;
     if (symbols.contains(name) && values[i].shape.is_scalar()) {
+      if (file_->own_rows && name == file_->split)
+        evaluator_.fail(
+            "under own_rows `{}` counts the rows of all ranks, so it can be no argument; get it "
+            "with `size`",
+            name);
       evaluator_.assume(
           fmt::format("number({}) == {}", values[i].small->text, sizes.host(symbols.at(name))),
           "an argument differs from the size of its name");
       values[i].small->whole = symbols.at(name);
     }
-    Value value = evaluator_.as_tall(values[i]);
+    Value value = evaluator_.tall_argument(values[i]);
     if (name == sparse_) {
       Handle* matrix = schedule.handle("SparseRows", name);
-      schedule.line(fmt::format("{} = SparseRows({}, {});", matrix->text(), values[i].small->text,
-                                value.axis),
+      schedule.line(fmt::format("{} = SparseRows({}, {}, split.given());", matrix->text(),
+                                values[i].small->text, value.axis),
                     {matrix});
       value.sparse = matrix;
     }
@@ -109,13 +115,15 @@ void Compiler::read_arguments() {
 void Compiler::write_results() {
   Schedule& schedule = evaluator_.schedule;
   const std::vector<std::string>& names = file_->functions.front().results;
+  for (const std::string& name : names)
+    result_axes_.push_back(evaluator_.result_axis(variables_.at(name)));
   for (const bool is_wide : {false, true}) {
     for (std::size_t i = 0; i < names.size(); ++i) {
       const Value value = variables_.at(names[i]);
       if ((value.is_tall() && value.width() != 1 && i > 0) != is_wide) continue;
       const Path before = here();
       if (is_wide) schedule.scope = schedule.child();
-      schedule.line(fmt::format("results[{}] = {};", i, evaluator_.as_small(value).small->text));
+      schedule.line(fmt::format("results[{}] = {};", i, evaluator_.result_text(value)));
       if (!is_wide) continue;
       schedule.attach(schedule.scope, fmt::format("if (wanted > {})", i));
       go_to(before);

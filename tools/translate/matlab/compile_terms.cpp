@@ -126,17 +126,16 @@ Value Compiler::truth_of(const Value& value) {
     return value;
   if (value.filter.step != nullptr)
     evaluator_.fail("write `all(...)` or `any(...)` around this condition");
-  return evaluator_.apply("all", {value, evaluator_.word("all")});
+  const Value flags = value.is_logical ? value : evaluator_.apply("logical", {value});
+  return evaluator_.apply("all", {flags, evaluator_.word("all")});
 }
 
 Value Compiler::evaluate_either(const Term& term) {
   const bool is_and = term.name == "&&";
-  const Value first = truth_of(evaluate(term.operands[0]));
   if (evaluator_.row_loop != nullptr) {
-    const Expr left = evaluator_.local_matrix(first).first();
+    const Expr left = test_in_row(term.operands[0]);
     Expr right;
-    Block steps = writer().block_of(
-        [&] { right = evaluator_.local_matrix(truth_of(evaluate(term.operands[1]))).first(); });
+    Block steps = writer().block_of([&] { right = test_in_row(term.operands[1]); });
     if (steps.empty())
       return local(scalar(binary(is_and ? Op::logical_and : Op::logical_or, left, right)));
     const Expr both = writer().variable("holds", convert(left, Type::truth));
@@ -145,6 +144,7 @@ Value Compiler::evaluate_either(const Term& term) {
         branch(evaluator_.origin, is_and ? both : unary(Op::logical_not, both), std::move(steps)));
     return local(scalar(convert(both, Type::truth)));
   }
+  const Value first = truth_of(evaluate(term.operands[0]));
   // No variable of the source can have this name.
   const std::string result = "holds ";
   NameSet live{result};

@@ -20,6 +20,9 @@ class Compiler {
   const Evaluator& evaluator() const { return evaluator_; }
   /// Each variable's shape, at its first assignment.
   const std::vector<std::pair<std::string, std::string>>& shapes() const { return shapes_; }
+  /// The split axis of each argument and of each result, or `no_axis`.
+  const std::vector<int>& argument_axes() const { return argument_axes_; }
+  const std::vector<int>& result_axes() const { return result_axes_; }
 
  private:
   using Variables = std::map<std::string, Value>;
@@ -87,6 +90,8 @@ class Compiler {
 
   // compile_rows.cpp
   void run_row_loop(const Command& command);
+  /// A condition, with a fault if that is NaN.
+  Expr test_in_row(const Term& term);
   void run_in_row(const Command& command);
   void run_loop_in_row(const Command& command);
   void assign_in_row(const Term& target, const Value& value);
@@ -121,6 +126,8 @@ class Compiler {
   int labels_ = 0;
   int terms_ = 0;
   std::vector<std::pair<std::string, std::string>> shapes_;
+  std::vector<int> argument_axes_;
+  std::vector<int> result_axes_;
 };
 
 }  // namespace scfree::translate::matlab

@@ -170,6 +170,9 @@ bool is_elementwise(std::string_view name, std::size_t count) {
 }
 
 Matrix elementwise(RowWriter& writer, std::string_view name, Matrices operands) {
+  if (is_one_of(name, " and or xor not logical ")) {
+    for (Matrix& operand : operands) operand = writer.tested(operand);
+  }
   Matrix result{.shape = expand(writer, operands),
                 .at = {},
                 .is_logical = is_one_of(name, logical_functions)};

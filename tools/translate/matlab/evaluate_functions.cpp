@@ -55,6 +55,10 @@ bool Evaluator::knows(const std::string& function) {
              [&](std::string_view list) { return is_one_of(function, list); });
 }
 
+bool Evaluator::is_random(const std::string& function) {
+  return is_one_of(function, random_functions);
+}
+
 Values Evaluator::apply(const std::string& function, Values arguments, std::size_t count) {
   const std::size_t given = arguments.size();
   const auto one = [&](const Value& result) {
@@ -71,8 +75,7 @@ Values Evaluator::apply(const std::string& function, Values arguments, std::size
   if (function == "horzcat" || function == "vertcat")
     return one(join(function, std::move(arguments)));
   if (is_elementwise(function, given)) return one(elementwise_call(function, arguments));
-  if (given == 0 && !is_one_of(function, random_functions))
-    fail("`{}` needs an argument", function);
+  if (given == 0 && !is_random(function)) fail("`{}` needs an argument", function);
   if (is_one_of(function, measures)) return size_call(function, arguments, count);
   if (is_one_of(function, reductions)) return reduction(function, std::move(arguments), count);
   if (is_one_of(function, composites)) return one(composite(function, arguments));
@@ -153,6 +156,7 @@ Value Evaluator::transpose(const Value& value) {
   turned.small->operands = {value};
   turned.small->is_range = value.small->is_range;
   turned.small->range = value.small->range;
+  turned.small->triangle = transposed(value.small->triangle);
   return turned;
 }
 
@@ -339,12 +343,11 @@ Values Evaluator::size_call(const std::string& function, const Values& arguments
 
 Values Evaluator::host_only(const std::string& function, const Values& arguments,
                             std::size_t count) {
-  const bool is_random = is_one_of(function, random_functions);
   if (has_tall(arguments) && function == "find")
     fail("`find` along the split dimension is outside the subset; use its mask as the subscript");
   if (has_tall(arguments))
     fail("`{}` with these arguments, along the split dimension, is outside the subset", function);
-  if (has_local(arguments) || (is_random && row_loop != nullptr))
+  if (has_local(arguments) || (is_random(function) && row_loop != nullptr))
     fail(
         "`{}` runs on the host, so it cannot depend on the row or on a loop inside that over the "
         "rows; compute it before, or swap the loops",
@@ -371,6 +374,7 @@ Values Evaluator::host_only(const std::string& function, const Values& arguments
   if (function == "eye" && !shapes.empty() && sizes.has_split(shapes[0]->count()))
     fail("`eye` along the split dimension is outside the subset");
   Values results = host_call(function, arguments, count, shapes, function == "isscalar");
+  if (function == "chol" && arguments.size() == 1) results[0].small->triangle = Factors::upper;
   for (Value& result : results) result = as_tall(result);
   return results;
 }

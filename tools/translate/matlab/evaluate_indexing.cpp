@@ -62,7 +62,7 @@ void Evaluator::assume_numbers(const Values& subscripts) {
   for (const Value& subscript : subscripts) {
     const Small* small = subscript.small;
     const bool is_list = small != nullptr && !small->is_range && !subscript.shape.is_scalar();
-    const Handle* handle = subscript.is_tall() ? subscript.tall.step->on_host
+    const Handle* handle = subscript.is_tall() ? subscript.tall.step->source
                            : is_list           ? small->handle
                                                : nullptr;
     if (handle != nullptr && !subscript.is_logical)

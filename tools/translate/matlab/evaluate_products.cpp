@@ -224,9 +224,7 @@ Value Evaluator::divide(const std::string& function, const Value& a, const Value
   const Value& dividend = is_left ? b : a;
   if (divisor.shape.is_scalar()) return apply("rdivide", {dividend, divisor});
   if (divisor.local)
-    fail(
-        "this divisor must be the same for every row; compute its inverse before the loop over the "
-        "rows");
+    fail("this divisor must be the same for every row; compute it before the loop over the rows");
   if (divisor.is_tall())
     fail(
         "dividing by a matrix with the split dimension is outside the subset; solve (X' * X) \\ "
@@ -238,10 +236,43 @@ Value Evaluator::divide(const std::string& function, const Value& a, const Value
   if (dividend.small != nullptr)
     return host_call(function, {a, b}, 1, {dividend.shape.with(shared, divisor.shape[1 - shared])})
         .front();
-  const Value identity = apply("eye", {size_along(divisor, shared)});
-  const Value inverse =
-      divide(function, is_left ? divisor : identity, is_left ? identity : divisor);
-  return is_left ? multiply(inverse, dividend) : multiply(dividend, inverse);
+  if (dividend.is_flat) fail("A(:) of a matrix with the split dimension can only be reduced");
+  if (sizes.has_split(dividend.shape[shared]))
+    fail("dividing along the split dimension is outside the subset");
+  // Each row solves `system * x = b`, where for `/` all three are transposed.
+  const Value system = is_left ? divisor : transpose(divisor);
+  const Shape& shape = system.shape;
+  if (shape.rows == shape.columns) {
+    const Factors kind = system.small->triangle;
+    const Value factors =
+        host(fmt::format("{}_factors({})", kind == Factors::lu ? "lu" : "triangular",
+                         system.small->text),
+             Shape{shape.rows, shape.rows + 1});
+    return substitute(factors, kind, dividend, is_left);
+  }
+  const std::vector handles{schedule.handle("Value", "left"), schedule.handle("Value", "factors"),
+                            schedule.handle("Value", "right")};
+  schedule.line(fmt::format("std::tie({}, {}, {}) = projected_factors({});", handles[0]->text(),
+                            handles[1]->text(), handles[2]->text(), system.small->text),
+                handles);
+  const Size side = small_in(handles[1], std::nullopt, false).shape.rows;
+  const auto times = [&](Handle* matrix, const Shape& own, const Value& operand) {
+    const Value factor = small_in(matrix, own, false);
+    return is_left ? multiply(factor, operand) : multiply(operand, transpose(factor));
+  };
+  const Value projected = times(handles[0], {side, shape.rows}, dividend);
+  const Value factors = small_in(handles[1], Shape{side, side + 1}, false);
+  return times(handles[2], {shape.columns, side},
+               substitute(factors, Factors::lu, projected, is_left));
+}
+
+Value Evaluator::substitute(const Value& factors, Factors kind, const Value& dividend,
+                            bool is_left) {
+  const Rule rule = [kind, is_left](RowWriter& writer, const Matrices& x) {
+    const auto turned = [&](const Matrix& one) { return is_left ? one : transposed(writer, one); };
+    return Matrices{turned(solved(writer, x[1], kind, turned(x[0])))};
+  };
+  return lift("solve", {dividend, factors}, rule).front();
 }
 
 }  // namespace scfree::translate::matlab

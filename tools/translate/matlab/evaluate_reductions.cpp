@@ -13,9 +13,10 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 Expr combined(std::string_view function, const Expr& total, const Expr& value) {
   if (function == "sum" || function == "prod")
     return binary(function == "sum" ? Op::add : Op::multiply, total, value);
-  const bool is_logical = function == "any" || function == "all";
-  return call(function == "min" || function == "all" ? "fmin" : "fmax", Type::f64,
-              {total, is_logical ? convert(value, Type::truth) : value});
+  const Expr next = function == "any"   ? is_nonzero_number(value)
+                    : function == "all" ? convert(value, Type::truth)
+                                        : value;
+  return call(function == "min" || function == "all" ? "fmin" : "fmax", Type::f64, {total, next});
 }
 
 void combine(RowWriter& writer, std::string_view function, const Matrix& totals,
@@ -230,13 +231,32 @@ Value Evaluator::norm(const Values& arguments) {
   if (!(is_frobenius || x.shape.is_vector() || x.is_flat) ||
       (power != 1 && power != 2 && power != infinity))
     fail("here `norm` takes a vector with 1, 2 or Inf, or a matrix with 'fro'");
+  if (power == 2) return two_norm_of(x);
   const Value sizes_of_x = apply("abs", {x});
   if (power == 1) return apply("sum", {sizes_of_x, word("all")});
-  if (power == 2) return apply("sqrt", {apply("sum", {apply("times", {x, x}), word("all")})});
   // Unlike `max`, it does not pass over a NaN.
   const Value nans = apply("sum", {apply("isnan", {x}), word("all")});
   return apply("plus", {apply("max", {sizes_of_x, join("vertcat", {}), word("all")}),
                         apply("rdivide", {literal(0), apply("eq", {nans, literal(0)})})});
+}
+
+Value Evaluator::two_norm_of(const Value& x) {
+  if (x.sparse != nullptr) throw Unsupported(origin, "a sparse matrix can only be multiplied");
+  if (x.local) {
+    const Rule rule = [](RowWriter& writer, const Matrices& operands) {
+      return Matrices{two_norm(writer, operands[0])};
+    };
+    return lift("norm", {x}, rule).front();
+  }
+  Task task{
+      .line = origin.line, .purpose = "norm", .operands = {x}, .filter = x.filter, .shape = {3}};
+  task.add = [](RowWriter& writer, const Matrices& operands, const Matrix& totals) {
+    add_squares(writer, operands[0], totals);
+  };
+  return host(
+      fmt::format("as_class(norm_from({}, {}), {}, false)", schedule.reduce(std::move(task)),
+                  norm_scale(loops.real), single_text(x.singles)),
+      Shape{});
 }
 
 Value Evaluator::accumulate(const Values& arguments) {

@@ -17,9 +17,14 @@ bool is_colon(const Value& value) { return value.small != nullptr && value.small
 Evaluator::Evaluator(std::string path, Symbols& symbols, Type real)
     : origin{std::move(path)},
       sizes(symbols),
+      given_count(sizes.symbol("given", "split.given_count()", true, Type::i64)),
       loops{&symbols, &sizes, real, symbols.hidden("row", Type::i64), nullptr},
       schedule(sizes) {
   loops.fault = outer_array(loops, "fault", "{\"fault\", &fault, 1}", integer(sizeof(int)));
+  loops.first_row =
+      sizes.expression(sizes.symbol("first", "split.own().begin", true, Type::i64), Type::i64);
+  loops.end_row =
+      sizes.expression(sizes.symbol("end", "split.own().end", true, Type::i64), Type::i64);
 }
 
 bool Evaluator::has_local(const Values& values) {
@@ -97,6 +102,25 @@ Handle* Evaluator::stored(const Value& value) {
   return schedule.store(value, origin.line);
 }
 
+std::string Evaluator::fetched(const Value& value, std::string_view combine) {
+  return fmt::format("as_class(split.{0}({1}.gather({2}), {2}), {3}, {4})", combine,
+                     stored(value)->text(), value.axis, single_text(value.singles),
+                     value.is_logical);
+}
+
+int Evaluator::result_axis(const Value& value) const {
+  if (value.filter.step != nullptr || value.is_flat) return no_axis;
+  return value.is_tall() ? value.axis : sizes.split_axis(value.shape);
+}
+
+std::string Evaluator::result_text(const Value& value) {
+  const int axis = result_axis(value);
+  if (axis == no_axis) return as_small(value).small->text;
+  if (value.is_tall() && value.tall.step->on_host == nullptr)
+    return fetched(value, "result_from_own");
+  return fmt::format("split.result_from_whole({}, {})", as_small(value).small->text, axis);
+}
+
 Value Evaluator::as_small(const Value& value) {
   if (value.local) fail("this must be the same for every row");
   if (!value.is_tall()) return value;
@@ -105,9 +129,7 @@ Value Evaluator::as_small(const Value& value) {
   if (step.on_host != nullptr) {
     whole_value = small_in(step.on_host, value.shape, value.is_logical);
   } else {
-    whole_value = host(fmt::format("as_class({}.gather({}), {}, {})", stored(value)->text(),
-                                   value.axis, single_text(value.singles), value.is_logical),
-                       value.shape, value.is_logical);
+    whole_value = host(fetched(value, "gathered"), value.shape, value.is_logical);
   }
   if (value.filter.step != nullptr) {
     const Value mask = as_small({.shape = {sizes.split}, .is_logical = true, .tall = value.filter});
@@ -122,23 +144,38 @@ Value Evaluator::as_small(const Value& value) {
                        : whole_value;
 }
 
-Value Evaluator::as_tall(const Value& value) {
+Value Evaluator::as_tall(const Value& value) { return rows_from(value, sizes.split, "own"); }
+
+Value Evaluator::tall_argument(const Value& value) {
+  Value tall = rows_from(value, given_count, "given");
+  if (!tall.is_tall()) return tall;
+  const Value all = host(fmt::format("split.whole_argument({}, {})", value.small->text, tall.axis),
+                         value.shape, value.is_logical, true);
+  tall.tall.step->on_host = all.small->handle;
+  all.small->handle->name = value.small->handle->name;
+  all.small->handle->is_named = true;
+  return tall;
+}
+
+Value Evaluator::rows_from(const Value& value, const Size& count, std::string_view part) {
   const Shape& shape = value.shape;
   if (value.small == nullptr || value.small->handle == nullptr || !sizes.has_split(shape.count()))
     return value;
-  if ((shape.rows != sizes.split && shape.columns != sizes.split) || shape.pages != 1)
+  const int axis = sizes.split_axis(shape);
+  if (axis == no_axis || shape.pages != 1)
     fail(
         "a {} array is outside the subset: the split dimension must be the rows or the columns of "
         "a matrix",
         sizes.text(shape));
-  const int axis = shape.rows == sizes.split ? 0 : 1;
+  const Shape given = shape.with(axis, count);
   Handle* rows = schedule.handle("Rows", value.small->handle->name);
   rows->is_named = value.small->handle->is_named;
-  schedule.line(fmt::format("{} = Rows({}, {}, {}, {});", rows->text(), value.small->text, axis,
-                            sizes.host(shape.rows), sizes.host(shape.columns)),
-                {rows}, true);
+  schedule.line(
+      fmt::format("{} = Rows({}, {}, {}, {}, split.{}());", rows->text(), value.small->text, axis,
+                  sizes.host(given.rows), sizes.host(given.columns), part),
+      {rows}, true);
   Value tall = tall_in(rows, shape, axis, value.is_logical);
-  tall.tall.step->on_host = value.small->handle;
+  tall.tall.step->on_host = tall.tall.step->source = value.small->handle;
   if (!value.is_logical) tall.singles = {value.small->text};
   return tall;
 }
@@ -194,7 +231,9 @@ Values Evaluator::host_call(const std::string& function, const Values& arguments
   const auto shape = [&](std::size_t i) { return i < shapes.size() ? shapes[i] : std::nullopt; };
   const std::string call =
       fmt::format("{}, {{{}}}", string_literal(function), fmt::join(texts, ", "));
-  if (count == 1) return {host(fmt::format("call({})", call), shape(0), is_logical)};
+  if (count == 1)
+    return {host(fmt::format("{}({})", is_random(function) ? "draw" : "call", call), shape(0),
+                 is_logical)};
   Values results;
   std::vector<Handle*> handles;
   texts.clear();

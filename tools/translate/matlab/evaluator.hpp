@@ -30,6 +30,7 @@ class Evaluator {
     return apply(function, std::move(arguments), 1).front();
   }
   static bool knows(const std::string& function);
+  static bool is_random(const std::string& function);
 
   // evaluate_values.cpp
   Value literal(double number, bool is_logical = false);
@@ -44,6 +45,12 @@ class Evaluator {
   Value as_small(const Value& value);
   /// Itself, unless it is small and has the split dimension.
   Value as_tall(const Value& value);
+  /// The same of an argument, of which a rank may have only its own rows.
+  Value tall_argument(const Value& value);
+  /// The axis of a result along which `own_rows` gives each rank its part, or `no_axis`.
+  int result_axis(const Value& value) const;
+  /// C++ for what the caller gets of it.
+  std::string result_text(const Value& value);
   Handle* stored(const Value& value);
   /// A small number as a count or an index.
   Size whole(const Value& value);
@@ -74,6 +81,7 @@ class Evaluator {
 
   Origin origin;
   Sizes sizes;
+  Size given_count;  ///< The split dimension, as the arguments of this rank have it.
   Loops loops;
   Schedule schedule;
   RowLoop* row_loop = nullptr;
@@ -89,6 +97,10 @@ class Evaluator {
   std::optional<Matrices> expected(const Rule& rule, const Values& operands);
   Values host_call(const std::string& function, const Values& arguments, std::size_t count,
                    const std::vector<std::optional<Shape>>& shapes, bool is_logical = false);
+  /// The `part` of a small value, whose split dimension has the length `count`.
+  Value rows_from(const Value& value, const Size& count, std::string_view part);
+  /// C++ for a tall value on the host, which `combine` makes of this rank's rows.
+  std::string fetched(const Value& value, std::string_view combine);
   static bool has_local(const Values& values);
   static bool has_tall(const Values& values);
 
@@ -111,6 +123,7 @@ class Evaluator {
   Value totals_of(Task task, const Singles& singles, bool is_logical = false);
   Value composite(const std::string& function, const Values& arguments);
   Value norm(const Values& arguments);
+  Value two_norm_of(const Value& x);
   Value accumulate(const Values& arguments);
 
   // evaluate_indexing.cpp
@@ -128,6 +141,7 @@ class Evaluator {
   Value multiply_over_rows(const Value& a, const Value& b);
   Value multiply_sparse(const Value& a, const Value& b);
   Value divide(const std::string& function, const Value& a, const Value& b);
+  Value substitute(const Value& factors, Factors kind, const Value& dividend, bool is_left);
 
   std::deque<Small> smalls_;
   std::deque<Step> steps_;

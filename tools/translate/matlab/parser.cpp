@@ -165,6 +165,8 @@ void read_signature(const Token& signature, File& file, std::vector<Declared>& l
       file.split = parser.name();
     } else if (parser.take("single")) {
       file.computes_in_single = true;
+    } else if (parser.take("own_rows")) {
+      file.own_rows = true;
     } else if (!parser.take("double")) {
       listed.push_back(declared_by(parser));
     }

@@ -30,9 +30,13 @@ class PassWriter {
     }
     const Loops& loops = writer_.loops;
     const bool may_fault = symbols_written(writer_.block).contains(loops.fault);
-    return {{origin, loops.row, integer(0, Type::i64),
-             loops.sizes->expression(loops.sizes->split, Type::i64), 1, false,
-             std::move(writer_.block)},
+    // Whatever the arguments are, a rank stores only its own rows.
+    return {{.origin = origin,
+             .index = loops.row,
+             .first = loops.first_row,
+             .end = loops.end_row,
+             .body = std::move(writer_.block),
+             .own_rows = true},
             writer_.assumptions,
             may_fault};
   }
@@ -162,8 +166,9 @@ class PassWriter {
     }
     const Sizes& sizes = *writer_.loops.sizes;
     const Expr count = writer_.size(task.shape.count());
-    const Array* totals = outer_array(writer_.loops, task.totals->name,
-                                      fmt::format("memory({})", task.totals->text()), nullptr);
+    Array* totals = outer_array(writer_.loops, task.totals->name,
+                                fmt::format("memory({})", task.totals->text()), nullptr);
+    totals->may_start_as_nan = false;
     const auto add = [&](const Expr& page, bool is_filtered) {
       const Matrices operands = rows_of(task.operands);
       const Expr filter = is_filtered && task.filter.step != nullptr
@@ -219,7 +224,7 @@ class PassWriter {
 
 Array* outer_array(const Loops& loops, const std::string& name, std::string memory, Expr bytes) {
   Array* array = loops.symbols->array(name, Type::f64, std::move(bytes));
-  array->is_outer = array->is_read_later = true;
+  array->is_outer = array->is_read_later = array->has_valid_indices = true;
   array->memory = std::move(memory);
   return array;
 }

@@ -113,7 +113,110 @@ Matrix view_of(const Matrix& matrix, const Shape& shape,
   return view;
 }
 
+/// Of the elements times `scale`, if there is one.
+Expr sum_of_squares(RowWriter& writer, const Matrix& matrix, const Expr& scale = nullptr) {
+  const Shape& shape = matrix.shape;
+  return folded(writer, Op::add, shape.columns * shape.pages, [&](const Expr& column) {
+    const auto square = [&](const Expr& row) {
+      const Expr element = writer.floating(matrix.at(row, column));
+      const Expr value =
+          writer.variable("value", scale ? binary(Op::multiply, element, scale) : element);
+      return binary(Op::multiply, value, value);
+    };
+    return shape.rows == 1 ? square(integer(0)) : folded(writer, Op::add, shape.rows, square);
+  });
+}
+
+/// The test of whether the sum of squares `sum` must be made again, with a scale.
+Expr needs_scale(const RowWriter& writer, const Expr& sum) {
+  const double limit = norm_scale(writer.loops.real);
+  return binary(Op::logical_or, binary(Op::less, sum, writer.number(1 / limit)),
+                binary(Op::greater, sum, writer.number(limit)));
+}
+
+Expr is_small(const Expr& sum) { return binary(Op::less, sum, integer(1)); }
+
+Expr scale_for(RowWriter& writer, const Expr& sum) {
+  const double limit = norm_scale(writer.loops.real);
+  return writer.variable("scale",
+                         choose(is_small(sum), writer.number(limit), writer.number(1 / limit)));
+}
+
 }  // namespace
+
+Expr is_nonzero_number(const Expr& value) {
+  return is_floating(value->type)
+             ? binary(Op::greater, call("abs", value->type, {value}), integer(0))
+             : convert(value, Type::truth);
+}
+
+Matrix two_norm(RowWriter& writer, const Matrix& matrix) {
+  const Expr sum = sum_of_squares(writer, matrix);
+  const auto root_of = [](const Expr& value) { return call("sqrt", value->type, {value}); };
+  const Expr norm = writer.variable("norm", root_of(sum));
+  writer.when(needs_scale(writer, sum), [&] {
+    const Expr scale = scale_for(writer, sum);
+    const Expr scaled = sum_of_squares(writer, matrix, scale);
+    writer.add(assign(writer.origin, norm, binary(Op::divide, root_of(scaled), scale)));
+  });
+  Matrix result = scalar(norm);
+  result.singles = matrix.singles;
+  return result;
+}
+
+void add_squares(RowWriter& writer, const Matrix& matrix, const Matrix& totals) {
+  const auto add_to = [&](int place, const Expr& value) {
+    const Expr total = totals.at(integer(place), integer(0));
+    writer.add(assign(writer.origin, total, binary(Op::add, total, value)));
+  };
+  const Expr sum = sum_of_squares(writer, matrix);
+  const Expr is_scaled = writer.variable("is_scaled", needs_scale(writer, sum));
+  add_to(0, choose(is_scaled, integer(0), sum));
+  writer.when(is_scaled, [&] {
+    const Expr scaled = sum_of_squares(writer, matrix, scale_for(writer, sum));
+    add_to(1, choose(is_small(sum), scaled, integer(0)));
+    add_to(2, choose(is_small(sum), integer(0), scaled));
+  });
+}
+
+Matrix solved(RowWriter& writer, const Matrix& factors, Factors kind, const Matrix& b) {
+  require_flat(writer, b);
+  const Size side = writer.common(factors.shape.rows, b.shape.rows, "the shapes do not agree");
+  const Expr count = writer.size(side);
+  const Matrix given = kind == Factors::lu ? writer.settled(b) : b;
+  Matrix x = writer.storage("solution", b.shape.with(0, side), writer.loops.real);
+  // Finds the unknown `row` from the right-hand side `start`, and the unknowns from `first` to
+  // `end`.
+  const auto substitute = [&](const Expr& row, const Expr& column, const Expr& start,
+                              const Expr& first, const Expr& end, bool has_pivot) {
+    const Expr rest = writer.variable("rest", convert(start, writer.loops.real));
+    const Expr known = read(writer.loops.symbols->hidden("known", Type::i32));
+    const Expr term = binary(Op::multiply, factors.at(row, known), x.at(known, column));
+    Statement loop = count_up(writer.origin, known->variable, end,
+                              {assign(writer.origin, rest, binary(Op::subtract, rest, term))});
+    loop.value = first;
+    writer.add(std::move(loop));
+    writer.add(assign(writer.origin, x.at(row, column),
+                      has_pivot ? binary(Op::multiply, rest, factors.at(row, row)) : rest));
+  };
+  const auto forward = [&](const Expr& row, const Expr& column) {
+    const Expr from =
+        kind == Factors::lu
+            ? binary(Op::subtract, convert(factors.at(row, count), Type::i32), integer(1))
+            : row;
+    substitute(row, column, given.at(from, column), integer(0), row, kind == Factors::lower);
+  };
+  const auto backward = [&](const Expr& place, const Expr& column) {
+    const Expr after = binary(Op::subtract, count, place);
+    const Expr row = binary(Op::subtract, after, integer(1));
+    substitute(row, column, (kind == Factors::lu ? x : given).at(row, column), after, count, true);
+  };
+  if (kind != Factors::upper) writer.each(x.shape, forward);
+  if (kind != Factors::lower) writer.each(x.shape, backward);
+  x.singles = b.singles;
+  x.singles.insert(factors.singles.begin(), factors.singles.end());
+  return x;
+}
 
 Matrix filled(const Shape& shape, const Expr& value) {
   Matrix matrix = scalar(value);
@@ -160,7 +263,8 @@ Matrices reduced(RowWriter& writer, std::string_view name, const Matrix& matrix,
   writer.has_loop = true;
   const auto at = [&writer, op, matrix, axis](const Expr& row, const Expr& column) {
     return folded(writer, op, matrix.shape[axis], [&](const Expr& place) {
-      return along(matrix, axis, place, axis == 0 ? column : row);
+      const Expr value = along(matrix, axis, place, axis == 0 ? column : row);
+      return op == Op::logical_or ? is_nonzero_number(value) : value;
     });
   };
   return {{.shape = matrix.shape.with(axis, 1),

@@ -150,4 +150,15 @@ std::function<void(const Expr&)> RowWriter::fault_noter() {
   };
 }
 
+Matrix RowWriter::tested(Matrix matrix) {
+  if (matrix.is_logical) return matrix;
+  matrix.is_cheap = false;
+  matrix.at = [at = matrix.at, note_fault = fault_noter()](const Expr& row, const Expr& column) {
+    Expr value = at(row, column);
+    if (is_floating(value->type)) note_fault(binary(Op::not_equal, value, value));
+    return value;
+  };
+  return matrix;
+}
+
 }  // namespace scfree::translate::matlab

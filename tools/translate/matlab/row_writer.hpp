@@ -50,6 +50,8 @@ struct Loops {
   const Variable* row;  ///< The index along the split dimension.
   const Array* fault;   ///< Takes the line of a value that only the serial function can handle.
   Singles arguments{};
+  Expr first_row{};  ///< This rank's rows start here,
+  Expr end_row{};    ///< and end before this.
 };
 
 class RowWriter {
@@ -87,6 +89,8 @@ class RowWriter {
   void assume_at_least(const Size& size, const Size& least);
   /// For use within `at`: notes a fault if its condition holds in a row that counts.
   std::function<void(const Expr& condition)> fault_noter();
+  /// `matrix` for use as true or false. A NaN is neither, and is a fault.
+  Matrix tested(Matrix matrix);
 
   template <class... Values>
   [[noreturn]] void unsupported(fmt::format_string<Values...> reason, Values&&... values) const {

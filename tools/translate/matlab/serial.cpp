@@ -117,6 +117,8 @@ class SerialWriter {
   std::string results(const Term& call, std::size_t count) {
     if (const Function* own = call.has_name() ? file_->find(call.name) : nullptr)
       return fmt::format("serial_{}({}, {})", own - file_->functions.data(), list(call), count);
+    if (count == 1 && Evaluator::is_random(call.name))
+      return fmt::format("Values{{draw({}, {})}}", string_literal(call.name), list(call));
     return fmt::format("results_of({}, {}, {})", string_literal(call.name), list(call), count);
   }
 

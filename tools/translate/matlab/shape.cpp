@@ -39,7 +39,9 @@ std::string Sizes::text(const Shape& shape) const {
 }
 
 std::string Sizes::host(const Size& size) const {
-  return host_text(expression(size, has_split(size) ? Type::i64 : Type::i32));
+  const bool is_narrow =
+      size.has_only([](const Variable* variable) { return variable->type == Type::i32; });
+  return host_text(expression(size, is_narrow ? Type::i32 : Type::i64));
 }
 
 double Sizes::estimate(const Size& size) const {

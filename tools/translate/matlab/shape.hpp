@@ -10,6 +10,9 @@ namespace scfree::translate::matlab {
 
 using Size = Polynomial;
 
+/// Of an array that has no split dimension.
+constexpr int no_axis = -1;
+
 struct Shape {
   Size rows = 1;
   Size columns = 1;
@@ -48,6 +51,10 @@ class Sizes {
 
   Size split;
 
+  /// The first that is the split dimension, or `no_axis`.
+  int split_axis(const Shape& shape) const {
+    return shape.rows == split ? 0 : shape.columns == split ? 1 : no_axis;
+  }
   bool has_split(const Size& size) const { return size.has(split.terms().begin()->first[0]); }
 
  private:

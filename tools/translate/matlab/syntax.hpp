@@ -86,6 +86,7 @@ struct File {
   std::vector<Declared> arguments{};  ///< One for each of its parameters.
   std::string split{};
   bool computes_in_single = false;
+  bool own_rows = false;
 
   const Function* find(std::string_view name) const;
 };

@@ -33,7 +33,8 @@ class FunctionWriter {
         declarations += line_of(fmt::format("{} {};", type, fmt::join(names_.at(type), ", ")), 1);
     }
     return fmt::format(
-        "Values {}(const Values& arguments, [[maybe_unused]] int wanted) {{\n  Values "
+        "Values {}(const Values& arguments, [[maybe_unused]] int wanted, const Partition& split) "
+        "{{\n  Values "
         "results({});\n{}{}  return results;\n}}\n",
         name, file_->functions.front().results.size(), declarations, body);
   }
@@ -97,12 +98,13 @@ class FunctionWriter {
                       sizes.host(task.loop != nullptr ? task.loop->count : task.shape.pages)));
     }
     for (const auto& [value, handle] : pass.stores)
-      add(fmt::format("{}.renew({}, {});", handle->text(), sizes.host(sizes.split),
+      add(fmt::format("{}.renew(split.own().size(), {});", handle->text(),
                       sizes.host(value.tall.step->shapes[value.tall.result].count())));
     const Emitter::Call call = emitter_->add(plan, file_->functions.front().name);
     add(fmt::format("{}({});", call.function, fmt::join(call.arguments, ", ")));
     if (written.may_fault)
-      add("assume(fault == 0, fault, \"a row has a complex value, a bad subscript or an error\");");
+      add("assume(fault == 0, fault, \"a row has a complex value, a NaN as a condition, a bad "
+          "subscript or an error\");");
     has_fault_ = has_fault_ || written.may_fault;
     describe(pass, plan);
   }
@@ -178,6 +180,8 @@ class FunctionWriter {
 struct Variant {
   std::string code;
   std::string explanation;
+  std::vector<int> argument_axes;
+  std::vector<int> result_axes;
   bool is_sparse_used = false;
 };
 
@@ -192,7 +196,8 @@ Variant variant_of(const File& file, const std::string& name, const std::string&
       compiler.compile();
       Emitter extended = emitter;
       FunctionWriter writer(file, compiler, extended);
-      Variant variant{writer.text(name), writer.explanation()};
+      Variant variant{writer.text(name), writer.explanation(), compiler.argument_axes(),
+                      compiler.result_axes()};
       variant.is_sparse_used = variant.code.find(".bounds.memory()") != std::string::npos;
       if (sparse.empty() || variant.is_sparse_used) emitter = std::move(extended);
       return variant;
@@ -220,14 +225,16 @@ Translation translate_matlab(const Request& request) {
   const File file = parse(request.path, request.text);
   const Function& main = file.functions.front();
   Emitter emitter("mex");
-  const Variant dense = variant_of(file, "parallel", "", emitter);
-  Translation result{.code = {},
-                     .explanation = fmt::format("{}:{}: {}, split by {}\n{}", file.path, main.line,
-                                                main.name, file.split, dense.explanation),
-                     .notes = {},
-                     .dependencies = {request.path}};
+  const Variant dense = variant_of(file, "dense", "", emitter);
+  Translation result{
+      .code = {},
+      .explanation = fmt::format(
+          "{}:{}: {}, split by {}{}\n{}", file.path, main.line, main.name, file.split,
+          file.own_rows ? ", of which each rank passes its own rows" : "", dense.explanation),
+      .notes = {},
+      .dependencies = {request.path}};
   std::string functions = dense.code;
-  std::string choice = "parallel";
+  std::string choice = "dense";
   for (std::size_t i = 0; i < file.arguments.size(); ++i) {
     const std::string& name = file.arguments[i].name;
     if (!may_be_sparse(file.arguments[i], file)) continue;
@@ -235,12 +242,24 @@ Translation translate_matlab(const Request& request) {
       const Variant sparse = variant_of(file, fmt::format("sparse_{}", i), name, emitter);
       if (!sparse.is_sparse_used) continue;
       functions += "\n" + sparse.code;
-      choice = fmt::format("is_sparse(count, inputs, {0}) ? sparse_{0} : {1}", i, choice);
+      choice = fmt::format("is_sparse(given(arguments, {0})) ? sparse_{0} : {1}", i, choice);
       result.explanation += fmt::format("  {} is only multiplied, so it may be sparse\n", name);
     } catch (const Unsupported&) {
       continue;  // It has other uses, so the dense function is the only one.
     }
   }
+  functions += fmt::format(
+      "\nValues parallel(const Values& arguments, int wanted, const Partition& split) {{\n{}}}\n",
+      line_of(fmt::format("return ({})(arguments, wanted, split);", choice), 1));
+  std::vector<std::string> parameters;
+  parameters.reserve(file.arguments.size());
+  for (const Declared& argument : file.arguments)
+    parameters.push_back(fmt::format("{{{}, {}}}", string_literal(argument.name),
+                                     dense.argument_axes[parameters.size()]));
+  const std::string description = fmt::format(
+      "static const Function function{{{}, {{{}}}, {{{}}}, Distribution::{}, parallel, serial_0}};",
+      count_uses(main.body, "nargin") > 0 ? 0 : main.parameters.size(), fmt::join(parameters, ", "),
+      fmt::join(dense.result_axes, ", "), file.own_rows ? "own_rows" : "replicated");
   const std::string_view real = file.computes_in_single ? "float" : "double";
   result.code = fmt::format(
       "// Made by scfree-translate from {path}. Change that file, not this one.\n{loops}\n"
@@ -249,13 +268,10 @@ Translation translate_matlab(const Request& request) {
       "}}  // namespace\n}}  // namespace scfree::mex\n\n"
       "void mexFunction(int wanted, mxArray** outputs, int count, const mxArray** inputs) {{\n  "
       "using namespace scfree::mex;\n"
-      "  serve({{{least}, {arguments}, {results}, {choice}, serial_0}}, wanted, outputs, count, "
-      "inputs);\n}}\n",
+      "{description}  serve(function, wanted, outputs, count, inputs);\n}}\n",
       fmt::arg("path", string_literal(request.path)), fmt::arg("loops", emitter.text()),
       fmt::arg("real", real), fmt::arg("functions", functions),
-      fmt::arg("serial", serial_functions(file)), fmt::arg("arguments", main.parameters.size()),
-      fmt::arg("results", main.results.size()), fmt::arg("choice", choice),
-      fmt::arg("least", count_uses(main.body, "nargin") > 0 ? 0 : main.parameters.size()));
+      fmt::arg("serial", serial_functions(file)), fmt::arg("description", line_of(description, 1)));
   return result;
 }
 

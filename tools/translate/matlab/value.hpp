@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "matlab/row_writer.hpp"
+#include "matlab/row_functions.hpp"
 
 namespace scfree::translate::matlab {
 
@@ -79,8 +79,9 @@ struct Small {
   bool is_range = false;
   bool is_count = false;  ///< An argument, which as a size or a bound is surely whole.
   bool is_unset =
-      false;          ///< Whether it is carried by a loop, before which it is empty or undefined.
-  Values elements{};  ///< Of `[a, b]` and the like.
+      false;  ///< Whether it is carried by a loop, before which it is empty or undefined.
+  Factors triangle = Factors::lu;  ///< `lower` or `upper`, if it is known to be triangular.
+  Values elements{};               ///< Of `[a, b]` and the like.
   /// A slice or transpose, which a row reads straight from `operands`.
   Rule view{};
   Values operands{};
@@ -109,7 +110,8 @@ struct Step {
   std::vector<Shape> shapes{};  ///< Of a row of each result.
   bool is_costly = false;
   Handle* stored = nullptr;   ///< If it reads a whole array that exists,
-  Handle* on_host = nullptr;  ///< and that, as the host has it.
+  Handle* on_host = nullptr;  ///< and that, as the host has it with the rows of all ranks,
+  Handle* source = nullptr;   ///< and as it was given.
   std::shared_ptr<const ColumnLoop> column_loop{};
   Rule rule_with_effects{};  ///< Of a loop over the rows: with its reductions, for one pass.
 };

@@ -9,6 +9,7 @@
 
 namespace scfree::mex {
 
+using translated::Distribution;
 using translated::Loop;
 using translated::Memory;
 
@@ -92,6 +93,14 @@ inline Value mirrored(const Value& totals) {
               {call("triu", {totals}), call("transpose", {call("triu", {totals, Value(1)})})});
 }
 
+/// The 2-norm, from three sums of squares: of values as they are, of small ones times `scale`, and
+/// of large ones over it.
+inline Value norm_from(const Value& totals, double scale) {
+  const std::span<const double> sums = totals.values<double>();
+  const double scaled = std::hypot(std::sqrt(sums[1]) / scale, std::sqrt(sums[2]) * scale);
+  return Value(std::isnan(sums[0]) ? sums[0] : std::hypot(std::sqrt(sums[0]), scaled));
+}
+
 /// Whether any of the values, or of the arrays of rows, is of class single.
 template <class... Each>
 bool is_single(const Each&... each) {
@@ -111,28 +120,31 @@ inline Value as_class(const Value& value, bool single, bool logical) {
   return single == is_single(value) ? value : call(single ? "single" : "double", {value});
 }
 
-/// An array with a row for each place along the split dimension. It stays on devices between loops.
+/// An array with a row for each of this rank's places along the split dimension. It stays on
+/// devices between loops.
 template <class T>
 class RowsOf {
  public:
   RowsOf() = default;
-  /// `axis` is that of `value` which is split.
-  RowsOf(const Value& value, int axis, Index rows, Index columns)
+  /// The `part` of `value` along its `axis`.
+  RowsOf(const Value& value, int axis, Index rows, Index columns, Range part)
       : is_single(mex::is_single(value)) {
     if (mxIsSparse(value.get()))
       throw NeedsSerial{"a sparse matrix is used otherwise than in products"};
     source_ = expected(value, {rows, columns, 1});
     const std::span<const T> values = source_.values<T>();
-    if (axis == 1 || columns == 1) {
+    const Index width = axis == 1 ? rows : columns;
+    if ((axis == 1 || width == 1) && !part.empty()) {
+      const std::span own = values.subspan(part.begin * width, part.size() * width);
       array_ = std::make_shared<Array<T>>(
-          Array<T>::view(translated::runtime(), {const_cast<T*>(values.data()), values.size()},
-                         axis == 1 ? rows : 1));
+          Array<T>::view(translated::runtime(), {const_cast<T*>(own.data()), own.size()}, width));
       return;
     }
-    array_ = std::make_shared<Array<T>>(translated::runtime(), rows, columns);
+    array_ = std::make_shared<Array<T>>(translated::runtime(), part.size(), width);
     const std::span<T> own = array_->write();
-    for_each_place(rows, columns,
-                   [&](Index by_rows, Index by_columns) { own[by_rows] = values[by_columns]; });
+    for_each_place(part.size(), width, rows, [&](Index by_rows, Index by_columns) {
+      own[by_rows] = values[part.begin + by_columns];
+    });
     source_ = Value();
   }
 
@@ -161,7 +173,7 @@ class RowsOf {
                               std::is_same_v<T, float> ? mxSINGLE_CLASS : mxDOUBLE_CLASS);
     T* const values = static_cast<T*>(mxGetData(whole_array.get()));
     const std::span<const T> own = array_->read();
-    for_each_place(rows, width, [&](Index by_rows, Index by_columns) {
+    for_each_place(rows, width, rows, [&](Index by_rows, Index by_columns) {
       values[axis == 0 ? by_columns : by_rows] = own[by_rows];
     });
     return whole_array;
@@ -170,14 +182,14 @@ class RowsOf {
   bool is_single = false;
 
  private:
-  /// In blocks that stay in the cache.
+  /// In blocks that stay in the cache. The host's columns are `pitch` apart.
   template <class Visit>
-  static void for_each_place(Index rows, Index columns, const Visit& visit) {
+  static void for_each_place(Index rows, Index columns, Index pitch, const Visit& visit) {
     constexpr Index block = 64;
     for (Index first = 0; first < rows; first += block) {
       for (Index column = 0; column < columns; ++column) {
         for (Index row = first; row < std::min(first + block, rows); ++row)
-          visit(row * columns + column, column * rows + row);
+          visit(row * columns + column, column * pitch + row);
       }
     }
   }
@@ -190,19 +202,19 @@ class RowsOf {
 template <class T>
 struct SparseRowsOf {
   SparseRowsOf() = default;
-  SparseRowsOf(const Value& value, int axis) {
+  SparseRowsOf(const Value& value, int axis, Range part) {
     const Value doubles = call("double", {axis == 0 ? call("transpose", {value}) : value});
-    const Index rows = long_extent(doubles, 1);
-    const mwIndex* starts = mxGetJc(doubles.get());
-    const auto entries = static_cast<Index>(starts[rows]);
+    const mwIndex* starts = mxGetJc(doubles.get()) + part.begin;
+    const auto entries = static_cast<Index>(starts[part.size()] - starts[0]);
     if (entries > INT_MAX) throw InputError("a sparse matrix has more than 2^31 - 1 entries");
-    bounds.renew(rows, 2);
+    bounds.renew(part.size(), 2);
     const std::span<int> ends = bounds.write();
-    for (Index i = 0; i < 2 * rows; ++i) ends[i] = static_cast<int>(starts[(i + 1) / 2]);
+    for (Index i = 0; i < 2 * part.size(); ++i)
+      ends[i] = static_cast<int>(starts[(i + 1) / 2] - starts[0]);
     places.renew(std::max<Index>(entries, 1), 1);
     values.renew(std::max<Index>(entries, 1), 1);
-    std::copy_n(mxGetIr(doubles.get()), entries, places.write().begin());
-    std::copy_n(mxGetPr(doubles.get()), entries, values.write().begin());
+    std::copy_n(mxGetIr(doubles.get()) + starts[0], entries, places.write().begin());
+    std::copy_n(mxGetPr(doubles.get()) + starts[0], entries, values.write().begin());
   }
 
   RowsOf<int> bounds;
@@ -210,11 +222,15 @@ struct SparseRowsOf {
   RowsOf<T> values;
 };
 
+/// The place of the loop that is running or has failed, for the message; else null.
+inline const char* current_loop = nullptr;
+
 /// Like `translated::run`, but a failure is thrown.
 template <class Body>
-bool run(const char* place, Index count, const Body& body) {
-  const translated::Failure failure = translated::attempt(place, count, body);
-  if (failure.message != nullptr) throw Error(failure.message);
+bool run(const char* place, Index count, Distribution distribution, const Body& body) {
+  current_loop = place;
+  translated::execute(place, count, distribution, std::cref(body));
+  current_loop = nullptr;
   return true;
 }
 
