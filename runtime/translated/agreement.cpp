@@ -1,15 +1,13 @@
 // Checks that the ranks have reached the same loop, with the same arguments.
 #include <fmt/core.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <atomic>
 
 #include <scfree/detail/translated.hpp>
 #include <scfree/error.hpp>
 
 #include "cluster/ranks.hpp"
+#include "device/hash.hpp"
 
 namespace scfree::translated {
 namespace {
@@ -38,7 +36,7 @@ std::vector<Range> runs_of(Footprints footprints, Index length) {
 }  // namespace
 
 std::uint64_t hash_of(std::span<const std::byte> bytes, std::uint64_t seed) {
-  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+  return detail::Hash(seed, bytes).value();
 }
 
 void require_same(const std::vector<Fingerprint>& fingerprints, std::string_view advice) {
@@ -65,13 +63,11 @@ std::uint64_t Loop::hash_of_rows(std::span<const std::byte> rows, Index row_leng
                                  Footprints reads) {
   const std::vector<Range> runs = runs_of(reads, row_length);
   if (!runs.empty() && runs.front().size() == row_length) return hash_of(rows);
-  XXH3_state_t state;
-  XXH3_64bits_reset(&state);
+  detail::Hash hash;
   for (; !rows.empty(); rows = rows.subspan(row_length * size)) {
-    for (const Range& run : runs)
-      XXH3_64bits_update(&state, &rows[run.begin * size], run.size() * size);
+    for (const Range& run : runs) hash.add(rows.subspan(run.begin * size, run.size() * size));
   }
-  return XXH3_64bits_digest(&state);
+  return hash.value();
 }
 
 void Loop::note(const char* name, std::uint64_t hash) {

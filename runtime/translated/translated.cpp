@@ -54,6 +54,8 @@ void Loop::require_bytes(const Memory& memory, Index first, Index last, Index si
   const Index length = std::ssize(all_bytes(memory)) / size;
   if (memory.begin == nullptr) throw InputError(fmt::format("\"{}\" is null", memory.name));
   if (first >= 0 && last < length) return;
+  if (length == 0)
+    throw InputError(fmt::format("the loop uses \"{}\", whose declared length is 0", memory.name));
   const std::string values =
       first == last ? fmt::format("value {}", first) : fmt::format("values {} to {}", first, last);
   throw InputError(fmt::format("the loop uses the {} of \"{}\", which is declared with {} values",
@@ -192,7 +194,9 @@ Failure attempt(const char* place, Index count, Distribution distribution,
     execute(place, count, distribution, body);
     return {};
   } catch (const std::exception& error) {
-    message = fmt::format("{}: {}", place, error.what());
+    // What follows this is advice for those who write element functions.
+    const std::string_view cause = error.what();
+    message = fmt::format("{}: {}", place, cause.substr(0, cause.find("; where an index may")));
     return {message.c_str(), error_handler};
   }
 }

@@ -53,7 +53,8 @@ TEST_CASE("so is a read beyond a table, where the source makes it") {
   check_error(error_with(5, 5, 0), {"checked.c:", "\"table\"", " 5"});
   check_error(error_with(3, 5, 99), {"\"table\"", " 99"});
   check_error(error_with(4, 5, -1), {"\"table\"", " -1"});
-  check_error(error_with(0, 0, 0), {"\"table\""});
+  check_error(error_with(0, 0, 0), {"\"table\"", "length is 0"});
+  CHECK(error_with(5, 5, 0).find("at_if") == std::string::npos);
 }
 
 TEST_CASE("and a row that an array lacks, even if only a branch leads to it") {
@@ -64,9 +65,10 @@ TEST_CASE("and a row that an array lacks, even if only a branch leads to it") {
     x[place] = value;
     return error_of([&] { where_positive(x.data(), 100, y, weights, z.data(), 60); });
   };
-  CHECK(error_with(59, 2, ones.data(), ones.data()).empty());
+  CHECK(error_with(59, -2, ones.data(), ones.data()).empty());
   CHECK(error_with(59, 0, nullptr, nullptr).empty());
-  check_error(error_with(60, 1, ones.data(), ones.data()), {"value 60 of \"y\"", "60 values"});
+  check_error(error_with(60, 1, ones.data(), ones.data()), {"60 of \"y\""});
+  check_error(error_with(60, -2, ones.data(), ones.data()), {"value 60 of \"z\"", "60 values"});
   check_error(error_with(3, 1, ones.data(), nullptr), {"\"weights\" is null"});
   check_error(error_of([&] { horner(nullptr, 9, ones.data(), 4, z.data()); }), {"\"x\" is null"});
   check_error(error_of([&] { horner(ones.data(), 9, ones.data(), 4, nullptr); }),

@@ -160,9 +160,18 @@ class SCFREE_API Loop {
     return rows;
   }
 
+  /// The same without a copy where that can be, if no other argument has any of `memory`.
+  template <class T>
+  Array<T>& rows_in_place(const Memory& memory, const Layout& layout, Footprints reads = {}) {
+    const Rows place = rows_of(memory, layout, sizeof(T));
+    return place.is_whole && !is_divided_ ? view_of<T>(place)
+                                          : rows_changed<T>(memory, layout, reads);
+  }
+
   /// For an `Out` in which an element marks the values of its row of `rows` that it reads or
-  /// writes. It has no columns unless the marks are needed: to find an access beyond the declared
-  /// length, or to take from other ranks only what they have written.
+  /// writes, or in column 0 that it reads such a table. It has no columns unless the marks are
+  /// needed: to find an access beyond the declared length, or to take from other ranks only what
+  /// they have written.
   template <class T>
   Array<unsigned char>& accessed(const Array<T>& rows) {
     return marks_for(&rows);
@@ -175,6 +184,8 @@ class SCFREE_API Loop {
     const std::span<T> values = as_values<T>(all_bytes(memory));
     Array<T>& all =
         keep(values.empty() ? Array<T>(runtime(), 1) : Array<T>::view(runtime(), values));
+    // No table may be empty, so the one value stands for none.
+    if (values.empty()) copies_.emplace(&all, rows_of(memory, {1}, sizeof(T)));
     compare(memory.name, all, all.rows(), reads);
     return weigh(all, accesses);
   }

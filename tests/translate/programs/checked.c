@@ -15,14 +15,14 @@ void look_up(const int* keys, int n, const double* table, int k, int extra, doub
   }
 }
 
-/* Adds up the `y` and the `weights` where `x` is positive, and clears those `z`. */
+/* Adds up the `y` and the `weights` where `x` is positive, and clears `z` where it is negative. */
 #pragma scfree arrays(x[n], y[m], weights[n], z[m])
 double where_positive(const double* x, int n, const double* y, const double* weights, double* z,
                       int m) {
   double sum = 0;
   for (int i = 0; i < n; i++) {
     if (x[i] > 0) sum += y[i] + weights[i];
-    if (x[i] > 1) z[i] = 0;
+    if (x[i] < 0) z[i] = 0;
   }
   return sum;
 }

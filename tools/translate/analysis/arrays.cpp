@@ -137,10 +137,12 @@ class Binder {
             type);
         table->is_table = true;
         table->has_valid_indices = array->has_valid_indices;
-        for (const Access& access : accesses) {
-          places_[access.place->site] = {table};
-          note_read(access, access.offset);
-        }
+        for (const Access& access : accesses) note_read(access, access.offset);
+        // A table checks its indices itself, unless it is empty.
+        const Array* marks =
+            !array->has_valid_indices && has_unchecked(accesses) ? add_marks() : nullptr;
+        for (const Access& access : accesses)
+          places_[access.place->site] = {table, nullptr, is_checked(access) ? nullptr : marks};
       }
     }
   }
@@ -211,14 +213,17 @@ class Binder {
   /// For the latest argument. Other ranks must learn which values of it `is_partly_written`.
   void place_rows(const Array* parameter, const Accesses& accesses, const Rows& rows,
                   bool is_partly_written = false) {
-    const auto is_unchecked = [&](const Access& a) { return !checked_.contains(a.place->site); };
     for (const Access& access : accesses) note_read(access, rows.column_of(access));
-    const Array* marks =
-        is_partly_written || std::ranges::any_of(accesses, is_unchecked) ? add_marks() : nullptr;
+    const Array* marks = is_partly_written || has_unchecked(accesses) ? add_marks() : nullptr;
     for (const Access& access : accesses)
       places_[access.place->site] = {parameter,
                                      values_in(rows.column_of(access), parameter->type, Type::i32),
-                                     access.writes || is_unchecked(access) ? marks : nullptr};
+                                     access.writes || !is_checked(access) ? marks : nullptr};
+  }
+
+  bool is_checked(const Access& access) const { return checked_.contains(access.place->site); }
+  bool has_unchecked(const Accesses& accesses) const {
+    return !std::ranges::all_of(accesses, [&](const Access& one) { return is_checked(one); });
   }
 
   /// Of the latest argument, at `offset` in the table or the row.
@@ -234,7 +239,7 @@ class Binder {
     Array* marks = add({.role = Role::marks,
                         .source = rows.source,
                         .stored = Type::u8,
-                        .columns = rows.columns,
+                        .columns = rows.columns ? rows.columns : integer(1),
                         .is_wanted = is_wanted},
                        Type::u8);
     marks->name += "_accessed";
@@ -242,15 +247,14 @@ class Binder {
     return marks;
   }
 
-  std::optional<Block> check_of(const Expr& access, const Origin& origin) const {
+  Block check_of(const Expr& access, const Origin& origin) const {
     const auto found = places_.find(access->site);
-    if (found == places_.end()) return std::nullopt;
+    if (found == places_.end() || found->second.marks == nullptr) return {};
     const auto& [parameter, index, marks] = found->second;
-    if (parameter->is_table && !parameter->has_valid_indices) return Block{};
-    if (marks == nullptr) return std::nullopt;
     const Argument& argument = *std::ranges::find(plan_->arguments, marks, &Argument::parameter);
-    return Block{branch(origin, read(argument.is_wanted),
-                        {assign(origin, load(marks, index, Type::u8), integer(1))})};
+    return {
+        branch(origin, read(argument.is_wanted),
+               {assign(origin, load(marks, index ? index : integer(0), Type::u8), integer(1))})};
   }
 
   void bind_totals(const Array* array, const Accesses& group) {

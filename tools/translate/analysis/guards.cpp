@@ -35,7 +35,7 @@ class AccessGuard {
   bool has_check(const Expr& value) const {
     bool found = false;
     for_each_node(value, [&](const Expr& node) {
-      found = found || (node->op == Op::load && (*check_)(node, origin_));
+      found = found || (node->op == Op::load && !(*check_)(node, origin_).empty());
     });
     return found;
   }
@@ -50,7 +50,7 @@ class AccessGuard {
       return branched(*value, before);
     auto rest = std::make_shared<Node>(*value);
     for (Expr& operand : rest->operands) operand = sequenced(operand, before);
-    if (value->op == Op::load) append(before, (*check_)(value, origin_).value_or(Block{}));
+    if (value->op == Op::load) append(before, (*check_)(value, origin_));
     return rest;
   }
 

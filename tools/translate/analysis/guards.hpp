@@ -7,9 +7,8 @@
 
 namespace scfree::translate {
 
-/// For a load or a store's target: nothing if it needs no check, and else the statements that check
-/// it, which are none if it checks itself.
-using Check = std::function<std::optional<Block>(const Expr& place, const Origin& origin)>;
+/// The statements that check a load or a store's target; none if it needs no check.
+using Check = std::function<Block(const Expr& place, const Origin& origin)>;
 
 /// Puts its check before each access. Lanes evaluate both arms of `?:`, `&&` and `||`, so where an
 /// arm has such an access those become branches.

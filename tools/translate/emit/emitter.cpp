@@ -142,8 +142,12 @@ class Launcher {
     std::string shape = host(argument.columns);
     if (argument.pitch || integer_in(argument.first) != 0) shape += ", " + host(argument.first);
     if (argument.pitch) shape += ", " + host(argument.pitch);
+    const bool is_alone = std::ranges::count_if(plan_->arguments, [&](const Argument& one) {
+                            return one.source == argument.source && one.role != Role::marks;
+                          }) == 1;
     const char* use = argument.role == Role::rows_in    ? "in"
                       : argument.role == Role::rows_out ? "out"
+                      : is_alone                        ? "in_place"
                                                         : "changed";
     return fmt::format("loop.rows_{}<{}>({}, {{{}}}{})", use, type, source, shape,
                        reads_of(argument));

@@ -136,8 +136,8 @@ class RowsOf {
     const Index width = axis == 1 ? rows : columns;
     if ((axis == 1 || width == 1) && !part.empty()) {
       const std::span own = values.subspan(part.begin * width, part.size() * width);
-      array_ = std::make_shared<Array<T>>(
-          Array<T>::view(translated::runtime(), {const_cast<T*>(own.data()), own.size()}, width));
+      array_ = std::make_shared<Array<T>>(Array<T>::resident_view(
+          translated::runtime(), {const_cast<T*>(own.data()), own.size()}, width));
       return;
     }
     array_ = std::make_shared<Array<T>>(translated::runtime(), part.size(), width);
