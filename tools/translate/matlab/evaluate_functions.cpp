@@ -373,6 +373,7 @@ Values Evaluator::host_only(const std::string& function, const Values& arguments
     shapes = {shape_from(sides)};
   if (function == "eye" && !shapes.empty() && sizes.has_split(shapes[0]->count()))
     fail("`eye` along the split dimension is outside the subset");
+  if (is_random(function)) schedule.keep_order();
   Values results = host_call(function, arguments, count, shapes, function == "isscalar");
   if (function == "chol" && arguments.size() == 1) results[0].small->triangle = Factors::upper;
   for (Value& result : results) result = as_tall(result);

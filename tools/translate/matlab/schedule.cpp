@@ -80,7 +80,7 @@ Scope* Schedule::block_for_jump(std::string jump, std::string heading) {
 }
 
 void Schedule::label(const std::string& name) {
-  flush(*scope);
+  keep_order();
   line(name + ":;");
 }
 

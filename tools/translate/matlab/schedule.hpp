@@ -80,6 +80,8 @@ class Schedule {
 
   /// Adds a block that ends in `jump`, and returns it. Without a `heading` it always runs.
   Scope* block_for_jump(std::string jump, std::string heading = {});
+  /// Makes the next statement come after all so far, even those that wait for a pass.
+  void keep_order() { flush(*scope); }
   void label(const std::string& name);
   /// Whether a statement or a pass so far reads `handle`.
   bool is_read(const Handle& handle) const;

@@ -11,4 +11,4 @@ for i = 1:count
   numbered(i) = i * keep(i);
 end
 roots = sqrt(X(:, 1) + 100);
-draw = rand(1, 2);
+draw = [rand(1, min(where(1), 2)), rand];
