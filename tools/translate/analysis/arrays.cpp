@@ -386,7 +386,11 @@ class Binder {
                           integer(0)));
       }
       const Type type = access.place->type;
-      checked_.insert(access.place->site);
+      for (const Access& other : accesses) {
+        const bool is_repeat = other.offset == access.offset && other.size() == access.size() &&
+                               access.inner_loops().empty();
+        if (&other == &access || is_repeat) checked_.insert(other.place->site);
+      }
       if (scalars_->contains(array) || integer_in(runs) == 0 ||
           (array->has_valid_indices && is_inside(array, {*first, *last + access.size()})))
         continue;

@@ -5,6 +5,7 @@
 
 #include "analysis/algebra.hpp"
 #include "analysis/arrays.hpp"
+#include "analysis/guards.hpp"
 #include "analysis/lanes.hpp"
 #include "analysis/scalars.hpp"
 
@@ -163,6 +164,11 @@ Plan plan_loop(const Loop& loop, Symbols& symbols) try {
   }
   declare_variables(plan.loop.body);
   put_on_lanes(plan, symbols);
+  SymbolSet switches;
+  for (const Argument& argument : plan.arguments) {
+    if (argument.is_wanted != nullptr) switches.insert(argument.is_wanted);
+  }
+  unswitch_checks(plan.loop.body, switches);
   return plan;
 } catch (const std::overflow_error& error) {
   refuse(loop.origin, "{}", error.what());
