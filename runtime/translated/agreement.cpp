@@ -74,6 +74,10 @@ void Loop::note(const char* name, std::uint64_t hash) {
   fingerprints_.push_back({fmt::format("\"{}\"", name), hash});
 }
 
+bool Loop::needs_marks() const {
+  return detail::ClusterAccess::ranks(runtime().cluster())->any(!marks_.empty());
+}
+
 void Loop::agree() {
   if (runtime().cluster().size() == 1) return;
   const std::span place = std::as_bytes(std::span(place_));

@@ -216,10 +216,15 @@ class SCFREE_API Loop {
   /// For a `Max<int>` to which an element emits 1 to make the loop throw `problem`.
   int& alarm(const char* problem) { return alarms_.try_emplace(problem, 0).first->second; }
 
+  /// Throws unless all ranks have come here with what they must have alike. It follows the
+  /// arguments, and comes before the next two. Collective.
+  void agree();
+  /// Whether any rank's marks have columns. If not, a function without them will do. Collective.
+  bool needs_marks() const;
+
   /// Runs `function`, and delivers the results.
   template <class Function, class... Arguments>
   void reduce(const Function& function, Arguments&&... arguments) {
-    agree();
     const ReduceOptions options{
         count_, distribution_ == Distribution::own_rows, {accesses_of(&arguments)...}};
     scfree::reduce(runtime(), function, options, arguments...);
@@ -278,7 +283,6 @@ class SCFREE_API Loop {
   static std::uint64_t hash_of_rows(std::span<const std::byte> rows, Index row_length, Index size,
                                     Footprints reads);
   void note(const char* name, std::uint64_t hash);
-  void agree();
   void require_bytes(const Memory& memory, Index first, Index last, Index size) const;
   static std::span<std::byte> all_bytes(const Memory& memory);
   Rows rows_of(const Memory& memory, const Layout& layout, Index size) const;

@@ -74,35 +74,7 @@ class AccessGuard {
   Origin origin_;
 };
 
-/// Adds the tests of the checks that it removes from `block` to `any`, which may be null.
-void remove_checks(Block& block, const SymbolSet& switches, Expr& any) {
-  std::erase_if(block, [&](const Statement& one) {
-    if (!uses_any(one.condition, switches)) return false;
-    if (!uses_any(any, symbols_in(one.condition)))
-      any = any ? binary(Op::logical_or, any, one.condition) : one.condition;
-    return true;
-  });
-  for (Statement& statement : block) {
-    remove_checks(statement.body, switches, any);
-    remove_checks(statement.otherwise, switches, any);
-  }
-}
-
 }  // namespace
-
-void unswitch_checks(Block& body, const SymbolSet& switches) {
-  for (Statement& statement : body) {
-    if (!statement.is_loop()) {
-      unswitch_checks(statement.body, switches);
-      unswitch_checks(statement.otherwise, switches);
-      continue;
-    }
-    Statement plain = statement;
-    Expr any;
-    remove_checks(plain.body, switches, any);
-    if (any) statement = branch(plain.origin, any, {statement}, {plain});
-  }
-}
 
 void guard_accesses(Block& body, const Check& check, Symbols& symbols) {
   body = AccessGuard(check, symbols).guarded(std::move(body));

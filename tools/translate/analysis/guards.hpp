@@ -14,8 +14,4 @@ using Check = std::function<Block(const Expr& place, const Origin& origin)>;
 /// arm has such an access those become branches.
 void guard_accesses(Block& body, const Check& check, Symbols& symbols);
 
-/// Checks stand under a test of one of `switches`, which are nearly always 0. Gives each inner loop
-/// that has some a second copy without them, for that case.
-void unswitch_checks(Block& body, const SymbolSet& switches);
-
 }  // namespace scfree::translate

@@ -5,7 +5,6 @@
 
 #include "analysis/algebra.hpp"
 #include "analysis/arrays.hpp"
-#include "analysis/guards.hpp"
 #include "analysis/lanes.hpp"
 #include "analysis/scalars.hpp"
 
@@ -133,6 +132,14 @@ void list_symbols(Plan& plan, const Loop& source) {
   }
 }
 
+void remove_branches_on(Block& block, const SymbolSet& variables) {
+  std::erase_if(block, [&](const Statement& one) { return uses_any(one.condition, variables); });
+  for (Statement& statement : block) {
+    remove_branches_on(statement.body, variables);
+    remove_branches_on(statement.otherwise, variables);
+  }
+}
+
 }  // namespace
 
 Plan plan_loop(const Loop& loop, Symbols& symbols) try {
@@ -164,14 +171,20 @@ Plan plan_loop(const Loop& loop, Symbols& symbols) try {
   }
   declare_variables(plan.loop.body);
   put_on_lanes(plan, symbols);
-  SymbolSet switches;
-  for (const Argument& argument : plan.arguments) {
-    if (argument.is_wanted != nullptr) switches.insert(argument.is_wanted);
-  }
-  unswitch_checks(plan.loop.body, switches);
   return plan;
 } catch (const std::overflow_error& error) {
   refuse(loop.origin, "{}", error.what());
+}
+
+std::optional<Plan> without_marks(Plan plan) {
+  SymbolSet switches;
+  for (const Argument& argument : plan.arguments) {
+    if (argument.role == Role::marks) switches.insert(argument.is_wanted);
+  }
+  if (switches.empty()) return std::nullopt;
+  std::erase_if(plan.arguments, [](const Argument& one) { return one.role == Role::marks; });
+  remove_branches_on(plan.loop.body, switches);
+  return plan;
 }
 
 std::optional<Loop> fused(const Loop& first, Loop second, Symbols& symbols) {

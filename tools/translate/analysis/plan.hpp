@@ -94,6 +94,9 @@ struct Plan {
 /// Throws `Refusal` unless the iterations of `loop` are proved independent, but for reductions.
 Plan plan_loop(const Loop& loop, Symbols& symbols);
 
+/// The same loop without its marks, or nothing if it has none.
+std::optional<Plan> without_marks(Plan plan);
+
 /// The two loops as one, if they have the same range. That is safe if each of the three has a plan.
 std::optional<Loop> fused(const Loop& first, Loop second, Symbols& symbols);
 

@@ -66,16 +66,24 @@ class Launcher {
  public:
   explicit Launcher(const Plan& plan) : plan_(&plan) {}
 
-  std::string text(std::string_view name, std::string_view function, std::string_view support) {
+  /// `marking` names the function that has the plan's marks, if there are any.
+  std::string text(std::string_view name, std::string_view function, std::string_view marking,
+                   std::string_view support) {
     const std::string count = host(plan_->loop.count());
     std::string body = checks();
-    std::vector<std::string> bound{std::string(function)};
+    std::vector<std::string> all{std::string(marking)};
+    std::vector<std::string> plain{std::string(function)};
     for (const Argument& argument : plan_->arguments) {
-      const std::string value = binding(argument, bound.back());
-      bound.push_back(fmt::format("scfree_{}", bound.size()));
-      body += line_of(fmt::format("auto& {} = {};", bound.back(), value), 2);
+      const std::string value = binding(argument, all.back());
+      all.push_back(fmt::format("scfree_{}", all.size()));
+      if (argument.role != Role::marks) plain.push_back(all.back());
+      body += line_of(fmt::format("auto& {} = {};", all.back(), value), 2);
     }
-    body += line_of(fmt::format("loop.reduce({});", fmt::join(bound, ", ")), 2);
+    body += line_of("loop.agree();", 2);
+    if (all.size() > plain.size())
+      body += line_of(
+          fmt::format("if (loop.needs_marks()) return loop.reduce({});", fmt::join(all, ", ")), 2);
+    body += line_of(fmt::format("loop.reduce({});", fmt::join(plain, ", ")), 2);
     return line_of(fmt::format("bool {}({}) {{", name, fmt::join(parameters_, ", ")), 0) +
            line_of(
                fmt::format("return scfree::{}::run({}, {}, Distribution::{}, [&](Loop& loop) {{",
@@ -208,9 +216,12 @@ Emitter::Call Emitter::add(const Plan& plan, std::string_view name) {
   const std::string stem = unique_name(name);
   const std::string mark = line_mark(plan.loop.origin);
   Launcher launcher(plan);
-  loops_ += "\n" + mark + element_function(plan, stem + "_element");
-  loops_ +=
-      "\n" + mark + launcher.text(stem + "_loop", "scfree_loops::" + stem + "_element", support_);
+  const std::optional<Plan> plain = without_marks(plan);
+  loops_ += "\n" + mark + element_function(plain ? *plain : plan, stem + "_element");
+  if (plain) loops_ += "\n" + mark + element_function(plan, stem + "_marking");
+  loops_ += "\n" + mark +
+            launcher.text(stem + "_loop", "scfree_loops::" + stem + "_element",
+                          "scfree_loops::" + stem + "_marking", support_);
   return {fmt::format("scfree_loops::{}_loop", stem), launcher.arguments(),
           fmt::format(
               "namespace scfree_loops {{ using scfree::translated::Memory; bool {}_loop({}); }}\n",
