@@ -164,6 +164,7 @@ class Launcher {
   /// With a comma before them, or nothing.
   std::string reads_of(const Argument& argument) {
     std::vector<std::string> footprints;
+    footprints.reserve(argument.reads.size());
     for (const auto& [first, last, step, width] : argument.reads) {
       footprints.push_back(fmt::format("{{{}, {}{}}}", host(first), host(last),
                                        step == 0 ? "" : fmt::format(", {}, {}", step, width)));
