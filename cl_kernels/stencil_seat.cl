@@ -37,7 +37,8 @@ SCFREE_INLINE bool scfree_owns(const ScfreeSpan span, int index) {
 typedef struct {
   ScfreeSpan y;
   ScfreeSpan x;
-  uint inner;                // A bit for each of its cells that is not on a fixed side.
+  uint inner;                // A bit for each of its cells that is not on a fixed side,
+  uint own;                  // and for each that is the tile's own.
   bool aligned;              // Whether its rows move as vectors.
   int rows[SCFREE_PATCH_Y];  // Where its cells are read from.
   int columns[SCFREE_PATCH_X];
@@ -52,10 +53,12 @@ SCFREE_INLINE void scfree_take_seat(ScfreeSeat* seat, const ScfreeSweep sweep, i
   seat->x = scfree_span(column % sweep.across, item % SCFREE_ITEMS_X, SCFREE_ITEMS_X,
                         SCFREE_PATCH_X, SCFREE_HALO_X, sweep.extent_x);
   seat->inner = 0;
+  seat->own = 0;
   SCFREE_FOR_PATCH(y, x) {
     if (scfree_is_inner(seat->y.first + y, sweep.extent_y, 3) &&
         scfree_is_inner(seat->x.first + x, sweep.extent_x, 2))
       seat->inner |= SCFREE_BIT(y, x);
+    if (scfree_owns(seat->y, y) && scfree_owns(seat->x, x)) seat->own |= SCFREE_BIT(y, x);
   }
   seat->aligned = sweep.extent_x % SCFREE_PATCH_X == 0;
   SCFREE_FOR(y, 0, SCFREE_PATCH_Y)

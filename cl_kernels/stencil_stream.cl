@@ -10,9 +10,10 @@
 SCFREE_INLINE void scfree_step(ScfreePatch* result, const ScfreeWindow* window,
                                const ScfreeSweep sweep, const ScfreeSeat* seat, int z,
                                uint changing, bool owns_plane, bool emits SCFREE_USER_PARAMETERS) {
+  const uint own = owns_plane ? changing & seat->own : 0;
   SCFREE_FOR_PATCH(y, x) {
     const bool changes = (changing & SCFREE_BIT(y, x)) != 0;
-    const bool is_own = owns_plane && changes && scfree_owns(seat->y, y) && scfree_owns(seat->x, x);
+    const bool is_own = (own & SCFREE_BIT(y, x)) != 0;
     const ScfreeSite site = {z, seat->y.first + y, seat->x.first + x, emits && is_own};
     const ScfreeView view = {window, y, x};
     ScfreeCell cell = window->planes[SCFREE_REACH_Z].cells[y][x];

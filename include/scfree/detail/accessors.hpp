@@ -261,10 +261,8 @@ class Cursor<Parameter> {
           for (Index column = 0; column < stride; ++column) load(rows + column, stride, column);
         });
       }
-    } else {
-      with_stride([&](auto stride) __attribute__((always_inline)) {
-        for (Index column = 0; column < stride; ++column) column_at(column) = 0;
-      });
+    } else if (operand_->needs_zeros) {
+      for (Index column = 0; column < columns_; ++column) column_at(column) = 0;
     }
     return Traits::view(transposed_.data(), columns_, operand_);
   }

@@ -68,7 +68,8 @@ struct Operand {
   Index columns = 0;
   const Source* function = nullptr;  ///< With `position`, names the parameter in errors.
   int position = 0;
-  int exact_bytes = 0;  ///< If its totals are `ExactSum`s, the size of what they add up.
+  int exact_bytes = 0;      ///< If its totals are `ExactSum`s, the size of what they add up.
+  bool needs_zeros = true;  ///< False for an `Out` that the function is known to overwrite.
 };
 
 /// How a work-group runs a block function.

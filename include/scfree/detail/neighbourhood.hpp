@@ -127,13 +127,14 @@ struct StencilVocabulary : Vocabulary {
       return choose_branch(*scfree_site->patch->branches);
     } else {
       scfree_site->has_branched = true;
+      if (!holds_in_any(condition)) return false;
       const LiveLanes& live = scfree_site->live;
       if (live.begin <= 0 && live.end >= SetOf<C>::lanes) [[likely]]
-        return holds_in_any(condition);
-      bool holds = false;
-      for (int lane = 0; lane < SetOf<C>::lanes; ++lane)
-        holds |= live.contains(lane) && lane_of(condition, lane) != 0;
-      return holds;
+        return true;
+      for (int lane = 0; lane < SetOf<C>::lanes; ++lane) {
+        if (live.contains(lane) && lane_of(condition, lane) != 0) return true;
+      }
+      return false;
     }
   }
 

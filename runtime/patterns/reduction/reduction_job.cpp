@@ -20,16 +20,14 @@ Access access_of(Role role) {
   return role == Role::in ? Access::read : role == Role::out ? Access::write : Access::read_all;
 }
 
-/// The positions of the outputs that the CPU code expects zeros in. Lanes clear their own.
+/// The positions of the outputs that need zeros.
 const std::vector<std::size_t>& outputs_to_clear(LoopRecord& record, const ReductionLoop& loop,
                                                  std::span<const Parameter> parameters) {
   using Positions = std::vector<std::size_t>;
   if (record.own.has_value()) return std::any_cast<Positions&>(record.own);
   Positions positions;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    if (loop.source->kind != FunctionKind::lanes &&
-        needs_zeros(*loop.source, parameters, i, loop.block))
-      positions.push_back(i);
+    if (needs_zeros(*loop.source, parameters, i, loop.block)) positions.push_back(i);
   }
   return record.own.emplace<Positions>(std::move(positions));
 }
@@ -61,7 +59,7 @@ ReductionJob::ReductionJob(Machine& machine, const ReductionLoop& loop)
     arrays_.push_back({parameter.array, access_of(parameter.role)});
     if (parameter.role == Role::in_out) recovery_ = &machine.array_history();
     const HostRows& host = parameter.array->host();
-    const bool is_cleared = std::ranges::count(cleared_, i) > 0;
+    const bool is_cleared = clears_rows() && std::ranges::count(cleared_, i) > 0;
     if (is_cleared || host.store != nullptr) cached_row_bytes += host.row_bytes;
   }
   if (cached_row_bytes > 0) cpu_step_ = round_up(RowBuffer::capacity(cached_row_bytes), grain_);
@@ -77,6 +75,7 @@ ReductionJob::CpuSlot ReductionJob::make_cpu_slot(int number) {
   CpuSlot slot{totals_.operands_of(number), {}};
   for (std::size_t i = 0; i < parameters().size(); ++i) {
     const Parameter& parameter = parameters()[i];
+    slot.operands[i].needs_zeros = std::ranges::count(cleared_, i) > 0;
     if (parameter.array != nullptr && parameter.array->host().store != nullptr)
       slot.buffers.try_emplace(i, parameter.array->host(), access_of(parameter.role));
   }
@@ -99,7 +98,7 @@ void ReductionJob::run_on_cpu(int slot, Range task) {
     const Range rows{begin, std::min(begin + step, task.end)};
     for (auto& [position, buffer] : own->buffers)
       own->operands[position].values = buffer.open(rows);
-    clear_outputs(own->operands, rows);
+    if (clears_rows()) clear_outputs(own->operands, rows);
     loop_->cpu_task(loop_->function, rows, own->operands.data(), register_bytes_);
     for (auto& [position, buffer] : own->buffers) buffer.close();
   }

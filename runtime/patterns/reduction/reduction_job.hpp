@@ -55,6 +55,8 @@ class ReductionJob final : public Job {
   };
 
   CpuSlot make_cpu_slot(int number);
+  /// Lanes clear their own copies of the rows instead.
+  bool clears_rows() const { return source().kind != FunctionKind::lanes; }
   void clear_outputs(std::span<const Operand> operands, Range rows) const;
 
   const ReductionLoop* loop_;
