@@ -68,7 +68,8 @@ struct Operand {
   Index columns = 0;
   const Source* function = nullptr;  ///< With `position`, names the parameter in errors.
   int position = 0;
-  int exact_bytes = 0;  ///< If its totals are `ExactSum`s, the size of what they add up.
+  int exact_bytes = 0;      ///< If its totals are `ExactSum`s, the size of what they add up.
+  bool needs_zeros = true;  ///< False for an `Out` that the function is known to overwrite.
 };
 
 /// How a work-group runs a block function.
@@ -80,6 +81,7 @@ struct BlockShape {
   int registers = 0;
   Index reproducible_grain = 0;
   bool overwrites_outputs = false;
+  bool rounds_as_written = true;  ///< Of its C++, if it has any.
 };
 
 struct ReductionLoop {
@@ -106,7 +108,16 @@ SCFREE_API void add_exactly(const Operand& reduction, Index key, std::span<const
 [[noreturn]] SCFREE_API void throw_key_out_of_range(const Operand& reduction, Index key);
 
 /// What every worker checks as a function runs.
-enum class Check { column, end, table_row, table_column, emitted_value, offset, axis };
+enum class Check {
+  column,
+  end,
+  table_row,
+  table_column,
+  emitted_value,
+  offset,
+  offset_count,
+  axis
+};
 
 /// Throws the `InputError` for a `value` that `limit` does not allow.
 [[noreturn]] SCFREE_API void throw_failed_check(const Operand& argument, Check check, Index value,

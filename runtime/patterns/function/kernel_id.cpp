@@ -35,7 +35,7 @@ Hash hash_kernel(const Source& source, DeviceType real, std::span<const Paramete
   if (block != nullptr) {
     hash.add(block->group_size, block->elements_per_item, block->scratch_bytes,
              block->most_scratch_bytes, block->registers, block->reproducible_grain,
-             block->overwrites_outputs);
+             block->overwrites_outputs, block->rounds_as_written);
   }
   return hash;
 }

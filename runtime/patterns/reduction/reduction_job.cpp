@@ -7,6 +7,7 @@
 #include "patterns/function/block.hpp"
 #include "patterns/function/kernel_id.hpp"
 #include "patterns/function/kernel_writer.hpp"
+#include "patterns/function/output_analysis.hpp"
 #include "patterns/function/reproducible.hpp"
 #include "patterns/function/user_text.hpp"
 #include "patterns/reduction/kernel_source.hpp"
@@ -19,10 +20,16 @@ Access access_of(Role role) {
   return role == Role::in ? Access::read : role == Role::out ? Access::write : Access::read_all;
 }
 
-/// Lanes clear their own rows, and a block function may promise to need no zeros.
-bool expects_zeros(const ReductionLoop& loop) {
-  return loop.block != nullptr ? !loop.block->overwrites_outputs
-                               : loop.source->kind == FunctionKind::plain;
+/// The positions of the outputs that need zeros.
+const std::vector<std::size_t>& outputs_to_clear(LoopRecord& record, const ReductionLoop& loop,
+                                                 std::span<const Parameter> parameters) {
+  using Positions = std::vector<std::size_t>;
+  if (record.own.has_value()) return std::any_cast<Positions&>(record.own);
+  Positions positions;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (needs_zeros(*loop.source, parameters, i, loop.block)) positions.push_back(i);
+  }
+  return record.own.emplace<Positions>(std::move(positions));
 }
 
 }  // namespace
@@ -42,6 +49,7 @@ ReductionJob::ReductionJob(Machine& machine, const ReductionLoop& loop)
   if (!has_cpu_code() && !has_device_code())
     throw InputError(fmt::format("{} has neither CPU nor OpenCL code", subject()));
   if (loop.block != nullptr) check_shape(*loop.source, *loop.block);
+  cleared_ = outputs_to_clear(machine.record(key_), loop, parameters());
   Index cached_row_bytes = 0;  // Of the rows that must stay in a slot's cache between two uses.
   for (std::size_t i = 0; i < parameters().size(); ++i) {
     const Parameter& parameter = parameters()[i];
@@ -51,9 +59,7 @@ ReductionJob::ReductionJob(Machine& machine, const ReductionLoop& loop)
     arrays_.push_back({parameter.array, access_of(parameter.role)});
     if (parameter.role == Role::in_out) recovery_ = &machine.array_history();
     const HostRows& host = parameter.array->host();
-    const bool is_cleared =
-        parameter.role == Role::out && host.row_bytes > 0 && expects_zeros(loop);
-    if (is_cleared) cleared_.push_back(i);
+    const bool is_cleared = clears_rows() && std::ranges::count(cleared_, i) > 0;
     if (is_cleared || host.store != nullptr) cached_row_bytes += host.row_bytes;
   }
   if (cached_row_bytes > 0) cpu_step_ = round_up(RowBuffer::capacity(cached_row_bytes), grain_);
@@ -69,6 +75,7 @@ ReductionJob::CpuSlot ReductionJob::make_cpu_slot(int number) {
   CpuSlot slot{totals_.operands_of(number), {}};
   for (std::size_t i = 0; i < parameters().size(); ++i) {
     const Parameter& parameter = parameters()[i];
+    slot.operands[i].needs_zeros = std::ranges::count(cleared_, i) > 0;
     if (parameter.array != nullptr && parameter.array->host().store != nullptr)
       slot.buffers.try_emplace(i, parameter.array->host(), access_of(parameter.role));
   }
@@ -91,7 +98,7 @@ void ReductionJob::run_on_cpu(int slot, Range task) {
     const Range rows{begin, std::min(begin + step, task.end)};
     for (auto& [position, buffer] : own->buffers)
       own->operands[position].values = buffer.open(rows);
-    clear_outputs(own->operands, rows);
+    if (clears_rows()) clear_outputs(own->operands, rows);
     loop_->cpu_task(loop_->function, rows, own->operands.data(), register_bytes_);
     for (auto& [position, buffer] : own->buffers) buffer.close();
   }
