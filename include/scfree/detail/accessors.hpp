@@ -7,7 +7,6 @@
 #include <cstring>
 #include <limits>
 #include <type_traits>
-#include <vector>
 
 #include <scfree/detail/lanes.hpp>
 #include <scfree/detail/loop.hpp>
@@ -45,6 +44,11 @@ template <class T>
 struct HeldAs<T, Scalar> {
   using Type = T;
 };
+
+/// A compiler that sees that a count is not negative checks both ends of an index at once.
+SCFREE_DETAIL_INLINE int as_count(Index count) {
+  return static_cast<int>(count & std::numeric_limits<int>::max());
+}
 
 /// `given`, if it is below `count`. That costs nothing in a loop up to `count`.
 template <std::convertible_to<Index> Given>
@@ -177,9 +181,10 @@ class Cursor {
 template <class T>
 class Cursor<TableView<T>> {
  public:
+  /// No table is empty. Knowing that, a compiler drops the checks of row 0 and column 0.
   explicit Cursor(const Operand& operand)
-      : table_{static_cast<const T*>(operand.values), static_cast<int>(operand.rows),
-               static_cast<int>(operand.columns), &operand} {}
+      : table_{static_cast<const T*>(operand.values), std::max(as_count(operand.rows), 1),
+               std::max(as_count(operand.columns), 1), &operand} {}
   SCFREE_DETAIL_INLINE TableView<T> enter(Position position) const {
     return {table_.values, table_.rows, table_.columns, table_.operand, position.live};
   }
@@ -212,8 +217,6 @@ class Cursor<Parameter> {
   using T = typename Traits::Value;
 
  public:
-  explicit Cursor(const Operand& operand) : Cursor(operand, static_cast<int>(operand.columns)) {}
-  /// With what the compiler is to know of its columns.
   SCFREE_DETAIL_INLINE Cursor(const Operand& operand, int columns)
       : operand_(&operand), values_(static_cast<T*>(operand.values)), columns_(columns) {}
 
@@ -236,11 +239,14 @@ class Cursor<Parameter> {
   using Set = typename Traits::InstructionSet;
 
  public:
-  explicit Cursor(const Operand& operand)
+  using Held = typename HeldAs<T, Set>::Type;
+
+  /// `transposed` has room for each column.
+  SCFREE_DETAIL_INLINE Cursor(const Operand& operand, Held* transposed)
       : operand_(&operand),
         values_(static_cast<T*>(operand.values)),
-        columns_(static_cast<int>(operand.columns)),
-        transposed_(columns_) {}
+        columns_(as_count(operand.columns)),
+        transposed_(transposed) {}
 
   /// Tells the compiler that there are at most so many. It learns nothing of the storage, or GCC
   /// would warn of a function's constant index, in a loop that the function never runs in.
@@ -264,7 +270,7 @@ class Cursor<Parameter> {
     } else if (operand_->needs_zeros) {
       for (Index column = 0; column < columns_; ++column) column_at(column) = 0;
     }
-    return Traits::view(transposed_.data(), columns_, operand_);
+    return Traits::view(transposed_, columns_, operand_);
   }
 
   SCFREE_DETAIL_INLINE void leave([[maybe_unused]] Position position) const {
@@ -301,7 +307,7 @@ class Cursor<Parameter> {
   const Operand* operand_;
   T* values_;
   int columns_;
-  std::vector<typename HeldAs<T, Set>::Type> transposed_;
+  Held* transposed_;
 };
 
 }  // namespace scfree::detail

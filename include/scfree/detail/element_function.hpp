@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include <scfree/detail/accessors.hpp>
 #include <scfree/detail/source.hpp>
@@ -55,55 +56,77 @@ inline constexpr int narrow_columns = 4;
 template <class Parameter>
 concept LaneInput = LaneRow<Parameter> && RowTraits<Parameter>::reads;
 
+/// Makes a parameter's cursor, for each kind of loop. It owns the cursor's memory, since a loop
+/// that had to free that when a check throws would keep its variables out of registers.
 template <class Parameter>
-SCFREE_DETAIL_INLINE Cursor<Parameter> narrow_cursor(const Operand& operand) {
-  Cursor<Parameter> cursor(operand);
-  if constexpr (LaneInput<Parameter>) cursor.bound_columns(narrow_columns);
-  return cursor;
-}
+struct CursorSource {
+  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor() const { return Cursor<Parameter>(operand); }
+  SCFREE_DETAIL_INLINE Cursor<Parameter> narrow_cursor() const { return cursor(); }
+  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor_of_width(int /*columns*/) const { return cursor(); }
 
-template <class Parameter>
-SCFREE_DETAIL_INLINE Cursor<Parameter> cursor_with_columns(const Operand& operand,
-                                                           [[maybe_unused]] int columns) {
-  if constexpr (PlainRow<Parameter>) {
-    return {operand, columns};
-  } else {
-    return Cursor<Parameter>(operand);
+  const Operand& operand;
+};
+
+template <PlainRow Parameter>
+struct CursorSource<Parameter> {
+  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor() const {
+    return {operand, as_count(operand.columns)};
   }
-}
+  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor_of_width(int columns) const {
+    return {operand, columns};
+  }
+
+  const Operand& operand;
+};
+
+template <LaneRow Parameter>
+struct CursorSource<Parameter> {
+  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor() { return {operand, transposed.data()}; }
+  SCFREE_DETAIL_INLINE Cursor<Parameter> narrow_cursor() {
+    Cursor<Parameter> narrow = cursor();
+    if constexpr (LaneInput<Parameter>) narrow.bound_columns(narrow_columns);
+    return narrow;
+  }
+
+  const Operand& operand;
+  std::vector<typename Cursor<Parameter>::Held> transposed = decltype(transposed)(operand.columns);
+};
 
 /// Runs `Body` over `task` in a loop compiled for `Target`.
-template <class Body, class Set, class Target, class... Parameters, std::size_t... Positions>
-void run_task(Range task, [[maybe_unused]] const Operand* operands,
-              Signature<Parameters...> /*types*/, std::index_sequence<Positions...> /*positions*/) {
+template <class Body, class Set, class Target, class... Parameters>
+void run_cursors(Range task, CursorSource<Parameters>... sources) {
   // A plain function has two more loops: for rows of one value, and for rows of one width. In those
   // its checks of columns fall away, which would keep the compiler from making vectors.
   constexpr int plain_rows = (0 + ... + PlainRow<Parameters>);
   if constexpr (plain_rows > 0) {
     const auto run_with = [&](auto columns) {
-      if (((PlainRow<Parameters> && operands[Positions].columns != columns) || ...)) return false;
+      if (((PlainRow<Parameters> && sources.operand.columns != columns) || ...)) return false;
       Target::run([&]() __attribute__((always_inline)) {
-        run_elements<Body, Set>(task,
-                                cursor_with_columns<Parameters>(operands[Positions], columns)...);
+        run_elements<Body, Set>(task, sources.cursor_of_width(as_count(columns))...);
       });
       return true;
     };
-    if (run_with(std::integral_constant<int, 1>{})) return;
+    if (run_with(std::integral_constant<Index, 1>{})) return;
     if constexpr (plain_rows > 1) {
-      const Index widest = std::max({(PlainRow<Parameters> ? operands[Positions].columns : 0)...});
-      if (run_with(static_cast<int>(widest))) return;
+      if (run_with(std::max({(PlainRow<Parameters> ? sources.operand.columns : 0)...}))) return;
     }
   }
   if constexpr ((LaneInput<Parameters> || ...)) {
-    if (((!LaneInput<Parameters> || operands[Positions].columns <= narrow_columns) && ...)) {
+    if (((!LaneInput<Parameters> || sources.operand.columns <= narrow_columns) && ...)) {
       return Target::run([&]() __attribute__((always_inline)) {
-        run_elements<Body, Set>(task, narrow_cursor<Parameters>(operands[Positions])...);
+        run_elements<Body, Set>(task, sources.narrow_cursor()...);
       });
     }
   }
   Target::run([&]() __attribute__((always_inline)) {
-    run_elements<Body, Set>(task, Cursor<Parameters>(operands[Positions])...);
+    run_elements<Body, Set>(task, sources.cursor()...);
   });
+}
+
+template <class Body, class Set, class Target, class... Parameters, std::size_t... Positions>
+void run_task(Range task, [[maybe_unused]] const Operand* operands,
+              Signature<Parameters...> /*types*/, std::index_sequence<Positions...> /*positions*/) {
+  run_cursors<Body, Set, Target>(task, CursorSource<Parameters>{operands[Positions]}...);
 }
 
 /// An element function. `Code` is a class and no template, because GCC would let the linker merge

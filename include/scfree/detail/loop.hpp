@@ -120,7 +120,7 @@ enum class Check {
 };
 
 /// Throws the `InputError` for a `value` that `limit` does not allow.
-[[noreturn]] SCFREE_API void throw_failed_check(const Operand& argument, Check check, Index value,
-                                                Index limit);
+[[noreturn, gnu::cold]] SCFREE_API void throw_failed_check(const Operand& argument, Check check,
+                                                           Index value, Index limit);
 
 }  // namespace scfree::detail
