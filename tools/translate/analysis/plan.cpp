@@ -90,7 +90,9 @@ void bind_values(Plan& plan, Symbols& symbols) {
   std::map<const Variable*, Expr, ById> parameters;
   const auto bind = [&](const Expr& node) {
     const Variable* variable = node->variable;
-    if (variable == nullptr || !variable->is_outer || variable == plan.element) return node;
+    if (variable == nullptr || !variable->is_outer || variable == plan.element ||
+        std::ranges::count(plan.arguments, variable, &Argument::is_wanted) > 0)
+      return node;
     Expr& parameter = parameters[variable];
     if (!parameter) {
       const bool is_constant = shaping.contains(variable) && !is_floating(variable->type);
@@ -130,6 +132,14 @@ void list_symbols(Plan& plan, const Loop& source) {
   }
 }
 
+void remove_branches_on(Block& block, const SymbolSet& variables) {
+  std::erase_if(block, [&](const Statement& one) { return uses_any(one.condition, variables); });
+  for (Statement& statement : block) {
+    remove_branches_on(statement.body, variables);
+    remove_branches_on(statement.otherwise, variables);
+  }
+}
+
 }  // namespace
 
 Plan plan_loop(const Loop& loop, Symbols& symbols) try {
@@ -164,6 +174,17 @@ Plan plan_loop(const Loop& loop, Symbols& symbols) try {
   return plan;
 } catch (const std::overflow_error& error) {
   refuse(loop.origin, "{}", error.what());
+}
+
+std::optional<Plan> without_marks(Plan plan) {
+  SymbolSet switches;
+  for (const Argument& argument : plan.arguments) {
+    if (argument.role == Role::marks) switches.insert(argument.is_wanted);
+  }
+  if (switches.empty()) return std::nullopt;
+  std::erase_if(plan.arguments, [](const Argument& one) { return one.role == Role::marks; });
+  remove_branches_on(plan.loop.body, switches);
+  return plan;
 }
 
 std::optional<Loop> fused(const Loop& first, Loop second, Symbols& symbols) {
