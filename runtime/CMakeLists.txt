@@ -163,6 +163,7 @@ set(kernels
   ../cl_kernels/pick_rows.cl
   ../cl_kernels/primitives.cl
   ../cl_kernels/reduction.cl
+  ../cl_kernels/rewritten.cl
   ../cl_kernels/rows.cl
   ../cl_kernels/stencil.cl
   ../cl_kernels/stencil_direct.cl

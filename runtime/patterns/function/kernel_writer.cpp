@@ -251,6 +251,7 @@ KernelPlan KernelWriter::finish(const Parts& parts) const {
       .append(cl_kernels::workspace)
       .append(cl_kernels::fixed_point)
       .append(cl_kernels::vocabulary)
+      .append(cl_kernels::rewritten)
       .append(cl_kernels::checks)
       .append(cl_kernels::rows)
       .append(device_->reproducible ? elementary_source(*device_) : "")

@@ -49,7 +49,7 @@ class Rewriter {
   Piece name_at(Tokens tokens, std::size_t index) const;
   Piece type(Tokens tokens) const;
   std::string number_at(Tokens tokens, std::size_t index) const;
-  Piece division(Tokens tokens) const;
+  std::optional<Piece> division(Tokens tokens) const;
   Piece parameter(Tokens tokens) const;
   std::string subscript(const Token& array, Check check, const Token& brackets, Index count) const;
   std::string read(const Token& field, Tokens offsets) const;
@@ -71,8 +71,7 @@ class Rewriter {
 std::string Rewriter::write(Tokens tokens) const {
   std::string text;
   for (std::size_t index = 0; index < tokens.size();) {
-    const std::optional<Piece> logic = eager_logic_at(tokens, index);
-    const Piece piece = logic ? *logic : piece_at(tokens, index);
+    const Piece piece = piece_at(tokens, index);
     const bool is_attached = index == 0 || tokens[index].is_any({"(", "[", ",", ";"});
     text.append(is_attached ? "" : " ").append(piece.text);
     index += piece.size;
@@ -81,10 +80,13 @@ std::string Rewriter::write(Tokens tokens) const {
 }
 
 Rewriter::Piece Rewriter::piece_at(Tokens tokens, std::size_t index) const {
+  if (source_->kind != FunctionKind::plain && begins_operand(tokens, index)) {
+    if (std::optional<Piece> logic = eager_logic_at(tokens, index)) return *logic;
+    if (std::optional<Piece> quotient = division(tokens.subspan(index))) return *quotient;
+  }
   const Token& token = tokens[index];
   if (token.kind == Token::Kind::name) return name_at(tokens, index);
   if (token.kind == Token::Kind::number) return {number_at(tokens, index)};
-  if (token.is_any({"/", "%", "/=", "%="})) return division(tokens.subspan(index));
   return {fmt::format("{}{}{}", token.text, write(token.inside), closing_of(token))};
 }
 
@@ -161,21 +163,38 @@ std::string Rewriter::number_at(Tokens tokens, std::size_t index) const {
   return number_text("float", static_cast<float>(value));
 }
 
-/// On lanes a quotient that is never used may have a divisor of 0, from which a device's compiler
-/// would conclude that it is not 0.
-Rewriter::Piece Rewriter::division(Tokens tokens) const {
-  const Tokens rest = tokens.subspan(1);
-  const auto ends_expression = [](const Token& token) { return token.is_any({";", ",", ":"}); };
-  const Tokens divisor = is_assignment(tokens.front())
-                             ? Tokens(rest.begin(), std::ranges::find_if(rest, ends_expression))
-                             : rest.first(operand_size(rest));
-  const auto is_choice = [](const Token& token) { return token.is("?"); };
-  const bool is_literal = divisor.size() == 1 && divisor.front().kind == Token::Kind::number;
-  if (source_->kind == FunctionKind::plain || is_literal || have_side_effect(divisor) ||
-      std::ranges::any_of(divisor, is_choice))
-    return {std::string(tokens.front().text)};
-  return {fmt::format("{} SCFREE_DIVISOR({})", tokens.front().text, write(divisor)),
-          1 + divisor.size()};
+/// The longest division of lanes that `tokens` begin with. One whose result is never used may have
+/// a divisor of 0, from which a device's compiler would conclude that it is not 0.
+std::optional<Rewriter::Piece> Rewriter::division(Tokens tokens) const {
+  const auto guarded = [&](const Token& sign, Tokens dividend, Tokens divisor) {
+    return fmt::format("scfree_{}({}, {})", sign.text.front() == '/' ? "quotient" : "remainder",
+                       write(dividend), write(divisor));
+  };
+  const auto needs_guard = [](Tokens dividend, Tokens divisor) {
+    const bool is_literal = divisor.size() == 1 && divisor.front().kind == Token::Kind::number;
+    return !is_literal && (vary(dividend) || vary(divisor));
+  };
+  std::size_t size = operand_size(tokens);
+  if (peek(tokens, size).is_any({"/=", "%="})) {
+    const Tokens target = tokens.first(size);
+    const Tokens divisor = tokens.subspan(size + 1, expression_size(tokens.subspan(size + 1)));
+    if (have_side_effect(target) || !needs_guard(target, divisor)) return std::nullopt;
+    return Piece{write(target) + " = " + guarded(tokens[size], target, divisor),
+                 size + 1 + divisor.size()};
+  }
+  Tokens dividend;
+  Tokens divisor;
+  while (peek(tokens, size).is_any({"*", "/", "%"})) {
+    const Tokens next = tokens.subspan(size + 1, operand_size(tokens.subspan(size + 1)));
+    if (!tokens[size].is("*") && needs_guard(tokens.first(size), next)) {
+      dividend = tokens.first(size);
+      divisor = next;
+    }
+    size += 1 + next.size();
+  }
+  if (divisor.empty()) return std::nullopt;
+  return Piece{guarded(tokens[dividend.size()], dividend, divisor),
+               dividend.size() + 1 + divisor.size()};
 }
 
 Rewriter::Piece Rewriter::parameter(Tokens tokens) const {
@@ -233,7 +252,8 @@ std::string Rewriter::call(const Token& function, Tokens arguments) const {
   const bool is_eager = function.is_any({"select", "emit", "emit_if"}) &&
                         (has_checks(arguments) || have_side_effect(arguments));
   const bool has_overloads =
-      function.is_any({"fmin", "fmax", "fma", "fmod", "pow", "atan2", "hypot", "copysign"});
+      function.is_any({"fmin", "fmax", "fma", "fmod", "pow", "atan2", "hypot", "copysign", "floor",
+                       "ceil", "trunc", "round", "rint"});
   return fmt::format("{}{}({})",
                      is_eager        ? "scfree_eager_"
                      : has_overloads ? "scfree_"
@@ -256,7 +276,7 @@ std::string Rewriter::loop_head(const Token& keyword, Tokens head) const {
 /// The longest `&&` or `||` that begins at `index`, and whose right side has checks that lanes
 /// cannot skip.
 std::optional<Rewriter::Piece> Rewriter::eager_logic_at(Tokens tokens, std::size_t index) const {
-  if (shape_ == nullptr || source_->kind == FunctionKind::plain) return std::nullopt;
+  if (shape_ == nullptr) return std::nullopt;
   std::size_t last = 0;
   for (std::size_t i = index + 1; i < tokens.size() && !tokens[i].is(";"); ++i) {
     if (!tokens[i].is_any({"&&", "||"})) continue;
@@ -306,9 +326,10 @@ std::string overloaded_helper(const Declaration& helper, Tokens tokens, const So
   for (const std::string_view real : {"float", "double"}) {
     if (real == "double" && !device.f64) continue;
     const Rewriter rewriter(user, nullptr, real, device);
-    text += fmt::format("__attribute__((overloadable)) {} scfree_{}({} scfree_real, {}) {} ",
-                        rewriter.write(result), name, real, rewriter.write(parameters->inside),
-                        rewriter.write({parameters + 1, tokens.end()}));
+    text +=
+        fmt::format("__attribute__((overloadable)) {} scfree_{}(ScfreeTag_{} scfree_real, {}) {} ",
+                    rewriter.write(result), name, real, rewriter.write(parameters->inside),
+                    rewriter.write({parameters + 1, tokens.end()}));
   }
   std::vector<std::string> arguments;
   for (std::size_t i = 0; i < split(parameters->inside, ",").size(); ++i)

@@ -123,6 +123,24 @@ std::size_t operand_size(Tokens tokens) {
   return std::min(size, tokens.size());
 }
 
+std::size_t expression_size(Tokens tokens) {
+  std::size_t size = 0;
+  for (int choices = 0; size < tokens.size(); ++size) {
+    if (tokens[size].is(";") || (choices == 0 && tokens[size].is_any({",", ":"}))) break;
+    choices += tokens[size].is("?") - tokens[size].is(":");
+  }
+  return size;
+}
+
+bool begins_operand(Tokens tokens, std::size_t index) {
+  if (tokens[index].is_any(
+          {"{", ";", "return", "else", "do", "if", "for", "while", "switch", "case"}))
+    return false;
+  if (index == 0 || bounds_logic(tokens, index - 1)) return true;
+  const Token& before = tokens[index - 1];
+  return before.kind == Token::Kind::symbol && !before.is_any({".", "->", "::", "++", "--"});
+}
+
 std::pair<Tokens, Tokens> logical_operands(Tokens tokens, std::size_t index) {
   std::size_t begin = index;
   while (begin > 0 && !bounds_logic(tokens, begin - 1) &&

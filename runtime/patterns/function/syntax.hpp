@@ -54,6 +54,10 @@ std::vector<Tokens> split(Tokens tokens, std::string_view separator);
 std::size_t statement_size(Tokens tokens);
 /// The same of an operand, with its casts and its unary and postfix operators.
 std::size_t operand_size(Tokens tokens);
+/// The same of an expression, with no comma operator.
+std::size_t expression_size(Tokens tokens);
+/// Whether an operand begins at `index`, and no part of one stands before that but unary operators.
+bool begins_operand(Tokens tokens, std::size_t index);
 /// The two sides of the `&&` or `||` at `index`.
 std::pair<Tokens, Tokens> logical_operands(Tokens tokens, std::size_t index);
 

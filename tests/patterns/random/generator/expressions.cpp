@@ -44,8 +44,8 @@ const Rules for_floating{
 const Rules for_reproducible_floating{"exp($same)", "log($same)"};
 // Not for a helper, which serves both twins and has no other to call.
 const Rules for_integers_of_functions{
-    "$lazy_select($test && $leaf != 0$then ($same | 1) / $leaf$else $lower)",
-    "$lazy_select($leaf == 0$then $lower$else ($same | 1) % $leaf)"};
+    "$lazy_select($test && $leaf != 0$then ($same | 1) / $cast$leaf$else $lower)",
+    "$lazy_select($leaf == 0$then $lower$else ($same | 1) % $cast$leaf)"};
 const Rules for_floating_of_functions{"$helper($fa, $fb, $int)", "$helper($same, $same, $int)"};
 // clang-format on
 
