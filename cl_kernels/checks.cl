@@ -32,6 +32,12 @@ SCFREE_INLINE int scfree_offset(ScfreeChecks* checks, uint code, int offset, int
   return holds ? offset : 0;
 }
 
+// What ends a loop that waits for a value. A function has `scfree_checks`, and a helper
+// `scfree_has_failed`; each hides one of these, which serve all other code.
+__constant const ScfreeChecks scfree_checks[1] = {{true}};
+__constant const bool scfree_has_failed = false;
+#define SCFREE_HAS_FAILED (scfree_has_failed || scfree_checks->has_failed)
+
 #define SCFREE_REPORT_CHECKS                                                                \
   if (scfree_checks.code != 0) {                                                            \
     const ScfreeFailure failure = {scfree_checks.code, SCFREE_LIMIT_OF(scfree_checks.code), \

@@ -10,8 +10,9 @@
 namespace scfree {
 
 /// What `Array::read` and `Array::write` return: a span that stays right across loops, since it
-/// fetches the rows again, or marks them as changed again, when it is next used. What is taken
-/// from it, such as a pointer or a plain `std::span`, is valid until the array's next loop.
+/// fetches the rows again, or marks them as changed again, when it is next used. A pointer
+/// or a copy as a plain `std::span` is valid until the array's next loop, and so is this itself
+/// where it is used as its base class.
 template <class T>
 class ArraySpan : public std::span<T> {
   using Span = std::span<T>;
@@ -39,7 +40,18 @@ class ArraySpan : public std::span<T> {
   Span subspan(std::size_t offset, std::size_t count = std::dynamic_extent) const {
     return current().subspan(offset, count);
   }
-  using Span::first, Span::last, Span::subspan;
+  template <std::size_t Count>
+  auto first() const {
+    return current().template first<Count>();
+  }
+  template <std::size_t Count>
+  auto last() const {
+    return current().template last<Count>();
+  }
+  template <std::size_t Offset, std::size_t Count = std::dynamic_extent>
+  auto subspan() const {
+    return current().template subspan<Offset, Count>();
+  }
 
  private:
   const Span& current() const {

@@ -6,6 +6,8 @@
 #include <scfree/detail/translated.hpp>
 #include <scfree/error.hpp>
 
+#include "patterns/function/failed_check.hpp"
+
 namespace scfree::translated {
 namespace {
 
@@ -194,9 +196,7 @@ Failure attempt(const char* place, Index count, Distribution distribution,
     execute(place, count, distribution, body);
     return {};
   } catch (const std::exception& error) {
-    // What follows this is advice for those who write element functions.
-    const std::string_view cause = error.what();
-    message = fmt::format("{}: {}", place, cause.substr(0, cause.find("; where an index may")));
+    message = fmt::format("{}: {}", place, detail::without_advice(error.what()));
     return {message.c_str(), error_handler};
   }
 }

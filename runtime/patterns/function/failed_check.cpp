@@ -8,15 +8,14 @@ namespace scfree::detail {
 namespace {
 
 constexpr std::uint32_t codes_for_a_parameter = 8;
+constexpr std::string_view advice =
+    "; where an index may be out of range, even in an arm that select discards,";
 
 std::string problem_of(Check check, std::string_view name, Index value, Index limit) {
   const auto outside = [&](std::string_view what) {
     return fmt::format("uses {} {} of \"{}\", which has {}, from 0", what, value, name, limit);
   };
-  const std::string guard = fmt::format(
-      "; where an index may be out of range, even in an arm that select discards, write "
-      "at_if(condition, {}, row, column)",
-      name);
+  const std::string guard = fmt::format("{} write at_if(condition, {}, row, column)", advice, name);
   switch (check) {
     case Check::column:
       return outside("column") +
@@ -50,6 +49,10 @@ std::string problem_of(Check check, std::string_view name, Index value, Index li
 }
 
 }  // namespace
+
+std::string_view without_advice(std::string_view message) {
+  return message.substr(0, message.find(advice));
+}
 
 std::uint32_t check_code(std::size_t position, Check check) {
   return (position + 1) * codes_for_a_parameter + static_cast<std::uint32_t>(check);

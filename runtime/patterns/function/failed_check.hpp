@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include <scfree/detail/loop.hpp>
 
@@ -16,6 +17,9 @@ class CheckError final : public InputError {
  public:
   using InputError::InputError;
 };
+
+/// An error's `message` without its advice on `at_if`, for code that its user did not write.
+std::string_view without_advice(std::string_view message);
 
 /// What a kernel calls a check of the parameter at `position`. It is never 0.
 std::uint32_t check_code(std::size_t position, Check check);

@@ -32,10 +32,12 @@ class Rules {
     }
   }
 
-  /// A stencil's probe can steer only the stencil's own `any_lane`.
-  void check_helper(Tokens tokens) const {
+  void check_helper(const Declaration& helper, Tokens tokens) const {
+    if (is_built_in(helper.name))
+      refuse("has the name of a built-in function, which hides it; rename or remove it");
     const bool asks_lanes =
         any_token(tokens, [](const Token& token) { return token.is("any_lane"); });
+    // A stencil's probe can steer only the stencil's own `any_lane`.
     if (source_->kind == FunctionKind::stencil && asks_lanes && !is_lane_type(tokens.front()))
       refuse("calls any_lane, so in a stencil it must return a capitalized type");
   }
@@ -45,8 +47,8 @@ class Rules {
     if (function.meaning == Meaning::users && is_opencl_function(function.text) &&
         std::ranges::count(declarations_, function.text, &Declaration::name) == 0) {
       refuse(
-          fmt::format("calls {0}, which is not in the function language, and is another function "
-                      "on a device; define {0} with SCFREE_HELPER",
+          fmt::format("calls {0}, which is not in the function language, and which a device could "
+                      "take for OpenCL's; define {0} with SCFREE_HELPER",
                       function.text));
     }
     if (function.meaning == Meaning::built_in &&
@@ -100,7 +102,7 @@ void check_language(const Source& source, std::span<const std::string_view> type
                       fmt::format("{}: {}", describe(source), describe(*declaration)), on_lanes);
     const std::vector<Token> tokens = resolve_names(*declaration);
     rules.check(tokens);
-    rules.check_helper(tokens);
+    rules.check_helper(*declaration, tokens);
   }
   if (source.kind != FunctionKind::block)
     Rules(source, declarations, describe(source), on_lanes).check(resolve_names(source));

@@ -233,6 +233,8 @@ std::optional<std::string_view> standard_alias(std::string_view name) {
 
 bool is_double_macro(std::string_view name) { return is_among(double_macros, name); }
 
+bool is_built_in(std::string_view name) { return is_among(functions, name); }
+
 bool is_opencl_function(std::string_view name) { return is_among(opencl_functions, name); }
 
 }  // namespace scfree::detail

@@ -23,6 +23,8 @@ bool is_lane_type(const Token& token);
 std::optional<std::string_view> standard_alias(std::string_view name);
 /// Whether `name` is one of C's macros that are doubles, such as `M_PI`.
 bool is_double_macro(std::string_view name);
+/// Whether it is a function that all patterns have.
+bool is_built_in(std::string_view name);
 /// Whether OpenCL C has a function of this name, and the function language has none.
 bool is_opencl_function(std::string_view name);
 

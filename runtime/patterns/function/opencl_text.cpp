@@ -18,6 +18,10 @@ bool is_floating(std::string_view number) {
   return number.find_first_of(is_hex ? "pP" : ".eE") != number.npos;
 }
 
+bool is_literal_below(const Token& subscript, Index count) {
+  return literal_value(subscript.inside).value_or(count) < count;
+}
+
 /// Whether the head of a `for` steps a variable toward its bound, so that the loop ends whatever it
 /// reads.
 bool counts_to_a_bound(Tokens condition, Tokens step) {
@@ -57,6 +61,7 @@ class Rewriter {
   std::string loop_head(const Token& keyword, Tokens head) const;
   std::optional<Piece> eager_logic_at(Tokens tokens, std::size_t index) const;
 
+  bool is_checked(Tokens tokens) const;
   bool has_checks(Tokens tokens) const;
   bool is_single(const Token& type) const;
   void require_f64(std::string_view what, std::string_view remedy) const;
@@ -109,7 +114,7 @@ Rewriter::Piece Rewriter::name_at(Tokens tokens, std::size_t index) const {
       break;
   }
   if (peek(tokens, index - 1).is_any({".", "->"})) return {std::string(name.text)};
-  if (name.is_any({"for", "while"}) && shape_ != nullptr) return {loop_head(name, next.inside), 2};
+  if (name.is_any({"for", "while"})) return {loop_head(name, next.inside), 2};
   if (name.is("__attribute__")) return {std::string(name.text) + spelling_of(next), 2};
   if (is_double_macro(name.text)) require_f64(name.text, "write it as a float");
   return {std::string(standard_alias(name.text).value_or(name.text))};
@@ -130,6 +135,8 @@ Rewriter::Piece Rewriter::type(Tokens tokens) const {
   if (has("char") && !has("signed") && !has("unsigned") && !source_->char_is_signed)
     spelled.emplace_back("unsigned");
   for (const Token& word : words) {
+    if (word.is_any({"real", "Real"}) && real_.empty())
+      refuse("only functions and helpers have a `real` there; name float or double");
     if (word.is("long") && std::ranges::count(spelled, "long") > 0) continue;
     spelled.push_back(
         word.is_any({"real", "Real"}) ? real_ : standard_alias(word.text).value_or(word.text));
@@ -218,7 +225,7 @@ Rewriter::Piece Rewriter::parameter(Tokens tokens) const {
 std::string Rewriter::subscript(const Token& array, Check check, const Token& brackets,
                                 Index count) const {
   const std::string index = write(brackets.inside);
-  if (literal_value(brackets.inside).value_or(count) < count) return fmt::format("[{}]", index);
+  if (is_literal_below(brackets, count)) return fmt::format("[{}]", index);
   return fmt::format("[scfree_index(scfree_checks, {}, ({}), {})]",
                      check_code(array.position, check), index, count);
 }
@@ -264,12 +271,11 @@ std::string Rewriter::call(const Token& function, Tokens arguments) const {
 /// A failed check throws on the CPU. A device goes on with some valid index, and so must leave any
 /// loop that waits for a value.
 std::string Rewriter::loop_head(const Token& keyword, Tokens head) const {
-  if (keyword.is("while"))
-    return fmt::format("while (!scfree_checks->has_failed && ({}))", write(head));
+  if (keyword.is("while")) return fmt::format("while (!SCFREE_HAS_FAILED && ({}))", write(head));
   const std::vector<Tokens> parts = split(head, ";");
   if (parts.size() != 3 || counts_to_a_bound(parts[1], parts[2]))
     return fmt::format("for ({})", write(head));
-  return fmt::format("for ({}; !scfree_checks->has_failed && ({}); {})", write(parts[0]),
+  return fmt::format("for ({}; !SCFREE_HAS_FAILED && ({}); {})", write(parts[0]),
                      parts[1].empty() ? "true" : write(parts[1]), write(parts[2]));
 }
 
@@ -290,13 +296,21 @@ std::optional<Rewriter::Piece> Rewriter::eager_logic_at(Tokens tokens, std::size
                left.size() + 1 + right.size()};
 }
 
+/// Of the use of a parameter that `tokens` begin with.
+bool Rewriter::is_checked(Tokens tokens) const {
+  const auto found = shape_->rows.find(tokens.front().position);
+  if (found == shape_->rows.end())
+    return shape_->radius_to_check && !peek(tokens, 1).inside.empty();
+  const auto [columns, ends] = found->second;
+  return peek(tokens, 1).is("[") && ((ends > 0 && !is_literal_below(tokens[1], ends)) ||
+                                     !is_literal_below(peek(tokens, ends > 0 ? 2 : 1), columns));
+}
+
 bool Rewriter::has_checks(Tokens tokens) const {
   for (std::size_t i = 0; shape_ != nullptr && i < tokens.size(); ++i) {
     const Token& token = tokens[i];
     if (token.meaning == Meaning::built_in && token.is_any({"at", "at_if"})) return true;
-    if (token.meaning == Meaning::parameter && peek(tokens, i + 1).is_any({"[", "("}) &&
-        mentions(parameter(tokens.subspan(i)).text, "scfree_checks"))
-      return true;
+    if (token.meaning == Meaning::parameter && is_checked(tokens.subspan(i))) return true;
     if (has_checks(token.inside)) return true;
   }
   return false;
@@ -316,28 +330,40 @@ void Rewriter::refuse(const std::string& problem) const {
       fmt::format("{} cannot run {}: {}", device_->name, describe(*source_), problem));
 }
 
-/// A helper's `real` is that of its arguments: it has an overload for each, and a macro to choose.
-std::string overloaded_helper(const Declaration& helper, Tokens tokens, const Source& user,
-                              const Capabilities& device) {
+/// A helper becomes a macro, which passes on whether a check has failed. If it has a `real`, that
+/// is its arguments': the macro then also chooses between an overload for each.
+std::string helper_text(const Declaration& helper, Tokens tokens, const Source& user,
+                        const Capabilities& device) {
   const auto parameters = std::ranges::find(tokens, std::string_view("("), &Token::text);
   const Tokens result(tokens.begin(), parameters - 1);
+  const bool takes_nothing = parameters->inside.empty() ||
+                             (parameters->inside.size() == 1 && parameters->inside[0].is("void"));
+  const Tokens declared = takes_nothing ? Tokens{} : Tokens(parameters->inside);
+  const bool has_real = any_token(tokens, [](const Token& token) {
+    return token.meaning == Meaning::type && token.is_any({"real", "Real"});
+  });
   const std::string name = device_name(helper.name);
+
   std::string text;
   for (const std::string_view real : {"float", "double"}) {
-    if (real == "double" && !device.f64) continue;
+    if (real == "double" && !(has_real && device.f64)) continue;
     const Rewriter rewriter(user, nullptr, real, device);
-    text +=
-        fmt::format("__attribute__((overloadable)) {} scfree_{}(ScfreeTag_{} scfree_real, {}) {} ",
-                    rewriter.write(result), name, real, rewriter.write(parameters->inside),
-                    rewriter.write({parameters + 1, tokens.end()}));
+    text += fmt::format(
+        "__attribute__((overloadable)) {} scfree_{}(ScfreeTag_{} scfree_real, {}{}const bool "
+        "scfree_has_failed) {} ",
+        rewriter.write(result), name, real, rewriter.write(declared), takes_nothing ? "" : ", ",
+        rewriter.write({parameters + 1, tokens.end()}));
   }
   std::vector<std::string> arguments;
-  for (std::size_t i = 0; i < split(parameters->inside, ",").size(); ++i)
-    arguments.push_back(fmt::format("scfree_{}", i));
+  std::string passed;
+  std::string is_double = "0";
+  for (std::size_t i = 0; i < split(declared, ",").size(); ++i) {
+    passed += arguments.emplace_back(fmt::format("scfree_{}", i)) + ", ";
+    if (has_real) is_double += fmt::format(" || SCFREE_IS_DOUBLE({})", arguments.back());
+  }
   return text +
-         fmt::format("\n#define {0}({1}) scfree_{0}(SCFREE_REAL_IF(SCFREE_IS_DOUBLE({2})), {1})",
-                     name, fmt::join(arguments, ", "),
-                     fmt::join(arguments, ") || SCFREE_IS_DOUBLE("));
+         fmt::format("\n#define {0}({1}) scfree_{0}(SCFREE_REAL_IF({2}), {3}SCFREE_HAS_FAILED)",
+                     name, fmt::join(arguments, ", "), is_double, passed);
 }
 
 }  // namespace
@@ -356,10 +382,8 @@ std::string opencl_declaration(const Declaration& declaration, const Source& use
                        number_text(declaration.text, *declaration.number));
 
   const std::vector<Token> tokens = resolve_names(declaration);
-  const auto is_real = [](const Token& token) {
-    return token.meaning == Meaning::type && token.is_any({"real", "Real"});
-  };
-  if (any_token(tokens, is_real)) return overloaded_helper(declaration, tokens, user, device);
+  if (declaration.kind == DeclarationKind::helper)
+    return helper_text(declaration, tokens, user, device);
   const std::string text = Rewriter(user, nullptr, "", device).write(tokens);
   if (declaration.kind == DeclarationKind::constant) return "__constant " + text;
   if (declaration.kind == DeclarationKind::structure)

@@ -34,7 +34,7 @@ bool BranchExplorer::explore(const std::function<void()>& probe,
   return is_complete && plans.empty();
 }
 
-/// Returns whether the path has ended by itself.
+/// Returns whether the function has run to its end.
 bool BranchExplorer::follow(const std::function<void()>& probe) {
   path_.clear();
   try {
@@ -42,8 +42,9 @@ bool BranchExplorer::follow(const std::function<void()>& probe) {
   } catch (const TooLong&) {
     return false;
   } catch (const CheckError&) {
-    // Perhaps no cell takes this path. One that does fails there too.
+    // Perhaps no cell takes this path. One that does fails there too, but a device then goes on.
     if (path_.empty()) throw;
+    return false;
   }
   return true;
 }

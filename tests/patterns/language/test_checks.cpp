@@ -15,6 +15,24 @@ namespace {
 
 constexpr Index count = 1003;
 
+SCFREE_HELPER(int, halvings, (int power), {
+  int steps = 0;
+  for (; power != 1; power /= 2) ++steps;
+  return steps;
+});
+SCFREE_FUNCTION(halve_entry, (Table<int> t, int row, Out<int> y),
+                { y[0] = halvings(at(t, row, 0)); });
+
+TEST_CASE("a helper does not wait for what a failed lookup has given it") {
+  on_each(lone_workers(), [](Runtime& runtime) {
+    const std::vector<int> table{0, 8, 0};
+    std::vector<int> y(1);
+    reduce(runtime, halve_entry, 1, table, 1, y);
+    CHECK(y[0] == 3);
+    check_throws<InputError>([&] { reduce(runtime, halve_entry, 1, table, 3, y); }, {"row 3"});
+  });
+}
+
 // Each takes one element beyond the range in the way that `fault` names.
 TWIN_FUNCTIONS(stray, (In<long> x, Table<int> t, int fault, long index, Out<int> y, Sum<uint> sum),
                {

@@ -81,12 +81,31 @@ TEST_CASE("types mix, and names are hidden, as in C++") {
   });
 }
 
+SCFREE_HELPER(int, seven, (), { return 7; });
+SCFREE_LANE_FUNCTION(divide, (In<int> n, Out<float> y), {
+  y[0] = 2 * -(Float)seven() / n[0];
+  y[1] = 1;
+  y[1] /= n[0];
+  const Int quotient = 3 - n[1] * 2 / n[0] % n[0];
+  y[2] = select(n[0] != 0, quotient, -1);
+  y[3] = 9 - n[1] / n[1] * 2;
+});
+
+TEST_CASE("lanes divide a float by an integer 0 as C does, and discard an integer's quotient") {
+  on_each(lone_workers(), [](Runtime& runtime) {
+    const Array<int> n(runtime, std::vector{0, 5}, 2);
+    CHECK(row_of<float>(runtime, divide, 4, n) == std::vector<float>{-INFINITY, INFINITY, -1, 7});
+  });
+}
+
 float step(float value, float length) { return value + length; }
 float twice(float value) { return 2 * value; }
 
 SCFREE_FUNCTION(calls_step, (Out<float> y), { y[0] = step(1, 2); });
 SCFREE_HELPER(float, stepped, (float x), { return step(x, 2); });
 SCFREE_FUNCTION(calls_stepped, (Out<float> y), { y[0] = stepped(1); });
+SCFREE_HELPER(float, erf, (float x), { return x; });
+SCFREE_FUNCTION(calls_own_erf, (Out<float> y), { y[0] = erf(1.0f); });
 SCFREE_FUNCTION(calls_twice, (Out<float> y), { y[0] = twice(1); });
 SCFREE_FUNCTION(counts_in_max, (Out<float> y), {
   int k = 0;
@@ -110,6 +129,7 @@ TEST_CASE("what would differ by worker is refused on all, by name") {
     };
     refuses(calls_step, {"calls_step", "test_meaning.cpp", "calls step", "SCFREE_HELPER"});
     refuses(calls_stepped, {"calls_stepped", "stepped (", "calls step"});
+    refuses(calls_own_erf, {"erf (", "built-in"});
     refuses(counts_in_max, {"max", "side effect"});
     refuses(counts_if_first, {"&&", "side effect"});
     refuses(measures_lanes, {"size"});
@@ -126,6 +146,10 @@ TEST_CASE("any other function of the host's keeps its meaning, so only devices r
   check_throws<BuildError>([&] { row_of<float>(device, calls_twice, 1); }, {"twice"});
 }
 
+using real = double;
+SCFREE_STRUCT(OfReals, { real value; });
+SCFREE_FUNCTION(take_real, (OfReals x, Out<long> y), { y[0] = (long)x.value; });
+
 #pragma pack(push, 4)
 SCFREE_STRUCT(Packed, {
   int tag;
@@ -138,6 +162,8 @@ TEST_CASE("a device refuses a struct that it would lay out otherwise") {
   Runtime runtime({.device = Path::discrete});
   check_throws<BuildError>([&] { row_of<long>(runtime, unpack, 1, std::vector<Packed>(1)); },
                            {"size_differs"});
+  check_throws<DeviceError>([&] { row_of<long>(runtime, take_real, 1, OfReals{1}); },
+                            {"take_real", "`real`"});
 }
 
 SCFREE_FUNCTION(halve, (int x, Out<long> y), { y[0] = (long)(x * 0.5); });

@@ -109,6 +109,21 @@ TEST_CASE("a read that no probe has found is an error, unless the radius covers 
   });
 }
 
+SCFREE_STENCIL(after_lookup, (Field<int> u, Table<int> t, int far), {
+  if (!any_lane(u() > 0)) return;
+  const int weight = at(t, far, 0);
+  next(u) = select(u() > 0, weight * u(far), 0);
+});
+
+TEST_CASE("no read escapes behind a check that fails") {
+  on_each({cpu_setups().front(), device_alone().front()}, [](Runtime& runtime) {
+    Grid<int> line(runtime, {100}, std::vector<int>(100, 1));
+    check_throws<InputError>(
+        [&] { sweep(runtime, after_lookup, 1, line, std::vector{1}, 400'000'000); },
+        {"after_lookup", "400000000"});
+  });
+}
+
 SCFREE_STENCIL(walk_out, (Field<int> u), {
   int distance = 0;
   while (any_lane(u(distance) == 0)) ++distance;
