@@ -21,8 +21,9 @@ SCFREE_INLINE void scfree_check(ScfreeChecks* checks, bool holds, uint code, lon
 
 // `index`, if it is below `count`.
 SCFREE_INLINE uint scfree_index(ScfreeChecks* checks, uint code, long index, uint count) {
-  scfree_check(checks, (ulong)index < count, code, index);
-  return min((uint)index, max(count, 1u) - 1);
+  const bool holds = (ulong)index < count;
+  scfree_check(checks, holds, code, index);
+  return holds ? (uint)index : 0;
 }
 
 // `offset`, if it is within `limit` either way.

@@ -112,6 +112,7 @@ set(sources
   patterns/spread.cpp
   patterns/stencil/balance.cpp
   patterns/stencil/branch_explorer.cpp
+  patterns/stencil/branch_text.cpp
   patterns/stencil/cpu_plan.cpp
   patterns/stencil/cpu_slab.cpp
   patterns/stencil/device_plan.cpp

@@ -43,7 +43,7 @@
 #define SCFREE_STRUCT(Name, ...)                                                           \
   struct Name __VA_ARGS__;                                                                 \
   [[maybe_unused]] constexpr const char* scfree_struct_name(const Name*) { return #Name; } \
-  SCFREE_DETAIL_DECLARE(structure, Name, "typedef struct " #__VA_ARGS__ " " #Name ";")
+  SCFREE_DETAIL_DECLARE(structure, Name, "typedef struct " #Name " " #__VA_ARGS__ " " #Name ";")
 
 /// Declares a constant that later functions may name.
 ///

@@ -124,7 +124,7 @@ struct StencilVocabulary : Vocabulary {
     if constexpr (!OnLanes<C>) {
       return condition != 0;
     } else if constexpr (std::same_as<SetOf<C>, Probing>) {
-      return choose_branch(*scfree_site->patch->branches);
+      return choose_branch(*scfree_site->patch->branches, holds_in_any(condition));
     } else {
       scfree_site->has_branched = true;
       if (!holds_in_any(condition)) return false;

@@ -61,7 +61,8 @@ SCFREE_API void run(Runtime& runtime, const StencilLoop& loop);
 SCFREE_API void note_read(const Operand& field, std::span<const int> offsets);
 SCFREE_API void check_radius(const Operand& field);
 SCFREE_API void check_axis(const Operand& field, int axis);
-/// The result of the probe's next `any_lane`. It may throw, to end the probe.
-SCFREE_API bool choose_branch(BranchExplorer& branches);
+/// The result of the probe's next `any_lane`, whose condition is `own`. It may throw, to end the
+/// probe.
+SCFREE_API bool choose_branch(BranchExplorer& branches, bool own);
 
 }  // namespace scfree::detail

@@ -27,7 +27,7 @@ class Rules {
           !peek(tokens, i - 1).is("const"))
         refuse("has a static variable, which each worker would have a copy of; use a reduction");
       if (may_run_on_lanes_ && tokens[i].is_any({"&&", "||"})) check_logic(tokens, i);
-      if (may_run_on_lanes_ && tokens[i].is("sizeof")) check_size(tokens, i);
+      if (tokens[i].is("sizeof")) check_size(tokens, i);
       check(tokens[i].inside);
     }
   }
@@ -75,8 +75,15 @@ class Rules {
     const std::size_t size = operand_size(rest);
     const bool counts = peek(tokens, index - 1).is("/") ||
                         (peek(rest, size).is("/") && peek(rest, size + 1).is("sizeof"));
-    if (!counts && vary(rest.subspan(1, size - 1)))
-      refuse("takes the size of something on lanes, which differs by worker; name a plain type");
+    const Tokens operand = rest.subspan(1, size - 1);
+    // C and C++ differ on whether these are ints.
+    const auto has_other_type = [](const Token& token) {
+      return token.kind == Token::Kind::literal || token.meaning == Meaning::built_in ||
+             token.is_any(
+                 {"<", "<=", ">", ">=", "==", "!=", "!", "&&", "||", "?", "true", "false"});
+    };
+    if (any_token(operand, has_other_type) || (may_run_on_lanes_ && !counts && vary(operand)))
+      refuse("takes a size that differs by worker; give sizeof a plain type");
   }
 
   [[noreturn]] void refuse(const std::string& problem) const {

@@ -29,7 +29,8 @@ constexpr std::string_view stencil_functions = " coordinate extent next radius "
 constexpr std::string_view uniform_functions = " any_lane columns extent keys radius rows sizeof ";
 constexpr std::string_view varying_parameters = " Add Ends Field In InOut Into Out ";
 constexpr std::string_view single_macros =
-    " CHAR_BIT FLT_EPSILON FLT_MAX FLT_MIN HUGE_VALF INFINITY INT_MAX INT_MIN LONG_MAX LONG_MIN "
+    " CHAR_BIT CHAR_MAX CHAR_MIN FLT_EPSILON FLT_MAX FLT_MIN HUGE_VALF INFINITY INT_MAX INT_MIN "
+    "LONG_MAX LONG_MIN "
     "NAN SCHAR_MAX "
     "SCHAR_MIN SHRT_MAX SHRT_MIN UCHAR_MAX UINT_MAX ULONG_MAX USHRT_MAX ";
 constexpr std::string_view double_macros =
@@ -82,6 +83,9 @@ constexpr std::array standard_aliases{
     Alias{"INT32_MIN", "INT_MIN"},        Alias{"INT32_MAX", "INT_MAX"},
     Alias{"UINT32_MAX", "UINT_MAX"},      Alias{"INT64_MIN", "LONG_MIN"},
     Alias{"INT64_MAX", "LONG_MAX"},       Alias{"UINT64_MAX", "ULONG_MAX"},
+    Alias{"INT8_MIN", "SCHAR_MIN"},       Alias{"INT8_MAX", "SCHAR_MAX"},
+    Alias{"UINT8_MAX", "UCHAR_MAX"},      Alias{"INT16_MIN", "SHRT_MIN"},
+    Alias{"INT16_MAX", "SHRT_MAX"},       Alias{"UINT16_MAX", "USHRT_MAX"},
     Alias{"SIZE_MAX", "ULONG_MAX"},       Alias{"INT64_C", "(long)"},
     Alias{"UINT64_C", "(ulong)"}};
 #undef SCFREE_SIGNED_AND_NOT
@@ -105,6 +109,7 @@ class Resolver {
 
   bool in_stencil_;
   std::vector<Token> visible_;
+  std::vector<Token> members_;  // Of the structs in this text.
 };
 
 /// The word of its type that the name at `index` follows, if that is the first that a declaration
@@ -144,8 +149,9 @@ void Resolver::resolve(std::span<Token> tokens, bool in_struct) {
         continue;
       }
       type = own_type;
-      token.varies = is_lane_type(*type);
-      in_struct ? (void)(token.meaning = Meaning::fixed) : declare(token);
+      token.varies = type->varies;
+      if (in_struct) token.meaning = Meaning::fixed;
+      (in_struct ? members_ : visible_).push_back(token);
     }
   }
 }
@@ -162,6 +168,8 @@ void Resolver::look_up(std::span<Token> tokens, std::size_t index) const {
       std::ranges::find(visible_.rbegin(), visible_.rend(), token.text, &Token::text);
   if (peek(tokens, index - 1).is_any({".", "->"})) {
     token.meaning = Meaning::fixed;
+    token.varies = any_token(
+        members_, [&](const Token& member) { return member.is(token.text) && member.varies; });
   } else if (token.is("Index") && peek(tokens, index - 2).is("scfree")) {
     token = {.kind = Token::Kind::name, .text = "int64_t", .meaning = Meaning::type};
   } else if (found != visible_.rend()) {

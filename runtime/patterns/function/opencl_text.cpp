@@ -50,6 +50,7 @@ class Rewriter {
   };
 
   Piece piece_at(Tokens tokens, std::size_t index) const;
+  std::string brackets_at(Tokens tokens, std::size_t index) const;
   Piece name_at(Tokens tokens, std::size_t index) const;
   Piece type(Tokens tokens) const;
   std::string number_at(Tokens tokens, std::size_t index) const;
@@ -63,6 +64,7 @@ class Rewriter {
 
   bool is_checked(Tokens tokens) const;
   bool has_checks(Tokens tokens) const;
+  bool is_made_single(Tokens tokens, std::size_t index) const;
   bool is_single(const Token& type) const;
   void require_f64(std::string_view what, std::string_view remedy) const;
   [[noreturn]] void refuse(const std::string& problem) const;
@@ -71,6 +73,7 @@ class Rewriter {
   const FunctionShape* shape_;
   std::string_view real_;
   const Capabilities* device_;
+  bool in_float_list_ = false;  // In the initializer of an array of floats.
 };
 
 std::string Rewriter::write(Tokens tokens) const {
@@ -92,7 +95,25 @@ Rewriter::Piece Rewriter::piece_at(Tokens tokens, std::size_t index) const {
   const Token& token = tokens[index];
   if (token.kind == Token::Kind::name) return name_at(tokens, index);
   if (token.kind == Token::Kind::number) return {number_at(tokens, index)};
-  return {fmt::format("{}{}{}", token.text, write(token.inside), closing_of(token))};
+  if (token.kind == Token::Kind::brackets) return {brackets_at(tokens, index)};
+  // OpenCL C takes no floating condition.
+  return {token.is("?") && has_arithmetic_condition(tokens, index) ? "!= 0 ?"
+                                                                   : std::string(token.text)};
+}
+
+std::string Rewriter::brackets_at(Tokens tokens, std::size_t index) const {
+  const Token& token = tokens[index];
+  Rewriter inner = *this;
+  inner.in_float_list_ =
+      token.is("{") && peek(tokens, index - 1).is("=") && is_single(peek(tokens, index - 4));
+  std::string text = inner.write(token.inside);
+  // C makes an enum unsigned unless it has a negative value, where C++ promotes it to an int.
+  const bool is_enum =
+      token.is("{") && (peek(tokens, index - 1).is("enum") || peek(tokens, index - 2).is("enum"));
+  if (is_enum && !token.inside.empty())
+    text += fmt::format("{} scfree_below_{} = -1", token.inside.back().is(",") ? "" : ",",
+                        token.inside.front().text);
+  return fmt::format("{}{}{}", token.text, text, closing_of(token));
 }
 
 Rewriter::Piece Rewriter::name_at(Tokens tokens, std::size_t index) const {
@@ -116,6 +137,11 @@ Rewriter::Piece Rewriter::name_at(Tokens tokens, std::size_t index) const {
   if (peek(tokens, index - 1).is_any({".", "->"})) return {std::string(name.text)};
   if (name.is_any({"for", "while"})) return {loop_head(name, next.inside), 2};
   if (name.is("__attribute__")) return {std::string(name.text) + spelling_of(next), 2};
+  if (name.is("static")) return {""};  // It is a constant, and OpenCL C 1.2 has no static locals.
+  if (name.is_any({"CHAR_MIN", "CHAR_MAX"}) && !source_->char_is_signed)
+    return {name.is("CHAR_MIN") ? "0" : "UCHAR_MAX"};
+  if (name.text.starts_with("M_") && !device_->f64 && is_made_single(tokens, index))
+    return {fmt::format("{}_F", name.text)};
   if (is_double_macro(name.text)) require_f64(name.text, "write it as a float");
   return {std::string(standard_alias(name.text).value_or(name.text))};
 }
@@ -155,14 +181,7 @@ std::string Rewriter::number_at(Tokens tokens, std::size_t index) const {
   if (text.ends_with('l') || text.ends_with('L')) refuse("it has no long double");
   if (device_->f64 || text.ends_with('f') || text.ends_with('F')) return text;
 
-  // A double that is at once made a float needs no f64.
-  const std::size_t first = index - (peek(tokens, index - 1).is("-") ? 1 : 0);
-  const Token& before = peek(tokens, first - 1);
-  const bool is_cast =
-      before.is("(") && before.inside.size() == 1 && is_single(before.inside.front());
-  const bool initializes = before.is("=") && is_single(peek(tokens, first - 3)) &&
-                           peek(tokens, index + 1).is_any({";", ","});
-  if (!is_cast && !initializes) require_f64(text, fmt::format("write {}f", text));
+  if (!is_made_single(tokens, index)) require_f64(text, fmt::format("write {}f", text));
   const bool is_hex = text.find_first_of("xX") != text.npos;
   double value = 0;
   std::from_chars(text.data() + (is_hex ? 2 : 0), text.data() + text.size(), value,
@@ -319,6 +338,17 @@ bool Rewriter::has_checks(Tokens tokens) const {
 bool Rewriter::is_single(const Token& type) const {
   return type.meaning == Meaning::type &&
          (type.is_any({"float", "Float"}) || (type.is_any({"real", "Real"}) && real_ == "float"));
+}
+
+/// Whether the double at `index` is at once cast to a float, or initializes one, and so needs no
+/// f64.
+bool Rewriter::is_made_single(Tokens tokens, std::size_t index) const {
+  const std::size_t first = index - (peek(tokens, index - 1).is("-") ? 1 : 0);
+  const Token& before = peek(tokens, first - 1);
+  if (before.is("(")) return before.inside.size() == 1 && is_single(before.inside.front());
+  const bool is_whole_value = peek(tokens, index + 1).is_any({";", ",", ""});
+  return is_whole_value && (before.is("=") ? is_single(peek(tokens, first - 3))
+                                           : in_float_list_ && before.is_any({",", ""}));
 }
 
 void Rewriter::require_f64(std::string_view what, std::string_view remedy) const {

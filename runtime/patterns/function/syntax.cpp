@@ -141,6 +141,14 @@ bool begins_operand(Tokens tokens, std::size_t index) {
   return before.kind == Token::Kind::symbol && !before.is_any({".", "->", "::", "++", "--"});
 }
 
+bool has_arithmetic_condition(Tokens tokens, std::size_t index) {
+  for (; index > 0 && !bounds_logic(tokens, index - 1); --index) {
+    const Token& token = tokens[index - 1];
+    if (token.kind == Token::Kind::symbol && !token.is_any({"+", "-", "*", "/", "."})) return false;
+  }
+  return true;
+}
+
 std::pair<Tokens, Tokens> logical_operands(Tokens tokens, std::size_t index) {
   std::size_t begin = index;
   while (begin > 0 && !bounds_logic(tokens, begin - 1) &&

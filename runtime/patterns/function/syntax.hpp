@@ -58,6 +58,8 @@ std::size_t operand_size(Tokens tokens);
 std::size_t expression_size(Tokens tokens);
 /// Whether an operand begins at `index`, and no part of one stands before that but unary operators.
 bool begins_operand(Tokens tokens, std::size_t index);
+/// Whether the condition of the `?` at `index` has no operator that binds less tightly than `+`.
+bool has_arithmetic_condition(Tokens tokens, std::size_t index);
 /// The two sides of the `&&` or `||` at `index`.
 std::pair<Tokens, Tokens> logical_operands(Tokens tokens, std::size_t index);
 

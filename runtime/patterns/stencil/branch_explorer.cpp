@@ -18,6 +18,7 @@ bool BranchExplorer::explore(const std::function<void()>& probe,
     plan_ = plans.front();
     const bool has_ended = follow(probe);
     end_path(!has_ended);
+    if (!may_choose_) return path_.empty();
     is_complete &= has_ended;
     choices += path_.size();
     // Each other path leaves this one somewhere. The first of them takes the other side throughout.
@@ -49,12 +50,14 @@ bool BranchExplorer::follow(const std::function<void()>& probe) {
   return true;
 }
 
-bool BranchExplorer::choose() {
+bool BranchExplorer::choose(bool own) {
   if (path_.size() == longest_path) throw TooLong{};
-  path_.push_back(path_.size() < plan_.start.size() ? plan_.start[path_.size()] : plan_.otherwise);
+  const bool planned =
+      path_.size() < plan_.start.size() ? plan_.start[path_.size()] : plan_.otherwise;
+  path_.push_back(may_choose_ ? planned : own);
   return path_.back();
 }
 
-bool choose_branch(BranchExplorer& branches) { return branches.choose(); }
+bool choose_branch(BranchExplorer& branches, bool own) { return branches.choose(own); }
 
 }  // namespace scfree::detail

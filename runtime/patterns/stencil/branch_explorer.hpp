@@ -13,12 +13,15 @@ class BranchExplorer {
   /// No path is followed further.
   static constexpr std::size_t longest_path = 256;
 
+  /// Unless it `may_choose`, there is one path: that of the probe's own values.
+  explicit BranchExplorer(bool may_choose) : may_choose_(may_choose) {}
+
   /// Calls `probe` once for each path, and then `end_path`, with whether it was cut short. Returns
   /// whether those were all the paths that there are.
   bool explore(const std::function<void()>& probe, const std::function<void(bool)>& end_path);
 
-  /// For `probe`: the next result.
-  bool choose();
+  /// For `probe`: the next result, which for its own values is `own`.
+  bool choose(bool own);
   /// How many results the current path has.
   std::size_t depth() const { return path_.size(); }
 
@@ -32,6 +35,7 @@ class BranchExplorer {
 
   bool follow(const std::function<void()>& probe);
 
+  bool may_choose_;
   Plan plan_;
   std::vector<bool> path_;
 };

@@ -6,7 +6,9 @@
 #include <cstdlib>
 #include <utility>
 
+#include "patterns/function/failed_check.hpp"
 #include "patterns/function/user_text.hpp"
+#include "patterns/stencil/branch_text.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -29,7 +31,9 @@ std::string extents_of(const GridData& grid) {
 }  // namespace
 
 Stencil::Stencil(const Machine& machine, const StencilLoop& loop)
-    : loop_(&loop), parameters_(machine, *loop.source, loop.arguments, 1) {
+    : loop_(&loop),
+      parameters_(machine, *loop.source, loop.arguments, 1),
+      branches_(tolerates_any_branch(*loop.source)) {
   check_options();
   for (std::size_t i = 0; i < loop.arguments.size(); ++i) {
     if (parameters_.all()[i].is_field()) add_field(machine, i);
@@ -80,16 +84,24 @@ void Stencil::probe() {
   const auto end_path = [&](bool is_cut_short) {
     reads_ = std::max(reads_, std::exchange(reads_on_path_, 0));
     if (std::exchange(reaches_further_late_, false) && is_cut_short)
-      refuse(
-          "reads ever further while any_lane holds; bound that loop by a value that all cells "
-          "share");
+      refuse("reads ever further while any_lane holds; give the sweep a radius");
   };
   is_partly_probed_ = !branches_.explore([&] { loop_->probe(cell, operands.data()); }, end_path);
   if (is_partly_probed_) note_whole_box();
 }
 
-/// Its corners stand for all that is within the radius.
+bool Stencil::is_within_radius(std::span<const int> offsets) const {
+  const int most = loop_->options.radius.value_or(largest_radius);
+  return std::ranges::min(offsets) >= -most && std::ranges::max(offsets) <= most;
+}
+
+/// The radius covers the reads that the text shows, and the corners stand for all that is within
+/// it.
 void Stencil::note_whole_box() {
+  for (const std::vector<int>& offsets : literal_reads(*loop_->source)) {
+    const bool is_possible = std::ssize(offsets) == shape().dimensions && is_within_radius(offsets);
+    if (is_possible) note_offset(fields_.front(), Axes<int>::of(offsets, 0));
+  }
   const int most = radius();
   for (Field& field : fields_) {
     for (const int offset : {-most, most})
@@ -101,15 +113,16 @@ void Stencil::note_read(std::size_t position, std::span<const int> offsets) {
   ++reads_on_path_;
   if (offsets.empty()) return;
   const auto refuse_read = [&](const std::string& problem) {
-    refuse(fmt::format("reads {}({}), {}", parameters_.all()[position].name,
-                       fmt::join(offsets, ", "), problem));
+    throw CheckError(fmt::format("{} reads {}({}), {}", describe(*loop_->source),
+                                 parameters_.all()[position].name, fmt::join(offsets, ", "),
+                                 problem));
   };
   if (std::ssize(offsets) != shape().dimensions)
     refuse_read(fmt::format("but a grid of {} cells takes one offset for each axis",
                             extents_of(*fields_.front().grid)));
-  const int most = loop_->options.radius.value_or(largest_radius);
-  if (std::ranges::min(offsets) < -most || std::ranges::max(offsets) > most)
-    refuse_read(fmt::format("beyond the sweep's radius of {}", most));
+  if (!is_within_radius(offsets))
+    refuse_read(fmt::format("beyond the sweep's radius of {}",
+                            loop_->options.radius.value_or(largest_radius)));
 
   const Axes<int> before = reach_;
   note_offset(*std::ranges::find(fields_, position, &Field::position), Axes<int>::of(offsets, 0));

@@ -78,6 +78,7 @@ class Stencil {
   void probe();
   void note_offset(Field& field, const Axes<int>& offset);
   void note_whole_box();
+  bool is_within_radius(std::span<const int> offsets) const;
   Hash hash() const;
 
   const StencilLoop* loop_;

@@ -1,9 +1,11 @@
 // What C++ and OpenCL C would take differently has one meaning, or is refused.
 #include <doctest/doctest.h>
 
+#include <climits>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <vector>
 
 #include <scfree/scfree.hpp>
@@ -98,6 +100,21 @@ TEST_CASE("lanes divide a float by an integer 0 as C does, and discard an intege
   });
 }
 
+SCFREE_FUNCTION(plain_c, (float x, Out<long> y), {
+  enum { left, right } side = x ? left : right;
+  static const int primes[] = {2, 3, 5};
+  struct Seeded seed = {UINT16_MAX, CHAR_MIN};
+  y[0] = 2 * side - 1;
+  y[1] = x - 2 ? 0 : primes[2] & 4 ? primes[1] : 0;
+  y[2] = (long)seed.state + seed.turns;
+});
+
+TEST_CASE("enums, static constants and floating conditions mean what they do in C++") {
+  on_each(lone_workers(), [](Runtime& runtime) {
+    CHECK(row_of<long>(runtime, plain_c, 3, 2) == std::vector<long>{-1, 3, 65535 + CHAR_MIN});
+  });
+}
+
 float step(float value, float length) { return value + length; }
 float twice(float value) { return 2 * value; }
 
@@ -116,6 +133,8 @@ SCFREE_LANE_FUNCTION(counts_if_first, (Out<float> y), {
   y[0] = element == 0 && ++k;
 });
 SCFREE_LANE_FUNCTION(measures_lanes, (Out<float> y), { y[0] = sizeof(y[0]); });
+SCFREE_FUNCTION(measures_truth, (Out<float> y),
+                { y[0] = sizeof(y[0] < 1); });  // NOLINT(bugprone-sizeof-expression)
 SCFREE_FUNCTION(counts_calls, (Out<float> y), {
   static int calls = 0;
   y[0] = (float)++calls;
@@ -133,6 +152,7 @@ TEST_CASE("what would differ by worker is refused on all, by name") {
     refuses(counts_in_max, {"max", "side effect"});
     refuses(counts_if_first, {"&&", "side effect"});
     refuses(measures_lanes, {"size"});
+    refuses(measures_truth, {"size"});
     refuses(counts_calls, {"static"});
     Batcher batcher(runtime);
     check_throws<InputError>([&] { task_kind(batcher, calls_step, Columns{1}); }, {"calls step"});
@@ -169,7 +189,8 @@ TEST_CASE("a device refuses a struct that it would lay out otherwise") {
 SCFREE_FUNCTION(halve, (int x, Out<long> y), { y[0] = (long)(x * 0.5); });
 SCFREE_FUNCTION(tenths, (Out<float> y), {
   const float tenth = -0.1;
-  y[0] = tenth + (real)0.2;
+  const float more[] = {0.2, -3.0};
+  y[0] = tenth + more[0] + (real)M_PI;
 });
 SCFREE_FUNCTION(add_by_key, (In<float> x, Sum<float> sums),
                 { emit(sums, element % keys(sums), x[0]); });
@@ -178,7 +199,8 @@ TEST_CASE("a device without f64 refuses a double literal, unless that is at once
   on_each(device_alone({Feature::f64}), [](Runtime& runtime) {
     check_throws<DeviceError>([&] { row_of<long>(runtime, halve, 1, 2'000'000'002); },
                               {"halve", "no f64", "write 0.5f"});
-    CHECK(row_of<float>(runtime, tenths, 1) == std::vector{0.2F - 0.1F});
+    CHECK(row_of<float>(runtime, tenths, 1) ==
+          std::vector{0.2F - 0.1F + std::numbers::pi_v<float>});
   });
 }
 

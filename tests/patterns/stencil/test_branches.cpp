@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -109,6 +110,34 @@ TEST_CASE("a read that no probe has found is an error, unless the radius covers 
   });
 }
 
+// Only the data keeps `n` within the arrays.
+SCFREE_STENCIL(first_few, (Field<int> u, In<int> count), {
+  const int offsets[2] = {1, -2};
+  Int found[2] = {0, 0};
+  for (int n = 0; any_lane(n < count()); ++n) found[n] = select(n < count(), u(offsets[n]), 0);
+  next(u) = found[0] + found[1];
+});
+SCFREE_STENCIL(at_most_two, (Field<int> u, In<int> count), {
+  Int found[2] = {0, 0};
+  for (int n = 0; any_lane(n < count()); ++n)
+    found[n] = select(n < count(), n == 0 ? u(1) : u(-2), 0);
+  next(u) = found[0] + found[1];
+});
+
+TEST_CASE("a probe makes no loop run further than the data does") {
+  on_each({cpu_setups().front(), device_alone().front()}, [](Runtime& runtime) {
+    const auto run = [&](const auto& stencil, std::optional<int> radius) {
+      Grid<int> ring(runtime, {4}, std::vector{1, 10, 100, 1000});
+      sweep(runtime, stencil, {.radius = radius, .boundary = Boundary::periodic}, ring,
+            Grid<int>(runtime, {4}, std::vector{2, 0, 1, 2}));
+      return ring.gather();
+    };
+    CHECK(run(first_few, 2) == std::vector{110, 0, 1000, 11});
+    CHECK(run(at_most_two, {}) == std::vector{110, 0, 1000, 11});
+    check_throws<InputError>([&] { run(first_few, {}); }, {"first_few", "give the sweep a radius"});
+  });
+}
+
 SCFREE_STENCIL(after_lookup, (Field<int> u, Table<int> t, int far), {
   if (!any_lane(u() > 0)) return;
   const int weight = at(t, far, 0);
@@ -139,7 +168,7 @@ TEST_CASE("a reach that only the data bounds is refused before any cell changes"
   check_throws<InputError>([&] { sweep(runtime, walk_out, 1, ring); },
                            {"walk_out", "ever further"});
   check_throws<InputError>([&] { sweep(runtime, walk_out, {.radius = 4}, ring); },
-                           {"u(5)", "radius of 4"});
+                           {"offset of 5", "radius of 4"});
   check_throws<InputError>([&] { sweep(runtime, asks_helper, 1, ring); },
                            {"is_wet_somewhere", "any_lane"});
 }
