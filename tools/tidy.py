@@ -13,8 +13,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# clang-tidy cannot read another compiler's precompiled header.
-PRECOMPILED = re.compile(r" (-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*")
+# What clang-tidy cannot take: another compiler's precompiled header, and an option of GCC's alone.
+FOREIGN = re.compile(r" (-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*| -fno-gnu-unique")
 
 
 def sources_in(file: Path) -> list[Path]:
@@ -30,7 +30,7 @@ def plan(build: Path, folder: Path, wanted: set[Path]) -> dict[Path, list[Path]]
     joined: dict[Path, list[Path]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         # The command ends in the file's name.
-        options = shlex.split(PRECOMPILED.sub("", entry["command"]))[:-1]
+        options = shlex.split(FOREIGN.sub("", entry["command"]))[:-1]
         sources = sources_in(Path(entry["file"]))
         commands = {source: [*options, str(source)] for source in sources}
         chosen = [source for source in sources if source in wanted]

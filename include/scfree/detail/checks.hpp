@@ -24,7 +24,7 @@ SCFREE_DETAIL_INLINE auto table_index(const W& wanted, const TableView<T>& table
   } else {
     using Word = std::make_unsigned_t<IntegerLike<ValueOf<I>>>;
     const Varying<Word, SetOf<I>> word(index);
-    const auto outside = word >= static_cast<Word>(count);
+    auto outside = word >= static_cast<Word>(count);
     const auto fails = [&]() __attribute__((always_inline)) {
       if constexpr (OnLanes<W>) {
         return outside && wanted;

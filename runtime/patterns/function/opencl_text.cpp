@@ -414,7 +414,7 @@ std::string opencl_declaration(const Declaration& declaration, const Source& use
   const std::vector<Token> tokens = resolve_names(declaration);
   if (declaration.kind == DeclarationKind::helper)
     return helper_text(declaration, tokens, user, device);
-  const std::string text = Rewriter(user, nullptr, "", device).write(tokens);
+  std::string text = Rewriter(user, nullptr, "", device).write(tokens);
   if (declaration.kind == DeclarationKind::constant) return "__constant " + text;
   if (declaration.kind == DeclarationKind::structure)
     return fmt::format("{} SCFREE_SELECTS({}, {}, {})", text, name, name, name);

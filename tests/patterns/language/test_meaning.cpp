@@ -36,6 +36,7 @@ SCFREE_HELPER(uint64_t, split_mix, (long long unsigned int z), {
 SCFREE_FUNCTION(spell_integers, (Seeded seed, Out<unsigned long long> y), {
   y[0] = split_mix(seed.state + golden);
   y[1] = (seed.state - 1ULL) >> 63;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the literal's type is the subject.
   y[2] = sizeof(long long) + 10 * sizeof(std::size_t) + 100 * sizeof(1LL) +
          1'000 * sizeof(int_fast16_t);
   y[3] = (std::uint8_t)(seed.turns * 100) + (uint32_t)-1 + (scfree::Index)1;
