@@ -28,6 +28,7 @@ set(sources
   device/process.cpp
   device/processor.cpp
   device/program_cache.cpp
+  device/scratch_random_state.cpp
   device/settings.cpp
   device/signal_handlers.cpp
   device/system_files.cpp

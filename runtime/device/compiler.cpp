@@ -8,6 +8,7 @@
 #include "device/build_log.hpp"
 #include "device/memory_limits.hpp"
 #include "device/pocl.hpp"
+#include "device/scratch_random_state.hpp"
 #include "device/signal_handlers.hpp"
 
 namespace scfree::detail {
@@ -82,6 +83,8 @@ cl::Program Compiler::compile(const std::string& text, const std::string& build_
   constexpr Index compilers_bytes = Index{192} << 20;
   require_memory("compiling " + subject, compilers_bytes);
   if (capabilities_->is_cpu()) keep_compiler_loaded(context_);
+  std::optional<ScratchRandomState> random_state;
+  if (capabilities_->nvidia) random_state.emplace();
   cl::Program program(context_, text);
   try {
     program.build(build_options.c_str());

@@ -2,38 +2,15 @@
 
 #include <pthread.h>
 
-#include <array>
 #include <chrono>
-#include <cstdint>
-#include <cstdlib>
 #include <future>
-#include <memory>
-#include <mutex>
 
+#include "device/scratch_random_state.hpp"
 #include "device/signal_handlers.hpp"
 #include "schedule/clock.hpp"
 
 namespace scfree::detail {
 namespace {
-
-/// The state of `rand` and the handlers are the whole process's.
-std::mutex metis_mutex;
-[[maybe_unused]] const int unlocks_metis_at_forks =
-    pthread_atfork(nullptr, nullptr, [] { std::construct_at(&metis_mutex); });
-
-/// During its life `rand` draws on another state, of the default's size.
-class ScratchRandomState {
- public:
-  ScratchRandomState()
-      : saved_(initstate(1, reinterpret_cast<char*>(state_.data()), sizeof state_)) {}
-  ScratchRandomState(const ScratchRandomState&) = delete;
-  ScratchRandomState& operator=(const ScratchRandomState&) = delete;
-  ~ScratchRandomState() { setstate(saved_); }
-
- private:
-  std::array<std::int32_t, 32> state_{};
-  char* saved_;
-};
 
 /// Keeps a signal from this thread during its life, and from threads that it starts meanwhile.
 class BlockedSignal {
@@ -58,8 +35,7 @@ class BlockedSignal {
 /// `SIGABRT`, by which it returns when memory runs out. At its end it puts back both functions, but
 /// not their flags.
 int call_metis(const std::function<int()>& call) {
-  const std::scoped_lock lock(metis_mutex);
-  const ScratchRandomState random_state;
+  const ScratchRandomState random_state;  // Which also keeps two calls from swapping handlers.
   const SavedHandler termination(SIGTERM);
   const SavedHandler abortion(SIGABRT);
   const auto call_and_restore = [&] {
