@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "device/kept_variable.hpp"
 #include "device/memory_limits.hpp"
 #include "device/pocl.hpp"
 #include "device/process.hpp"
@@ -77,6 +78,8 @@ Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
 }
 
 std::vector<cl::Platform> installed_platforms() {
+  // CUDA's loader cuts this list at its first colon, so a program that we start would lose drivers.
+  const KeptVariable drivers("OCL_ICD_FILENAMES");
   // The loader answers with an error, not an empty list, where there is no driver.
   cl_uint count = 0;
   std::vector<cl::Platform> platforms;

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "device/hash.hpp"
+#include "device/kept_variable.hpp"
 #include "device/memory_limits.hpp"
 
 namespace scfree::detail::pocl {
@@ -43,12 +44,9 @@ void start(const cl::Platform& platform) {
   static bool has_started = false;
   if (has_started) return;
   check_memory_for_threads();
-  constexpr const char* variable = "HWLOC_PLUGINS_PATH";
-  const char* const value = std::getenv(variable);
-  const auto saved = value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+  const KeptVariable plugins("HWLOC_PLUGINS_PATH");
   cl_uint devices = 0;
   clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &devices);
-  saved ? setenv(variable, saved->c_str(), 1) : unsetenv(variable);
   has_started = true;
 }
 
