@@ -83,7 +83,9 @@ class Sums {
         operand_(&operand) {}
 
   [[gnu::always_inline]] void check_keys(Index first, Index count) const {
-    if ((first < 0 || first > keys_ - count) && count > 0) [[unlikely]]
+    const bool fits = count <= keys_ &&
+                      static_cast<std::size_t>(first) <= static_cast<std::size_t>(keys_ - count);
+    if (count > 0 && !fits)
       detail::throw_key_out_of_range(*operand_, first < 0 ? first : std::max(first, keys_));
   }
 

@@ -55,8 +55,7 @@ template <std::convertible_to<Index> Given>
 SCFREE_DETAIL_INLINE Index checked(Given given, int count, Check check, const Operand* operand) {
   using Whole = std::conditional_t<std::same_as<decltype(+given), int>, int, Index>;
   const auto index = static_cast<Whole>(given);
-  if (index < 0 || index >= count) [[unlikely]]
-    throw_failed_check(*operand, check, index, count);
+  if (index < 0 || index >= count) throw_failed_check(*operand, check, index, count);
   return index;
 }
 

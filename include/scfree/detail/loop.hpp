@@ -105,7 +105,9 @@ SCFREE_API void run(Runtime& runtime, const ReductionLoop& loop);
 /// For a floating sum whose totals are exact, or whose `key` is out of range.
 SCFREE_API void add_exactly(const Operand& reduction, Index key, std::span<const double> values);
 
-[[noreturn]] SCFREE_API void throw_key_out_of_range(const Operand& reduction, Index key);
+/// Calls of these need no `[[unlikely]]`, which to GCC means one time in ten: after twenty such
+/// checks it would take the rest of a function for cold, and stop making vectors.
+[[noreturn, gnu::cold]] SCFREE_API void throw_key_out_of_range(const Operand& reduction, Index key);
 
 /// What every worker checks as a function runs.
 enum class Check {

@@ -61,11 +61,11 @@ struct Neighbourhood {
 
   template <std::size_t Count>
   SCFREE_DETAIL_INLINE void check(const std::array<int, Count>& offsets) const {
-    if (Count > 0 && Count != site->patch->dimensions) [[unlikely]]
+    if (Count > 0 && Count != site->patch->dimensions)
       throw_failed_check(*operand, Check::offset_count, 0, 0);
     const int limit = site->patch->radius;
     for (const int offset : offsets) {
-      if (offset < -limit || offset > limit) [[unlikely]]
+      if (offset < -limit || offset > limit)
         throw_failed_check(*operand, Check::offset, offset, limit);
     }
   }
