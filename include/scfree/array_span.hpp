@@ -10,9 +10,9 @@
 namespace scfree {
 
 /// What `Array::read` and `Array::write` return: a span that stays right across loops, since it
-/// fetches the rows again, or marks them as changed again, when it is next used. A pointer
-/// or a copy as a plain `std::span` is valid until the array's next loop, and so is this itself
-/// where it is used as its base class.
+/// fetches the rows again, or marks them as changed again, when it is next used or copied. A
+/// pointer, an iterator or a plain `std::span` that is taken from it is valid until the array's
+/// next loop.
 template <class T>
 class ArraySpan : public std::span<T> {
   using Span = std::span<T>;

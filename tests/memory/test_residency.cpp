@@ -196,6 +196,11 @@ TEST_CASE("each loop reads what a view's memory holds then, as rows or as a tabl
   });
 }
 
+template <class T>
+auto last_of(std::span<T> values) {
+  return values.back();
+}
+
 TEST_CASE("an array's spans stay right across loops, and cost nothing while they are not used") {
   const auto check = [](Runtime& runtime) {
     Array<int> from = counting_array(runtime);
@@ -205,7 +210,8 @@ TEST_CASE("an array's spans stay right across loops, and cost nothing while they
     for (const int first : {5, 9}) {
       std::iota(inputs.begin(), inputs.end(), first);
       run_increment(runtime, from, to);
-      CHECK(outputs[row_count - 1] == first + row_count);
+      CHECK(last_of(outputs) == first + row_count);
+      CHECK(outputs[0] == first + 1);
       CHECK(std::ranges::equal(outputs, counting_from(first + 1)));
     }
     return bytes_copied_by(runtime, [&] { run_increment(runtime, from, to); });

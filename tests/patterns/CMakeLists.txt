@@ -16,6 +16,7 @@ scfree_add_test(language
   LINK scfree::tested rapidcheck
   COMPILE HOT)  # They are about what the optimizer does.
 scfree_add_test(meaning language/test_checks.cpp language/test_meaning.cpp language/test_outputs.cpp
+  APART language/test_hidden_names.cpp
   LINK scfree::tested)
 scfree_limit_device_memory(meaning)
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <scfree/detail/accessors.hpp>
+#include <scfree/detail/declared_names.hpp>
 #include <scfree/detail/source.hpp>
 #include <scfree/detail/vocabulary.hpp>
 
@@ -157,6 +158,11 @@ struct ElementFunction {
   Source source;
 };
 
+template <class Code, class... Values>
+SCFREE_DETAIL_INLINE auto call_helper(const Values&... values) {
+  return Code::template ScfreeBody<SetOf<Values...>, RealOf<Values...>>::call(values...);
+}
+
 /// Clang 14 crashes on a constrained alias in a function's body.
 template <class T>
 struct ConstantOf {
@@ -167,13 +173,11 @@ struct ConstantOf {
 }  // namespace scfree::detail
 
 #define SCFREE_DETAIL_UNWRAP(...) __VA_ARGS__
-#define SCFREE_DETAIL_QUOTE(...) #__VA_ARGS__
-#define SCFREE_DETAIL_EXPAND_AND_QUOTE(...) SCFREE_DETAIL_QUOTE(__VA_ARGS__)
 
-#define SCFREE_DETAIL_DECLARE(kind, name, text)                                             \
+#define SCFREE_DETAIL_DECLARE(kind, name, ...)                                              \
   static const ::scfree::detail::Declaration scfree_declaration_##name(                     \
       ::scfree::detail::latest_declaration, ::scfree::detail::DeclarationKind::kind, #name, \
-      {text}, __FILE__, __LINE__)
+      {__VA_ARGS__}, __FILE__, __LINE__)
 
 #define SCFREE_DETAIL_TYPE_NAMES                               \
   using real = ScfreeReal;                                     \
@@ -205,7 +209,7 @@ struct ConstantOf {
   static_assert(sizeof(SCFREE_DETAIL_EXPAND_AND_QUOTE(emit)) > 1,                                 \
                 "a macro erases `emit`; with Qt, define QT_NO_EMIT");                             \
   namespace {                                                                                     \
-  struct ScfreeFunction_##name {                                                                  \
+  SCFREE_DETAIL_USER_CLASS(ScfreeFunction_##name, parameter_text body_text) {                     \
     template <class ScfreeSet, class ScfreeReal>                                                  \
     struct ScfreeBody : ::scfree::detail::Vocabulary {                                            \
       SCFREE_DETAIL_TYPE_NAMES                                                                    \
@@ -235,7 +239,7 @@ struct ConstantOf {
       name {                                                                                      \
     {                                                                                             \
       ::scfree::detail::FunctionKind::kind, #name, parameter_text, body_text, __FILE__, __LINE__, \
-          ::scfree::detail::latest_declaration                                                    \
+          ::scfree::detail::latest_declaration, SCFREE_DETAIL_QUOTE(__VA_ARGS__)                  \
     }                                                                                             \
   }
 // NOLINTEND(bugprone-macro-parentheses)

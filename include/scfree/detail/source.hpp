@@ -6,6 +6,15 @@
 #include <string_view>
 #include <type_traits>
 
+#define SCFREE_DETAIL_QUOTE(...) #__VA_ARGS__
+#define SCFREE_DETAIL_EXPAND_AND_QUOTE(...) SCFREE_DETAIL_QUOTE(__VA_ARGS__)
+
+/// Applies `each` to the signed types of <cstdint>.
+#define SCFREE_DETAIL_INTEGER_ALIASES(each)                                                     \
+  each(int8_t) each(int16_t) each(int32_t) each(int64_t) each(int_least8_t) each(int_least16_t) \
+      each(int_least32_t) each(int_least64_t) each(int_fast8_t) each(int_fast16_t)              \
+          each(int_fast32_t) each(int_fast64_t) each(intmax_t) each(intptr_t)
+
 namespace scfree::detail {
 
 enum class DeclarationKind { constant, structure, helper, operation };
@@ -13,6 +22,7 @@ enum class DeclarationKind { constant, structure, helper, operation };
 /// What devices get of a declaration.
 struct DeviceText {
   std::string_view text;                ///< As C; of a number, only its type.
+  std::string_view expanded{};          ///< The same after C++'s preprocessor.
   std::optional<long double> number{};  ///< As the host computed it.
 };
 
@@ -25,6 +35,7 @@ struct Declaration {
       : kind(declared_kind),
         name(declared_name),
         text(device_text.text),
+        expanded(device_text.expanded),
         number(device_text.number),
         file(file_name),
         line(line_number),
@@ -35,6 +46,7 @@ struct Declaration {
   DeclarationKind kind;
   std::string_view name;
   std::string_view text;
+  std::string_view expanded;
   std::optional<long double> number;
   std::string_view file;
   int line;
@@ -55,7 +67,8 @@ struct Source {
   std::string_view text;        ///< An element function's body, or a block function's OpenCL C.
   std::string_view file;
   int line = 0;
-  const Declaration* declarations = nullptr;     ///< What was declared before it, latest first.
+  const Declaration* declarations = nullptr;  ///< What was declared before it, latest first.
+  std::string_view expanded{};  ///< An element function's body after C++'s preprocessor.
   bool char_is_signed = std::is_signed_v<char>;  ///< For the compiler of its C++.
 };
 
@@ -90,11 +103,11 @@ constexpr DeviceType device_type() {
 }
 
 template <class T>
-constexpr DeviceText constant_text([[maybe_unused]] const T& value,
-                                   std::string_view declaration) noexcept {
+constexpr DeviceText constant_text([[maybe_unused]] const T& value, std::string_view declaration,
+                                   std::string_view expanded) noexcept {
   if constexpr (std::is_arithmetic_v<T>)
-    return {device_type<std::conditional_t<std::is_same_v<T, bool>, int, T>>().name, value};
-  return {declaration};
+    return {device_type<std::conditional_t<std::is_same_v<T, bool>, int, T>>().name, {}, value};
+  return {declaration, expanded};
 }
 
 }  // namespace scfree::detail

@@ -113,7 +113,7 @@ struct Binding<Neighbourhood<T, Scalar>> {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations, not expressions.
 #define SCFREE_DETAIL_STENCIL(name, parameter_text, body_text, parameters, ...)            \
   namespace {                                                                              \
-  struct ScfreeStencil_##name {                                                            \
+  SCFREE_DETAIL_USER_CLASS(ScfreeStencil_##name, parameter_text body_text) {               \
     template <class ScfreeSet, class ScfreeReal>                                           \
     struct ScfreeBody : ::scfree::detail::StencilVocabulary {                              \
       SCFREE_DETAIL_TYPE_NAMES                                                             \
@@ -129,7 +129,7 @@ struct Binding<Neighbourhood<T, Scalar>> {
   static const ::scfree::detail::StencilFunction<ScfreeStencil_##name> name {              \
     {                                                                                      \
       ::scfree::detail::FunctionKind::stencil, #name, parameter_text, body_text, __FILE__, \
-          __LINE__, ::scfree::detail::latest_declaration                                   \
+          __LINE__, ::scfree::detail::latest_declaration, SCFREE_DETAIL_QUOTE(__VA_ARGS__) \
     }                                                                                      \
   }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -12,6 +13,7 @@
 #include <scfree/detail/checks.hpp>
 #include <scfree/detail/elementary.hpp>
 #include <scfree/detail/lanes.hpp>
+#include <scfree/detail/source.hpp>
 
 namespace scfree::detail {
 
@@ -27,6 +29,14 @@ struct Vocabulary {
   using ushort = unsigned short;
   using uint = unsigned int;
   using ulong = unsigned long;
+  using size_t = std::size_t;
+  using ptrdiff_t = std::ptrdiff_t;
+  using ssize_t = std::ptrdiff_t;
+#define SCFREE_DETAIL_SIGNED_AND_NOT(name) \
+  using name = std::name;                  \
+  using u##name = std::u##name;
+  SCFREE_DETAIL_INTEGER_ALIASES(SCFREE_DETAIL_SIGNED_AND_NOT)
+#undef SCFREE_DETAIL_SIGNED_AND_NOT
 
   template <class Accessor>
   SCFREE_DETAIL_INLINE static int columns(const Accessor& accessor) {

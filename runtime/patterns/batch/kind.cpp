@@ -52,6 +52,7 @@ Kind::Kind(const TaskFunction& function, std::size_t register_bytes)
               function.source->file,
               function.source->line,
               function.source->declarations,
+              function.source->expanded,
               function.source->char_is_signed},
       real_(function.real),
       block_(function.block != nullptr ? std::optional(*function.block) : std::nullopt),

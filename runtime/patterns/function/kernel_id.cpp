@@ -7,10 +7,10 @@
 namespace scfree::detail {
 
 Hash hash_function(const Source& source, DeviceType real) {
-  Hash hash(source.kind, source.name, source.parameters, source.text, source.char_is_signed,
-            real.name);
+  Hash hash(source.kind, source.name, source.parameters, source.text, source.expanded,
+            source.char_is_signed, real.name);
   for (const Declaration* next = source.declarations; next != nullptr; next = next->previous) {
-    hash.add(next->name, next->text);
+    hash.add(next->name, next->text, next->expanded);
     if (!next->number) continue;
     const auto leading = static_cast<double>(*next->number);
     hash.add(leading, std::isfinite(leading) ? static_cast<double>(*next->number - leading) : 0);

@@ -1,6 +1,7 @@
 #include "patterns/function/names.hpp"
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -37,6 +38,9 @@ constexpr std::string_view double_macros =
     " DBL_EPSILON DBL_MAX DBL_MIN HUGE_VAL M_1_PI M_2_PI M_2_SQRTPI M_E M_LN10 M_LN2 M_LOG10E "
     "M_LOG2E M_PI M_PI_2 "
     "M_PI_4 M_SQRT1_2 M_SQRT2 ";
+constexpr std::string_view posix_values =
+    " " SCFREE_DETAIL_EXPAND_AND_QUOTE(M_1_PI M_2_PI M_2_SQRTPI M_E M_LN10 M_LN2 M_LOG10E M_LOG2E
+                                           M_PI M_PI_2 M_PI_4 M_SQRT1_2 M_SQRT2) " ";
 constexpr std::string_view opencl_functions =
     " abs_diff acospi add_sat all any asinpi atan2pi atanpi barrier bitselect clz cospi cross ctz "
     "degrees distance "
@@ -68,26 +72,29 @@ constexpr Alias alias(std::string_view name) {
   return {name, device_type<T>().name};
 }
 
-#define SCFREE_SIGNED_AND_NOT(name) alias<std::name>(#name), alias<std::u##name>("u" #name)
-constexpr std::array standard_aliases{
-    SCFREE_SIGNED_AND_NOT(int8_t),        SCFREE_SIGNED_AND_NOT(int16_t),
-    SCFREE_SIGNED_AND_NOT(int32_t),       SCFREE_SIGNED_AND_NOT(int64_t),
-    SCFREE_SIGNED_AND_NOT(int_least8_t),  SCFREE_SIGNED_AND_NOT(int_least16_t),
-    SCFREE_SIGNED_AND_NOT(int_least32_t), SCFREE_SIGNED_AND_NOT(int_least64_t),
-    SCFREE_SIGNED_AND_NOT(int_fast8_t),   SCFREE_SIGNED_AND_NOT(int_fast16_t),
-    SCFREE_SIGNED_AND_NOT(int_fast32_t),  SCFREE_SIGNED_AND_NOT(int_fast64_t),
-    SCFREE_SIGNED_AND_NOT(intmax_t),      SCFREE_SIGNED_AND_NOT(intptr_t),
-    alias<std::size_t>("size_t"),         alias<std::ptrdiff_t>("ptrdiff_t"),
-    alias<std::ptrdiff_t>("ssize_t"),     Alias{"LLONG_MIN", "LONG_MIN"},
-    Alias{"LLONG_MAX", "LONG_MAX"},       Alias{"ULLONG_MAX", "ULONG_MAX"},
-    Alias{"INT32_MIN", "INT_MIN"},        Alias{"INT32_MAX", "INT_MAX"},
-    Alias{"UINT32_MAX", "UINT_MAX"},      Alias{"INT64_MIN", "LONG_MIN"},
-    Alias{"INT64_MAX", "LONG_MAX"},       Alias{"UINT64_MAX", "ULONG_MAX"},
-    Alias{"INT8_MIN", "SCHAR_MIN"},       Alias{"INT8_MAX", "SCHAR_MAX"},
-    Alias{"UINT8_MAX", "UCHAR_MAX"},      Alias{"INT16_MIN", "SHRT_MIN"},
-    Alias{"INT16_MAX", "SHRT_MAX"},       Alias{"UINT16_MAX", "USHRT_MAX"},
-    Alias{"SIZE_MAX", "ULONG_MAX"},       Alias{"INT64_C", "(long)"},
-    Alias{"UINT64_C", "(ulong)"}};
+#define SCFREE_SIGNED_AND_NOT(name) alias<std::name>(#name), alias<std::u##name>("u" #name),
+constexpr std::array standard_aliases{SCFREE_DETAIL_INTEGER_ALIASES(SCFREE_SIGNED_AND_NOT)  //
+                                      alias<std::size_t>("size_t"),
+                                      alias<std::ptrdiff_t>("ptrdiff_t"),
+                                      alias<std::ptrdiff_t>("ssize_t"),
+                                      Alias{"LLONG_MIN", "LONG_MIN"},
+                                      Alias{"LLONG_MAX", "LONG_MAX"},
+                                      Alias{"ULLONG_MAX", "ULONG_MAX"},
+                                      Alias{"INT32_MIN", "INT_MIN"},
+                                      Alias{"INT32_MAX", "INT_MAX"},
+                                      Alias{"UINT32_MAX", "UINT_MAX"},
+                                      Alias{"INT64_MIN", "LONG_MIN"},
+                                      Alias{"INT64_MAX", "LONG_MAX"},
+                                      Alias{"UINT64_MAX", "ULONG_MAX"},
+                                      Alias{"INT8_MIN", "SCHAR_MIN"},
+                                      Alias{"INT8_MAX", "SCHAR_MAX"},
+                                      Alias{"UINT8_MAX", "UCHAR_MAX"},
+                                      Alias{"INT16_MIN", "SHRT_MIN"},
+                                      Alias{"INT16_MAX", "SHRT_MAX"},
+                                      Alias{"UINT16_MAX", "USHRT_MAX"},
+                                      Alias{"SIZE_MAX", "ULONG_MAX"},
+                                      Alias{"INT64_C", "(long)"},
+                                      Alias{"UINT64_C", "(ulong)"}};
 #undef SCFREE_SIGNED_AND_NOT
 
 bool is_keyword(std::string_view name) {
@@ -195,7 +202,41 @@ Meaning Resolver::meaning_in_language(std::string_view name, bool is_called) con
              : Meaning::users;
 }
 
+/// Whether `name` is a macro of C's. Programs do redefine POSIX's constants, which C does not
+/// reserve.
+bool is_standard_macro(std::string_view name, const Token& expansion) {
+  if (name.starts_with("M_"))
+    return is_double_macro(name) && is_among(posix_values, expansion.text);
+  return is_among(single_macros, name) || is_double_macro(name) ||
+         (standard_alias(name) && !name.ends_with("_t"));
+}
+
+/// The first of `written` that `expanded` lacks, apart from C's own macros.
+const Token* first_changed(Tokens written, Tokens expanded) {
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    const Token& token = written[i];
+    const Token& twin = peek(expanded, next);
+    if (!is_standard_macro(token.text, twin)) {
+      if (!twin.is(token.text) || twin.inside.empty() != token.inside.empty()) return &token;
+      if (const Token* inner = first_changed(token.inside, twin.inside)) return inner;
+      ++next;
+    } else if (peek(written, i + 1).is("(")) {
+      next += written[++i].inside.size();  // As `INT64_C(-1)` becomes `-1L`.
+    } else {
+      next += twin.is("double") ? 2 : 1;  // As `DBL_MAX` can become `double(1.7e308L)`.
+    }
+  }
+  return next == expanded.size() || written.empty() ? nullptr : &written.back();
+}
+
 }  // namespace
+
+std::optional<std::string_view> first_macro(std::string_view written, std::string_view expanded) {
+  const std::vector<Token> tokens = parse(written);
+  const Token* changed = first_changed(tokens, parse(expanded));
+  return changed != nullptr ? std::optional(changed->text) : std::nullopt;
+}
 
 std::vector<Token> resolve_names(const Source& function) {
   const bool is_stencil = function.kind == FunctionKind::stencil;

@@ -15,6 +15,9 @@ namespace scfree::detail {
 std::vector<Token> resolve_names(const Source& function);
 std::vector<Token> resolve_names(const Declaration& declaration);
 
+/// The first macro in `written` that is not C's own, given its text when `expanded`.
+std::optional<std::string_view> first_macro(std::string_view written, std::string_view expanded);
+
 /// Whether their value differs from lane to lane.
 bool vary(Tokens tokens);
 bool is_lane_type(const Token& token);

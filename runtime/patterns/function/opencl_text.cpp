@@ -396,10 +396,20 @@ std::string helper_text(const Declaration& helper, Tokens tokens, const Source& 
                      name, fmt::join(arguments, ", "), is_double, passed);
 }
 
+void refuse_macros(const Source& user, std::string_view written, std::string_view expanded) {
+  if (const std::optional<std::string_view> macro = first_macro(written, expanded)) {
+    throw BuildError(
+        fmt::format("{} uses the macro {}, which a device does not see; undefine it, or declare it "
+                    "with SCFREE_CONSTANT or SCFREE_HELPER",
+                    describe(user), *macro));
+  }
+}
+
 }  // namespace
 
 std::string opencl_body(const Source& function, const FunctionShape& shape, std::string_view real,
                         const Capabilities& device) {
+  refuse_macros(function, function.text, function.expanded);
   return Rewriter(function, &shape, real, device).write(resolve_names(function));
 }
 
@@ -411,6 +421,7 @@ std::string opencl_declaration(const Declaration& declaration, const Source& use
     return fmt::format("__constant const {} {} = {};", declaration.text, name,
                        number_text(declaration.text, *declaration.number));
 
+  refuse_macros(user, declaration.text, declaration.expanded);
   const std::vector<Token> tokens = resolve_names(declaration);
   if (declaration.kind == DeclarationKind::helper)
     return helper_text(declaration, tokens, user, device);

@@ -11,10 +11,6 @@
 namespace scfree::detail {
 namespace {
 
-bool in_identifier(char c) {
-  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 std::set<std::string_view> identifiers(std::string_view text) {
   std::set<std::string_view> words;
   for (const auto* end = text.begin(); end != text.end();) {
@@ -74,10 +70,6 @@ bool is_constant(std::string_view parameters, std::string_view name) {
   const std::string_view type = parameter_type(parameters, name);
   return type.find("Constant") != std::string_view::npos && mentions(type, "Constant") &&
          mentions(type, "int");
-}
-
-bool mentions(std::string_view text, std::string_view word) {
-  return identifiers(text).contains(word);
 }
 
 bool calls(std::string_view text, std::string_view word) {

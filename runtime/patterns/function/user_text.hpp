@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <scfree/detail/declared_names.hpp>
 #include <scfree/detail/source.hpp>
 
 namespace scfree::detail {
@@ -24,9 +25,6 @@ std::vector<std::string_view> checked_parameter_names(const Source& source, std:
 std::string_view parameter_type(std::string_view parameters, std::string_view name);
 /// Whether that is `Constant<int>`.
 bool is_constant(std::string_view parameters, std::string_view name);
-
-/// Whether `word` is an identifier in `text`.
-bool mentions(std::string_view text, std::string_view word);
 
 /// Whether `word` is followed by a parenthesis somewhere in `text`.
 bool calls(std::string_view text, std::string_view word);
