@@ -6,7 +6,8 @@ build=${SCFREE_BUILD_DIR:-$root/build}
 
 product_packages=(g++ cmake make pkg-config opencl-headers opencl-clhpp-headers ocl-icd-opencl-dev
   pocl-opencl-icd libhwloc-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libeigen3-dev
-  libclang-dev libmetis-dev libpng-dev libxxhash-dev libopenmpi-dev openmpi-bin)
+  libclang-dev libmetis-dev libpng-dev libxxhash-dev libopenmpi-dev openmpi-bin
+  libicu-dev libisal-dev libzstd-dev libfast-float-dev)
 packing_packages=(dpkg-dev file)
 # shellcheck disable=SC2034
 test_packages=(doctest-dev librapidcheck-dev oclgrind spin octave octave-dev python3 git clang

@@ -33,6 +33,10 @@ void InputFlags::declare_example(Flags& flags, const std::string& size_name,
                "Default: f32 for float32 files and the example, else f64", precision);
 }
 
+void InputFlags::declare_encoding(Flags& flags) {
+  flags.text("--encoding", "NAME", "Of text with no byte-order mark (default: utf-8)", encoding);
+}
+
 void InputFlags::check() const {
   if (!file.empty() && !generate.empty()) throw InputError("give a file or --generate, not both");
 }

@@ -13,9 +13,11 @@ struct InputFlags {
   std::string file;
   std::string generate;
   std::string precision;
+  std::string encoding;
 
   /// Declares all but the file. `size_name` shows the form of the example's size.
   void declare_example(Flags& flags, const std::string& size_name, std::string_view example_size);
+  void declare_encoding(Flags& flags);
   /// Throws `InputError` for flags that contradict each other.
   void check() const;
 

@@ -32,6 +32,9 @@ void TableFlags::declare_file(Flags& flags, const std::string& help) {
   flags.section("Input");
   flags.text("FILE", "", help + "; without one, a generated example", file);
   flags.text("--columns", "LIST", "Columns to use, by number from 1 (1-4,7) or by name", columns);
+  flags.text("--exclude", "LIST", "Columns to leave out", exclude);
+  flags.text("--dataset", "NAME", "The array to read, in a file of several", dataset);
+  declare_encoding(flags);
   flags.text("--raw", "f32:N|f64:N", "The file is bare floats, N a row", raw);
   flags.choice("--missing", {"error", "drop"},
                "Fail at a row with an empty cell (the default), or skip it", missing);
@@ -45,6 +48,9 @@ void TableFlags::check() const {
 
 std::unique_ptr<io::TableReader> TableFlags::open(Driver& driver) const {
   io::TableOptions options{columns, raw, missing == "drop", driver.threads()};
+  options.exclude = exclude;
+  options.dataset = dataset;
+  options.text.encoding = encoding;
   const std::string path = input_path(driver, file);
   if (driver.runtime().cluster().size() > 1)
     options.share_counting = std::bind_front(count_on_all_ranks, std::ref(driver.runtime()));

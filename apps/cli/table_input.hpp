@@ -20,6 +20,8 @@ namespace scfree::cli {
 
 struct TableFlags : InputFlags {
   std::string columns;
+  std::string exclude;
+  std::string dataset;
   std::string raw;
   std::string missing = "error";
 

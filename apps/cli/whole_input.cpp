@@ -10,6 +10,7 @@ void WholeInputFlags::declare(Flags& flags, std::string_view formats,
                               const std::string& size_help) {
   flags.section("Input");
   flags.text("FILE", "", fmt::format("{}; without one, a generated example", formats), file);
+  declare_encoding(flags);
   flags.number("--generate", 1, size_help, example_size);
   flags.choice("--precision", {"f32", "f64"}, "Default: f64", precision);
 }

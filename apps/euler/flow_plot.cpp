@@ -5,6 +5,7 @@
 
 #include "euler/section.hpp"
 #include "io/png_encoder.hpp"
+#include "plot/base64.hpp"
 #include "plot/chart.hpp"
 #include "plot/text.hpp"
 
@@ -47,17 +48,8 @@ std::vector<Colour> band_colours() {
 }
 
 std::string png_in_base64(const Section& section, Extent scale) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  unsigned bits = 0;
-  int waiting = 0;
-  const auto encode = [&](std::string_view bytes) {
-    for (const unsigned char byte : bytes) {
-      bits = bits << 8 | byte;
-      for (waiting += 8; waiting >= 6; waiting -= 6) text += digits[bits >> (waiting - 6) & 63];
-    }
-  };
+  std::string bytes;
+  const auto encode = [&](std::string_view more) { bytes += more; };
   std::vector<std::uint8_t> pixels(section.samples.size());
   std::ranges::transform(section.samples, pixels.begin(), [&](double value) {
     if (!std::isfinite(value)) return bands;
@@ -67,8 +59,7 @@ std::string png_in_base64(const Section& section, Extent scale) {
   for (int row = 0; row < section.rows; ++row) {
     png.write_row(std::span(pixels).subspan(row * section.columns, section.columns));
   }
-  if (waiting > 0) text += digits[bits << (6 - waiting) & 63];
-  return text.append(-text.size() % 4, '=');
+  return plot::base64(bytes);
 }
 
 Extent scale_of(const Section& section) {

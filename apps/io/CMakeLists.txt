@@ -1,11 +1,16 @@
 # The files that the drivers read and write.
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(PNG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(compression REQUIRED IMPORTED_TARGET GLOBAL libisal libzstd)
 add_library(scfree_io STATIC
   array_layout.cpp
   atomic_file.cpp
   binary_table.cpp
   cell.cpp
+  column_list.cpp
   column_selection.cpp
+  compression.cpp
   generated_grid.cpp
   generated_table.cpp
   grid_reader.cpp
@@ -21,14 +26,17 @@ add_library(scfree_io STATIC
   square_grid.cpp
   table_reader.cpp
   table_writer.cpp
+  text_cell.cpp
   text_census.cpp
   text_encoding.cpp
   text_grid.cpp
   text_layout.cpp
   text_sample.cpp
-  text_table.cpp)
+  text_table.cpp
+  unicode.cpp)
 target_include_directories(scfree_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(scfree_io PUBLIC scfree::scfree fmt::fmt Threads::Threads PRIVATE PNG::PNG)
+target_link_libraries(scfree_io PUBLIC scfree::scfree fmt::fmt Threads::Threads
+  PRIVATE ICU::uc PkgConfig::compression PNG::PNG)
 scfree_enable_warnings(scfree_io)
 scfree_share_headers(scfree_io)
 scfree_join_sources(scfree_io EXCEPT atomic_file.cpp npy_header.cpp record_reader.cpp)

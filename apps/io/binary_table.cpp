@@ -46,7 +46,7 @@ class BinaryTable final : public TableReader {
         file_columns_(layout.shape.size() == 2 ? layout.shape[1] : 1),
         by_column_(layout.fortran_order && file_rows_ > 1 && file_columns_ > 1),
         columns_{static_cast<std::size_t>(file_columns_), {}},
-        picked_(select_columns(file_, columns_, options.columns)),
+        picked_(select_columns(file_, columns_, {}, options).data),
         picks_whole_rows_(width() == file_columns_ &&
                           std::is_sorted(picked_.begin(), picked_.end())),
         block_rows_(std::max(block_values / file_columns_, by_column_ ? fewest_fortran_rows : 1)) {

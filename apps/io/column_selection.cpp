@@ -1,85 +1,71 @@
 #include "io/column_selection.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <numeric>
-#include <optional>
+#include <array>
+#include <cctype>
+#include <initializer_list>
 
 #include <fmt/format.h>
 
-#include "io/text_encoding.hpp"
+#include "io/column_list.hpp"
+#include "io/unicode.hpp"
 
 namespace scfree::io {
 namespace {
 
-/// Columns as the user counts them: from 1, with both ends included.
-struct Range {
-  std::size_t first;
-  std::size_t last;
-};
-
-std::string_view trim(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
+/// The words of "customer_id" or "CustomerID", in lower case, each with a blank before and after.
+std::string spaced_words(std::string_view name) {
+  std::string words = " ";
+  unsigned char previous = 0;
+  for (const unsigned char letter : name) {
+    const bool in_word = std::isalpha(letter) != 0 || letter > '~';
+    const bool starts_word = std::isupper(letter) != 0 && std::islower(previous) != 0;
+    if ((!in_word || starts_word) && words.back() != ' ') words += ' ';
+    if (in_word) words += static_cast<char>(std::tolower(letter));
+    previous = letter;
+  }
+  return words.back() == ' ' ? words : words + ' ';
 }
 
-std::optional<std::size_t> parse_position(std::string_view text) {
-  std::size_t position = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), position);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return position;
+/// "Index" counts only alone, since "heat index" is a measurement; so is "sales to date".
+bool names_identifier_or_date(std::string_view name) {
+  constexpr std::array whole_names{" index ",      " idx ",      " index level ", " row index ",
+                                   " row number ", " rownames ", " rowid ",       " userid ",
+                                   " objectid ",   " unnamed "};
+  constexpr std::array outer_words{" id ",   " uid ",      " uuid ",     " identifier ",
+                                   " date ", " datetime ", " timestamp "};
+  const std::string words = spaced_words(name);
+  if (name == "#" || std::ranges::count(whole_names, words) > 0) return true;
+  return !words.ends_with(" to date ") && std::ranges::any_of(outer_words, [&](const char* word) {
+    return words.starts_with(word) || words.ends_with(word);
+  });
 }
 
-std::optional<Range> parse_range(std::string_view item) {
-  const std::size_t dash = item.find('-');
-  const auto first = parse_position(trim(item.substr(0, dash)));
-  const auto last = dash == item.npos ? first : parse_position(trim(item.substr(dash + 1)));
-  if (!first || !last) return std::nullopt;
-  return Range{*first, *last};
-}
-
-std::string list_names(const ColumnNames& columns) {
-  constexpr std::size_t most_listed = 20;
-  std::vector<std::string> listed;
-  listed.reserve(most_listed);
-  for (std::size_t column = 0; column < std::min(columns.count, most_listed); ++column) {
-    listed.push_back(quote(columns.name(column)));
-  }
-  if (columns.count > most_listed) listed.emplace_back("...");
-  return fmt::to_string(fmt::join(listed, ", "));
-}
-
-/// A position wins over a name that is a number, unless the file has no such position.
-Range resolve(const InputFile& file, const ColumnNames& columns, std::string_view item) {
-  if (item.empty()) file.fail("--columns has an empty item; write it as 1-4,7 or as names");
-  const auto range = parse_range(item);
-  if (range && range->first >= 1 && range->first <= range->last && range->last <= columns.count) {
-    return *range;
-  }
-
-  const auto& header = columns.header;
-  if (const auto match = std::find(header.begin(), header.end(), item); match != header.end()) {
-    if (std::find(match + 1, header.end(), item) != header.end()) {
-      file.fail(fmt::format("several columns are named {}; pick one by number", quote(item)));
-    }
-    const std::size_t position = match - header.begin() + 1;
-    return {position, position};
-  }
-
-  if (range && range->first > range->last) {
-    file.fail(fmt::format("--columns {} runs backwards; put the lower number first", item));
-  }
-  if (range) {
-    file.fail(fmt::format("--columns asks for {}, but the columns are numbered 1 to {}", item,
-                          columns.count));
-  }
-  if (header.empty()) {
-    file.fail(fmt::format("--columns asks for {}, but the file has no header; use numbers, 1 to {}",
-                          quote(item), columns.count));
-  }
-  file.fail(
-      fmt::format("no column is named {}; the columns are {}", quote(item), list_names(columns)));
+/// Removes the columns that are no data, and says so.
+void keep_data(const InputFile& file, const ColumnNames& columns, std::span<const Content> contents,
+               Selection& selection) {
+  const auto leave_out = [&](Content content, std::string_view kind, std::string_view advice) {
+    std::vector<std::size_t> left;
+    std::erase_if(selection.data, [&](std::size_t column) {
+      const bool goes =
+          contents[column] == content &&
+          (content != Content::integers ||
+           (columns.is_named(column) && names_identifier_or_date(columns.header[column])));
+      if (goes) left.push_back(column);
+      return goes;
+    });
+    if (left.empty()) return;
+    const std::string labels = abridged(left.size(), [&](std::size_t i) {
+      return columns.is_named(left[i]) ? quote(columns.name(left[i])) : std::to_string(left[i] + 1);
+    });
+    selection.notes.push_back(file.message(fmt::format(
+        "left out {}column{} {}{}", kind, left.size() == 1 ? "" : "s", labels, advice)));
+  };
+  leave_out(Content::row_index, "", ", an unnamed index of the rows");
+  leave_out(Content::integers, "the ",
+            ", named like an identifier or a date; --columns overrules that");
+  leave_out(Content::text, "the text ", "");
+  leave_out(Content::empty, "the empty ", "");
 }
 
 }  // namespace
@@ -99,29 +85,34 @@ std::string ColumnNames::describe(std::size_t column) const {
   return is_named(column) ? "column " + quote(header[column]) : name(column);
 }
 
-std::vector<std::size_t> select_columns(const InputFile& file, const ColumnNames& columns,
-                                        std::string_view list) {
-  std::vector<std::size_t> picked;
-  if (list.empty()) {
-    picked.resize(columns.count);
-    std::iota(picked.begin(), picked.end(), std::size_t{0});
-    return picked;
+Selection select_columns(const InputFile& file, const ColumnNames& columns,
+                         std::span<const Content> contents, const TableOptions& options) {
+  Selection selection;
+  const auto resolve = [&](std::string_view flag, const std::string& list) {
+    return list.empty() ? std::vector<std::size_t>{}
+                        : resolve_list(file, columns, flag, list, selection.notes);
+  };
+  std::vector<bool> is_excluded(columns.count);
+  for (const std::size_t column : resolve("--exclude", options.exclude)) is_excluded[column] = true;
+  for (const std::size_t column : resolve("--id", options.id)) {
+    if (selection.id) file.fail("--id takes one column");
+    selection.id = column;
+    is_excluded[column] = true;
   }
 
-  std::vector<bool> taken(columns.count);
-  for (std::size_t begin = 0; begin <= list.size();) {
-    const std::size_t end = std::min(list.find(',', begin), list.size());
-    const Range range = resolve(file, columns, trim(list.substr(begin, end - begin)));
-    for (std::size_t column = range.first - 1; column < range.last; ++column) {
-      if (taken[column]) {
-        file.fail(fmt::format("--columns picks {} twice", columns.describe(column)));
-      }
-      taken[column] = true;
-      picked.push_back(column);
-    }
-    begin = end + 1;
-  }
-  return picked;
+  const bool is_chosen = !options.names.empty() || !options.columns.empty();
+  selection.data = options.names.empty() ? resolve("--columns", options.columns)
+                                         : find_columns(file, columns, options.names);
+  for (std::size_t column = 0; !is_chosen && column < columns.count; ++column)
+    selection.data.push_back(column);
+  std::erase_if(selection.data, [&](std::size_t column) { return is_excluded[column]; });
+  if (selection.data.empty()) file.fail("--exclude and --id leave no column");
+  if (!is_chosen && !contents.empty()) keep_data(file, columns, contents, selection);
+  if (selection.data.empty())
+    file.fail(
+        "no column holds numbers: each is text, empty, an index or an identifier; pick one with "
+        "--columns");
+  return selection;
 }
 
 }  // namespace scfree::io

@@ -1,14 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "io/input_file.hpp"
+#include "io/table_options.hpp"
 
 namespace scfree::io {
+
+/// Each costs some dozens of bytes beside its cells, however few those are.
+inline constexpr std::size_t most_table_columns = std::size_t{1} << 24;
 
 /// The columns of a file. Positions count from 0 here, and from 1 for the user.
 struct ColumnNames {
@@ -25,9 +30,20 @@ struct ColumnNames {
   std::string describe(std::size_t column) const;
 };
 
-/// The positions that a `--columns` list picks, in its order; all of them if it is empty.
-/// Throws `InputError` for a column that `file` lacks or that is picked twice.
-std::vector<std::size_t> select_columns(const InputFile& file, const ColumnNames& columns,
-                                        std::string_view list);
+/// What a column holds. Unless the user picks columns, only the first two can be data.
+enum class Content : std::uint8_t { numbers, integers, text, empty, row_index };
+
+struct Selection {
+  std::vector<std::size_t> data;  ///< At least one, in the order asked for.
+  std::optional<std::size_t> id;
+  std::vector<std::string> notes;  ///< On what is left out unasked.
+};
+
+/// Applies `columns`, `names`, `exclude` and `id` of `options`. There is one of `contents` for each
+/// column, or none if all hold numbers. The caller checks the cells of a column that the user
+/// picks. Throws `InputError` for a column that `file` lacks or that is picked twice, or if none is
+/// left.
+Selection select_columns(const InputFile& file, const ColumnNames& columns,
+                         std::span<const Content> contents, const TableOptions& options);
 
 }  // namespace scfree::io

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "io/compression.hpp"
 #include "io/grid_formats.hpp"
 #include "io/npy_header.hpp"
 
@@ -32,14 +33,14 @@ std::string_view foreign_picture(std::string_view head) {
 
 std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int threads) {
   constexpr std::int64_t signature_bytes = 12;
-  InputFile file(path);
+  InputFile file = open_unpacked(path);
   if (is_npy(file)) return open_npy_grid(std::move(file));
   if (is_png(file)) return open_png(file);
   if (is_netpbm(file, 0)) return open_pgm(file, 0);
   if (const auto format = foreign_picture(file.peek(0, signature_bytes)); !format.empty()) {
     file.fail(fmt::format("this is a {} picture; convert it to PNG or PGM", format));
   }
-  TextFile text = decode_text(std::move(file), "a grid is .npy, PNG, PGM or delimited text");
+  TextFile text = decode_text(std::move(file), "", "a grid is .npy, PNG, PGM or delimited text");
   // An editor may save a plain PGM with a byte-order mark, or as UTF-16.
   if (is_netpbm(text.file, text.start)) return open_pgm(text.file, text.start);
   return open_text_grid(std::move(text), threads);

@@ -12,7 +12,7 @@
 #include "io/npy_header.hpp"
 #include "io/png_encoder.hpp"
 #include "io/table_writer.hpp"
-#include "io/text_encoding.hpp"
+#include "io/unicode.hpp"
 
 namespace scfree::io {
 
@@ -72,7 +72,7 @@ class RawEncoder final : public GridEncoder<T> {
 
 std::string xml_attribute(std::string_view text) {
   std::string escaped;
-  for (const char character : to_utf8(text)) {
+  for (const char character : valid_utf8(text)) {
     if (std::string_view("&<>\"").find(character) != std::string_view::npos) {
       escaped += fmt::format("&#{};", static_cast<int>(character));
     } else {

@@ -9,6 +9,7 @@
 #include <scfree/error.hpp>
 
 #include "io/binary_table.hpp"
+#include "io/compression.hpp"
 #include "io/extension.hpp"
 #include "io/npy_header.hpp"
 #include "io/text_encoding.hpp"
@@ -58,9 +59,11 @@ void TableReader::read(std::span<double> values) const { read_whole(*this, value
 
 std::unique_ptr<TableReader> open_table(const std::filesystem::path& path,
                                         const TableOptions& options) {
-  InputFile file(path);
+  InputFile file = open_unpacked(path);
   if (options.raw.empty() && !is_npy(file) && extension_of(path) != ".npy") {
-    return open_text_table(decode_text(std::move(file)), options);
+    return open_text_table(decode_text(std::move(file), options.text.encoding,
+                                       "if it holds bare floats, pass --raw f32:COLUMNS"),
+                           options);
   }
   const ArrayLayout layout =
       options.raw.empty() ? read_npy_header(file) : raw_layout(file, options.raw);

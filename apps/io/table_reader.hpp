@@ -2,27 +2,19 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "io/table_options.hpp"
+
 namespace scfree::io {
 
-/// Fills `counts` with the complete rows of each block from `first_block` on. Thread-safe.
-using CountBlocks = std::function<void(std::int64_t first_block, std::span<std::int64_t> counts)>;
-
-/// How to read a table, as the command line says it.
-struct TableOptions {
-  std::string columns;        ///< `--columns`: "1-4,7" (from 1) or header names; empty picks all.
-  std::string raw;            ///< `--raw`: "f32:3" or "f64:3"; empty detects text or `.npy`.
-  bool drop_missing = false;  ///< `--missing drop`: skip rows with an empty or non-finite cell.
-  int threads = 1;            ///< The most threads that opening may use.
-  /// Returns the counts of all `blocks`, by calling `count` on parts of them. Empty: on `threads`
-  /// threads. Opening calls it once, and only to drop rows from a binary file of floats.
-  std::function<std::vector<std::int64_t>(std::int64_t blocks, const CountBlocks& count)>
-      share_counting = {};
+/// A data row of the input, whether it is delivered or not.
+struct InputRow {
+  bool is_dropped = false;
+  std::string id{};  ///< In UTF-8; empty without `--id`.
 };
 
 /// An opened table of numbers. Its shape is known before its values are read, so that the caller
@@ -31,7 +23,7 @@ class TableReader {
  public:
   virtual ~TableReader() = default;
 
-  /// The rows that `read` delivers; at least 1.
+  /// The rows that `read` delivers. `open_table` refuses a table with none.
   virtual std::int64_t rows() const = 0;
   /// The name of each picked column: the header's, or "column N" by its place in the file.
   virtual std::vector<std::string> column_names() const = 0;
@@ -41,6 +33,14 @@ class TableReader {
   virtual std::vector<std::string> notes() const = 0;
   /// The line of a text file on which a delivered row starts, or 0 if the table has no lines.
   virtual std::int64_t line_of(std::int64_t /*row*/) const { return 0; }
+
+  /// The data rows of the input: those that are delivered, and those that are dropped.
+  virtual std::int64_t input_rows() const { return rows(); }
+  /// The name of the column of `--id`, or nothing.
+  virtual std::string id_name() const { return {}; }
+  /// Describes the input's rows from `first` on, for outputs that line up with them. `listed` comes
+  /// in as default values. Opening has refused any id that does not decode.
+  virtual void list_rows(std::int64_t /*first*/, std::span<InputRow> /*listed*/) const {}
 
   /// Fills `values`, a whole number of rows, with the picked columns of the rows from `first_row`,
   /// which counts from 0 after dropping. Throws `InputError` for the first value among them that

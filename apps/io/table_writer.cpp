@@ -11,6 +11,7 @@
 #include "io/extension.hpp"
 #include "io/npy_header.hpp"
 #include "io/table_messages.hpp"
+#include "io/text_cell.hpp"
 
 namespace scfree::io {
 namespace {
@@ -24,15 +25,9 @@ TableFormat format_of(const std::filesystem::path& path) {
       "{}: the extension picks the format; end the name in .csv, .tsv or .npy", path.string()));
 }
 
-/// Spells a name so that a reader will not split it, trim it, or take it for a comment or a number.
+/// A name that is a number would read back as a row.
 std::string header_cell(const std::string& name) {
-  if (is_number(classify(name))) return header_cell(fmt::format("column {}", name));
-  const bool plain = !name.empty() && name.find_first_of(",;\t\"\r\n") == std::string::npos &&
-                     name.front() != ' ' && name.back() != ' ' && name.front() != '#';
-  if (plain) return name;
-  std::string cell = "\"";
-  for (const char character : name) cell.append(character == '"' ? 2 : 1, character);
-  return cell + '"';
+  return to_cell(is_number(classify(name)) ? "column " + name : name);
 }
 
 char separator_of(TableFormat format) { return format == TableFormat::csv ? ',' : '\t'; }

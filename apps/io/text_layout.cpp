@@ -10,18 +10,11 @@
 #include <scfree/error.hpp>
 
 #include "io/table_messages.hpp"
+#include "io/text_cell.hpp"
 #include "io/text_sample.hpp"
 
 namespace scfree::io {
 namespace {
-
-std::string header_name(std::string_view cell) {
-  std::string name = to_utf8(cell);
-  for (std::size_t at = name.find("\"\""); at != name.npos; at = name.find("\"\"", at + 1)) {
-    name.erase(at, 1);
-  }
-  return name;
-}
 
 /// The width that the most records with a number fit; 0 if there is none. A tie goes to the
 /// width that more of the other records fit, as a header would, and then to the one seen first.
@@ -263,7 +256,7 @@ class LayoutDetector {
   void read_header(std::size_t header, TextLayout& layout) const {
     std::vector<std::string>& names = layout.columns.header;
     if (is_r_header(header)) names.emplace_back();
-    for (const std::string& cell : cells(header)) names.push_back(header_name(cell));
+    for (const std::string& cell : cells(header)) names.push_back(valid_utf8(from_cell(cell)));
     while (names.size() > width_ && names.back().empty()) names.pop_back();
     layout.columns.count = names.size();
     layout.has_index = names.size() > 1 && (names[0].empty() || names[0] == "Unnamed: 0");

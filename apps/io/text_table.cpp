@@ -24,7 +24,7 @@ class TextTable final : public TableReader {
   TextTable(TextFile text, const TableOptions& options, Use use)
       : layout_(detect_layout(text)),
         file_(std::move(text.file)),
-        picked_(select_columns(file_, layout_.columns, options.columns)),
+        picked_(select_columns(file_, layout_.columns, {}, options).data),
         notes_(layout_.notes) {
     TextCensus census = take_census(file_, layout_, options.threads);
     if (options.columns.empty()) keep_numeric_columns(census);

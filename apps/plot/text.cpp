@@ -1,38 +1,12 @@
 #include "plot/text.hpp"
 
-#include <array>
-#include <bit>
+#include "io/unicode.hpp"
 
 namespace scfree::plot {
 namespace {
 
-struct Character {
-  char32_t code = 0;
-  std::string_view bytes;
-};
-
-constexpr Character replacement{0xfffd, "\xef\xbf\xbd"};
-
-/// Removes the first character of `text`, or one byte if no valid UTF-8 starts there.
-Character take_character(std::string_view& text) {
-  constexpr std::array<char32_t, 5> least_code_of_length{0, 0, 0x80, 0x800, 0x10000};
-  const std::string_view start = text;
-  const auto lead = static_cast<unsigned char>(start.front());
-  const std::size_t length = std::countl_one(lead);
-  text.remove_prefix(1);
-  if (length == 0) return {lead, start.substr(0, 1)};
-  if (length == 1 || length > 4 || length > start.size()) return replacement;
-
-  char32_t code = lead & (0x7f >> length);
-  for (const char byte : start.substr(1, length - 1)) {
-    if ((byte & 0xc0) != 0x80) return replacement;
-    code = code << 6 | (byte & 0x3f);
-  }
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (code < least_code_of_length[length] || code > 0x10ffff || surrogate) return replacement;
-  text.remove_prefix(length - 1);
-  return {code, start.substr(0, length)};
-}
+using io::Character;
+using io::take_character;
 
 bool is_printable(char32_t code) {
   return code >= ' ' && (code < 0x7f || code > 0x9f) && code != 0xfffe && code != 0xffff;
@@ -60,7 +34,7 @@ std::string_view escaped(Character character) {
     case '\r':
       return " ";
     default:
-      return is_printable(character.code) ? character.bytes : replacement.bytes;
+      return is_printable(character.code) ? character.bytes : io::replacement_character;
   }
 }
 

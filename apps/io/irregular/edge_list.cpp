@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "io/cell.hpp"
+#include "io/compression.hpp"
 #include "io/irregular/edge_columns.hpp"
 #include "io/irregular/for_each_part.hpp"
 #include "io/irregular/graph_formats.hpp"
@@ -148,7 +149,8 @@ bool looks_like_adjacency(LineScanner lines) {
 }
 
 SortedIds read_vertices(const GraphOptions& options, std::vector<std::string>& notes) {
-  const TextFile text = decode_text(InputFile(options.vertices), "list one vertex id a line");
+  const TextFile text =
+      decode_text(open_unpacked(options.vertices), "", "list one vertex id a line");
   LineScanner scanner(text, edge_comment_marks);
   const EdgeColumns columns = read_list_header(scanner, notes);
   const IdPieces pieces = read_pieces(scanner, options.threads,

@@ -10,6 +10,7 @@
 
 #include "io/atomic_file.hpp"
 #include "io/cell.hpp"
+#include "io/compression.hpp"
 #include "io/extension.hpp"
 #include "io/irregular/for_each_part.hpp"
 #include "io/irregular/graph_formats.hpp"
@@ -140,7 +141,8 @@ Graph assemble_graph(SortedIds vertices, IdPieces edges, bool add_reverses, int 
 }
 
 Graph read_graph(const std::filesystem::path& path, const GraphOptions& options) {
-  const TextFile text = decode_text(InputFile(path), "convert it to an edge list or Matrix Market");
+  const TextFile text =
+      decode_text(open_unpacked(path), "", "convert it to an edge list or Matrix Market");
   if (LineScanner scanner(text, "%#"); find_banner(scanner)) {
     return read_matrix_market(scanner, options);
   }

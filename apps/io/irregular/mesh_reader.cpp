@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "io/compression.hpp"
 #include "io/irregular/mesh_formats.hpp"
 
 namespace scfree::io {
@@ -20,7 +21,7 @@ bool is_gmsh(const TextFile& text) {
 }  // namespace
 
 Cells& faces_of_marker(CellMesh& mesh, std::string_view name) {
-  std::string spelled = to_utf8(name);
+  std::string spelled = valid_utf8(name);
   for (Marker& marker : mesh.markers) {
     if (marker.name == spelled) return marker.faces;
   }
@@ -33,15 +34,16 @@ void refuse_cells(const LineScanner& scanner, std::string_view kind) {
 }
 
 CellMesh read_mesh(const std::filesystem::path& path) {
-  InputFile file(path);
+  InputFile file = open_unpacked(path);
   const std::string head = file.peek(0, 16);
   if (head.starts_with("\x89HDF")) {
     file.fail("this is an HDF5 file, such as CGNS or MED; convert it to SU2 or Gmsh ASCII");
   }
-  const TextFile text = decode_text(
-      std::move(file), head.starts_with("$MeshFormat")
-                           ? "binary Gmsh files are not supported, so save the mesh as ASCII"
-                           : "convert the mesh to SU2 or Gmsh ASCII");
+  const TextFile text =
+      decode_text(std::move(file), "",
+                  head.starts_with("$MeshFormat")
+                      ? "binary Gmsh files are not supported, so save the mesh as ASCII"
+                      : "convert the mesh to SU2 or Gmsh ASCII");
   return is_gmsh(text) ? read_gmsh(text) : read_su2(text);
 }
 

@@ -7,6 +7,7 @@
 #include <scfree/error.hpp>
 
 #include "io/atomic_file.hpp"
+#include "io/compression.hpp"
 #include "io/irregular/particle_formats.hpp"
 
 namespace scfree::io {
@@ -46,7 +47,7 @@ void check_readable(const std::filesystem::path& path, const Atoms& atoms) {
 
 int SpeciesNumbers::number_of(std::string_view name, Atoms& atoms) {
   if (const auto known = numbers_.find(name); known != numbers_.end()) return known->second;
-  atoms.species_names.push_back(to_utf8(name));
+  atoms.species_names.push_back(valid_utf8(name));
   return numbers_.emplace(name, static_cast<int>(numbers_.size())).first->second;
 }
 
@@ -66,7 +67,7 @@ std::array<double, 3> box_of(const std::array<double, 9>& edges, const LineScann
 }
 
 Atoms read_atoms(const std::filesystem::path& path) {
-  const TextFile text = decode_text(InputFile(path), "convert it to XYZ or LAMMPS data");
+  const TextFile text = decode_text(open_unpacked(path), "", "convert it to XYZ or LAMMPS data");
   LineScanner scanner(text);
   scanner.next_line();
   if (scanner.rest().starts_with("ITEM:")) {

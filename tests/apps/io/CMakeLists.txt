@@ -1,3 +1,4 @@
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -19,7 +20,8 @@ if(SCFREE_SANITIZE)
     UNITY_BUILD ${SCFREE_UNITY} UNITY_BUILD_MODE GROUP)
   scfree_check_memory(scfree_tested_io -O0)
   target_include_directories(scfree_tested_io PUBLIC ${PROJECT_SOURCE_DIR}/apps)
-  target_link_libraries(scfree_tested_io PUBLIC scfree::tested fmt::fmt Threads::Threads PNG::PNG)
+  target_link_libraries(scfree_tested_io PUBLIC scfree::tested fmt::fmt Threads::Threads ICU::uc
+    PkgConfig::compression PNG::PNG)
 else()
   add_library(scfree_tested_io ALIAS scfree_irregular_io)
 endif()

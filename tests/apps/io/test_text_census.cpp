@@ -98,7 +98,7 @@ TEST_CASE("property: a census is the same however the text is split over threads
   for (unsigned seed = 0; seed < 100; ++seed) {
     const AwkwardTable table(seed);
     INFO("seed ", seed, "\n", table.text);
-    const TextFile text = decode_text(InputFile(folder.write("t", table.text)));
+    const TextFile text = decode_text(InputFile(folder.write("t", table.text)), "", "");
     const TextLayout layout = detect_layout(text);
 
     const auto outcome = [&](int threads, std::int64_t part_bytes) -> std::string {
