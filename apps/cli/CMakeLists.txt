@@ -2,6 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(scfree_cli
+  apply_command.cpp
+  candidates.cpp
   command.cpp
   console.cpp
   coulomb_command.cpp
@@ -23,17 +25,20 @@ add_executable(scfree_cli
   pagerank_command.cpp
   pca_command.cpp
   pictures.cpp
+  points.cpp
   signals.cpp
   sobel_command.cpp
   stepping.cpp
   table_input.cpp
+  table_output.cpp
   whole_input.cpp)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and these libraries' templates are slow to optimize fully.
 scfree_share_headers(scfree_cli COLD)
 scfree_join_sources(scfree_cli)
 target_link_libraries(scfree_cli PRIVATE scfree_coulomb scfree_em scfree_euler scfree_io
-  scfree_irregular_io scfree_kmeans scfree_moldyn scfree_pagerank scfree_pca scfree_plot
+  scfree_irregular_io scfree_kmeans scfree_model scfree_moldyn
+  scfree_pagerank scfree_pca scfree_plot
   scfree_stencils CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
 scfree_enable_warnings(scfree_cli)
 

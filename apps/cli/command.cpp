@@ -20,6 +20,19 @@ std::string spellings(std::string name) {
   return name;
 }
 
+template <class T>
+T number_from(const std::string& given, const std::string& flag, T least) {
+  constexpr T most = std::numeric_limits<T>::max();
+  const char* end = given.data() + given.size();
+  T value = 0;
+  const auto [stop, error] = std::from_chars(given.data(), end, value);
+  if (error == std::errc{} && stop == end && value >= least && value <= most) return value;
+  const std::string wanted = std::is_integral_v<T>
+                                 ? fmt::format("a whole number from {} to {}", least, most)
+                                 : fmt::format("a finite number of at least {}", least);
+  throw InputError(fmt::format("{} must be {}, not \"{}\"", spellings(flag), wanted, given));
+}
+
 void check_command_name(std::span<const Command> commands, std::string_view name) {
   if (name.starts_with('-') || std::ranges::count(commands, name, &Command::name) > 0) return;
   throw InputError(fmt::format("there is no command \"{}\"; scfree --help lists them", name));
@@ -38,6 +51,17 @@ void Flags::repeated(const std::string& name, const std::string& value_name,
                      const std::function<void(const std::string&)>& parse) {
   CLI::Option* option = app_->add_option_function<std::string>(name, parse, help);
   option->type_name(value_name)->group(section_)->trigger_on_parse();
+}
+
+void Flags::list(const std::string& name, const std::string& help,
+                 std::vector<std::string>& values) {
+  const auto store = [name, &values](const std::vector<std::string>& given) {
+    if (std::ranges::count(given, "") > 0) throw InputError(fmt::format("{} is empty", name));
+    values = given;
+  };
+  app_->add_option_function<std::vector<std::string>>(name, store, help)
+      ->type_name("")
+      ->group(section_);
 }
 
 void Flags::text(const std::string& name, const std::string& value_name, const std::string& help,
@@ -62,22 +86,42 @@ void Flags::choice(const std::string& name, const std::vector<std::string>& choi
 
 template <class T>
 void Flags::number(const std::string& name, T least, const std::string& help, T& value) {
-  constexpr bool whole = std::is_integral_v<T>;
-  constexpr T most = std::numeric_limits<T>::max();
   const std::string shown = value < least ? help : fmt::format("{} (default: {})", help, value);
-  option(name, whole ? "N" : "X", shown, [=, &value](const std::string& given) {
-    const char* end = given.data() + given.size();
-    const auto [stop, error] = std::from_chars(given.data(), end, value);
-    if (error == std::errc{} && stop == end && value >= least && value <= most) return;
-    const std::string wanted = whole ? fmt::format("a whole number from {} to {}", least, most)
-                                     : fmt::format("a finite number of at least {}", least);
-    throw InputError(fmt::format("{} must be {}, not \"{}\"", spellings(name), wanted, given));
-  });
+  option(name, std::is_integral_v<T> ? "N" : "X", shown,
+         [=, &value](const std::string& given) { value = number_from(given, name, least); });
 }
 
+template <class T>
+void Flags::number(const std::string& name, T least, const std::string& help,
+                   std::optional<T>& value) {
+  option(name, std::is_integral_v<T> ? "N" : "X", help,
+         [=, &value](const std::string& given) { value = number_from(given, name, least); });
+}
+
+template void Flags::number(const std::string&, int, const std::string&, std::optional<int>&);
+template void Flags::number(const std::string&, double, const std::string&, std::optional<double>&);
 template void Flags::number(const std::string&, int, const std::string&, int&);
 template void Flags::number(const std::string&, std::uint64_t, const std::string&, std::uint64_t&);
 template void Flags::number(const std::string&, double, const std::string&, double&);
+
+void Flags::counts(const std::string& name, const std::string& help, CountRange& range) {
+  option(name, "N|N-M", help, [name, &range](const std::string& given) {
+    const std::size_t dash = given.find('-', 1);
+    range.first = number_from(given.substr(0, dash), name, 1);
+    range.last = dash == given.npos
+                     ? range.first
+                     : number_from(given.substr(dash + 1), "the end of " + name, range.first);
+  });
+}
+
+void Flags::yes_or_no(const std::string& name, const std::string& help,
+                      std::optional<bool>& value) {
+  option(name, "yes|no", help, [name, &value](const std::string& given) {
+    if (given != "yes" && given != "no")
+      throw InputError(fmt::format("{} must be yes or no, not \"{}\"", name, given));
+    value = given == "yes";
+  });
+}
 
 void Flags::toggle(const std::string& name, const std::string& help, bool& value) {
   app_->add_flag(name, value, help)->group(section_);

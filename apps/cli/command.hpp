@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +12,12 @@ class App;
 }
 
 namespace scfree::cli {
+
+/// "3", or "2-12" with both ends.
+struct CountRange {
+  int first = 0;  ///< 0 unless it is given.
+  int last = 0;
+};
 
 /// One subcommand's flags. Each is stored in a variable that must live until the command has run,
 /// and whose value beforehand is the default.
@@ -27,6 +34,8 @@ class Flags {
   /// An option that may be given many times, with a call of `parse` for each.
   void repeated(const std::string& name, const std::string& value_name, const std::string& help,
                 const std::function<void(const std::string&)>& parse);
+  /// The last positional argument, any number of times.
+  void list(const std::string& name, const std::string& help, std::vector<std::string>& values);
   void text(const std::string& name, const std::string& value_name, const std::string& help,
             std::string& value);
   void choice(const std::string& name, const std::vector<std::string>& choices,
@@ -34,6 +43,11 @@ class Flags {
   /// `T` is `int`, `std::uint64_t` or `double`.
   template <class T>
   void number(const std::string& name, T least, const std::string& help, T& value);
+  /// The same with no default.
+  template <class T>
+  void number(const std::string& name, T least, const std::string& help, std::optional<T>& value);
+  void counts(const std::string& name, const std::string& help, CountRange& range);
+  void yes_or_no(const std::string& name, const std::string& help, std::optional<bool>& value);
   void toggle(const std::string& name, const std::string& help, bool& value);
 
  private:
@@ -60,6 +74,7 @@ struct Command {
 /// Throws `InputError` for bad usage.
 void dispatch(std::span<const Command> commands, int argc, const char* const* argv);
 
+Command apply_command();
 Command coulomb_command();
 Command devices_command();
 Command em_command();

@@ -51,10 +51,14 @@ struct CoulombFlags {
     flags.repeated("--probe", "X,Y,Z", "Give the potential here; may be repeated",
                    [this](const std::string& text) { probes.push_back(parse_probe(text)); });
     flags.toggle("--no-rank-reduction", "Apply every matrix whole", no_rank_reduction);
-    input.declare_file(flags, "A table of x, y, z, charge and exponent");
+    flags.section("Input");
+    flags.text("FILE", "",
+               "A table of x, y, z, charge and exponent; without one, a generated example",
+               input.file);
     flags.number("--generate", 1,
                  fmt::format("The example's centres (default: {})", example_centres), example_size);
     flags.choice("--precision", {"f64"}, "Only f64", input.precision);
+    input.declare_reading(flags);
     flags.section("Output");
     driver.declare(flags, "Draw the potential on a plane through the centres");
   }

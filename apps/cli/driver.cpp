@@ -155,7 +155,7 @@ void DriverFlags::declare(Flags& flags) {
 
 void SolverFlags::declare(Flags& flags, const std::string& picture) {
   flags.section("Output");
-  flags.text("--plot", "FILE.svg", picture, plot);
+  if (!picture.empty()) flags.text("--plot", "FILE.svg", picture, plot);
   flags.text("--trace", "FILE.json", "Record what each slot did when, for ui.perfetto.dev", trace);
   DriverFlags::declare(flags);
 }
@@ -192,10 +192,10 @@ Driver::Driver(const SolverFlags& flags)
   limit_highway(cpu.instruction_set);
 }
 
-void Driver::write_plot(const std::function<std::string()>& draw) {
+void Driver::write_picture(const std::string& path, const std::function<std::string()>& draw) {
   if (!leads()) return;
   console_.status("drawing");
-  io::AtomicFile file(flags_->plot);
+  io::AtomicFile file(path);
   file.write(draw());
   file.commit();
 }

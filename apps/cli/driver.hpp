@@ -32,6 +32,7 @@ struct SolverFlags : DriverFlags {
   std::string trace;
   std::string plot;
 
+  /// With no `picture` there is no `--plot`.
   void declare(Flags& flags, const std::string& picture);
   /// Throws `InputError` unless these outputs and the `results` can be written without replacing an
   /// input or each other. Empty names stand for files that were not asked for. `check_result`
@@ -89,7 +90,9 @@ class Driver {
   }
 
   /// Writes the SVG that `draw` returns, on the leading rank.
-  void write_plot(const std::function<std::string()>& draw);
+  void write_picture(const std::string& path, const std::function<std::string()>& draw);
+  /// The same for `--plot`.
+  void write_plot(const std::function<std::string()>& draw) { write_picture(flags_->plot, draw); }
   /// Writes the trace, and prints `result` or `summary`, as the flags say, with what each worker
   /// did.
   void report(Json result, std::string_view summary);

@@ -9,29 +9,37 @@
 
 #include <scfree/error.hpp>
 
+#include "cli/candidates.hpp"
 #include "cli/command.hpp"
 #include "cli/driver.hpp"
 #include "cli/layout.hpp"
 #include "cli/pictures.hpp"
-#include "cli/table_input.hpp"
+#include "cli/table_output.hpp"
 #include "em/em.hpp"
 #include "io/generated_table.hpp"
+#include "model/model_file.hpp"
 
 namespace scfree::cli {
 namespace {
 
 struct EmFlags {
-  em::Settings settings{.components = 0};
+  em::Settings settings;
+  CountRange components;
+  bool standardize = false;
   std::string covariance = "full";
   std::string labels;
   TableFlags table;
-  SolverFlags driver;
+  TableSolverFlags driver;
 
   void declare(Flags& flags) {
-    flags.number("-k,--components", 1, "How many Gaussians to fit", settings.components);
+    flags.counts("-k,--components",
+                 "How many Gaussians to fit, or a range to keep the least BIC of", components);
+    flags.toggle("--standardize", "Scale each column to variance 1 first", standardize);
     flags.choice("--covariance", {"full", "diag"}, "Whole matrices (the default), or diagonal ones",
                  covariance);
-    flags.number("--regularization", 0.0, "Added to each variance", settings.regularization);
+    flags.number("--regularization", 0.0,
+                 "Added to each variance (default: 1e-6, or less in columns of small values)",
+                 settings.regularization);
     flags.number<std::uint64_t>("--seed", 0, "Seeds the k-means that it starts from",
                                 settings.seed);
     flags.number("--restarts", 1, "Runs to keep the best of", settings.restarts);
@@ -47,9 +55,9 @@ struct EmFlags {
 
   void check() const {
     table.check();
-    if (settings.components == 0 && !table.file.empty())
+    if (components.first == 0 && !table.file.empty())
       throw InputError("say how many Gaussians to fit, as in -k 3");
-    driver.check_outputs(std::array{table.file}, std::array{labels});
+    driver.check(table.files(), {labels});
   }
 };
 
@@ -67,8 +75,9 @@ std::string summary_of(const em::Fit& fit, const TableShape& shape) {
   for (const double weight : mixture.weights)
     lead.push_back({std::to_string(lead.size() - 1), fmt::format("{:.4f}", weight)});
   const auto mean_and_deviation = [&](std::size_t i) {
-    const std::size_t width = shape.names.size();
-    const double deviation = std::sqrt(mixture.covariances[full ? i * width + i % width : i]);
+    const auto place = static_cast<Index>(i);
+    const double deviation =
+        std::sqrt(mixture.variance(place / shape.width(), place % shape.width()));
     return fmt::format("{} ± {:.3g}", coordinate(mixture.means[i], deviation), deviation);
   };
   return fmt::format(
@@ -79,50 +88,71 @@ std::string summary_of(const em::Fit& fit, const TableShape& shape) {
       tabulate_part(lead, shape.names, mean_and_deviation, "--json has every component whole"));
 }
 
-Json json_of(const em::Fit& fit, const TableShape& shape) {
-  const em::Mixture& mixture = fit.mixture;
-  const Index width = shape.width();
-  Json covariances = Json::array();
-  if (mixture.covariance == em::Covariance::full) {
-    for (const std::vector<double>& matrix : rows_of<double>(mixture.covariances, width * width))
-      covariances.push_back(rows_of<double>(matrix, width));
-  } else {
-    covariances = rows_of<double>(mixture.covariances, width);
-  }
+Json json_of(const em::Fit& fit, const model::Model& model, const TableShape& shape) {
   Json json = shape.json();
+  json["k"] = fit.mixture.components();
   json["log_likelihood"] = fit.log_likelihood;
-  json["weights"] = mixture.weights;
-  json["means"] = rows_of<double>(mixture.means, width);
-  json["covariances"] = std::move(covariances);
+  json["bic"] = em::bic(fit, shape.rows);
+  model::add_to_json(json, model);
   json["iterations"] = fit.iterations;
   json["converged"] = fit.converged;
   return json;
 }
 
 template <class T>
+em::Fit in_file_units(const em::Fit& fit, const Points<T>& points) {
+  return points.scaling ? model::to_original(fit, *points.scaling, points.values.rows()) : fit;
+}
+
+template <class T>
+em::Fit best_fit(Runtime& runtime, const Points<T>& points, CountRange range, em::Settings settings,
+                 Candidates& candidates) {
+  settings.components = range.first;
+  if (range.first == range.last) return em::fit(runtime, points.values, settings);
+  em::Fit best;
+  for (; settings.components <= range.last; ++settings.components) {
+    em::Fit found = em::fit(runtime, points.values, settings);
+    const em::Fit shown = in_file_units(found, points);
+    if (candidates.add(settings.components, em::bic(shown, points.values.rows()),
+                       shown.log_likelihood))
+      best = std::move(found);
+  }
+  return best;
+}
+
+template <class T>
 void solve(Driver& driver, const EmFlags& flags, const io::TableReader& table,
            const TableShape& shape) {
+  const CountRange range = flags.components.first > 0
+                               ? flags.components
+                               : CountRange{io::generated_blobs, io::generated_blobs};
   em::Settings settings = flags.settings;
-  if (settings.components == 0) settings.components = io::generated_blobs;
+  settings.components = range.last;
   if (flags.covariance == "diag") settings.covariance = em::Covariance::diagonal;
   settings.on_progress = [&](const em::Progress& progress) {
     show_progress(driver.console(), progress, settings.restarts);
   };
   em::check_shape(shape.rows, shape.width(), settings);
 
-  const Array<T> points = read_array<T>(driver, table);
+  const Points<T> points = read_points<T>(driver, table, shape, flags.standardize);
 
   driver.console().status("starting");
-  const em::Fit fit = driver.solving([&] { return em::fit(driver.runtime(), points, settings); });
+  Candidates candidates("bic", "log_likelihood", false);
+  const em::Fit solved = driver.solving(
+      [&] { return best_fit(driver.runtime(), points, range, settings, candidates); });
+  const em::Fit fit = in_file_units(solved, points);
+  const model::Model model{shape.names, shape.f32, points.scaling, fit.mixture};
 
+  flags.driver.write_model(driver, model);
   if (!flags.labels.empty()) {
     driver.console().status("labelling");
-    write_array(driver, flags.labels, std::array{std::string("label")},
-                driver.solving([&] { return em::label(driver.runtime(), points, fit.mixture); }));
+    write_labels(driver, flags.labels, table, driver.solving([&] {
+      return model::label(driver.runtime(), points.values, model);
+    }));
   }
   if (!flags.driver.plot.empty()) {
     const Sample sample = sample_of(points, flags.table, shape);
-    driver.write_plot([&] { return draw_mixture(sample, fit.mixture); });
+    driver.write_plot([&] { return draw_mixture(sample, solved.mixture); });
   }
   const auto is_empty = [&](double weight) {
     return weight * static_cast<double>(shape.rows) < 1e-6;
@@ -133,7 +163,9 @@ void solve(Driver& driver, const EmFlags& flags, const io::TableReader& table,
   if (!fit.converged && fit.iterations > 0)
     driver.console().note(
         "the likelihood was still changing; raise --max-iterations or --tolerance");
-  driver.report(json_of(fit, shape), summary_of(fit, shape));
+  Json json = json_of(fit, model, shape);
+  candidates.add_to(json);
+  driver.report(std::move(json), candidates.summary() + summary_of(fit, shape));
 }
 
 void run(const EmFlags& flags) {

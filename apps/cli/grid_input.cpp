@@ -25,6 +25,7 @@ void GridFlags::declare(Flags& flags) {
   flags.section("Input");
   flags.text("FILE", "", fmt::format("{}; without one, a generated example", formats), file);
   declare_example(flags, "SIZE", example_size);
+  if (dimensions == 2) declare_delimited(flags);
 }
 
 std::vector<Index> GridFlags::example_extents() const {
@@ -36,7 +37,7 @@ std::unique_ptr<io::GridReader> GridFlags::open(Driver& driver,
   const std::string path = input_path(driver, file);
   std::unique_ptr<io::GridReader> input = driver.reading([&] {
     return file.empty() ? io::generate_grid(example_extents(), example)
-                        : io::open_grid(path, driver.threads());
+                        : io::open_grid(path, driver.threads(), text);
   });
   driver.console().notes(input->notes());
   check_dimensions(file, input->extents(), dimensions);

@@ -31,6 +31,7 @@ struct HotspotFlags {
     flags.text("POWER", "", "Each cell's watts, likewise; without both, a generated example",
                power);
     grid.declare_example(flags, "SIZE", grid.example_size);
+    grid.declare_delimited(flags);
     driver.declare(flags, grid.dimensions);
   }
 
@@ -58,7 +59,7 @@ Chip open_chip(Driver& driver, const HotspotFlags& flags) {
     const std::string path = input_path(driver, file);
     return driver.reading([&] {
       return file.empty() ? io::generate_grid(flags.grid.example_extents(), example)
-                          : io::open_square_grid(path, driver.threads());
+                          : io::open_square_grid(path, driver.threads(), flags.grid.text);
     });
   };
   Chip chip{open(flags.grid.file, example_chip_temperature), open(flags.power, example_chip_power)};

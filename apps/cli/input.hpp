@@ -3,9 +3,11 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/command.hpp"
 #include "cli/driver.hpp"
+#include "io/table_options.hpp"
 
 namespace scfree::cli {
 
@@ -13,11 +15,13 @@ struct InputFlags {
   std::string file;
   std::string generate;
   std::string precision;
-  std::string encoding;
+  io::TextOptions text;
 
   /// Declares all but the file. `size_name` shows the form of the example's size.
   void declare_example(Flags& flags, const std::string& size_name, std::string_view example_size);
   void declare_encoding(Flags& flags);
+  /// Declares the encoding, and what settles the reading of delimited text.
+  void declare_delimited(Flags& flags);
   /// Throws `InputError` for flags that contradict each other.
   void check() const;
 
@@ -32,5 +36,6 @@ std::string title_of(const InputFlags& flags);
 /// Where to read `file`, which is "-" for standard input and may be empty. Throws `InputError`
 /// unless every rank would read the same. Collective.
 std::string input_path(Driver& driver, const std::string& file);
+std::vector<std::string> input_paths(Driver& driver, std::vector<std::string> files);
 
 }  // namespace scfree::cli

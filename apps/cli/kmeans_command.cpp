@@ -9,14 +9,17 @@
 
 #include <scfree/error.hpp>
 
+#include "cli/candidates.hpp"
 #include "cli/command.hpp"
 #include "cli/driver.hpp"
 #include "cli/layout.hpp"
 #include "cli/pictures.hpp"
-#include "cli/table_input.hpp"
+#include "cli/table_output.hpp"
 #include "io/generated_table.hpp"
 #include "io/table_writer.hpp"
 #include "kmeans/kmeans.hpp"
+#include "kmeans/silhouette.hpp"
+#include "model/model_file.hpp"
 
 namespace scfree::cli {
 namespace {
@@ -24,16 +27,21 @@ namespace {
 using kmeans::Clustering;
 
 struct KmeansFlags {
-  kmeans::Settings settings{.clusters = 0};
+  kmeans::Settings settings;
+  CountRange clusters;
+  bool standardize = false;
   std::string init = "kmeans++";
   std::string labels;
   std::string centres;
   TableFlags table;
-  SolverFlags driver;
+  TableSolverFlags driver;
 
   void declare(Flags& flags) {
-    flags.number("-k,--clusters", 1, "How many clusters to find; a file needs it, or --init",
-                 settings.clusters);
+    flags.counts("-k,--clusters",
+                 "How many clusters to find, or a range to keep the best silhouette of; a file "
+                 "needs it, or --init",
+                 clusters);
+    flags.toggle("--standardize", "Scale each column to variance 1 first", standardize);
     flags.text("--init", "kmeans++|random|FILE", "The first centres (default: kmeans++)", init);
     flags.number<std::uint64_t>("--seed", 0, "Seeds the choice of first centres", settings.seed);
     flags.number("--restarts", 1, "Runs to keep the best of", settings.restarts);
@@ -55,19 +63,22 @@ struct KmeansFlags {
 
   void check() const {
     table.check();
-    if (settings.clusters == 0 && !table.file.empty() && init_file().empty()) {
+    if (clusters.last > clusters.first && !init_file().empty())
+      throw InputError("--init FILE has one number of centres, so -k cannot be a range");
+    if (clusters.first == 0 && !table.file.empty() && init_file().empty()) {
       throw InputError("say how many clusters to find, as in -k 3");
     }
-    driver.check_outputs(std::array{table.file, init_file()}, std::array{labels, centres});
+    std::vector<std::string> inputs = table.files();
+    inputs.push_back(init_file());
+    driver.check(inputs, {labels, centres});
   }
 };
 
 /// Reads the centres of `--init FILE`. `clusters` is 0 if the file is to decide.
-template <class T>
-std::vector<T> read_centres(Driver& driver, const std::string& file, int clusters,
-                            const std::vector<std::string>& names) {
+std::vector<double> read_centres(Driver& driver, const std::string& file, int clusters,
+                                 const std::vector<std::string>& names) {
   const Index width = std::ssize(names);
-  const std::unique_ptr<io::TableReader> table = io::open_table(file, {});
+  const std::unique_ptr<io::TableReader> table = io::open_table(file, {.known_data = names});
   driver.console().notes(table->notes());
   const Index columns = std::ssize(table->column_names());
   if (clusters != 0 && table->rows() != clusters) {
@@ -83,7 +94,7 @@ std::vector<T> read_centres(Driver& driver, const std::string& file, int cluster
     throw InputError(fmt::format("{}: has the columns {}, but the data's order is {}", file,
                                  fmt::join(own_names, ","), fmt::join(names, ",")));
   }
-  std::vector<T> centres(table->rows() * width);
+  std::vector<double> centres(table->rows() * width);
   table->read(std::span(centres));
   return centres;
 }
@@ -113,75 +124,111 @@ void show_notes(Console& console, const Clustering<T>& found) {
 }
 
 template <class T>
-std::string summary_of(const Clustering<T>& found, const TableShape& shape) {
+std::string summary_of(const Clustering<T>& found, const model::Model& model,
+                       const TableShape& shape) {
   const double spread = std::sqrt(found.sse / static_cast<double>(shape.rows));
+  const auto centre = [&](std::size_t i) {
+    const double scale = model.scaling ? model.scaling->scale[i % shape.width()] : 1;
+    return coordinate(static_cast<T>(std::get<model::Centres>(model.fitted).values[i]),
+                      spread * scale);
+  };
   std::vector<Line> lead{{"cluster", "size"}};
   for (const Index size : found.sizes)
     lead.push_back({std::to_string(lead.size() - 1), grouped(size)});
   return fmt::format(
-      "{} of {}\n{} after {}, SSE {:.9g}\n\n{}", counted(std::ssize(found.sizes), "cluster"),
-      shape.describe(), found.converged ? "converged" : "stopped",
-      counted(found.iterations, "iteration"), found.sse,
-      tabulate_part(
-          lead, shape.names, [&](std::size_t i) { return coordinate(found.centres[i], spread); },
-          "--centers and --json have every centre whole"));
+      "{} of {}{}\n{} after {}, SSE {:.9g}\n\n{}", counted(std::ssize(found.sizes), "cluster"),
+      shape.describe(), model.scaling ? ", standardized" : "",
+      found.converged ? "converged" : "stopped", counted(found.iterations, "iteration"), found.sse,
+      tabulate_part(lead, shape.names, centre, "--centers and --json have every centre whole"));
 }
 
 template <class T>
-Json json_of(const Clustering<T>& found, const TableShape& shape) {
+Json json_of(const Clustering<T>& found, const model::Model& model, const TableShape& shape) {
   Json json = shape.json();
+  json["k"] = found.sizes.size();
   json["sse"] = found.sse;
   json["sizes"] = found.sizes;
-  json["centers"] = rows_of<T>(found.centres, shape.width());
+  model::add_to_json(json, model);
   json["iterations"] = found.iterations;
   json["converged"] = found.converged;
   return json;
 }
 
 template <class T>
+Clustering<T> cluster_from_file(Runtime& runtime, const Points<T>& points,
+                                std::vector<double> centres, kmeans::Settings settings) {
+  settings.clusters = static_cast<int>(std::ssize(centres) / points.values.columns());
+  if (points.scaling) centres = points.scaling->to_standard(std::move(centres));
+  return kmeans::cluster_from(runtime, points.values,
+                              std::vector<T>(centres.begin(), centres.end()), settings);
+}
+
+template <class T>
+Clustering<T> best_clustering(Runtime& runtime, const Array<T>& points, CountRange range,
+                              kmeans::Settings settings, Candidates& candidates) {
+  settings.clusters = range.first;
+  if (range.first == range.last) return kmeans::cluster(runtime, points, settings);
+  const kmeans::Silhouette<T> silhouette(runtime, points);
+  Clustering<T> best;
+  for (; settings.clusters <= range.last; ++settings.clusters) {
+    Clustering<T> found = kmeans::cluster(runtime, points, settings);
+    if (candidates.add(settings.clusters, silhouette.of(found.centres), found.sse))
+      best = std::move(found);
+  }
+  return best;
+}
+
+template <class T>
 void solve(Driver& driver, const KmeansFlags& flags, const io::TableReader& table,
            const TableShape& shape) {
   kmeans::Settings settings = flags.settings;
-  std::vector<T> first_centres;
+  CountRange range = flags.clusters.first > 0
+                         ? flags.clusters
+                         : CountRange{io::generated_blobs, io::generated_blobs};
+  std::vector<double> first_centres;
   if (!flags.init_file().empty()) {
-    first_centres = read_centres<T>(driver, flags.init, settings.clusters, shape.names);
-    settings.clusters = static_cast<int>(std::ssize(first_centres) / shape.width());
+    first_centres = read_centres(driver, flags.init, flags.clusters.first, shape.names);
+    range.last = static_cast<int>(std::ssize(first_centres) / shape.width());
     if (settings.restarts > 1)
       driver.console().note("--init FILE starts every run alike, so there is one");
     settings.restarts = 1;
   }
-  if (settings.clusters == 0) settings.clusters = io::generated_blobs;
   if (flags.init == "random") settings.seeding = kmeans::Seeding::random;
   settings.on_progress = [&](const kmeans::Progress& progress) {
     show_progress(driver.console(), progress, settings.restarts);
   };
-  kmeans::check_cluster_count(settings.clusters, shape.rows);
+  kmeans::check_cluster_count(range.last, shape.rows);
 
-  const Array<T> points = read_array<T>(driver, table);
+  const Points<T> points = read_points<T>(driver, table, shape, flags.standardize);
 
   driver.console().status("starting");
+  Candidates candidates("silhouette", "sse", true);
   const Clustering<T> found = driver.solving([&] {
     return first_centres.empty()
-               ? kmeans::cluster(driver.runtime(), points, settings)
-               : kmeans::cluster_from(driver.runtime(), points, first_centres, settings);
+               ? best_clustering(driver.runtime(), points.values, range, settings, candidates)
+               : cluster_from_file(driver.runtime(), points, first_centres, settings);
   });
+  const std::vector<double> solved(found.centres.begin(), found.centres.end());
+  const std::vector<double> centres = points.scaling ? points.scaling->to_original(solved) : solved;
+  const model::Model model{shape.names, shape.f32, points.scaling, model::Centres{centres}};
 
+  flags.driver.write_model(driver, model);
   if (!flags.centres.empty() && driver.leads())
-    io::write_table<T>(flags.centres, shape.names, found.centres);
+    io::write_table<T>(flags.centres, shape.names, std::vector<T>(centres.begin(), centres.end()));
   if (!flags.labels.empty()) {
     driver.console().status("labelling");
-    write_array(driver, flags.labels, std::array{std::string("label")}, driver.solving([&] {
-      return kmeans::label(driver.runtime(), points, found.centres);
+    write_labels(driver, flags.labels, table, driver.solving([&] {
+      return model::label(driver.runtime(), points.values, model);
     }));
   }
   if (!flags.driver.plot.empty()) {
     const Sample sample = sample_of(points, flags.table, shape);
-    driver.write_plot([&] {
-      return draw_clustering(sample, {found.centres.begin(), found.centres.end()}, found.sizes);
-    });
+    driver.write_plot([&] { return draw_clustering(sample, solved, found.sizes); });
   }
   show_notes(driver.console(), found);
-  driver.report(json_of(found, shape), summary_of(found, shape));
+  Json json = json_of(found, model, shape);
+  candidates.add_to(json);
+  driver.report(std::move(json), candidates.summary() + summary_of(found, model, shape));
 }
 
 void run(const KmeansFlags& flags) {

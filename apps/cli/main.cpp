@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -16,11 +18,19 @@
 namespace scfree::cli {
 namespace {
 
+/// Each shard of a table stays open, and there may be thousands.
+void allow_many_files() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 void run(int argc, char** argv) {
-  const std::array commands{devices_command(), kmeans_command(),   pca_command(),
-                            em_command(),      jacobi_command(),   heat3d_command(),
-                            hotspot_command(), sobel_command(),    euler_command(),
-                            moldyn_command(),  pagerank_command(), coulomb_command()};
+  const std::array commands{
+      devices_command(), kmeans_command(),   pca_command(),     em_command(),    apply_command(),
+      jacobi_command(),  heat3d_command(),   hotspot_command(), sobel_command(), euler_command(),
+      moldyn_command(),  pagerank_command(), coulomb_command()};
   constexpr const char* cannot_print = "cannot write to standard output";
   try {
     dispatch(commands, argc, argv);
@@ -48,6 +58,7 @@ int main(int argc, char** argv) {
   };
   try {
     scfree::cli::watch_signals();
+    scfree::cli::allow_many_files();
     const scfree::Cluster world = scfree::Cluster::world();
     prints = world.rank() == 0;
     world.together([&] {

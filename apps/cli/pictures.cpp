@@ -44,6 +44,30 @@ struct Plane {
   }
 };
 
+/// That of the first two components, or of the only one.
+Plane principal_plane(const pca::Analysis& analysis) {
+  const std::size_t width = analysis.mean.size();
+  const std::vector<double> zeros(width);
+  Plane plane{analysis.mean, {zeros, zeros}, {}};
+  for (std::size_t i = 0; i < std::min<std::size_t>(analysis.eigenvalues.size(), 2); ++i) {
+    for (std::size_t j = 0; j < width; ++j)
+      plane.axes.at(i)[j] = analysis.components[i * width + j] / analysis.deviations[j];
+    plane.labels.at(i) = fmt::format("principal component {} ({:.1f}% of the variance)", i + 1,
+                                     100 * analysis.explained_ratio[i]);
+  }
+  return plane;
+}
+
+std::string draw_sample(const Sample& sample, std::string_view result, const Plane& plane,
+                        std::vector<plot::Cluster> clusters) {
+  const Index rows = std::ssize(sample.values) / sample.shape.width();
+  const std::string shown =
+      rows < sample.shape.rows ? fmt::format("; {} shown", counted(rows, "row")) : "";
+  return plot::draw_clusters({sample.title,
+                              fmt::format("{} of {}{}", result, sample.shape.describe(), shown),
+                              plane.labels[0], plane.labels[1], std::move(clusters)});
+}
+
 /// A sample on a runtime of its own, whose work is no part of the report.
 class Canvas {
  public:
@@ -64,13 +88,7 @@ class Canvas {
     const std::vector<int> label = labels.gather();
     for (Index row = 0; row < points_.rows(); ++row)
       clusters[label[row]].points.push_back(plane_.place(points_.read({row, row + 1})));
-    const TableShape& shape = sample_->shape;
-    const std::string shown = points_.rows() < shape.rows
-                                  ? fmt::format("; {} shown", counted(points_.rows(), "row"))
-                                  : "";
-    return plot::draw_clusters({sample_->title,
-                                fmt::format("{} of {}{}", result, shape.describe(), shown),
-                                plane_.labels[0], plane_.labels[1], std::move(clusters)});
+    return draw_sample(*sample_, result, plane_, std::move(clusters));
   }
 
  private:
@@ -87,13 +105,7 @@ class Canvas {
       }
       return;
     }
-    const pca::Analysis analysis = pca::analyse(runtime_, points_, {.components = 2});
-    plane_.origin = analysis.mean;
-    for (Index i = 0; i < 2; ++i) {
-      std::copy_n(&analysis.components[i * width()], width(), plane_.axes.at(i).begin());
-      plane_.labels.at(i) = fmt::format("principal component {} ({:.1f}% of the variance)", i + 1,
-                                        100 * analysis.explained_ratio[i]);
-    }
+    plane_ = principal_plane(pca::analyse(runtime_, points_, {.components = 2}));
   }
 
   const Sample* sample_;
@@ -128,6 +140,15 @@ std::string draw_mixture(const Sample& sample, const em::Mixture& mixture) {
   }
   return canvas.draw(counted(mixture.components(), "Gaussian"), std::move(clusters),
                      em::label(canvas.runtime(), canvas.points(), mixture));
+}
+
+std::string draw_scores(const Sample& sample, const pca::Analysis& analysis) {
+  const Plane plane = principal_plane(analysis);
+  plot::Cluster all;
+  all.caption = counted(sample.shape.rows, "row");
+  for (std::span rest(sample.values); !rest.empty(); rest = rest.subspan(sample.shape.width()))
+    all.points.push_back(plane.place(rest));
+  return draw_sample(sample, "scores", plane, {std::move(all)});
 }
 
 std::string draw_analysis(const std::string& title, const TableShape& shape,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/table_input.hpp"
+#include "cli/points.hpp"
 #include "em/em.hpp"
 #include "pca/pca.hpp"
 #include "tuned/sample.hpp"
@@ -27,12 +27,20 @@ Sample sample_of(const Array<T>& points, const TableFlags& flags, const TableSha
   return {title_of(flags), shape, {values.begin(), values.end()}};
 }
 
+/// The same in the units that the solver saw, which the columns' names then say.
+template <class T>
+Sample sample_of(const Points<T>& points, const TableFlags& flags, TableShape shape) {
+  for (std::string& name : shape.names) name += points.scaling ? " (standardized)" : "";
+  return sample_of(points.values, flags, shape);
+}
+
 // Each returns an SVG document. Points of more than two columns are shown on the first two
 // principal components of the sample.
 
 std::string draw_clustering(const Sample& sample, const std::vector<double>& centres,
                             std::span<const Index> sizes);
 std::string draw_mixture(const Sample& sample, const em::Mixture& mixture);
+std::string draw_scores(const Sample& sample, const pca::Analysis& analysis);
 std::string draw_analysis(const std::string& title, const TableShape& shape,
                           const pca::Analysis& analysis);
 

@@ -1,10 +1,7 @@
-// What the drivers that work on a table share: its file or a generated example, and tables out.
+// The input of the drivers that work on a table: its files, or a generated example.
 #pragma once
 
-#include <algorithm>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -14,23 +11,23 @@
 #include "cli/driver.hpp"
 #include "cli/input.hpp"
 #include "io/table_reader.hpp"
-#include "io/table_writer.hpp"
 
 namespace scfree::cli {
 
 struct TableFlags : InputFlags {
-  std::string columns;
-  std::string exclude;
-  std::string dataset;
-  std::string raw;
+  std::vector<std::string> more_files;  ///< With the same columns as `file`.
   std::string missing = "error";
+  io::TableOptions options;
 
   void declare(Flags& flags);
-  /// Declares all but the example and the precision.
-  void declare_file(Flags& flags, const std::string& help);
+  /// Declares the files, and `--id`.
+  void declare_files(Flags& flags, const std::string& if_none);
+  /// Declares what picks the columns and rows, and settles how they are read.
+  void declare_reading(Flags& flags);
   /// Throws `InputError` for flags that contradict each other.
   void check() const;
 
+  std::vector<std::string> files() const;
   /// Opens the table, and shows its notes.
   std::unique_ptr<io::TableReader> open(Driver& driver) const;
 };
@@ -44,30 +41,6 @@ Array<T> read_array(Driver& driver, const io::TableReader& table) {
         driver.runtime(), table.rows(), std::ssize(table.column_names()),
         [&table](Range rows, std::span<T> values) { table.read(rows.begin, values); });
   });
-}
-
-/// Has the leading rank write `values` in the order of their rows, a piece at a time.
-template <class T>
-void write_array(Driver& driver, const std::string& file, std::span<const std::string> names,
-                 const Array<T>& values) {
-  std::optional<io::TableWriter<T>> writer;
-  if (driver.leads()) writer.emplace(file, names, values.rows());
-  const Index piece = std::max<Index>(1, (Index{1} << 20) / values.columns());
-  for (Index begin = 0; begin < values.rows(); begin += piece) {
-    driver.console().progress("writing", begin, values.rows());
-    const std::vector<T> rows = values.gather({begin, std::min(begin + piece, values.rows())});
-    if (writer) writer->append(rows);
-  }
-  if (writer) writer->commit();
-}
-
-/// `values` as a list of rows of `width`, for JSON.
-template <class T>
-std::vector<std::vector<double>> rows_of(std::span<const T> values, Index width) {
-  std::vector<std::vector<double>> rows;
-  for (auto row = values.begin(); row != values.end(); row += width)
-    rows.emplace_back(row, row + width);
-  return rows;
 }
 
 /// What is known of a table once it is open.

@@ -10,6 +10,7 @@
 
 #include <scfree/error.hpp>
 
+#include "algebra/elementary.hpp"
 #include "em/expect.hpp"
 #include "kmeans/kmeans.hpp"
 
@@ -19,7 +20,8 @@ namespace {
 /// Every CPU thread holds this many sums at most.
 constexpr Index most_parameters = Index{1} << 24;
 
-Mixture maximize(const Expectation& expected, Covariance kind, double regularization) {
+Mixture maximize(const Expectation& expected, Covariance kind,
+                 std::span<const double> regularization) {
   const Shape shape = expected.shape;
   const Index width = shape.width;
   // As in scikit-learn, a component without points keeps a trace of weight.
@@ -32,15 +34,14 @@ Mixture maximize(const Expectation& expected, Covariance kind, double regulariza
     const auto covariance = [&](Index i, Index j) {
       const double product = totals[shape.full ? std::min(i, j) * width + std::max(i, j) : j];
       const double centred = product / weight - move(i) * move(j);
-      return i == j ? std::max(centred, 0.0) + regularization : centred;
+      return i == j ? std::max(centred, 0.0) + regularization[i] : centred;
     };
 
     mixture.weights.push_back(weight);
     for (Index i = 0; i < width; ++i) {
       mixture.means.push_back(expected.origins[c * width + i] + move(i));
-      for (Index j = 0; j < width; ++j) {
-        if (shape.full || i == j) mixture.covariances.push_back(covariance(i, j));
-      }
+      const Range row = shape.full ? Range{0, width} : Range{i, i + 1};
+      for (Index j = row.begin; j < row.end; ++j) mixture.covariances.push_back(covariance(i, j));
     }
   }
   const double total = std::accumulate(mixture.weights.begin(), mixture.weights.end(), 0.0);
@@ -48,19 +49,41 @@ Mixture maximize(const Expectation& expected, Covariance kind, double regulariza
   return mixture;
 }
 
+/// For each column. The first clusters give its variance with no further pass.
+std::vector<double> default_regularization(const Expectation& clusters, Covariance kind) {
+  constexpr double usual = 1e-6;
+  constexpr double largest_share = 1e-5;
+  const Index width = clusters.shape.width;
+  std::vector<double> amounts(width);
+  const Mixture mixture = maximize(clusters, kind, amounts);
+  for (Index j = 0; j < width; ++j) {
+    double mean = mixture.means[j];
+    for (Index c = 0; c < mixture.components(); ++c)
+      mean += mixture.weights[c] * (mixture.means[c * width + j] - mixture.means[j]);
+    double variance = 0;
+    for (Index c = 0; c < mixture.components(); ++c) {
+      const double gap = mixture.means[c * width + j] - mean;
+      variance += mixture.weights[c] * (mixture.variance(c, j) + gap * gap);
+    }
+    amounts[j] = variance > 0 ? std::min(usual, largest_share * variance) : usual;
+  }
+  return amounts;
+}
+
 template <class T>
 Fit iterate(Runtime& runtime, const Array<T>& points, const std::vector<T>& centres,
             const Settings& settings, int restart) {
-  const auto improve = [&](const Expectation& expected) {
-    return maximize(expected, settings.covariance, settings.regularization);
-  };
-  Fit fit{improve(expect_clusters<T>(runtime, points, centres, settings.covariance))};
-  Expectation expected = expect(runtime, points, fit.mixture);
+  Expectation expected = expect_clusters<T>(runtime, points, centres, settings.covariance);
+  const std::vector<double> regularization =
+      settings.regularization ? std::vector(points.columns(), *settings.regularization)
+                              : default_regularization(expected, settings.covariance);
+  Fit fit{maximize(expected, settings.covariance, regularization)};
+  expected = expect(runtime, points, fit.mixture);
   double before = -std::numeric_limits<double>::infinity();
   while (!fit.converged && fit.iterations < settings.max_iterations) {
     const double mean = expected.log_likelihood / static_cast<double>(points.rows());
     fit.converged = std::abs(mean - std::exchange(before, mean)) < settings.tolerance;
-    fit.mixture = improve(expected);
+    fit.mixture = maximize(expected, settings.covariance, regularization);
     expected = expect(runtime, points, fit.mixture);
     settings.on_progress({Progress::Stage::iterating, restart, ++fit.iterations,
                           settings.max_iterations, expected.log_likelihood});
@@ -79,6 +102,15 @@ void check_shape(Index rows, Index columns, const Settings& settings) {
       "the covariances of {} components in {} columns would hold more than {} values; pass {}a "
       "smaller -k, or --columns",
       settings.components, columns, most_parameters, full ? "--covariance diag, " : ""));
+}
+
+double bic(const Fit& fit, Index rows) {
+  const Mixture& mixture = fit.mixture;
+  const Index width = mixture.width();
+  const Index spreads = mixture.covariance == Covariance::full ? width * (width + 1) / 2 : width;
+  const Index parameters = mixture.components() * (1 + width + spreads) - 1;
+  return static_cast<double>(parameters) * algebra::logarithm(static_cast<double>(rows)) -
+         2 * fit.log_likelihood;
 }
 
 template <class T>

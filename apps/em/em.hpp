@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include <scfree/array.hpp>
@@ -24,7 +25,8 @@ struct Progress {
 struct Settings {
   int components = 8;
   Covariance covariance = Covariance::full;
-  double regularization = 1e-6;  ///< Added to each variance.
+  /// Added to each variance. By default 1e-6, or 1e-5 of the column's variance if that is less.
+  std::optional<double> regularization{};
   /// Stops once the mean log-likelihood changes by less.
   double tolerance = 1e-3;
   int max_iterations = 300;
@@ -41,6 +43,10 @@ struct Mixture {
 
   Index components() const { return std::ssize(weights); }
   Index width() const { return std::ssize(means) / components(); }
+  double variance(Index component, Index column) const {
+    const Index mean = component * width() + column;
+    return covariances[covariance == Covariance::full ? mean * width() + column : mean];
+  }
 };
 
 struct Fit {
@@ -62,6 +68,9 @@ Fit fit(Runtime& runtime, const Array<T>& points, const Settings& settings);
 template <class T>
 Fit fit_from(Runtime& runtime, const Array<T>& points, const std::vector<T>& centres,
              const Settings& settings);
+
+/// The Bayesian information criterion of a fit to `rows` points. Less is better.
+double bic(const Fit& fit, Index rows);
 
 /// Each point's most probable component, as a spread array.
 template <class T>

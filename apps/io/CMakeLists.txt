@@ -1,4 +1,5 @@
 # The files that the drivers read and write.
+find_package(FastFloat REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -8,6 +9,7 @@ add_library(scfree_io STATIC
   atomic_file.cpp
   binary_table.cpp
   cell.cpp
+  cell_checks.cpp
   column_list.cpp
   column_selection.cpp
   compression.cpp
@@ -16,13 +18,16 @@ add_library(scfree_io STATIC
   grid_reader.cpp
   grid_writer.cpp
   input_file.cpp
+  notation.cpp
   npy_grid.cpp
   npy_header.cpp
+  numeric_header.cpp
   pgm_reader.cpp
   picture.cpp
   png_encoder.cpp
   png_reader.cpp
   record_reader.cpp
+  sharded_table.cpp
   square_grid.cpp
   table_reader.cpp
   table_writer.cpp
@@ -32,10 +37,11 @@ add_library(scfree_io STATIC
   text_grid.cpp
   text_layout.cpp
   text_sample.cpp
+  text_survey.cpp
   text_table.cpp
   unicode.cpp)
 target_include_directories(scfree_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(scfree_io PUBLIC scfree::scfree fmt::fmt Threads::Threads
+target_link_libraries(scfree_io PUBLIC scfree::scfree fmt::fmt Threads::Threads FastFloat::fast_float
   PRIVATE ICU::uc PkgConfig::compression PNG::PNG)
 scfree_enable_warnings(scfree_io)
 scfree_share_headers(scfree_io)

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
-#include <cstdint>
 #include <cstring>
 #include <limits>
-#include <optional>
 #include <string>
 
-#include "io/scaled.hpp"
+#include <fast_float/fast_float.h>
 
 namespace scfree::io {
 namespace {
@@ -124,46 +121,14 @@ bool is_formatted(std::string_view cell) {
                      [&](std::string_view separator) { return is_grouped(cell, separator); });
 }
 
-/// Removes the leading digits of `text`, appends them to `number`, and returns how many they are.
-std::size_t take_digits(std::string_view& text, std::uint64_t& number) {
-  std::size_t count = 0;
-  for (; count < text.size() && is_digit(text[count]); ++count) {
-    number = number * 10 + (text[count] - '0');
-  }
-  text.remove_prefix(count);
-  return count;
-}
-
-/// Parses a cell of few digits and no exponent.
-template <class T>
-std::optional<T> parse_short(std::string_view text) {
-  const bool minus = skip_sign(text);
-  std::uint64_t number = 0;
-  const std::size_t whole_digits = take_digits(text, number);
-  const bool has_mark = skip(text, ".") || skip(text, ",");
-  const std::size_t decimals = has_mark ? take_digits(text, number) : 0;
-  const std::size_t digits = whole_digits + decimals;
-  if (!text.empty() || digits == 0 || digits > most_exact_digits) return std::nullopt;
-  return scaled<T>(minus, number, decimals);
-}
-
 /// Parses a number as C writes it, also where `T` cannot hold it.
 template <class T>
 T parse_plain(std::string_view text) {
   const char* const end = text.data() + text.size();
   T value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (stop != end || error == std::errc::invalid_argument) {
-    return std::numeric_limits<T>::quiet_NaN();
-  }
-  if (error == std::errc()) return value;
-
-  // from_chars reports overflow and underflow alike.
-  long double wide = 0;
-  if (std::from_chars(text.data(), end, wide).ec == std::errc()) return static_cast<T>(wide);
-  const bool tiny = text.find('-', 1) != text.npos;
-  const T magnitude = tiny ? 0 : std::numeric_limits<T>::infinity();
-  return text.starts_with('-') ? -magnitude : magnitude;
+  const auto [stop, error] = fast_float::from_chars(text.data(), end, value);
+  return stop == end && error != std::errc::invalid_argument ? value
+                                                             : std::numeric_limits<T>::quiet_NaN();
 }
 
 /// Writes `cell` to `plain` as C would, and returns the text, which is at most 1 longer.
@@ -202,14 +167,8 @@ bool starts_with_spreadsheet_error(std::string_view text) {
                      [&](std::string_view error) { return text.starts_with(error); });
 }
 
-bool could_be_thousands(std::string_view cell) { return is_grouped(cell, ","); }
-
 template <class T>
 T parse_number(std::string_view cell) {
-  // Longer cells have too many digits, which is quicker to see here.
-  if (constexpr std::size_t longest_short = 17; cell.size() <= longest_short) {
-    if (const std::optional<T> value = parse_short<T>(cell)) return *value;
-  }
   if (const T value = parse_plain<T>(cell); !std::isnan(value)) return value;
   std::array<char, 64> buffer;
   if (cell.size() < buffer.size()) return parse_plain<T>(respell(cell, buffer.data()));

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace scfree::io {
 
 /// What a cell of a text table holds.
-enum class CellKind {
+enum class CellKind : std::uint8_t {
   empty,
   missing,        ///< NA, NaN, inf and their like, or a number beyond the range of `double`.
   word,           ///< Anything else that is not a number.
@@ -28,9 +29,6 @@ bool starts_as_number(std::string_view text);
 
 /// Spreadsheets write #REF! and its like in place of a value, so these start no comment or header.
 bool starts_with_spreadsheet_error(std::string_view text);
-
-/// Whether the comma of a `decimal_comma` cell could as well mark thousands, as in 1,234.
-bool could_be_thousands(std::string_view cell);
 
 /// The nearest `T` to a cell that `is_number`: infinite if it overflows, 0 if it underflows.
 /// NaN for a cell that is no number. `T` is `float` or `double`.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <initializer_list>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -41,16 +41,45 @@ bool names_identifier_or_date(std::string_view name) {
   });
 }
 
+/// Columns that are known only by their places, in a file or in a list such as "embedding[7]", are
+/// others if there are more of them.
+void refuse_more_numbered(const InputFile& file, const ColumnNames& columns,
+                          std::span<const Content> contents, const std::vector<std::size_t>& found,
+                          std::vector<bool> is_taken) {
+  const auto family_of = [&](std::size_t column) -> std::optional<std::string_view> {
+    if (!columns.is_named(column)) return "";
+    const std::string_view name = columns.header[column];
+    const std::size_t bracket = name.find_last_not_of("0123456789", name.size() - 2);
+    if (!name.ends_with(']') || bracket == name.npos || name[bracket] != '[') return std::nullopt;
+    return name.substr(0, bracket + 1);
+  };
+  std::set<std::optional<std::string_view>> families;
+  for (const std::size_t column : found) {
+    is_taken[column] = true;
+    families.insert(family_of(column));
+  }
+  families.erase(std::nullopt);
+  for (std::size_t column = 0; column < columns.count; ++column) {
+    const bool is_data = contents.empty() || contents[column] <= Content::integers;
+    if (!is_taken[column] && is_data && families.contains(family_of(column)))
+      file.fail(
+          fmt::format("it has {} beside those that are wanted, which only their places tell apart; "
+                      "pick them with --columns",
+                      columns.describe(column)));
+  }
+}
+
 /// Removes the columns that are no data, and says so.
 void keep_data(const InputFile& file, const ColumnNames& columns, std::span<const Content> contents,
-               Selection& selection) {
+               const TableOptions& options, Selection& selection) {
   const auto leave_out = [&](Content content, std::string_view kind, std::string_view advice) {
     std::vector<std::size_t> left;
     std::erase_if(selection.data, [&](std::size_t column) {
       const bool goes =
           contents[column] == content &&
           (content != Content::integers ||
-           (columns.is_named(column) && names_identifier_or_date(columns.header[column])));
+           (columns.is_named(column) && names_identifier_or_date(columns.header[column]) &&
+            std::ranges::count(options.known_data, columns.header[column]) == 0));
       if (goes) left.push_back(column);
       return goes;
     });
@@ -103,11 +132,13 @@ Selection select_columns(const InputFile& file, const ColumnNames& columns,
   const bool is_chosen = !options.names.empty() || !options.columns.empty();
   selection.data = options.names.empty() ? resolve("--columns", options.columns)
                                          : find_columns(file, columns, options.names);
+  if (!options.names.empty())
+    refuse_more_numbered(file, columns, contents, selection.data, is_excluded);
   for (std::size_t column = 0; !is_chosen && column < columns.count; ++column)
     selection.data.push_back(column);
   std::erase_if(selection.data, [&](std::size_t column) { return is_excluded[column]; });
   if (selection.data.empty()) file.fail("--exclude and --id leave no column");
-  if (!is_chosen && !contents.empty()) keep_data(file, columns, contents, selection);
+  if (!is_chosen && !contents.empty()) keep_data(file, columns, contents, options, selection);
   if (selection.data.empty())
     file.fail(
         "no column holds numbers: each is text, empty, an index or an identifier; pick one with "

@@ -15,7 +15,7 @@ namespace scfree::io {
 std::unique_ptr<GridReader> open_npy_grid(InputFile file);
 
 /// A row a line. Checks every cell, and holds none.
-std::unique_ptr<GridReader> open_text_grid(TextFile text, int threads);
+std::unique_ptr<GridReader> open_text_grid(TextFile text, int threads, const TextOptions& options);
 
 /// Whether `file` starts as a PNG does, even one that is cut short or has had its line ends
 /// changed.

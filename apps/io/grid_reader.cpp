@@ -31,7 +31,8 @@ std::string_view foreign_picture(std::string_view head) {
 
 }  // namespace
 
-std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int threads) {
+std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int threads,
+                                      const TextOptions& options) {
   constexpr std::int64_t signature_bytes = 12;
   InputFile file = open_unpacked(path);
   if (is_npy(file)) return open_npy_grid(std::move(file));
@@ -40,10 +41,11 @@ std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int thr
   if (const auto format = foreign_picture(file.peek(0, signature_bytes)); !format.empty()) {
     file.fail(fmt::format("this is a {} picture; convert it to PNG or PGM", format));
   }
-  TextFile text = decode_text(std::move(file), "", "a grid is .npy, PNG, PGM or delimited text");
+  TextFile text =
+      decode_text(std::move(file), options.encoding, "a grid is .npy, PNG, PGM or delimited text");
   // An editor may save a plain PGM with a byte-order mark, or as UTF-16.
   if (is_netpbm(text.file, text.start)) return open_pgm(text.file, text.start);
-  return open_text_grid(std::move(text), threads);
+  return open_text_grid(std::move(text), threads, options);
 }
 
 }  // namespace scfree::io

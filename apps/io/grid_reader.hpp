@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "io/table_options.hpp"
+
 namespace scfree::io {
 
 /// An opened grid of numbers, whose cells are numbered from 0 in C order.
@@ -32,10 +34,12 @@ class GridReader {
 
 /// Opens `.npy`, PNG, PGM or delimited text, by content and not by name, on at most `threads`
 /// threads. Throws `InputError` with the file, the place in it and the cause.
-std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int threads);
+std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int threads,
+                                      const TextOptions& options = {});
 
 /// Opens a grid of n x n: one that `open_grid` finds square, or Rodinia's list of n * n values,
 /// one a line, each of which may follow its index from 0. Throws `InputError` for any other shape.
-std::unique_ptr<GridReader> open_square_grid(const std::filesystem::path& path, int threads);
+std::unique_ptr<GridReader> open_square_grid(const std::filesystem::path& path, int threads,
+                                             const TextOptions& options = {});
 
 }  // namespace scfree::io

@@ -25,6 +25,9 @@ class InputFile {
 
   std::int64_t size() const { return size_; }
 
+  /// Leaves out the bytes from `offset` on.
+  void end_at(std::int64_t offset) { size_ = offset; }
+
   /// Fills `bytes` from `offset`, or throws `InputError`.
   void read(std::int64_t offset, std::span<std::byte> bytes) const;
   /// Up to `count` bytes from `offset`; fewer at the end of the file.

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include <fmt/core.h>
+
 #include "io/cell.hpp"
-#include "io/plain_cell.hpp"
+#include "io/column_selection.hpp"
 #include "io/sixteen.hpp"
 
 namespace scfree::io {
@@ -71,10 +73,11 @@ std::int64_t next_line_start(const InputFile& file, std::int64_t offset) {
   return file.size();
 }
 
-RecordReader::RecordReader(const InputFile& file, char separator, TextPosition start,
+RecordReader::RecordReader(const InputFile& file, Dialect dialect, TextPosition start,
                            std::int64_t limit)
     : file_(file),
-      separator_(separator),
+      separator_(dialect.separator),
+      has_comments_(dialect.has_comments),
       limit_(std::min(limit, file.size())),
       begin_(buffer_.data()),
       end_(begin_),
@@ -83,12 +86,13 @@ RecordReader::RecordReader(const InputFile& file, char separator, TextPosition s
 }
 
 bool RecordReader::next() {
-  follows_gap_ = false;
   while (next_.offset < limit_) {
     cells_.clear();
     quoted_line_ends_ = 0;
-    const LineKind kind = kind_of_line(begin_);
-    const char* const stop = kind == LineKind::cells ? split_cells(begin_) : find_line_end(begin_);
+    kind_ = kind_of_line(begin_);
+    const char* const stop =
+        kind_ == RecordKind::cells ? split_cells(begin_) : find_line_end(begin_);
+    check_cell_count();
     // The record may go on, or its CR be half of a CRLF: start it again with more of the file.
     if (end_ - stop < 2 && !holds_end_of_file_) {
       refill();
@@ -103,37 +107,50 @@ bool RecordReader::next() {
     begin_ = after;
 
     const auto is_filled = [](std::string_view cell) { return !cell.empty(); };
-    if (std::any_of(cells_.begin(), cells_.end(), is_filled)) return true;
-    if (kind == LineKind::comment) ++comments_;
-    if (kind != LineKind::cells) continue;
-    follows_gap_ = true;
-    if (cells_.size() > 1 || text_.starts_with('"')) {
-      ++empty_rows_;
-    } else if (first_blank_line_ == 0) {
-      first_blank_line_ = position_.line;
-    }
+    if (kind_ == RecordKind::cells && std::ranges::none_of(cells_, is_filled))
+      kind_ =
+          cells_.size() > 1 || text_.starts_with('"') ? RecordKind::empty_row : RecordKind::blank;
+    return true;
   }
   return false;
 }
 
-RecordReader::LineKind RecordReader::kind_of_line(const char* at) const {
+bool RecordReader::next_row(bool or_empty) {
+  while (next()) {
+    if (kind_ == RecordKind::cells || (or_empty && kind_ == RecordKind::empty_row)) return true;
+  }
+  return false;
+}
+
+void RecordReader::check_cell_count() const {
+  if (cells_.size() > most_table_columns)
+    file_.fail(
+        next_.line,
+        fmt::format("this row has more than {} cells, which is the most that a table may have",
+                    most_table_columns));
+}
+
+RecordKind RecordReader::kind_of_line(const char* at) const {
   at = skip_padding(at);
   const std::string_view rest(at, end_);
-  if (*at == '#') {
+  if (*at == '#' && has_comments_) {
     const bool names_a_column = separator_ != ' ' && at[1] == separator_;
-    return names_a_column || starts_with_spreadsheet_error(rest) ? LineKind::cells
-                                                                 : LineKind::comment;
+    return names_a_column || starts_with_spreadsheet_error(rest) ? RecordKind::cells
+                                                                 : RecordKind::comment;
   }
-  if (next_.line != 1 && (at[0] != at[1] || at[0] != at[2])) return LineKind::cells;
+  if (next_.line != 1 && at[0] != '|' && (at[0] != at[1] || at[0] != at[2]))
+    return RecordKind::cells;
   // Markdown's code fence, and the line with which Excel is told the separator.
   if (rest.starts_with("```") || (next_.line == 1 && rest.starts_with("sep="))) {
-    return LineKind::decoration;
+    return RecordKind::decoration;
   }
-  if (rest.starts_with("---") || rest.starts_with("===")) {
+  if (rest.starts_with("---") || rest.starts_with("===") || rest.starts_with('|')) {
     const std::string_view line(at, find_line_end(at));
-    if (line.find_first_not_of("-= \t") == line.npos) return LineKind::decoration;
+    const bool has_dashes = !rest.starts_with('|') || line.find("--") != line.npos;
+    if (has_dashes && line.find_first_not_of("-=+:| \t") == line.npos)
+      return RecordKind::decoration;
   }
-  return LineKind::cells;
+  return RecordKind::cells;
 }
 
 const char* RecordReader::skip_padding(const char* at) const {

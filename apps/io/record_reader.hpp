@@ -20,21 +20,37 @@ struct TextPosition {
 /// The first offset above `offset` at which a line starts, even inside quotes; or the file's size.
 std::int64_t next_line_start(const InputFile& file, std::int64_t offset);
 
+/// How a text is cut into cells.
+struct Dialect {
+  char separator = ',';  ///< A blank stands for any run of spaces and tabs.
+  bool has_comments = true;
+};
+
+enum class RecordKind {
+  cells,
+  empty_row,  ///< Such as `,,` or `""`.
+  blank,
+  comment,
+  decoration,  ///< A rule such as `-----`, a code fence, or Excel's `sep=` line.
+};
+
 /// Splits delimited text into records through a small buffer. A record is a line, or several
-/// where a quoted cell holds line ends. Lines end in LF, CRLF or CR. Comments, rules such as
-/// `-----`, and records whose cells are all empty are passed over.
+/// where a quoted cell holds line ends. Lines end in LF, CRLF or CR.
 class RecordReader {
  public:
-  /// A `separator` of ' ' stands for any run of spaces and tabs. Reads the records that start
-  /// before the offset `limit`, each to its end.
-  RecordReader(const InputFile& file, char separator, TextPosition start,
+  /// Reads the records that start before the offset `limit`, each to its end.
+  RecordReader(const InputFile& file, Dialect dialect, TextPosition start,
                std::int64_t limit = std::numeric_limits<std::int64_t>::max());
   RecordReader(const RecordReader&) = delete;
   RecordReader& operator=(const RecordReader&) = delete;
 
-  /// Moves to the next record, if there is one. Throws `InputError` for an unclosed quote.
+  /// Moves to the next record, if there is one. Throws `InputError` for an unclosed quote,
+  /// and for more cells than a table may have.
   bool next();
+  /// Moves to the next that has cells, and if `or_empty` also stops at an empty row.
+  bool next_row(bool or_empty = false);
 
+  RecordKind kind() const { return kind_; }
   /// Without padding or enclosing quotes; a doubled quote stays doubled. Valid until `next`, and
   /// padded as plain_cell.hpp needs.
   std::span<const std::string_view> cells() const { return cells_; }
@@ -43,28 +59,20 @@ class RecordReader {
   TextPosition position() const { return position_; }
   /// The line after all that is read or passed over so far.
   TextPosition next_position() const { return next_; }
-  /// Whether an empty line or row lies between this record and the one before.
-  bool follows_gap() const { return follows_gap_; }
-  /// The comment lines passed over so far.
-  std::int64_t comments() const { return comments_; }
-  /// The rows of empty cells, such as `,,`, passed over so far. A blank line is not one.
-  std::int64_t empty_rows() const { return empty_rows_; }
-  /// The first blank line passed over so far, or 0.
-  std::int64_t first_blank_line() const { return first_blank_line_; }
 
  private:
-  enum class LineKind { cells, comment, decoration };
-
-  LineKind kind_of_line(const char* at) const;
+  RecordKind kind_of_line(const char* at) const;
   const char* skip_padding(const char* at) const;
   const char* find_cell_end(const char* at) const;
   const char* split_quoted_cell(const char* open);
   const char* split_bare_cells(const char* at);
   const char* split_cells(const char* at);
+  void check_cell_count() const;
   void refill();
 
   const InputFile& file_;
   char separator_;
+  bool has_comments_;
   std::int64_t limit_;
 
   /// Holds line feeds from `end_` on, so that scans need no other bound.
@@ -78,10 +86,7 @@ class RecordReader {
   std::string_view text_;
   TextPosition position_;
   std::int64_t quoted_line_ends_ = 0;
-  bool follows_gap_ = false;
-  std::int64_t comments_ = 0;
-  std::int64_t empty_rows_ = 0;
-  std::int64_t first_blank_line_ = 0;
+  RecordKind kind_ = RecordKind::blank;
 };
 
 }  // namespace scfree::io

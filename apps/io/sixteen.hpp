@@ -39,4 +39,7 @@ class Sixteen {
   Bytes bytes_{};
 };
 
+/// How far a scan may read from where it starts.
+inline constexpr int overread = 2 * Sixteen::size;
+
 }  // namespace scfree::io

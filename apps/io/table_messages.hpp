@@ -17,7 +17,8 @@ inline constexpr std::string_view missing_advice = "fill it in, or pass --missin
 inline constexpr std::string_view overflow_advice =
     "which is too large for f32; pass --precision f64";
 inline constexpr std::string_view file_changed = "the file changed while it was read";
-inline constexpr std::string_view read_as_header = "read this line as a header, not as a row";
+inline constexpr std::string_view read_as_header =
+    "read this line as a header, not as a row; see --header";
 inline constexpr std::string_view writer_closed =
     "it is already committed, or a write to it failed";
 inline constexpr std::string_view all_rows_dropped =

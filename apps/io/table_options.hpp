@@ -38,6 +38,8 @@ struct TableOptions {
   std::string dataset{};  ///< `--dataset`: the array, in a file of several.
   /// In the place of `columns`: exactly those that `TableReader::column_names` calls so.
   std::vector<std::string> names{};
+  /// Columns of these names are data, even if they are named like identifiers or dates.
+  std::vector<std::string> known_data{};
   TextOptions text{};
 };
 

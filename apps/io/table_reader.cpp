@@ -1,5 +1,6 @@
 #include "io/table_reader.hpp"
 
+#include <array>
 #include <charconv>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,9 @@
 #include "io/compression.hpp"
 #include "io/extension.hpp"
 #include "io/npy_header.hpp"
+#include "io/sharded_table.hpp"
+#include "io/split_over_threads.hpp"
+#include "io/table_messages.hpp"
 #include "io/text_encoding.hpp"
 #include "io/text_table.hpp"
 
@@ -52,15 +56,8 @@ void read_whole(const TableReader& table, std::span<T> values) {
   table.read(0, values);
 }
 
-}  // namespace
-
-void TableReader::read(std::span<float> values) const { read_whole(*this, values); }
-void TableReader::read(std::span<double> values) const { read_whole(*this, values); }
-
-std::unique_ptr<TableReader> open_table(const std::filesystem::path& path,
-                                        const TableOptions& options) {
-  InputFile file = open_unpacked(path);
-  if (options.raw.empty() && !is_npy(file) && extension_of(path) != ".npy") {
+std::unique_ptr<TableReader> open_shard(InputFile file, const TableOptions& options) {
+  if (options.raw.empty() && !is_npy(file) && extension_of(file.name()) != ".npy") {
     return open_text_table(decode_text(std::move(file), options.text.encoding,
                                        "if it holds bare floats, pass --raw f32:COLUMNS"),
                            options);
@@ -68,6 +65,44 @@ std::unique_ptr<TableReader> open_table(const std::filesystem::path& path,
   const ArrayLayout layout =
       options.raw.empty() ? read_npy_header(file) : raw_layout(file, options.raw);
   return open_binary_table(std::move(file), layout, options);
+}
+
+/// A compressed file unpacks on one thread, so several do so side by side.
+std::vector<std::unique_ptr<InputFile>> open_files(std::span<const std::string> paths,
+                                                   int threads) {
+  std::vector<std::unique_ptr<InputFile>> files(paths.size());
+  split_over_threads(std::ssize(paths), threads, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i)
+      files[i] = std::make_unique<InputFile>(open_unpacked(paths[i]));
+  });
+  return files;
+}
+
+}  // namespace
+
+void TableReader::read(std::span<float> values) const { read_whole(*this, values); }
+void TableReader::read(std::span<double> values) const { read_whole(*this, values); }
+
+std::unique_ptr<TableReader> open_table(const std::filesystem::path& path,
+                                        const TableOptions& options) {
+  return open_shards(std::array{path.string()}, options);
+}
+
+std::unique_ptr<TableReader> open_shards(std::span<const std::string> paths,
+                                         const TableOptions& options) {
+  std::vector<Shard> shards;
+  const std::vector<std::unique_ptr<InputFile>> files = open_files(paths, options.threads);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    try {
+      shards.push_back({paths[i], open_shard(std::move(*files[i]), options)});
+    } catch (const NoRowsError&) {
+      if (shards.empty() && i + 1 == files.size()) throw;
+    }
+  }
+  std::unique_ptr<TableReader> table = join_shards(std::move(shards));
+  if (table->rows() > 0) return table;
+  throw InputError(fmt::format("{}: {}", paths.front(),
+                               table->input_rows() > 0 ? all_rows_dropped : "it has no rows"));
 }
 
 }  // namespace scfree::io

@@ -58,4 +58,8 @@ class TableReader {
 std::unique_ptr<TableReader> open_table(const std::filesystem::path& path,
                                         const TableOptions& options);
 
+/// Opens one or more files with the same columns as one table.
+std::unique_ptr<TableReader> open_shards(std::span<const std::string> paths,
+                                         const TableOptions& options);
+
 }  // namespace scfree::io

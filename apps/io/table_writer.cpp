@@ -1,7 +1,10 @@
 #include "io/table_writer.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <limits>
 #include <type_traits>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -55,21 +58,44 @@ void check_table_output(const std::filesystem::path& path) {
 
 template <class T>
 TableWriter<T>::TableWriter(const std::filesystem::path& path,
-                            std::span<const std::string> column_names, std::int64_t rows)
+                            std::span<const std::string> column_names, std::int64_t rows,
+                            const std::string& id_name)
     : path_(path),
       format_(format_of(path)),
       file_(path),
       columns_(std::ssize(column_names)),
-      rows_(rows) {
+      rows_(rows),
+      has_ids_(!id_name.empty() && format_ != TableFormat::npy) {
   if (rows_ < 0 || columns_ == 0) {
     throw Error(fmt::format("{}: a table cannot be {} x {}", path_.string(), rows_, columns_));
   }
+  if (has_ids_) file_.write(to_cell(id_name) + separator_of(format_));
   file_.write(format_ == TableFormat::npy ? npy_header<T>(rows_, columns_)
                                           : text_header(column_names, separator_of(format_)));
 }
 
 template <class T>
 void TableWriter<T>::append(std::span<const T> values) {
+  append_rows(values, {});
+}
+
+template <class T>
+void TableWriter<T>::append(std::span<const InputRow> rows, std::span<const T> values) {
+  if (std::ranges::count(rows, false, &InputRow::is_dropped) * columns_ != std::ssize(values))
+    throw Error(fmt::format("{}: {} values are not those of the rows that are kept", path_.string(),
+                            values.size()));
+  constexpr T gap = std::is_integral_v<T> ? T{-1} : std::numeric_limits<T>::quiet_NaN();
+  std::vector<T> all(rows.size() * columns_, gap);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row].is_dropped) continue;
+    std::copy_n(values.begin(), columns_, &all[row * columns_]);
+    values = values.subspan(columns_);
+  }
+  append_rows(all, rows);
+}
+
+template <class T>
+void TableWriter<T>::append_rows(std::span<const T> values, std::span<const InputRow> rows) {
   check_open();
   if (std::ssize(values) % columns_ != 0) {
     throw Error(fmt::format("{}: {} values do not fill rows of {} columns", path_.string(),
@@ -80,7 +106,7 @@ void TableWriter<T>::append(std::span<const T> values) {
   if (format_ == TableFormat::npy) {
     file_.write(std::as_bytes(values));
   } else {
-    append_text(values);
+    append_text(values, rows);
   }
   is_open_ = true;
   appended_rows_ += std::ssize(values) / columns_;
@@ -98,24 +124,31 @@ void TableWriter<T>::commit() {
 }
 
 template <class T>
-void TableWriter<T>::append_text(std::span<const T> values) {
+void TableWriter<T>::append_text(std::span<const T> values, std::span<const InputRow> rows) {
   constexpr std::size_t piece_bytes = std::size_t{256} * 1024;
-  constexpr std::size_t longest_number = 32;
-  piece_.resize(piece_bytes + longest_number + 1);
+  constexpr std::size_t longest_cell = 32;
   const char separator = separator_of(format_);
-  char* const begin = piece_.data();
-  char* end = begin;
-  std::int64_t column = 0;
-  for (const T value : values) {
-    end = std::to_chars(end, end + longest_number, value).ptr;
-    if (++column == columns_) column = 0;
-    *end++ = column == 0 ? '\n' : separator;
-    if (end >= begin + piece_bytes) {
-      file_.write(std::string_view(begin, end));
-      end = begin;
+  const InputRow unnamed;
+  std::string piece;
+  std::size_t size = 0;
+  for (std::size_t index = 0; index * columns_ < values.size(); ++index) {
+    const InputRow& row = rows.empty() ? unnamed : rows[index];
+    const bool is_blank = row.is_dropped && !std::is_integral_v<T>;
+    const std::string id = has_ids_ && !row.id.empty() ? to_cell(row.id) : "";
+    piece.resize(std::max(piece.size(), piece_bytes + id.size() + (columns_ + 1) * longest_cell));
+    char* end = std::ranges::copy(id, &piece[size]).out;
+    if (has_ids_) *end++ = separator;
+    // Without quotes, one empty cell would be a blank line, which is no row.
+    if (is_blank && !has_ids_ && columns_ == 1) end = std::fill_n(end, 2, '"');
+    for (const T value : values.subspan(index * columns_, columns_)) {
+      if (!is_blank) end = std::to_chars(end, end + longest_cell, value).ptr;
+      *end++ = separator;
     }
+    end[-1] = '\n';
+    size = end - piece.data();
+    if (size >= piece_bytes) file_.write(std::string_view(piece.data(), std::exchange(size, 0)));
   }
-  file_.write(std::string_view(begin, end));
+  file_.write(std::string_view(piece.data(), size));
 }
 
 template <class T>

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/atomic_file.hpp"
+#include "io/table_reader.hpp"
 
 namespace scfree::io {
 
@@ -22,17 +23,22 @@ void check_table_output(const std::filesystem::path& path);
 template <class T>
 class TableWriter {
  public:
-  /// Throws as `check_table_output` does. Every later failure is an `Error`.
+  /// Throws as `check_table_output` does. Every later failure is an `Error`. With an `id_name`,
+  /// text has the rows' ids in its first column.
   TableWriter(const std::filesystem::path& path, std::span<const std::string> column_names,
-              std::int64_t rows);
+              std::int64_t rows, const std::string& id_name = {});
 
   /// Writes whole rows below those so far.
   void append(std::span<const T> values);
+  /// Writes a line for each of `rows`, with the next of `values` unless it is dropped. That gives
+  /// -1 for an integer, and otherwise an empty cell, or NaN in `.npy`.
+  void append(std::span<const InputRow> rows, std::span<const T> values);
   /// Puts the file in place. Throws `Error` unless exactly `rows` were appended.
   void commit();
 
  private:
-  void append_text(std::span<const T> values);
+  void append_rows(std::span<const T> values, std::span<const InputRow> rows);
+  void append_text(std::span<const T> values, std::span<const InputRow> rows);
   void check_open() const;
 
   std::filesystem::path path_;
@@ -40,9 +46,9 @@ class TableWriter {
   AtomicFile file_;
   std::int64_t columns_;
   std::int64_t rows_;
+  bool has_ids_;
   std::int64_t appended_rows_ = 0;
-  bool is_open_ = true;      ///< Until it is committed or a write fails.
-  std::vector<char> piece_;  ///< Where text is formatted.
+  bool is_open_ = true;  ///< Until it is committed or a write fails.
 };
 
 /// Writes `values`, row by row, as a `TableWriter` does.

@@ -61,6 +61,8 @@ InputFile convert_to_utf8(const InputFile& file, const char* encoding) {
       if (U_FAILURE(status) != 0)
         file.fail(fmt::format("cannot read it as {}: {}", encoding, u_errorName(status)));
     }
+    // The converters of some code pages write ASCII's SUB for what does not decode.
+    std::replace(text.data(), end, '\x1a', '\xff');
     return std::string_view(text.data(), end);
   };
   return {file.name(), next_piece};
@@ -69,10 +71,8 @@ InputFile convert_to_utf8(const InputFile& file, const char* encoding) {
 }  // namespace
 
 bool TextFile::decodes(std::string_view name) const {
-  // The converters of some code pages put ASCII's SUB in the place of U+FFFD.
-  if (is_converted)
-    return name.find(replacement_character) == name.npos && name.find('\x1a') == name.npos;
-  return valid_utf8(name) == name;
+  return valid_utf8(name) == name &&
+         !(is_converted && name.find(replacement_character) != name.npos);
 }
 
 TextFile decode_text(InputFile file, const std::string& encoding, std::string_view binary_advice) {

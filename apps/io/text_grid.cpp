@@ -34,8 +34,9 @@ struct TableCells {
 
 }  // namespace
 
-std::unique_ptr<GridReader> open_text_grid(TextFile text, int threads) {
-  std::unique_ptr<TableReader> table = open_text_table_of_grid(std::move(text), threads);
+std::unique_ptr<GridReader> open_text_grid(TextFile text, int threads, const TextOptions& options) {
+  std::unique_ptr<TableReader> table =
+      open_text_table(std::move(text), {.threads = threads, .text = options}, TextUse::grid);
   const std::int64_t columns = std::ssize(table->column_names());
   GridFacts facts{.extents = {table->rows(), columns}, .notes = table->notes()};
   return make_grid(std::move(facts), TableCells{std::move(table), columns});

@@ -9,12 +9,20 @@
 
 #include <scfree/error.hpp>
 
+#include "io/numeric_header.hpp"
 #include "io/table_messages.hpp"
 #include "io/text_cell.hpp"
 #include "io/text_sample.hpp"
 
 namespace scfree::io {
 namespace {
+
+TextPosition start_of(const TextFile& text, const TextOptions& options) {
+  TextPosition start{text.start};
+  for (; start.line <= options.skipped_lines && start.offset < text.file.size(); ++start.line)
+    start.offset = next_line_start(text.file, start.offset);
+  return start;
+}
 
 /// The width that the most records with a number fit; 0 if there is none. A tie goes to the
 /// width that more of the other records fit, as a header would, and then to the one seen first.
@@ -38,67 +46,90 @@ std::size_t usual_width(const std::vector<SampledRecord>& records) {
 /// Works upwards from the first sound row. Records are named by their index in the sample.
 class LayoutDetector {
  public:
-  explicit LayoutDetector(const TextFile& text)
-      : file_(text.file), sample_(sample_text(text)), width_(usual_width(sample_.records)) {
+  LayoutDetector(const TextFile& text, const TextOptions& options, TextUse use)
+      : text_(text),
+        file_(text.file),
+        options_(options),
+        use_(use),
+        start_(start_of(text, options)),
+        sample_(sample_text(file_, start_, options)),
+        width_(usual_width(sample_.records)) {
     if (width_ == 0) fail_without_numbers();
     find_numeric_columns();
   }
 
   TextLayout detect() const {
     const std::size_t sound = first_sound_row();
-    std::optional<std::size_t> header = find_header(sound);
-    const std::size_t top = header ? *header + 1 : top_of_rows(sound);
-    if (!header && top > 0 && is_misfit_header(top - 1)) header = top - 1;
-    if (!header && is_pandas_numbering(top)) header = top;
-    const std::size_t first_row = header ? *header + 1 : top;
+    const auto [header, top] = find_top(sound);
+    if (header && top + 1 == records()) fail_without_rows(top);
 
     TextLayout layout;
-    layout.separator = sample_.separator;
+    layout.dialect = sample_.dialect;
     layout.columns.count = width_;
-    layout.model_line = line(header.value_or(sound));
-    layout.first_row = record(first_row).position;
-    if (const std::size_t titles = header.value_or(top); titles > 0) {
-      layout.notes.push_back(
-          file_.message("skipped " + count_of(titles, "title line") + " above the table"));
+    layout.model_line = line(header ? top : sound);
+    layout.first_row = record(header ? top + 1 : top).position;
+    layout.body = header ? record(top).end : top > 0 ? layout.first_row : start_;
+    if (top > 0) {
+      layout.notes.push_back(file_.message("skipped " +
+                                           count_of(static_cast<std::int64_t>(top), "title line") +
+                                           " above the table"));
     }
-    if (header) {
-      read_header(*header, layout);
-      if (could_be_damaged_row(*header, layout.columns.header)) {
-        layout.notes.push_back(file_.message(line(*header), read_as_header));
-      }
-    } else {
-      check_headerless(first_row, layout);
-    }
+    if (header) read_header(top, layout);
+    if (header && !options_.has_header) check_header(top, layout);
+    if (!header) check_headerless(top, layout);
     return layout;
   }
 
  private:
+  /// The first record below the titles.
+  struct Top {
+    bool is_header = false;
+    std::size_t index = 0;
+  };
+
+  Top find_top(std::size_t sound) const {
+    const std::optional<bool> told = options_.has_header;
+    if (told && (!*told || options_.skipped_lines > 0)) return {*told, 0};
+    if (const std::optional<std::size_t> header = find_header(sound)) return {true, *header};
+    const std::size_t top = top_of_rows(sound);
+    if (top > 0 && is_misfit_header(top - 1)) return {true, top - 1};
+    return {told || is_pandas_numbering(top), top};
+  }
+
+  RecordReader reader_at(std::size_t index) const {
+    return {file_, sample_.dialect, record(index).position};
+  }
   const SampledRecord& record(std::size_t index) const { return sample_.records[index]; }
   std::size_t records() const { return sample_.records.size(); }
   std::int64_t line(std::size_t index) const { return record(index).position.line; }
-  bool splits_on_spaces() const { return sample_.separator == ' '; }
+  bool splits_on_spaces() const { return sample_.dialect.separator == ' '; }
 
   std::vector<std::string> cells(std::size_t index) const {
-    RecordReader reader(file_, sample_.separator, record(index).position);
+    RecordReader reader = reader_at(index);
     reader.next();
     return {reader.cells().begin(), reader.cells().end()};
   }
 
   std::string text(std::size_t index) const {
-    RecordReader reader(file_, sample_.separator, record(index).position);
+    RecordReader reader = reader_at(index);
     reader.next();
     return std::string(reader.text());
   }
 
+  [[noreturn]] void fail_without_rows(std::size_t header) const {
+    const std::string cause = fmt::format("no rows follow the header {}", quote(text(header)));
+    if (!sample_.error.empty()) throw InputError(sample_.error);
+    if (!sample_.has_comment_below_top) throw NoRowsError(file_.message(line(header), cause));
+    file_.fail(line(header), cause + "; if its rows start with #, pass --comments no");
+  }
+
   [[noreturn]] void fail_without_numbers() const {
     if (!sample_.error.empty()) throw InputError(sample_.error);
-    if (records() == 0) file_.fail("the file has only blank lines and comments");
-    if (records() == 1) {
-      file_.fail(line(0), fmt::format("no rows follow the header {}", quote(text(0))));
-    }
+    if (records() == 0)
+      file_.fail("the file has only blank lines and comments; see --comments and --skip");
+    if (records() == 1) fail_without_rows(0);
     file_.fail(fmt::format(
-        "no column holds numbers (line {} is {}); separate them with commas, semicolons, tabs or "
-        "spaces",
+        "no column holds numbers (line {} is {}); if they are there, pass --separator or --skip",
         line(1), quote(text(1))));
   }
 
@@ -197,19 +228,27 @@ class LayoutDetector {
     return header;
   }
 
-  /// Whether a header rests on one name, which holds a number as "1.5x" and "about 2" do, or lies
-  /// below a line that could be the header instead.
-  bool could_be_damaged_row(std::size_t header, const std::vector<std::string>& names) const {
-    if (words_among_numbers(record(header)) != 1) return false;
-    if (header > 0 && could_be_header(record(header - 1), record(header))) return true;
+  /// A header that rests on one name may be a row with a stray word: if that holds a number, as
+  /// "1.5x" and "about 2" do, or if the line above could be the header instead.
+  void check_header(std::size_t header, TextLayout& layout) const {
+    if (words_among_numbers(record(header)) != 1) return;
+    const std::vector<std::string> names = cells(header);
+    bool is_doubtful = header > 0 && could_be_header(record(header - 1), record(header));
     for (std::size_t column = 0; column < std::min(width_, names.size()); ++column) {
       const std::string_view name = names[column];
-      const std::string_view last_word = name.substr(name.rfind(' ') + 1);
-      if (numeric_[column] && (starts_as_number(name) || is_number(classify(last_word)))) {
-        return true;
-      }
+      if (!numeric_[column] || record(header).kinds[column] != CellKind::word) continue;
+      if (starts_as_number(name) && name.find_first_of(".,") != name.npos)
+        fail_header_or_row(header);
+      is_doubtful |=
+          starts_as_number(name) || is_number(classify(name.substr(name.rfind(' ') + 1)));
     }
-    return false;
+    if (is_doubtful) layout.notes.push_back(file_.message(line(header), read_as_header));
+  }
+
+  [[noreturn]] void fail_header_or_row(std::size_t index) const {
+    file_.fail(line(index),
+               fmt::format("{} may be a header or a row; pass --header yes or --header no",
+                           quote(text(index))));
   }
 
   std::size_t top_of_rows(std::size_t row) const {
@@ -217,12 +256,29 @@ class LayoutDetector {
     return row;
   }
 
-  /// R writes quoted names with none for its first column, the quoted row names.
+  /// Whether the rows below a line that is one cell short start with row names, as R writes them:
+  /// words, or numbers from 1.
+  bool stands_above_row_names(std::size_t index) const {
+    if (record(index).kinds.size() + 1 != width_ || index + 1 == records()) return false;
+    if (!numeric_[0] || (text(index + 1).starts_with('"') && has_bare_cell(index + 1))) return true;
+    RecordReader reader = reader_at(index + 1);
+    for (std::size_t row = 1; index + row < records() && reader.next_row(); ++row) {
+      if (reader.cells().front() != std::to_string(row)) return false;
+    }
+    return true;
+  }
+
+  bool has_bare_cell(std::size_t index) const {
+    return static_cast<std::size_t>(std::ranges::count(text(index), '"')) < 2 * width_;
+  }
+
+  /// Without quotes, a title can look the same where it is one cell, or where blanks separate.
+  /// Where commas do, so can a header above decimal commas.
   bool is_r_header(std::size_t index) const {
-    const std::string row = text(index + 1);
-    const std::size_t quotes = std::count(row.begin(), row.end(), '"');
-    return record(index).kinds.size() + 1 == width_ && text(index).starts_with('"') &&
-           row.starts_with('"') && quotes < 2 * width_;
+    const bool is_certain =
+        text(index).starts_with('"') || options_.has_header.value_or(false) ||
+        (record(index).filled > 1 && !splits_on_spaces() && sample_.dialect.separator != ',');
+    return is_certain && stands_above_row_names(index);
   }
 
   /// Whether this is a header with more or fewer cells than the rows right below it.
@@ -231,32 +287,25 @@ class LayoutDetector {
     return is_r_header(index) || (record(index).filled > 1 && !splits_on_spaces());
   }
 
-  /// Whether the numeric cells from column `from` on are whole numbers that count upwards by 1.
-  bool counts_upwards(std::size_t index, std::size_t from) const {
-    if (!record(index).fits(width_)) return false;
-    const std::vector<std::string> names = cells(index);
-    std::optional<double> previous;
-    for (std::size_t column = from; column < width_; ++column) {
-      if (!numeric_[column]) continue;
-      if (record(index).kinds[column] != CellKind::whole) return false;
-      const auto value = parse_number<double>(names[column]);
-      if (previous && value != *previous + 1) return false;
-      previous = value;
-    }
-    return true;
-  }
-
   /// pandas heads unnamed columns ",0,1,2", and numbers the rows from 0.
   bool is_pandas_numbering(std::size_t index) const {
-    if (index + 1 == records() || width_ < 2 || !counts_upwards(index, 1)) return false;
+    if (index + 1 == records() || width_ < 2 || !record(index).fits(width_)) return false;
     const std::vector<std::string> names = cells(index);
-    return names[0].empty() && names[1] == "0" && cells(index + 1)[0] == "0";
+    for (std::size_t column = 1; column < width_; ++column) {
+      if (numeric_[column] && names[column] != std::to_string(column - 1)) return false;
+    }
+    return names[0].empty() && cells(index + 1)[0] == "0";
   }
 
   void read_header(std::size_t header, TextLayout& layout) const {
     std::vector<std::string>& names = layout.columns.header;
     if (is_r_header(header)) names.emplace_back();
     for (const std::string& cell : cells(header)) names.push_back(valid_utf8(from_cell(cell)));
+    if (!text_.decodes(text(header))) {
+      layout.notes.push_back(file_.message(
+          line(header), fmt::format("some names show {} for bytes that do not decode; {}",
+                                    replacement_character, encoding_advice)));
+    }
     while (names.size() > width_ && names.back().empty()) names.pop_back();
     layout.columns.count = names.size();
     layout.has_index = names.size() > 1 && (names[0].empty() || names[0] == "Unnamed: 0");
@@ -265,10 +314,12 @@ class LayoutDetector {
   /// Whether every row is digits after a comma, as one column of decimal commas would be. Pairs of
   /// whole numbers look the same, so that takes a single name above them, or a leading zero.
   bool could_be_one_column(std::size_t first_row, bool below_one_name) const {
-    if (sample_.separator != ',' || width_ > 2) return false;
+    if (sample_.dialect.separator != ',' || width_ > 2 || options_.separator ||
+        options_.decimal_mark)
+      return false;
     bool has_sign_of_it = false;
-    RecordReader reader(file_, sample_.separator, record(first_row).position);
-    for (std::size_t index = first_row; index < records() && reader.next(); ++index) {
+    RecordReader reader = reader_at(first_row);
+    for (std::size_t index = first_row; index < records() && reader.next_row(); ++index) {
       const CellKind kind = classify(reader.text());
       if (kind == CellKind::whole) continue;
       if (kind != CellKind::decimal_comma) return false;
@@ -284,25 +335,36 @@ class LayoutDetector {
                                 record(first_row - 1).kinds.size() == 1 &&
                                 text(first_row - 1).find(' ') == std::string::npos;
     if (could_be_one_column(first_row, below_one_name)) {
-      file_.fail(line(first_row),
-                 fmt::format("{} is two numbers, or one with a decimal comma; name both columns "
-                             "in the header, or write decimal points",
-                             quote(text(first_row))));
+      file_.fail(
+          line(first_row),
+          fmt::format(
+              "{} is two numbers, or one with a decimal comma; pass --separator , or --decimal ,",
+              quote(text(first_row))));
     }
-    if (first_row + 1 == records()) return;
-    // Years and pandas' column numbers count upwards, which rows of data seldom do.
-    const std::vector<CellKind>& below = record(first_row + 1).kinds;
-    const bool above_decimals = std::ranges::count(below, CellKind::decimal_point) > 0;
-    const bool several = std::count(numeric_.begin(), numeric_.end(), true) > 1;
-    if (counts_upwards(first_row, 0) &&
-        (several ? above_decimals || !counts_upwards(first_row + 1, 0)
-                 : above_decimals && text(first_row) == "0")) {
+    if (options_.has_header || first_row + 1 == records()) return;
+    RecordReader rows = reader_at(first_row);
+    if (could_be_numeric_header(rows, records() - first_row - 1, numeric_, use_))
+      fail_header_or_row(first_row);
+    if (first_row > 0 && !record(first_row).follows_gap && numeric_[0] && use_ == TextUse::table &&
+        (splits_on_spaces() || below_one_name) && stands_above_row_names(first_row - 1)) {
+      file_.fail(
+          line(first_row - 1),
+          fmt::format(
+              "{} may be a title, or a header above row numbers; pass --skip {} or --header yes",
+              quote(text(first_row - 1)), line(first_row) - 1));
+    }
+    // pandas heads a single column so, but a series may as well start there.
+    if (text(first_row) == "0" && record(first_row + 1).kinds.front() == CellKind::decimal_point) {
       layout.notes.push_back(file_.message(
-          line(first_row), "read this line as a row; if it is a header, start it with #"));
+          line(first_row), "read this line as a row; if it is a header, pass --header yes"));
     }
   }
 
+  const TextFile& text_;
   const InputFile& file_;
+  const TextOptions& options_;
+  TextUse use_;
+  TextPosition start_;
   TextSample sample_;
   std::size_t width_;
   std::vector<bool> numeric_;
@@ -310,6 +372,8 @@ class LayoutDetector {
 
 }  // namespace
 
-TextLayout detect_layout(const TextFile& text) { return LayoutDetector(text).detect(); }
+TextLayout detect_layout(const TextFile& text, const TextOptions& options, TextUse use) {
+  return LayoutDetector(text, options, use).detect();
+}
 
 }  // namespace scfree::io

@@ -1,8 +1,11 @@
 #include "io/text_sample.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <scfree/error.hpp>
+
+#include "io/notation.hpp"
 
 namespace scfree::io {
 namespace {
@@ -15,9 +18,9 @@ constexpr std::size_t fewest_records = 16;
 SampledRecord summarize(const RecordReader& reader) {
   SampledRecord record;
   record.position = reader.position();
-  record.follows_gap = reader.follows_gap();
+  record.end = reader.next_position();
   for (const std::string_view cell : reader.cells()) {
-    const CellKind kind = classify(cell);
+    const CellKind kind = classify_in_table(cell);
     record.kinds.push_back(kind);
     if (kind != CellKind::empty) record.filled = record.kinds.size();
     if (looks_numeric(kind)) ++record.numbers;
@@ -27,14 +30,21 @@ SampledRecord summarize(const RecordReader& reader) {
   return record;
 }
 
-TextSample sample_with(const TextFile& text, char separator) {
+TextSample sample_with(const InputFile& file, TextPosition start, Dialect dialect) {
   TextSample sample;
-  sample.separator = separator;
-  RecordReader reader(text.file, separator, {text.start});
+  sample.dialect = dialect;
+  RecordReader reader(file, dialect, start);
   try {
-    while (sample.records.size() < most_records && reader.next()) {
-      sample.records.push_back(summarize(reader));
-      if (reader.position().offset > most_bytes && sample.records.size() >= fewest_records) break;
+    for (bool follows_gap = false; sample.records.size() < most_records && reader.next();) {
+      const RecordKind kind = reader.kind();
+      follows_gap |= kind == RecordKind::blank || kind == RecordKind::empty_row;
+      sample.has_comment_below_top |= kind == RecordKind::comment && !sample.records.empty();
+      if (kind != RecordKind::cells) continue;
+      sample.records.emplace_back(summarize(reader)).follows_gap =
+          std::exchange(follows_gap, false);
+      if (reader.position().offset - start.offset > most_bytes &&
+          sample.records.size() >= fewest_records)
+        break;
     }
   } catch (const InputError& error) {
     // Quotes that do not pair up under this separator may do so under another.
@@ -43,25 +53,41 @@ TextSample sample_with(const TextFile& text, char separator) {
   return sample;
 }
 
-/// A point for each record that splits and has a number, and another if it has no word.
-int score(const TextSample& sample) {
+/// A point for each record that splits and has a number, and another if it has no word. Then, for a
+/// tie, whether a line above the first of them splits alike, as its header would.
+std::pair<int, bool> score(const TextSample& sample) {
   int points = 0;
+  bool has_header = false;
+  const SampledRecord* above = nullptr;
   for (const SampledRecord& record : sample.records) {
-    if (record.kinds.size() > 1 && record.numbers > 0) points += record.words == 0 ? 2 : 1;
+    if (record.kinds.size() > 1 && record.numbers > 0) {
+      has_header |= points == 0 && above != nullptr && above->kinds.size() == record.kinds.size();
+      points += record.words == 0 ? 2 : 1;
+    }
+    above = &record;
   }
-  return points;
+  return {points, has_header};
 }
 
 }  // namespace
 
-TextSample sample_text(const TextFile& text) {
+TextSample sample_text(const InputFile& file, TextPosition start, const TextOptions& options) {
+  const auto sample = [&](char separator) {
+    return sample_with(file, start, {separator, options.has_comments.value_or(true)});
+  };
+  if (options.separator) return sample(*options.separator);
+  // A decimal comma that is given separates nothing, but where numbers are in quotes.
+  const bool commas_are_decimal =
+      options.decimal_mark == ',' &&
+      file.peek(start.offset, most_bytes).find('"') == std::string::npos;
   // On a tie the rarer character wins: text holds spaces and commas more often than tabs.
-  TextSample best = sample_with(text, '\t');
-  for (const char separator : {';', ',', ' '}) {
-    TextSample sample = sample_with(text, separator);
-    if (score(sample) > score(best)) best = std::move(sample);
+  TextSample best = sample('\t');
+  for (const char separator : {';', ',', '|', ' '}) {
+    if (separator == ',' && commas_are_decimal) continue;
+    TextSample other = sample(separator);
+    if (score(other) > score(best)) best = std::move(other);
   }
-  return score(best) > 0 ? std::move(best) : sample_with(text, ',');
+  return score(best).first > 0 ? std::move(best) : sample(commas_are_decimal ? '\t' : ',');
 }
 
 }  // namespace scfree::io

@@ -6,14 +6,15 @@
 
 #include "io/cell.hpp"
 #include "io/record_reader.hpp"
-#include "io/text_encoding.hpp"
+#include "io/table_options.hpp"
 
 namespace scfree::io {
 
 /// A record near the top of a file, reduced to what shows its role in the table.
 struct SampledRecord {
   TextPosition position;
-  bool follows_gap = false;
+  TextPosition end;          ///< The line below it.
+  bool follows_gap = false;  ///< A blank line or an empty row lies above it.
   std::vector<CellKind> kinds;
   std::size_t filled = 0;   ///< The cells up to the last that is not empty.
   std::size_t numbers = 0;  ///< The cells that look numeric.
@@ -26,12 +27,14 @@ struct SampledRecord {
 
 /// The top of a file, split by one separator.
 struct TextSample {
-  char separator = ',';
+  Dialect dialect;
   std::vector<SampledRecord> records;
-  std::string error;  ///< Why splitting stopped early, if it did.
+  bool has_comment_below_top = false;  ///< Below the first record.
+  std::string error;                   ///< Why splitting stopped early, if it did.
 };
 
-/// Samples `text` with the separator that yields the most rows of numbers.
-TextSample sample_text(const TextFile& text);
+/// Samples `file` from `start`, with the separator of `options` or else the one that yields the
+/// most rows of numbers.
+TextSample sample_text(const InputFile& file, TextPosition start, const TextOptions& options);
 
 }  // namespace scfree::io

@@ -51,6 +51,16 @@ void fix_sign(std::span<double> component) {
   for (double& entry : component) entry = deciding < 0 ? 0 - entry : entry;
 }
 
+Index count_kept(std::span<const double> eigenvalues, double total, const Settings& settings) {
+  if (settings.share <= 0)
+    return settings.components > 0 ? settings.components : std::ssize(eigenvalues);
+  Index kept = 1;
+  for (double explained = eigenvalues.front();
+       kept < std::ssize(eigenvalues) && explained <= settings.share * total; ++kept)
+    explained += eigenvalues[kept];
+  return kept;
+}
+
 }  // namespace
 
 void check_shape(Index rows, Index columns, const Settings& settings) {
@@ -76,10 +86,10 @@ Analysis analyse(Runtime& runtime, const Array<T>& points, const Settings& setti
   analysis.deviations =
       settings.standardize ? standardize(covariance, width) : std::vector(width, 1.0);
 
-  const Index kept = settings.components > 0 ? settings.components : width;
   algebra::Spectrum spectrum = algebra::spectrum_of(covariance, width);
   double total = 0;
   for (double& value : spectrum.values) total += value = std::max(0.0, value);
+  const Index kept = count_kept(spectrum.values, total, settings);
   spectrum.values.resize(kept);
   spectrum.vectors.resize(kept * width);
   for (Index c = 0; c < kept; ++c) {

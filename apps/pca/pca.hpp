@@ -8,7 +8,9 @@
 namespace scfree::pca {
 
 struct Settings {
-  int components = 0;        ///< How many to keep; 0 keeps one for each column.
+  int components = 0;  ///< How many to keep; 0 keeps one for each column.
+  double share =
+      0;  ///< If positive, keeps the fewest that explain more than this share of the variance.
   bool standardize = false;  ///< Divides each column by its standard deviation, unless that is 0.
 };
 

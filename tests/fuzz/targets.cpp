@@ -9,6 +9,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <functional>
+#include <nlohmann/json.hpp>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -26,6 +28,7 @@
 #include "io/irregular/mesh_reader.hpp"
 #include "io/irregular/particles.hpp"
 #include "io/table_reader.hpp"
+#include "model/model_file.hpp"
 
 #if __has_include("translation.hpp")
 #define SCFREE_HAS_TRANSLATOR
@@ -91,7 +94,11 @@ void check_values(const Reader& reader, std::int64_t runs, std::int64_t width) {
 void check_table(std::string_view bytes, const io::TableOptions& options) {
   const auto table = io::open_table(MemoryFile(bytes).path(), options);
   const std::int64_t columns = std::ssize(table->column_names());
-  require(table->rows() * columns <= std::ssize(bytes));
+  constexpr std::int64_t most_checked = 1 << 20;  // A compressed input may hold many more.
+  if (table->input_rows() * columns > most_checked) return;
+  std::vector<io::InputRow> listed(table->input_rows());
+  table->list_rows(0, listed);
+  require(std::ranges::count(listed, false, &io::InputRow::is_dropped) == table->rows());
   check_values(*table, table->rows(), columns);
 }
 
@@ -99,6 +106,33 @@ void check_grid(const io::GridReader& grid) { check_values(grid, io::cells_in(gr
 
 void table(std::string_view bytes) { check_table(bytes, {}); }
 void table_dropping(std::string_view bytes) { check_table(bytes, {"", "", true}); }
+
+/// Each of the first bytes picks the value of a flag.
+void table_with_flags(std::string_view bytes) {
+  const auto pick = [&]<class T>(std::initializer_list<T> values) {
+    const std::size_t choice = bytes.empty() ? 0 : static_cast<unsigned char>(bytes.front());
+    bytes.remove_prefix(std::min<std::size_t>(bytes.size(), 1));
+    return values.begin()[choice % values.size()];
+  };
+  using Truth = std::optional<bool>;
+  using Symbol = std::optional<char>;
+  const io::TableOptions options{
+      .drop_missing = pick({false, true}),
+      .id = pick({"", "1"}),
+      .text = {
+          pick({"", "shift_jis", "utf-16le", "latin1"}), pick({Truth{}, Truth{true}, Truth{false}}),
+          pick({0, 1, 2}), pick({0, 1, 2}), pick({Symbol{}, Symbol{','}, Symbol{' '}, Symbol{'|'}}),
+          pick({Symbol{}, Symbol{'.'}, Symbol{','}}), pick({Truth{}, Truth{true}, Truth{false}})}};
+  check_table(bytes, options);
+}
+
+void saved_model(std::string_view bytes) {
+  const model::Model model = model::load(MemoryFile(bytes).path());
+  nlohmann::ordered_json json;
+  model::add_to_json(json, model);
+  require(json["columns"].size() == model.columns.size() && !model.columns.empty());
+}
+
 void grid(std::string_view bytes) { check_grid(*io::open_grid(MemoryFile(bytes).path(), 1)); }
 void hotspot(std::string_view bytes) {
   const auto square = io::open_square_grid(MemoryFile(bytes).path(), 1);
@@ -235,6 +269,9 @@ constexpr Target all_targets[] = {
     {"number", accepts<number>},
     {"table", accepts<table>},
     {"table_dropping", accepts<table_dropping>},
+    {"table_with_flags", accepts<table_with_flags>},
+    {"packed_table", accepts<table>},
+    {"model", accepts<saved_model>},
     {"columns", accepts<columns>},
     {"raw", accepts<raw>},
     {"npy_table", accepts<table_dropping>},

@@ -1,10 +1,12 @@
-"""Reads a table and analyses it as a Python user would, and prints the answer.
+"""Reads a table and analyses it as a Python user would, and prints the answer and its time.
 
-Usage: peer_waiting.py kmeans|pca numpy|pandas|pyarrow FILE CENTRES.npy
+Usage: peer_waiting.py kmeans|pca numpy|pandas|polars|pyarrow FILE CENTRES.npy
 """
 
+import importlib
 import json
 import sys
+import time
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,10 @@ import numpy as np
 def read(reader: str, file: str) -> Any:
     if reader == "numpy":
         return np.load(file)
+    if reader == "polars":
+        import polars
+
+        return polars.read_csv(file)
     import pandas
 
     return pandas.read_csv(file, engine="pyarrow" if reader == "pyarrow" else "c")
@@ -20,16 +26,17 @@ def read(reader: str, file: str) -> Any:
 
 def main() -> None:
     job, reader, file, centres = sys.argv[1:]
-    if job == "kmeans":
-        from sklearn.cluster import KMeans
+    from sklearn.cluster import KMeans
+    from sklearn.decomposition import PCA
 
+    importlib.import_module("pandas" if reader == "pyarrow" else reader)
+    start = time.perf_counter()
+    if job == "kmeans":
         first = np.load(centres)
         answer = KMeans(len(first), init=first, n_init=1).fit(read(reader, file)).inertia_
     else:
-        from sklearn.decomposition import PCA
-
         answer = PCA().fit(read(reader, file)).explained_variance_.tolist()
-    print(json.dumps({"answer": answer}))
+    print(json.dumps({"answer": answer, "seconds": time.perf_counter() - start}))
 
 
 if __name__ == "__main__":

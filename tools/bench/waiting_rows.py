@@ -43,7 +43,10 @@ def waited(command: list[Any], variables: dict[str, str], runs: int) -> Result:
 def against_python(
     bench: Bench, name: str, file: Path, first: NDArray[np.float32], readers: list[str]
 ) -> Iterator[Row]:
-    """k-means starts from the same centres on both sides, so both do the same work."""
+    """k-means starts from the same centres on both sides, so both do the same work.
+
+    The peers' imports are not counted.
+    """
     centres = bench.folder / "centres.npy"
     np.save(centres, first)
     script = Path(__file__).with_name("peer_waiting.py")
@@ -59,12 +62,12 @@ def against_python(
                     ours[key], theirs["answer"], rtol=5e-2 if reader == "numpy" else 1e-6
                 ):
                     sys.exit(f"scikit-learn gives {theirs['answer']} on {name}, not {ours[key]}")
-                against = f"{reader} and scikit-learn: {theirs['waited']:.2f} s"
+                against = f"{reader} and scikit-learn: {theirs['seconds']:.2f} s"
                 yield Row(
                     f"{job}, {name}",
                     shown,
                     against,
-                    f"{theirs['waited'] / ours['waited']:.1f}× as fast",
+                    f"{theirs['seconds'] / ours['waited']:.1f}× as fast",
                 )
             else:
                 yield Row(f"{job}, {name}", shown, f"{reader} or scikit-learn is not installed")
@@ -88,7 +91,8 @@ def large_text(bench: Bench) -> Iterator[Row]:
     with file.open("wb") as stream:
         stream.write(b"a,b,c,d,e,f,g,h\n")
         stream.writelines([text] * -(-(10**9) // len(text)))
-    return against_python(bench, "a 1 GB CSV", file, block[:CLUSTERS], ["pandas", "pyarrow"])
+    readers = ["pandas", "pyarrow", "polars"]
+    return against_python(bench, "a 1 GB CSV", file, block[:CLUSTERS], readers)
 
 
 def large_array(bench: Bench) -> Iterator[Row]:

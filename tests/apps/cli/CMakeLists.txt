@@ -2,8 +2,10 @@ find_package(nlohmann_json REQUIRED)
 set(programs_on_path
   "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin;PATH=path_list_prepend:${PROJECT_BINARY_DIR}/apps/examples")
 
-scfree_add_test(commands test_commands.cpp test_table_commands.cpp
+scfree_add_test(commands test_commands.cpp test_model_commands.cpp test_table_commands.cpp
   LINK nlohmann_json::nlohmann_json COMPILE IDLE)
+target_compile_definitions(test_commands PRIVATE
+  SCFREE_STORED_MODELS="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/model")
 add_dependencies(test_commands scfree_cli example_histogram example_kmeans_step example_wave)
 set_tests_properties(commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")
 

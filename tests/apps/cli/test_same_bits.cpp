@@ -33,6 +33,7 @@ constexpr Problem screened_kmeans{"kmeans -k 40 --max-iterations 3 --init random
 constexpr Problem listed_kmeans{"kmeans -k 64 --max-iterations 2 --init random", {131101, 2}};
 constexpr Problem wide_kmeans{"kmeans -k 70 --max-iterations 2 --init random", {7001, 21}};
 constexpr Problem few_wide_kmeans{"kmeans -k 8 --max-iterations 1 --init random", {20001, 40}};
+constexpr Problem ranged_kmeans{"kmeans -k 2-4 --max-iterations 2 --standardize", {5001, 3}};
 // Subnormal variances are refused.
 constexpr Spread for_pca[]{overlapping, tied, wide_ranged, subnormal};
 constexpr Problem narrow_pca{"pca", {9001, 5}, for_pca};
@@ -92,8 +93,8 @@ Runs all_runs(bool on_all_spreads) {
   std::size_t turn = 0;
   for (const Problem* problem :
        {&narrow_kmeans, &screened_kmeans, &listed_kmeans, &wide_kmeans, &few_wide_kmeans,
-        &narrow_pca, &tiled_pca, &panelled_pca, &narrow_em, &many_em, &wide_em, &diagonal_em,
-        &jacobi, &heat3d, &hotspot, &sobel}) {
+        &ranged_kmeans, &narrow_pca, &tiled_pca, &panelled_pca, &narrow_em, &many_em, &wide_em,
+        &diagonal_em, &jacobi, &heat3d, &hotspot, &sobel}) {
     const std::span<const Spread> spreads = problem->spreads;
     for (std::size_t i = 0; i < (on_all_spreads ? spreads.size() : 1); ++i, ++turn) {
       runs.push_back(on_array<float>(*problem, spreads[turn % spreads.size()]));

@@ -86,7 +86,7 @@ class ReferenceEm {
         matrix[n] += kept(n) ? shares_[c][row] * d[n / width_] * d[n % width_] / weight : 0;
     }
     for (Index n = 0; n < width_ * width_; ++n) {
-      if (n / width_ == n % width_) matrix[n] += settings_.regularization;
+      if (n / width_ == n % width_) matrix[n] += settings_.regularization.value_or(1e-6);
       if (kept(n)) mixture.covariances.push_back(matrix[n]);
     }
   }

@@ -1,6 +1,8 @@
+find_package(FastFloat REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # Under SCFREE_SANITIZE, the readers and writers are tested on a copy that has ASan and UBSan.
 if(SCFREE_SANITIZE)
@@ -21,20 +23,23 @@ if(SCFREE_SANITIZE)
   scfree_check_memory(scfree_tested_io -O0)
   target_include_directories(scfree_tested_io PUBLIC ${PROJECT_SOURCE_DIR}/apps)
   target_link_libraries(scfree_tested_io PUBLIC scfree::tested fmt::fmt Threads::Threads ICU::uc
-    PkgConfig::compression PNG::PNG)
+    FastFloat::fast_float PkgConfig::compression PNG::PNG)
 else()
   add_library(scfree_tested_io ALIAS scfree_irregular_io)
 endif()
 
 scfree_add_test(io
   test_binary_table.cpp
+  test_input_rows.cpp
   test_plain_cells.cpp
   test_round_trips.cpp
   test_row_ranges.cpp
   test_table_writer.cpp
+  test_text_bytes.cpp
   test_text_census.cpp
+  test_text_meaning.cpp
   test_text_table.cpp
-  LINK scfree_tested_io rapidcheck)
+  LINK scfree_tested_io rapidcheck PkgConfig::compression ZLIB::ZLIB)
 
 scfree_add_test(grid_io test_grid_reader.cpp test_grid_writer.cpp test_picture_grids.cpp
   LINK scfree_tested_io PNG::PNG)

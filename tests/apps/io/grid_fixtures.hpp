@@ -32,7 +32,7 @@ struct Grid {
 template <class T = double>
 Grid grid_in(const std::filesystem::path& path, decltype(&open_grid) open = open_grid) {
   try {
-    const auto reader = open(path, 3);
+    const auto reader = open(path, 3, {});
     std::vector<T> values(product(reader->extents()));
     reader->read(0, std::span(values));
     std::string notes;

@@ -92,4 +92,29 @@ inline void check_says(const std::string& message, std::string_view part) {
   CHECK(message.find(part) != std::string::npos);
 }
 
+inline TableOptions told(TextOptions text) { return {.text = std::move(text)}; }
+
+inline void check_reads(std::string_view text, const Names& names, const Values& values,
+                        const TableOptions& options = {}) {
+  const Table table = load(text, options);
+  INFO(text.substr(0, 200), "\n", table.error);
+  CHECK(table.names == names);
+  CHECK(table.values == values);
+}
+
+inline void check_refuses(std::string_view text, std::string_view cause,
+                          const TableOptions& options = {}) {
+  INFO(text.substr(0, 200));
+  check_says(load(text, options).error, cause);
+}
+
+inline std::string utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+  }
+  return bytes;
+}
+
 }  // namespace scfree::io::test

@@ -30,7 +30,7 @@ std::string counting_npy(const std::string& type, const Extents& extents, bool f
 bool runs_count_cells(std::string_view bytes, const Extents& extents,
                       decltype(&open_grid) open = open_grid) {
   const ScratchFolder folder;
-  const auto reader = open(folder.write("g", bytes), 2);
+  const auto reader = open(folder.write("g", bytes), 2, {});
   const std::int64_t cells = product(extents);
   const auto check_runs = [&](auto zero, unsigned seed) {
     std::mt19937 random(seed);
@@ -115,10 +115,9 @@ TEST_CASE("text grid: whatever is left out has a note") {
       {",1,5\n,3,4\n", "left out the empty column 1"},
       {"1,5,\n3,4,\n", "left out the empty cells at the ends of the rows"},
       {",0,1\n0,1,5\n1,3,4\n", "an unnamed index"},
-      {"1.0x,2.0x\n1,5\n3,4\n", "g:1: read this line as a header"},
+      {"1x,2x\n1,5\n3,4\n", "g:1: read this line as a header"},
       {"1,5\n\n3,4\n", "g:2: skipped this blank line"},
-      {"1,5\n,\n3,4\n", "skipped 1 row of empty cells"},
-      {"a,b\n,\n1,5\n3,4\n,\n", "skipped 2 rows of empty cells"},
+      {"a,b\n,\n1,5\n3,4\n,\n", "left out 2 rows of empty cells"},
   };
   for (const auto& one : cases) {
     INFO(one.first);
@@ -133,9 +132,16 @@ TEST_CASE("text grid: whatever is left out has a note") {
 TEST_CASE("text grid: gaps are found in every thread's part of a long file") {
   std::string rows;
   for (int row = 0; row < 40000; ++row) rows += "1.5,2.5\n";
-  const Grid grid = grid_from(rows + ",\n" + rows + "\n" + rows + ",\n");
-  check_says(grid.notes, "g:80002: skipped this blank line");
-  check_says(grid.notes, "skipped 2 rows of empty cells");
+  check_says(grid_from(rows + rows + "\n" + rows).notes, "g:80001: skipped this blank line");
+  check_says(grid_from(rows + rows + ",\n" + rows).error,
+             "g:80001: the cells of this row are empty");
+}
+
+TEST_CASE("text grid: a ramp at the edge is cells, unless it is written as a header would be") {
+  CHECK(grid_from("0,1,2\n0,0,0\n").extents == Extents{2, 3});
+  CHECK(grid_from("0.0,1.0,2.0\n0.5,1.5,2.5\n").extents == Extents{2, 3});
+  check_says(grid_from("0,1,2\n0.0,0.5,0.0\n").error, "g:1: \"0,1,2\" may be a header or a row");
+  CHECK(grid_from("a,id,b\n1,2,3\n").values == Values{1, 2, 3});
 }
 
 TEST_CASE("text grid: faults are refused, with no advice of a table's flags") {
@@ -153,7 +159,8 @@ TEST_CASE("text grid: faults are refused, with no advice of a table's flags") {
   for (const auto& [text, cause] : cases) {
     const std::string error = grid_from(text).error;
     check_says(error, cause);
-    CHECK(error.find("--") == error.npos);
+    for (const char* flag : {"--columns", "--exclude", "--missing", "--raw"})
+      CHECK(error.find(flag) == error.npos);
   }
 }
 

@@ -25,14 +25,16 @@ TEST_CASE("a padded cell is what it is alone, whatever follows it") {
     if (random() % 4 != 0) text[random() % (size + 1)] = '.';
     const std::string_view cell(text.data(), size);
 
-    const CellKind kind = classify(cell);
-    if (classify_padded(cell) != kind) FAIL("the kind of ", cell);
-    if (!PlainCell::of(cell)) continue;
+    const Traits traits = traits_of(cell);
+    if (traits_of_padded(cell) != traits) FAIL("the traits of ", cell);
+    if (cell.find_first_of(", \xc2") != cell.npos || !is_number(classify(cell)) ||
+        cell.find_first_of("+-", 1) != cell.npos)
+      continue;
     ++plain;
     const std::string alone(cell);
     const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value); };
-    if (bits(parse_padded<double>(cell)) != bits(std::strtod(alone.c_str(), nullptr)) ||
-        bits(parse_padded<float>(cell)) != bits(std::strtof(alone.c_str(), nullptr)))
+    if (bits(parse_plain_cell<double>(cell, '.')) != bits(std::strtod(alone.c_str(), nullptr)) ||
+        bits(parse_plain_cell<float>(cell, '.')) != bits(std::strtof(alone.c_str(), nullptr)))
       FAIL("the value of ", cell);
   }
   CHECK(plain > 50'000);

@@ -51,8 +51,10 @@ class AwkwardTable {
     if (one_in(80)) {
       faulty_lines.push_back(next_line_);
       add_line(any({"a|1", "a|1|2|3", "\"a\nb\"c|1|2"}));
+    } else if (one_in(20)) {
+      add_row("\"\"||");
     } else if (one_in(4)) {
-      add_line(any({"", "  ", "||", "# note", "#a|\"1|2", "-----"}));
+      add_line(any({"", "  ", "# note", "#a|\"1|2", "-----"}));
     } else {
       const std::string name = any({"a", "Total", "sep=", "5\"", "\"a|b\"", "\"a\"\"\n\"\"b\"",
                                     "\"\n\n# b\n\"", "\"a\nb|1|2\nc|3|4\nd\""});
@@ -69,24 +71,22 @@ class AwkwardTable {
 
 /// All of a census but its blocks.
 std::string describe(const TextCensus& census) {
-  std::string text = fmt::format("{} rows; {}", census.rows, fmt::join(census.notes, "; "));
-  for (const ColumnCensus& column : census.columns) {
-    text += fmt::format("\n{}", column.has_certain_decimal_comma);
-    for (const Sighting& cells : {column.empty, column.missing, column.word, column.formatted,
-                                  column.whole, column.decimal_point, column.decimal_comma}) {
-      text += fmt::format(" {}@{}:{}", cells.count, cells.line, cells.text);
-    }
-  }
+  std::string text;
+  for (const auto& line : {census.last_row, census.empty_row, census.blank_line, census.comment,
+                           census.row_like_comment})
+    text += line ? fmt::format("{}@{} ", line->line, line->offset) : "none ";
+  for (const auto [traits, lead_of_words] : census.columns)
+    text += fmt::format("\n{:x} {}", traits, lead_of_words);
   return text;
 }
 
 /// The line of each row, as read from the start of its block.
-std::vector<std::int64_t> row_lines(const InputFile& file, char separator,
+std::vector<std::int64_t> row_lines(const InputFile& file, Dialect dialect,
                                     const TextCensus& census) {
   std::vector<std::int64_t> lines;
   for (const TextBlock& block : census.blocks) {
-    RecordReader reader(file, separator, block.start);
-    for (std::int64_t row = 0; row < block.rows && reader.next(); ++row) {
+    RecordReader reader(file, dialect, block.start);
+    for (std::int64_t row = 0; row < block.rows && reader.next_row(true); ++row) {
       lines.push_back(reader.position().line);
     }
   }
@@ -99,13 +99,13 @@ TEST_CASE("property: a census is the same however the text is split over threads
     const AwkwardTable table(seed);
     INFO("seed ", seed, "\n", table.text);
     const TextFile text = decode_text(InputFile(folder.write("t", table.text)), "", "");
-    const TextLayout layout = detect_layout(text);
+    const TextLayout layout = detect_layout(text, {}, TextUse::table);
 
     const auto outcome = [&](int threads, std::int64_t part_bytes) -> std::string {
       try {
         const TextCensus census = take_census(text.file, layout, threads, part_bytes);
         CHECK(table.faulty_lines.empty());
-        CHECK(row_lines(text.file, layout.separator, census) == table.row_lines);
+        CHECK(row_lines(text.file, layout.dialect, census) == table.row_lines);
         return describe(census);
       } catch (const InputError& error) {
         REQUIRE(!table.faulty_lines.empty());

@@ -4,33 +4,11 @@
 #include <numeric>
 #include <random>
 
+#include "io/column_selection.hpp"
 #include "table_fixtures.hpp"
 
 namespace scfree::io::test {
 namespace {
-
-using namespace std::string_literals;
-
-void check_reads(std::string_view text, const Names& names, const Values& values) {
-  const Table table = load(text);
-  INFO(text.substr(0, 200), "\n", table.error);
-  CHECK(table.names == names);
-  CHECK(table.values == values);
-}
-
-void check_refuses(std::string_view text, std::string_view cause) {
-  INFO(text.substr(0, 200));
-  check_says(load(text).error, cause);
-}
-
-std::string utf16(std::u16string_view text, bool big_endian) {
-  std::string bytes;
-  for (const char16_t unit : text) {
-    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
-    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
-  }
-  return bytes;
-}
 
 TEST_CASE("text: the ways of saving one table give one result") {
   for (const std::string& text : Names{
@@ -66,7 +44,15 @@ TEST_CASE("text: the ways of saving one table give one result") {
            "x,day,y,none\n1.5,31.01.2024,-2,\n3,2024-02-01,400,\n",
            utf16(u"\ufeffx\ty\r\n1.5\t-2\r\n3\t400\r\n", false),
            utf16(u"\ufeffx,y\n1.5,-2\n3,400\n", true),
-           utf16(u"x,y\n1.5,-2\n3,400\n", false),
+           "x|y\n1,5|-2\n3|400\n",
+           "| x | y |\n|:--|--:|\n| 1.5 | -2 |\n| 3 | 400 |\n",
+           " x | y\n---+---\n 1.5 | -2\n 3 | 400\n",
+           "x,tags,y\n1.5,1|2|3,-2\n3,a,400\n",
+           "x\ty\nu\t1.5\t-2\nv\t3\t400\n",
+           "x;y\n1;1,5;-2\n2;3;400\n",
+           "CustomerID,x,order_date,y\n7,1.5,20240131,-2\n9,3,20240201,400\n",
+           "x,y\n$1.50,-200%\n$3,40000 %\n",
+           "x;y\n1,50 €;-2\n3 €;400\n",
        }) {
     check_reads(text, {"x", "y"}, {1.5, -2, 3, 400});
   }
@@ -88,18 +74,15 @@ TEST_CASE("text: notes say what is left out, and what may be no row") {
   check_says(load("1,,2\n3,,4\n").notes, "left out the empty column 2");
   check_says(load(",x\n0,5\n").notes, "left out column 1, an unnamed index");
   check_says(load("Title\n\nx,y\n1,2\n").notes, "skipped 1 title line");
-  check_says(load("x,y\n1,2\n#3,4\n").notes, "skipped 1 # comment line");
-  check_says(load("land,2019,2020\nPeru,1.5,2.5\n").notes, "t:1: read this line as a row");
-  for (const char* text : {"land,2019,2020\nPeru,7,3\n", "0,1,2\n5,3,9\n", "0\n1.5\n2.5\n"}) {
-    check_says(load(text).notes, "t:1: read this line as a row");
-  }
-  check_says(load("land,x\nPeru,1\nTotal,1\n").notes, "t:3: read this line as a row");
+  check_says(load("x,y\n1,2\n#3,4\n").notes, "t:3: skipped this # comment line");
+  check_says(load("0\n1.5\n2.5\n").notes, "t:1: read this line as a row");
+  check_says(load("id,x\n1,5\n").notes, R"(left out the column "id", named like an identifier)");
   CHECK(load("x,y,\n1,2,\n").notes.empty());
   check_says(load("x\n1\n\n2\n").notes, "t:3: skipped this blank line");
 }
 
 TEST_CASE("text: a header that may be a row with one stray word has a note") {
-  for (const char* text : {"1.5x\n2\n3\n", "ann,about 1.5\nbob,2\n", "ann,1.5x\nbob,2\n"}) {
+  for (const char* text : {"15x\n2\n3\n", "ann,about 1.5\nbob,2\n"}) {
     check_says(load(text).notes, "t:1: read this line as a header");
   }
   check_says(load("body mass\noops\n2\n").notes, "t:2: read this line as a header");
@@ -107,16 +90,10 @@ TEST_CASE("text: a header that may be a row with one stray word has a note") {
   CHECK(load("1st,2nd\n2,3\n").notes.empty());
 }
 
-TEST_CASE("text: names are valid UTF-8") {
-  check_reads("gr\xf6\xdf,\x80\n1,2\n", {"größ", "€"}, {1, 2});
-  check_reads("größ,\"a \"\"b\"\", c\"\n1,2\n", {"größ", "a \"b\", c"}, {1, 2});
-  check_reads(utf16(u"\ufeffé,𝑥\n1,2\n", false), {"é", "𝑥"}, {1, 2});
-  check_reads("\xed\xa0\x80\n1\n", {"í\u00a0€"}, {1});
-}
-
 TEST_CASE("text: a ragged row is named by its line") {
   check_refuses("x,y\n1,2\n\n3\n", "t:4: this row has 1 cell, but the header on line 1 has 2");
   check_refuses("x,y\r\n1,2,3\r\n4,5,6\r\n", "t:2: this row has 3 cells");
+  check_refuses("name,x\nann,1,5\nbob,2,5\n", "t:2: this row has 3 cells");
   check_refuses("x,y,z\n1,2,3\n4,5\n6,7\n", "t:3: this row has 2 cells");
   check_refuses("x y z\n1 2\n3 4 5\n", "t:2: this row has 2 cells");
   check_refuses("1,2\n3,4,5\n6,7,8\n", "t:1: this row has 2 cells, but line 2 has 3");
@@ -141,16 +118,6 @@ TEST_CASE("text: one stray word drops neither its column nor its row") {
   check_refuses("name,x\n\nann,oops\n\nbob,2\n\ncid,3\n", R"(t:3: column "x" is "oops")");
   check_refuses("x,y\n1,2\n3,4\u00a0\x1b\n5,6\n7,8\n9,10\n11,12\n", R"(is "4<U+00A0><U+001B>")");
   check_says(load("x,y\n1,2\n3,0x10\n", dropping()).error, "t:3:");
-}
-
-TEST_CASE("text: a number that can be read two ways is refused") {
-  check_refuses("x,y\n\"1,234\",2\n", "may mark decimals or thousands");
-  check_refuses("x;y\n1,5;2\n1.234;3\n", R"(t:3: column "x" is "1.234", but line 2 has "1,5")");
-  check_refuses("x,y\n\"1,234.5\",2\n\"2,000.5\",3\n", "no thousands separators");
-  check_refuses("x,y\n(1.5),2\n", "any minus in front");
-  check_refuses("x\n1,5\n2,5\n", "t:2: \"1,5\" is two numbers, or one with a decimal comma");
-  check_refuses("1,5\n2,05\n", "t:1: \"1,5\" is two numbers, or one with a decimal comma");
-  check_reads("x;y\n1,234;2\n", {"x", "y"}, {1.234, 2});
 }
 
 TEST_CASE("text: Fortran's exponents of three digits have no letter") {
@@ -216,7 +183,8 @@ TEST_CASE("text: --columns picks by number or name, in its own order") {
   check_says(load(text, picking("0")).error, "numbered 1 to 6");
   check_says(load(text, picking("5-7")).error, "numbered 1 to 6");
   check_says(load(text, picking("3-1")).error, "backwards");
-  check_says(load(text, picking("1,a")).error, "twice");
+  check_says(load(text, picking("1,1-2")).error, "twice");
+  check_says(load(text, picking("1,a")).error, "mixes names and numbers");
   check_says(load(text, picking("d")).error, "several columns");
   check_says(load(text, picking("1,")).error, "empty item");
   check_says(load("1,2\n", picking("x")).error, "no header");
@@ -229,11 +197,13 @@ TEST_CASE("text: what is no table is refused by cause") {
   check_refuses("", "t: the file is empty");
   check_refuses("\n# note\n", "only blank lines and comments");
   check_refuses("x,y\n", "t:1: no rows follow the header");
-  check_refuses("x|y\n1|2\n", "no column holds numbers");
+  check_refuses("x:y\n1:2\n", "no column holds numbers");
+  check_refuses("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 5\n", "Matrix Market");
+  check_refuses(std::string(most_table_columns, ',') + "1\n",
+                "t:1: this row has more than 16777216 cells");
   check_refuses("Unnamed: 0,a\n0,u\n1,v\n", "no column holds numbers");
   check_refuses("\x1f\x8b\x08", "gzip");
   check_refuses("PK\x03\x04", ".xlsx");
-  check_refuses("\xff\xfe\x31\0\x32"s, "UTF-16 text is cut short");
   check_refuses(bytes_of<float>({1, 2, 3}), "--raw");
 }
 

@@ -26,6 +26,6 @@ target_link_libraries(scfree_options PRIVATE fmt::fmt)
 add_subdirectory(${root}/apps/io io)
 include(${root}/tools/translate/Core.cmake)
 
-add_executable(fuzz ../entry.cpp ../targets.cpp)
+add_executable(fuzz ../entry.cpp ../targets.cpp ${root}/apps/model/model_file.cpp)
 target_link_libraries(fuzz PRIVATE scfree_irregular_io scfree_translator_core ZLIB::ZLIB)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

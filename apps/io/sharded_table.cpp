@@ -1,0 +1,150 @@
+#include "io/sharded_table.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <scfree/error.hpp>
+
+#include "io/column_list.hpp"
+#include "io/row_index.hpp"
+#include "io/table_messages.hpp"
+#include "io/unicode.hpp"
+
+namespace scfree::io {
+namespace {
+
+std::vector<std::size_t> alphabetical_order(const std::vector<std::string>& names) {
+  std::vector<std::size_t> order(names.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::ranges::stable_sort(order, {},
+                           [&](std::size_t i) -> const std::string& { return names[i]; });
+  return order;
+}
+
+/// Where `shard` has each column of `first`; empty if they are in the same places.
+std::vector<std::size_t> places_in(const Shard& shard, const Shard& first) {
+  const std::vector<std::string> own = shard.table->column_names();
+  const std::vector<std::string> wanted = first.table->column_names();
+  if (own == wanted) return {};
+  const std::vector<std::size_t> own_order = alphabetical_order(own);
+  const std::vector<std::size_t> wanted_order = alphabetical_order(wanted);
+  std::vector<std::size_t> places(wanted.size());
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (own.size() != wanted.size() || own[own_order[i]] != wanted[wanted_order[i]]) {
+      const auto listed = [](const std::vector<std::string>& names) {
+        return abridged(names.size(), [&](std::size_t j) { return quote(names[j]); });
+      };
+      throw InputError(
+          fmt::format("{}: its {} of data are {}, but the {} of {} are {}; pick the same by name "
+                      "with --columns",
+                      shard.name, count_of(std::ssize(own), "column"), listed(own), wanted.size(),
+                      first.name, listed(wanted)));
+    }
+    places[wanted_order[i]] = own_order[i];
+  }
+  return places;
+}
+
+/// Calls `visit(shard, first, part)` for each shard's part of `items`, which are `width` a row.
+template <class T, class Visit>
+void for_each_shard(const RowIndex& index, std::int64_t row, std::span<T> items, std::int64_t width,
+                    const Visit& visit) {
+  while (!items.empty()) {
+    const std::int64_t shard = index.block_of(row);
+    const std::int64_t rows =
+        std::min(index.rows_before(shard + 1) - row, std::ssize(items) / width);
+    visit(shard, row - index.rows_before(shard), items.first(rows * width));
+    items = items.subspan(rows * width);
+    row += rows;
+  }
+}
+
+class ShardedTable final : public TableReader {
+ public:
+  explicit ShardedTable(std::vector<Shard> shards)
+      : shards_(std::move(shards)), width_(std::ssize(column_names())) {
+    std::vector<std::int64_t> kept;
+    std::vector<std::int64_t> all;
+    for (const Shard& shard : shards_) {
+      places_.push_back(places_in(shard, shards_.front()));
+      kept.push_back(shard.table->rows());
+      all.push_back(shard.table->input_rows());
+    }
+    kept_ = RowIndex(kept);
+    all_ = RowIndex(all);
+  }
+
+  std::int64_t rows() const override { return kept_.rows(); }
+  std::int64_t input_rows() const override { return all_.rows(); }
+  std::vector<std::string> column_names() const override {
+    return shards_.front().table->column_names();
+  }
+  std::string id_name() const override { return shards_.front().table->id_name(); }
+  bool holds_f32() const override {
+    return std::ranges::all_of(shards_,
+                               [](const Shard& shard) { return shard.table->holds_f32(); });
+  }
+
+  /// What all shards would say of their columns is said once.
+  std::vector<std::string> notes() const override {
+    std::vector<std::string> notes;
+    std::set<std::string> said;
+    for (const Shard& shard : shards_) {
+      for (const std::string& note : shard.table->notes()) {
+        const std::string text = note.substr(std::min(shard.name.size(), note.size()));
+        if (text.find(" column") == text.npos || said.insert(text).second) notes.push_back(note);
+      }
+    }
+    return notes;
+  }
+
+  void list_rows(std::int64_t first, std::span<InputRow> listed) const override {
+    for_each_shard(all_, first, listed, 1,
+                   [&](std::int64_t shard, std::int64_t row, std::span<InputRow> part) {
+                     shards_[shard].table->list_rows(row, part);
+                   });
+  }
+
+  void read(std::int64_t first_row, std::span<float> values) const override {
+    read_range(first_row, values);
+  }
+  void read(std::int64_t first_row, std::span<double> values) const override {
+    read_range(first_row, values);
+  }
+
+ private:
+  template <class T>
+  void read_range(std::int64_t first_row, std::span<T> values) const {
+    check_range(first_row, std::ssize(values), rows(), width_);
+    for_each_shard(
+        kept_, first_row, values, width_,
+        [&](std::int64_t shard, std::int64_t row, std::span<T> part) {
+          shards_[shard].table->read(row, part);
+          const std::vector<std::size_t>& places = places_[shard];
+          std::vector<T> stored;
+          for (auto begin = part.begin(); !places.empty() && begin != part.end(); begin += width_) {
+            stored.assign(begin, begin + width_);
+            std::ranges::transform(places, begin, [&](std::size_t place) { return stored[place]; });
+          }
+        });
+  }
+
+  std::vector<Shard> shards_;
+  std::int64_t width_;
+  std::vector<std::vector<std::size_t>> places_;
+  RowIndex kept_;
+  RowIndex all_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableReader> join_shards(std::vector<Shard> shards) {
+  if (shards.size() == 1) return std::move(shards.front().table);
+  return std::make_unique<ShardedTable>(std::move(shards));
+}
+
+}  // namespace scfree::io

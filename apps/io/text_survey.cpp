@@ -1,0 +1,153 @@
+#include "io/text_survey.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <numeric>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "io/cell_checks.hpp"
+#include "io/table_messages.hpp"
+
+namespace scfree::io {
+namespace {
+
+/// Blank lines do not count.
+void cut_footer(TextFile& text, int lines) {
+  constexpr std::int64_t scan_bytes = 4096;
+  std::int64_t end = text.file.size();
+  for (bool in_line = false; lines > 0 && end > text.start;) {
+    const std::int64_t count = std::min(scan_bytes, end - text.start);
+    for (std::string bytes = text.file.peek(end - count, count); lines > 0 && !bytes.empty();
+         --end) {
+      const bool ends_line = bytes.back() == '\n' || bytes.back() == '\r';
+      if (ends_line && in_line) --lines;
+      in_line = !ends_line && (in_line || bytes.back() != ' ');
+      bytes.pop_back();
+    }
+  }
+  text.file.end_at(end);
+}
+
+void refuse_matrix_market(const TextFile& text) {
+  constexpr std::int64_t banner_bytes = 256;
+  const std::string head = text.file.peek(text.start, banner_bytes);
+  if (head.find("%MatrixMarket") == head.npos) return;
+  text.file.fail(
+      "this is a Matrix Market file, which lists entries and not rows; save the dense matrix as "
+      ".npy or CSV");
+}
+
+std::vector<Content> contents_of(const TextLayout& layout, const TextCensus& census) {
+  constexpr Traits of_integers =
+      trait::whole | trait::long_whole | trait::bare | trait::absent | trait::word;
+  std::vector<Content> contents;
+  contents.reserve(census.columns.size());
+  for (const auto [traits, lead_of_words] : census.columns) {
+    contents.push_back(traits == trait::empty                 ? Content::empty
+                       : contents.empty() && layout.has_index ? Content::row_index
+                       : lead_of_words > 0                    ? Content::text
+                       : (traits & ~of_integers) == 0         ? Content::integers
+                                                              : Content::numbers);
+  }
+  return contents;
+}
+
+void refuse_totals(const InputFile& file, const TextLayout& layout, TextPosition last_row) {
+  constexpr std::array labels{"total", "totals", "grand total", "sum", "average", "mean"};
+  RecordReader row(file, layout.dialect, last_row);
+  if (!row.next_row()) file.fail(file_changed);
+  const std::string_view first =
+      *std::ranges::find_if(row.cells(), [](std::string_view cell) { return !cell.empty(); });
+  std::string label(first.ends_with(':') ? first.substr(0, first.size() - 1) : first);
+  for (char& letter : label)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (std::ranges::count(labels, label) == 0) return;
+  file.fail(last_row.line, fmt::format("the last row is labelled {}, so it may sum up the others; "
+                                       "pass --footer 1 to skip it, or --footer 0 to keep it",
+                                       quote(first)));
+}
+
+/// Speaks up for the lines that are read as no row and may be one, or the other way round.
+void check_lines(const InputFile& file, const TextCensus& census, const TextOptions& options,
+                 TextUse use, TextSurvey& survey) {
+  if (census.last_row && !options.footer_lines)
+    refuse_totals(file, survey.layout, *census.last_row);
+  if (census.row_like_comment && !options.has_comments &&
+      census.columns.front().lead_of_words > 0) {
+    file.fail(census.row_like_comment->line,
+              "this line may be a comment, or a row whose label starts with #; pass --comments yes "
+              "or --comments no");
+  }
+  if (census.comment) {
+    survey.notes.push_back(file.message(
+        census.comment->line, "skipped this # comment line, and any others among the rows"));
+  }
+  // With one column, a blank line is also how an empty cell is written.
+  if ((use == TextUse::grid || census.columns.size() == 1) && census.blank_line &&
+      census.is_among_rows(census.blank_line)) {
+    survey.notes.push_back(file.message(census.blank_line->line,
+                                        "skipped this blank line, and any others among the rows"));
+  }
+}
+
+/// Labels and margins may stand around a grid. Inside it they are faults, as is a name over
+/// nothing. Returns the columns that must hold numbers.
+std::vector<std::size_t> frame_grid(const InputFile& file, const TextCensus& census,
+                                    TextSurvey& survey) {
+  if (census.empty_row && census.is_among_rows(census.empty_row))
+    file.fail(census.empty_row->line,
+              "the cells of this row are empty; fill them in, or remove the line");
+  const TextLayout& layout = survey.layout;
+  const std::vector<std::string>& header = layout.columns.header;
+  RecordReader top(file, layout.dialect, layout.first_row);
+  if (top.next() && top.cells().size() > layout.columns.count && header.empty())
+    survey.notes.push_back(file.message("left out the empty cells at the ends of the rows"));
+  // In a list of values, any stray word at the top passes for a name. Ours is "x0".
+  const std::string header_note = file.message(layout.model_line, read_as_header);
+  const bool is_lone_name = header.size() == 1 && header.front() != "x0";
+  if ((is_lone_name || std::ranges::any_of(header, starts_as_number)) &&
+      std::ranges::count(survey.notes, header_note) == 0)
+    survey.notes.push_back(header_note);
+
+  std::vector<std::size_t>& cells = survey.selection.data;
+  cells.resize(cells.back() - cells.front() + 1);
+  std::iota(cells.begin(), cells.end(), cells.front());
+  std::vector<std::size_t> checked = cells;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    if (!header[column].empty() && census.columns[column].traits == trait::empty)
+      checked.push_back(column);
+  }
+  return checked;
+}
+
+}  // namespace
+
+TextSurvey survey_text(TextFile& text, const TableOptions& options, TextUse use) {
+  refuse_matrix_market(text);
+  cut_footer(text, options.text.footer_lines.value_or(0));
+  TextSurvey survey;
+  survey.layout = detect_layout(text, options.text, use);
+  TextCensus census = take_census(text.file, survey.layout, options.threads);
+  survey.selection =
+      select_columns(text.file, survey.layout.columns, contents_of(survey.layout, census), options);
+  survey.notes = survey.layout.notes;
+  std::ranges::copy(survey.selection.notes, std::back_inserter(survey.notes));
+
+  const std::vector<std::size_t>& data = survey.selection.data;
+  const CellChecks checks(text, survey.layout, census, use);
+  check_lines(text.file, census, options.text, use, survey);
+  checks.check_numbers(use == TextUse::grid ? frame_grid(text.file, census, survey) : data,
+                       options.drop_missing);
+  survey.decimal_mark = checks.decimal_mark(data, options.text.decimal_mark, survey.notes);
+  if (survey.selection.id) checks.check_ids(*survey.selection.id);
+  survey.has_absent_cells = std::ranges::any_of(data, [&](std::size_t column) {
+    return (census.columns[column].traits & trait::absent) != 0;
+  });
+  survey.blocks = std::move(census.blocks);
+  return survey;
+}
+
+}  // namespace scfree::io
