@@ -14,6 +14,7 @@
 #include "algebra/elementary.hpp"
 #include "algebra/symmetric.hpp"
 #include "em/expect_cpu.hpp"
+#include "em/expect_wide.hpp"
 #include "em/frame.hpp"
 #include "em_kernels.hpp"
 #include "kmeans/range_errors.hpp"
@@ -113,10 +114,15 @@ Expectation run_pass(Runtime& runtime, const Array<T>& points, const Mixture& mi
     Expectation expected{shape, {}, std::vector<double>(shape.components * shape.totals())};
     for (const double mean : mixture.means) expected.origins.push_back(static_cast<T>(mean));
     Array<int> no_labels(runtime, points.rows(), 0);
-    reduce(runtime, function, points.rows(), points,
-           Array<T>::view(runtime, model, shape.model_columns()),
-           Array<float>::view(runtime, frame, frame_columns), in_frame, hard,
-           labels != nullptr ? *labels : no_labels, expected.totals, expected.log_likelihood);
+    Array<int>& written = labels != nullptr ? *labels : no_labels;
+    const Array<T> table = Array<T>::view(runtime, model, shape.model_columns());
+    if (is_few_and_wide(shape, points.rows())) {
+      expect_wide(runtime, points, table, hard, written, expected);
+    } else {
+      reduce(runtime, function, points.rows(), points, table,
+             Array<float>::view(runtime, frame, frame_columns), in_frame, hard, written,
+             expected.totals, expected.log_likelihood);
+    }
     const auto finite = [](double total) { return std::isfinite(total); };
     if (!finite(expected.log_likelihood) || !std::ranges::all_of(expected.totals, finite))
       return std::nullopt;

@@ -14,8 +14,6 @@ namespace {
 
 constexpr std::string_view typographic_minus = "\u2212";
 
-bool is_digit(char character) { return character >= '0' && character <= '9'; }
-
 /// Inlined, a constant prefix takes no call of `memcmp`.
 [[gnu::always_inline]] inline bool skip(std::string_view& text, std::string_view prefix) {
   if (text.size() < prefix.size() || std::memcmp(text.data(), prefix.data(), prefix.size()) != 0)

@@ -16,6 +16,8 @@ enum class CellKind : std::uint8_t {
   decimal_comma,  ///< A finite number such as 1,5.
 };
 
+constexpr bool is_digit(char character) { return character >= '0' && character <= '9'; }
+
 constexpr bool is_number(CellKind kind) { return kind >= CellKind::whole; }
 constexpr bool is_absent(CellKind kind) { return kind <= CellKind::missing; }
 /// Whether the cell speaks for its column being one of numbers.

@@ -11,7 +11,6 @@
 namespace scfree::io {
 namespace {
 
-constexpr std::string_view decimal_digits = "0123456789";
 /// The last but two is the no-break space of Latin-1.
 constexpr std::array<std::string_view, 8> group_separators{",", ".",    "'",      "\u2019",
                                                            " ", "\xa0", "\u00a0", "\u202f"};
@@ -29,7 +28,7 @@ bool take_suffix(std::string_view& text, std::string_view suffix) {
 }
 
 int take_leading_digits(std::string_view& text) {
-  const std::size_t count = std::min(text.find_first_not_of(decimal_digits), text.size());
+  const std::size_t count = std::ranges::find_if_not(text, is_digit) - text.begin();
   text.remove_prefix(count);
   return static_cast<int>(std::min<std::size_t>(count, std::numeric_limits<int>::max()));
 }
@@ -45,6 +44,8 @@ struct Amount {
   explicit Amount(std::string_view cell) : magnitude(cell) {
     constexpr std::array<std::string_view, 6> units{"%", "$", "€", "£", "¥", "₹"};
     const bool is_signed = take_sign();
+    const auto is_plain = [](unsigned char end) { return end > '%' && end <= '~'; };
+    if (magnitude.empty() || (is_plain(magnitude.front()) && is_plain(magnitude.back()))) return;
     for (std::size_t i = 0; i < units.size() && unit == trait::bare; ++i) {
       if (take_prefix(magnitude, units.at(i)) || take_suffix(magnitude, units.at(i)))
         unit = trait::percent << i;
@@ -83,14 +84,16 @@ Traits traits_of_groups(std::string_view text) {
   }
   const trait::Mark* const mark = take_mark(text);
   if ((mark != nullptr && take_leading_digits(text) == 0) || !text.empty()) return 0;
-  return trait::grouped | (mark != nullptr ? mark->decimal : 0) |
+  return trait::grouped | trait::fraction | (mark != nullptr ? mark->decimal : 0) |
          (*separator == "." ? trait::point.thousands : 0) |
          (*separator == "," ? trait::comma.thousands : 0);
 }
 
 /// None if it is no number.
 std::optional<Traits> traits_of_magnitude(std::string_view magnitude) {
-  if (magnitude.find_first_of("0123456789.,") != 0) return std::nullopt;
+  if (magnitude.empty() ||
+      !(is_digit(magnitude.front()) || magnitude.front() == '.' || magnitude.front() == ','))
+    return std::nullopt;
   if (!is_number(classify(magnitude))) {
     const Traits groups = traits_of_groups(magnitude);
     return groups != 0 ? std::optional(groups) : std::nullopt;
@@ -100,7 +103,7 @@ std::optional<Traits> traits_of_magnitude(std::string_view magnitude) {
   const trait::Mark* const mark = take_mark(rest);
   const int decimals = take_leading_digits(rest);
   if (rest.empty()) return traits_of_digits(magnitude, wholes, decimals, mark);
-  return mark != nullptr ? mark->decimal : 0;  // It has an exponent.
+  return trait::fraction | (mark != nullptr ? mark->decimal : 0);  // It has an exponent.
 }
 
 /// Whether it is a number with a short unit after a blank, or with a symbol in another encoding.
@@ -114,7 +117,7 @@ bool is_quantity(std::string_view cell) {
   };
   if (const std::size_t blank = cell.rfind(' '); blank != cell.npos) {
     const std::string_view unit = cell.substr(blank + 1);
-    return unit.size() <= longest_unit && unit.find_first_of(decimal_digits) == unit.npos &&
+    return unit.size() <= longest_unit && std::ranges::none_of(unit, is_digit) &&
            is_numeric(cell.substr(0, blank));
   }
   return (is_stray(cell) && is_numeric(cell.substr(1))) ||

@@ -24,6 +24,8 @@ inline constexpr Traits long_whole = 1U << 6;  ///< More than three of them.
 inline constexpr Traits grouped = 1U << 7;     ///< It certainly has thousands separators.
 inline constexpr Traits round = 1U << 8;       ///< A doubtful mark, and a last digit of 0.
 
+inline constexpr Traits fraction = 1U << 15;  ///< It may be no integer, unlike 7 and 7.0.
+
 /// What a cell shows of the point or the comma.
 struct Mark {
   char symbol;
@@ -35,9 +37,9 @@ inline constexpr Mark point{'.', 1U << 9, 1U << 10, 1U << 11};
 inline constexpr Mark comma{',', 1U << 12, 1U << 13, 1U << 14};
 
 // Each number has one unit. The bits above these are those of currencies.
-inline constexpr Traits bare = 1U << 15;
-inline constexpr Traits truth = 1U << 16;
-inline constexpr Traits percent = 1U << 17;
+inline constexpr Traits bare = 1U << 16;
+inline constexpr Traits truth = 1U << 17;
+inline constexpr Traits percent = 1U << 18;
 
 inline constexpr Traits any_unit = ~(bare - 1);
 inline constexpr Traits absent = empty | missing;
@@ -51,8 +53,11 @@ Traits traits_of(std::string_view cell);
 inline Traits traits_of_digits(std::string_view digits, int wholes, int decimals,
                                const trait::Mark* mark) {
   if (mark == nullptr) return wholes > 3 ? trait::long_whole : digits == "0" ? 0 : trait::whole;
-  if (decimals != 3 || wholes < 1 || wholes > 3 || digits.front() == '0') return mark->decimal;
-  return mark->doubtful | (digits.back() == '0' ? trait::round : 0);
+  if (decimals != 3 || wholes < 1 || wholes > 3 || digits.front() == '0')
+    return mark->decimal |
+           (decimals <= 2 && digits.ends_with(std::string_view("00", decimals)) ? 0
+                                                                                : trait::fraction);
+  return trait::fraction | mark->doubtful | (digits.back() == '0' ? trait::round : 0);
 }
 
 /// As `classify`, but whatever `parse_cell` reads looks numeric.

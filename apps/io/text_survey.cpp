@@ -41,15 +41,14 @@ void refuse_matrix_market(const TextFile& text) {
 }
 
 std::vector<Content> contents_of(const TextLayout& layout, const TextCensus& census) {
-  constexpr Traits of_integers =
-      trait::whole | trait::long_whole | trait::bare | trait::absent | trait::word;
+  constexpr Traits beyond_integers = trait::fraction | (trait::any_unit & ~trait::bare);
   std::vector<Content> contents;
   contents.reserve(census.columns.size());
   for (const auto [traits, lead_of_words] : census.columns) {
     contents.push_back(traits == trait::empty                 ? Content::empty
                        : contents.empty() && layout.has_index ? Content::row_index
                        : lead_of_words > 0                    ? Content::text
-                       : (traits & ~of_integers) == 0         ? Content::integers
+                       : (traits & beyond_integers) == 0      ? Content::integers
                                                               : Content::numbers);
   }
   return contents;

@@ -90,7 +90,7 @@ class TextTable final : public TableReader {
     return !survey_.has_absent_cells || std::ranges::none_of(picked(), is_absent_in);
   }
 
-  void next_kept_row(RecordReader& reader) const {
+  [[gnu::noinline]] void next_kept_row(RecordReader& reader) const {
     while (!next_row(reader)) continue;
   }
 
@@ -110,7 +110,8 @@ class TextTable final : public TableReader {
     });
   }
 
-  [[noreturn]] void refuse_infinite(const RecordReader& reader, std::size_t column) const {
+  [[noreturn, gnu::noinline]] void refuse_infinite(const RecordReader& reader,
+                                                   std::size_t column) const {
     const std::string_view cell = reader.cells()[column];
     // The census saw a number here.
     if ((traits_of(cell) & trait::any_unit) == 0) file_.fail(file_changed);
@@ -119,7 +120,7 @@ class TextTable final : public TableReader {
   }
 
   template <class T>
-  void read_range(std::int64_t first_row, std::span<T> values) const {
+  [[gnu::flatten]] void read_range(std::int64_t first_row, std::span<T> values) const {
     check_range(first_row, std::ssize(values), rows(), std::ssize(picked()));
     if (values.empty()) return;
     const std::int64_t block = kept_.block_of(first_row);
@@ -128,7 +129,7 @@ class TextTable final : public TableReader {
     for (auto value = values.begin(); value != values.end();) {
       next_kept_row(reader);
       for (const std::size_t column : picked()) {
-        *value = parse_plain_cell<T>(reader.cells()[column], survey_.decimal_mark);
+        *value = parse_padded<T>(reader.cells()[column], survey_.decimal_mark);
         if (!std::isfinite(*value++)) refuse_infinite(reader, column);
       }
     }

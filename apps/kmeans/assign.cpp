@@ -111,6 +111,36 @@ AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float, float> wide_functi
   };
 }
 
+/// A product pads the centres to 128, which for a few very wide points is far more than the table.
+bool is_few_and_wide(Index rows, Index clusters, Index width) {
+  return rows * clusters <= 256 && width >= 1024;
+}
+
+SCFREE_FUNCTION(assign_directly,
+                (In<real> point, Table<real> centres, Out<int> labels, Out<real> distances,
+                 Sum<real> offsets, Sum<int> sizes, Sum<real> sse, Sum<ulong> fingerprint),
+                {
+                  real least = INFINITY;
+                  int nearest = 0;
+                  for (int c = 0; c < rows(centres); ++c) {
+                    real square = 0;
+                    for (int j = 0; j < columns(point); ++j) {
+                      const real gap = point[j] - at(centres, c, j);
+                      square += gap * gap;
+                    }
+                    nearest = select(square < least, c, nearest);
+                    least = min(least, square);
+                  }
+                  for (int j = 0; j < columns(point); ++j)
+                    emit(offsets, (long)nearest * columns(point) + j,
+                         point[j] - at(centres, nearest, j));
+                  emit(sizes, nearest, 1);
+                  emit(sse, 0, least);
+                  emit(fingerprint, 0, label_hash((ulong)element, (ulong)nearest));
+                  if (columns(labels) > 0) labels[0] = nearest;
+                  if (columns(distances) > 0) distances[0] = least;
+                });
+
 }  // namespace
 
 template <class T>
@@ -136,6 +166,8 @@ Assignment assign(Runtime& runtime, const Array<T>& points, std::span<const T> c
   } else if (width <= widest_in_registers) {
     run(narrow_function<T>(table.rows(), width, runtime.reproducible()),
         make_screen(runtime, centres, width));
+  } else if (is_few_and_wide(points.rows(), table.rows(), width)) {
+    run(assign_directly);
   } else {
     const Panels<T> panels = make_panels(runtime, centres, width);
     run(wide_function<T>(table.rows(), runtime.reproducible()), panels.scores, panels.coordinates,

@@ -5,17 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib.pyplot as plt
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 PAGE = Path(__file__).parents[2] / "docs/performance.md"
-MET, MISSED = "#2b6cb0", "#dd8a2e"
 
 
 class Lead(NamedTuple):
     label: str
     times: float
-    target: float | None
 
 
 def leads() -> list[Lead]:
@@ -23,11 +19,10 @@ def leads() -> list[Lead]:
     found = []
     for line in PAGE.read_text().splitlines():
         cells = [cell.strip() for cell in line.strip("|").split("|")]
-        if len(cells) == 7 and (lead := re.match(r"\*\*([\d.]+)×\*\*", cells[4])):
-            work, hardware, _, peer, _, target, _ = cells
-            wanted = re.match(r"([\d.]+)×", target)
+        if len(cells) == 6 and (lead := re.match(r"\*\*([\d.]+)×\*\*", cells[4])):
+            work, hardware, _, peer, _, _ = cells
             label = f"{work}, {hardware}: against {peer.split(':')[0]}".replace("`", "")
-            found.append(Lead(label, float(lead[1]), float(wanted[1]) if wanted else None))
+            found.append(Lead(label, float(lead[1])))
     return found
 
 
@@ -36,11 +31,8 @@ def main() -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "scfree", "font.size": 9})
     figure, axes = plt.subplots(figsize=(10, 0.23 * len(rows) + 0.9), layout="constrained")
     for y, row in enumerate(rows):
-        missed = row.target is not None and row.times < row.target
-        axes.barh(y, row.times - 1, left=1, height=0.7, color=MISSED if missed else MET)
-        if row.target is not None:
-            axes.plot([row.target] * 2, [y - 0.45, y + 0.45], color="black", linewidth=1.5)
-        axes.text(1.04 * max(row.times, row.target or 1), y, f"{row.times:g}×", va="center")
+        axes.barh(y, row.times - 1, left=1, height=0.7, color="#2b6cb0")
+        axes.text(1.04 * row.times, y, f"{row.times:g}×", va="center")
     axes.set(xscale="log", xlim=(0.8, 130), ylim=(len(rows) - 0.5, -0.7))
     axes.set_xlabel("The peer's time over libscfree's")
     axes.set_xticks(ticks := [1, 2, 5, 10, 20, 50, 100], [f"{tick}×" for tick in ticks])
@@ -49,18 +41,6 @@ def main() -> None:
     axes.grid(axis="x", color="#dddddd")
     axes.set_axisbelow(True)
     axes.spines[:].set_visible(False)
-    marks = [
-        Patch(color=MET),
-        Patch(color=MISSED),
-        Line2D([], [], color="black", marker="|", ls=""),
-    ]
-    figure.legend(
-        marks,
-        ["met, or no target", "missed", "target"],
-        loc="outside upper right",
-        ncols=3,
-        frameon=False,
-    )
     figure.savefig(PAGE.with_suffix(".svg"), metadata={"Date": None, "Creator": None})
 
 

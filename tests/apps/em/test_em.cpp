@@ -64,6 +64,31 @@ TEST_CASE("iterations are the textbook's, with one tile of columns and with seve
   });
 }
 
+// Twice the points go through the blocks, which the case above compares with the textbook.
+TEST_CASE("a few very wide points give the mixture that each of them twice does") {
+  const Points<double> few = uniform_points<double>(16, 1100, 1);
+  Points<double> twice = few;
+  twice.values.insert(twice.values.end(), few.values.begin(), few.values.end());
+  // So much regularization shares every point between the components.
+  const em::Settings settings{.components = 3,
+                              .covariance = Covariance::diagonal,
+                              .regularization = 20,
+                              .tolerance = 0,
+                              .max_iterations = 2};
+  Runtime alone({.device = Path::cpu});
+  const em::Fit expected = em::fit_from(alone, twice.on(alone), few.first_rows(3), settings);
+  const std::vector<int> labels =
+      em::label(alone, twice.on(alone), expected.mixture).gather({0, 16});
+  on_each(path_setups(), [&](Runtime& runtime) {
+    const em::Fit found = em::fit_from(runtime, few.on(runtime), few.first_rows(3), settings);
+    CHECK(greatest_gap(found.mixture.weights, expected.mixture.weights) < 1e-10);
+    CHECK(greatest_gap(found.mixture.means, expected.mixture.means) < 1e-10);
+    CHECK(greatest_gap(found.mixture.covariances, expected.mixture.covariances) < 1e-10);
+    CHECK(std::abs(2 * found.log_likelihood - expected.log_likelihood) < 1e-7);
+    CHECK(em::label(runtime, few.on(runtime), found.mixture).gather() == labels);
+  });
+}
+
 TEST_CASE("a GPU's iterations are the textbook's for every shape" * doctest::test_suite("gpu") *
           doctest::skip()) {
   require_gpu();

@@ -75,7 +75,7 @@ TEST_CASE("a .csv has a header row, and spells out what is not finite") {
 
 TEST_CASE("a .vti has x fastest, an escaped name, and its bytes after their count") {
   const ScratchFolder folder;
-  write_grid(folder / "g.vti", {2, 3, 4}, counting(24), {}, "a<\"&\n\xe9");
+  write_grid(folder / "g.vti", {2, 3, 4}, counting(24), {}, "a<\"&\né");
   std::string vti = folder.read("g.vti");
   check_says(vti, R"(WholeExtent="0 3 0 2 0 1")");
   check_says(vti, R"(type="Float64" Name="a&#60;&#34;&#38; é")");

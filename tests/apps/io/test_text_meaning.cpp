@@ -136,6 +136,7 @@ TEST_CASE("text: integers under the name of an identifier or a date are no data"
   }
   for (const std::string name : {"y", "paid", "heat index", "sales_to_date", "update", "year"})
     check_reads("x," + name + "\n0.5,1\n0.25,2\n", {"x", name}, {0.5, 1, 0.25, 2});
+  check_reads("id,x\n101.0,5\n,6\n", {"x"}, {5, 6});
   check_reads("ID\n0.5\n", {"ID"}, {0.5});
 }
 

@@ -65,6 +65,10 @@ TEST_CASE("screening gives the reference's labels, also where products cancel") 
   });
 }
 
+TEST_CASE("a few very wide points get the reference's labels") {
+  on_each(path_setups(), [](Runtime& runtime) { check_uniform<double>(runtime, 31, 1500, 5); });
+}
+
 /// Uniform points, on which `change` acts once the centres have been taken from them.
 template <class T>
 void check_listed(Runtime& runtime, Index width, Index clusters, const auto& change) {
