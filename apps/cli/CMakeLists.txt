@@ -16,12 +16,14 @@ add_executable(scfree_cli
   grid_output.cpp
   heat3d_command.cpp
   hotspot_command.cpp
+  ignore_flag.cpp
   input.cpp
   jacobi_command.cpp
   kmeans_command.cpp
   layout.cpp
   main.cpp
   moldyn_command.cpp
+  moldyn_model.cpp
   pagerank_command.cpp
   pca_command.cpp
   pictures.cpp

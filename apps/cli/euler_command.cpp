@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include <scfree/error.hpp>
 
+#include "cli/ignore_flag.hpp"
 #include "cli/layout.hpp"
 #include "cli/whole_input.hpp"
 #include "euler/euler.hpp"
@@ -38,6 +40,8 @@ struct EulerFlags {
   double tolerance = -1;  ///< Negative unless it is given.
   std::vector<std::string> walls;
   WholeInputFlags input;
+  bool merges_nodes = false;
+  IgnoreFlag ignored;
   std::string output;
   SolverFlags driver;
 
@@ -56,6 +60,9 @@ struct EulerFlags {
     input.declare(flags, "An SU2 mesh, or Gmsh 2.2 or 4.1",
                   fmt::format("The points round the example's airfoil (default: {})",
                               euler::default_airfoil_size));
+    flags.toggle("--merge-nodes", "Join the coincident nodes of seams that are not walls",
+                 merges_nodes);
+    ignored.declare(flags, {"aoa-offset", "sideslip", "periodic", "stray-faces"});
     flags.section("Output");
     flags.text("-o,--output", "OUT", "Write the flow at each node as .vtu or .csv", output);
     driver.declare(flags, "Draw the pressure and the residual's history");
@@ -101,24 +108,44 @@ void note_no_wall(Console& console, const io::CellMesh& mesh) {
                     : fmt::format("the mesh's markers are \"{}\"", fmt::join(names, "\", \""))));
 }
 
-io::CellMesh read_input(Driver& driver, const EulerFlags& flags) {
+io::MeshFile read_input(Driver& driver, const EulerFlags& flags) {
   const std::string path = input_path(driver, flags.input.file);
   const int size =
       flags.input.example_size > 0 ? flags.input.example_size : euler::default_airfoil_size;
-  io::CellMesh mesh = driver.reading(
-      [&] { return path.empty() ? euler::airfoil_mesh(size) : io::read_mesh(path); });
+  io::MeshFile file = driver.reading([&] {
+    return path.empty() ? io::MeshFile{euler::airfoil_mesh(size)}
+                        : io::read_mesh(path, flags.input.text.encoding);
+  });
+  flags.ignored.check(path, file.omissions,
+                      "the flow has no sideslip, and its boundaries are walls or far field");
   if (path.empty()) {
     driver.console().note(fmt::format(
         "no file was given, so this is a generated NACA 0012 airfoil of {} points", size));
   } else if (flags.walls.empty()) {
-    note_no_wall(driver.console(), mesh);
+    note_no_wall(driver.console(), file.mesh);
   }
-  return mesh;
+  return file;
 }
 
-euler::Dual dual_of(const Driver& driver, const EulerFlags& flags, const io::CellMesh& mesh) {
+Settings settings_for(Console& console, const EulerFlags& flags, const io::MeshFile& file) {
+  Settings settings = flags.settings();
+  if (file.attack_offset == 0 || flags.ignored.has("aoa-offset")) return settings;
+  settings.degrees = std::fmod(settings.degrees + file.attack_offset, 360);
+  console.note(fmt::format("the mesh's AOA_OFFSET of {:g}° makes the angle of attack {:g}°",
+                           file.attack_offset, settings.degrees));
+  return settings;
+}
+
+euler::Dual dual_of(Driver& driver, const EulerFlags& flags, io::CellMesh& mesh) {
   try {
-    return euler::median_dual(mesh, flags.wall_names(), driver.threads());
+    if (flags.merges_nodes) {
+      const Index before = mesh.point_count();
+      euler::close_seams(mesh, flags.wall_names(), driver.threads());
+      driver.console().note(fmt::format("--merge-nodes leaves {} of {}",
+                                        grouped(mesh.point_count()), counted(before, "node")));
+    }
+    return euler::median_dual(mesh, flags.wall_names(), driver.threads(),
+                              flags.ignored.has("stray-faces"));
   } catch (const InputError& error) {
     if (flags.input.file.empty()) throw;
     throw InputError(fmt::format("{}: {}", flags.input.file, error.what()));
@@ -126,24 +153,25 @@ euler::Dual dual_of(const Driver& driver, const EulerFlags& flags, const io::Cel
 }
 
 /// Empties `mesh`, unless this rank is to write or draw it.
-euler::Solver plan_solver(Driver& driver, const EulerFlags& flags, io::CellMesh& mesh, Plan& plan) {
+euler::Solver plan_solver(Driver& driver, const EulerFlags& flags, const Settings& settings,
+                          io::CellMesh& mesh, Plan& plan) {
   driver.console().status("planning");
   const Stopwatch stopwatch(plan.seconds);
   euler::Dual dual = dual_of(driver, flags, mesh);
   if (!driver.leads() || !flags.needs_flow()) mesh = {};
   plan = {dual.dimensions, dual.node_count(), dual.edge_count(), dual.volume};
-  return {driver.runtime(), std::move(dual), flags.settings()};
+  return {driver.runtime(), std::move(dual), settings};
 }
 
-void write_outputs(Driver& driver, const EulerFlags& flags, const io::CellMesh& mesh,
-                   const euler::Flow& flow, const Solution& solution) {
+void write_outputs(Driver& driver, const EulerFlags& flags, const Settings& settings,
+                   const io::CellMesh& mesh, const euler::Flow& flow, const Solution& solution) {
   if (!flags.output.empty() && driver.leads()) {
     driver.console().status("writing");
     euler::write_flow(flags.output, mesh, flow);
   }
   if (flags.driver.plot.empty()) return;
   const std::string title = fmt::format("{} at Mach {:g} and {:g}°", title_of(flags.input),
-                                        flags.given.mach, flags.given.degrees);
+                                        settings.mach, settings.degrees);
   driver.write_plot(
       [&] { return euler::flow_svg(mesh, flow, flags.wall_names(), solution.residuals, title); });
 }
@@ -167,6 +195,7 @@ Json json_of(const Settings& settings, const Plan& plan, const Solution& solutio
           {"edges", plan.edges},
           {"volume", plan.volume},
           {"precision", settings.f32 ? "f32" : "f64"},
+          {"aoa", settings.degrees},
           {"cl", solution.cl},
           {"cd", solution.cd},
           {"residual", solution.residuals.back()},
@@ -177,11 +206,11 @@ Json json_of(const Settings& settings, const Plan& plan, const Solution& solutio
 
 void run(const EulerFlags& flags) {
   flags.check();
-  const Settings settings = flags.settings();
   Driver driver(flags.driver);
-  io::CellMesh mesh = read_input(driver, flags);
+  io::MeshFile file = read_input(driver, flags);
+  const Settings settings = settings_for(driver.console(), flags, file);
   Plan plan;
-  euler::Solver solver = plan_solver(driver, flags, mesh, plan);
+  euler::Solver solver = plan_solver(driver, flags, settings, file.mesh, plan);
 
   driver.console().status("starting");
   const Solution solution = driver.solving([&] {
@@ -191,7 +220,8 @@ void run(const EulerFlags& flags) {
     });
   });
 
-  if (flags.needs_flow()) write_outputs(driver, flags, mesh, solver.flow(), solution);
+  if (flags.needs_flow())
+    write_outputs(driver, flags, settings, file.mesh, solver.flow(), solution);
   if (!solution.converged) {
     driver.console().note(
         fmt::format("the flow did not converge in {}; raise --max-iterations or --tolerance{}",

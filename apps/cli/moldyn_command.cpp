@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -11,6 +12,7 @@
 #include <scfree/error.hpp>
 
 #include "cli/layout.hpp"
+#include "cli/moldyn_model.hpp"
 #include "cli/whole_input.hpp"
 #include "io/irregular/particles.hpp"
 #include "moldyn/moldyn.hpp"
@@ -37,8 +39,23 @@ Box parse_box(const std::string& given) {
       "--box must be one positive length or three, as in 10 or 10,10,20, not \"{}\"", given));
 }
 
+int parse_frame(const std::string& given) {
+  if (given == "last") return io::AtomOptions::last_frame;
+  int frame = 0;
+  const char* const end = given.data() + given.size();
+  if (std::from_chars(given.data(), end, frame).ptr == end && frame > 0) return frame;
+  throw InputError(
+      fmt::format("--frame must be a whole number from 1, or last, not \"{}\"", given));
+}
+
+double melting_temperature(const Model& model) {
+  return melt_temperature * model.settings.epsilon / model.units.boltzmann;
+}
+
 struct MoldynFlags {
-  moldyn::Settings settings;
+  ModelFlags model;
+  int frame = 0;
+  std::string atom_style;
   std::optional<Box> box;
   int steps = -1;           ///< Negative unless it is given.
   double temperature = -1;  ///< The same.
@@ -53,16 +70,18 @@ struct MoldynFlags {
                              "melts for {})",
                              melt_steps),
                  steps);
-    flags.number("--dt", 0.0, "The time step", settings.dt);
-    flags.number("--cutoff", 0.0, "Atoms further apart do not interact", settings.cutoff);
-    flags.number("--skin", 0.0, "How far neighbour lists reach beyond it", settings.skin);
     flags.number("--temperature", 0.0, "Draw the first velocities (default: the file's, or rest)",
                  temperature);
     flags.number<std::uint64_t>("--seed", 0, "Seeds those velocities", seed);
+    model.declare(flags);
     input.declare(flags, "XYZ, extended XYZ or LAMMPS data",
                   fmt::format("The example's fcc cells a side (default: {})", example_cells));
     flags.option("--box", "L[,L,L]", "The periodic box's sides (default: the file's)",
                  [this](const std::string& given) { box = parse_box(given); });
+    flags.option("--frame", "N|last", "Which of several XYZ frames to read, from 1",
+                 [this](const std::string& given) { frame = parse_frame(given); });
+    flags.choice("--atom-style", io::atom_style_names(), "Of LAMMPS data (default: the file's)",
+                 atom_style);
     flags.section("Output");
     flags.text("-o,--output", "OUT.xyz", "Write the last positions and velocities", output);
     driver.declare(flags, "Draw the energies against time, or with no steps the atoms");
@@ -70,58 +89,98 @@ struct MoldynFlags {
 
   void check() const {
     input.check();
-    if (settings.dt == 0)
-      throw InputError("--dt must be above 0; to only evaluate, pass --steps 0");
-    if (settings.cutoff == 0) throw InputError("--cutoff must be above 0");
+    model.check();
+    if (input.file.empty() && (frame != 0 || !atom_style.empty()))
+      throw InputError("--frame and --atom-style describe a file; give one, or drop them");
     driver.check_outputs(std::array{input.file}, std::array{output},
                          [](const std::string& file) { check_output(file, "-o", ".xyz"); });
   }
 
   bool melts_example() const { return input.file.empty() && steps < 0; }
   Index step_count() const { return melts_example() ? melt_steps : std::max(steps, 0); }
-  std::optional<double> first_temperature() const {
+  std::optional<double> first_temperature(const Model& settled) const {
     if (temperature >= 0) return temperature;
-    return melts_example() ? std::optional(melt_temperature) : std::nullopt;
+    return melts_example() ? std::optional(melting_temperature(settled)) : std::nullopt;
   }
 };
 
-io::Atoms example_atoms(const MoldynFlags& flags) {
+/// The atoms have a box, which the model's settings have too.
+struct System {
+  io::Atoms atoms;
+  Model model;
+};
+
+System example_system(Driver& driver, const MoldynFlags& flags) {
   const int cells = flags.input.example_size > 0 ? flags.input.example_size : example_cells;
-  io::Atoms atoms = io::fcc_lattice(cells, example_density);
-  const std::optional<double> temperature = flags.first_temperature();
-  atoms.notes.push_back(fmt::format(
-      "no file was given, so this is a generated example: {}³ fcc cells at density {}, {}", cells,
-      example_density, temperature ? fmt::format("temperature {}", *temperature) : "at rest"));
+  io::Atoms atoms = driver.reading([&] { return io::fcc_lattice(cells, example_density); });
+  Model model = settle_model(flags.model, title_of(flags.input), atoms);
+  model.has_sigma = true;
+  for (double& coordinate : atoms.positions) coordinate *= model.settings.sigma;
+  for (double& side : atoms.box.value()) side *= model.settings.sigma;
+
+  const std::optional<double> temperature = flags.first_temperature(model);
+  driver.console().note(fmt::format(
+      "no file was given, so this is a generated example: {}³ fcc cells at density {}{}, {}", cells,
+      example_density, model.settings.sigma == 1 ? "" : " / sigma³",
+      temperature ? fmt::format("temperature {:g}", *temperature) : "at rest"));
   if (!temperature && flags.steps > 0 && !flags.box) {
-    atoms.notes.push_back(fmt::format(
-        "a lattice at rest stays as it is; to melt it, pass --temperature {}", melt_temperature));
+    driver.console().note(
+        fmt::format("a lattice at rest stays as it is; to melt it, pass --temperature {:g}",
+                    melting_temperature(model)));
   }
-  return atoms;
+  return {std::move(atoms), model};
 }
 
-/// The result has a box.
-io::Atoms first_atoms(Driver& driver, const MoldynFlags& flags) {
+System read_system(Driver& driver, const MoldynFlags& flags, const std::string& path) {
+  io::Atoms atoms = driver.reading([&] {
+    return io::read_atoms(path, {flags.input.text.encoding, flags.frame, flags.atom_style});
+  });
+  const Model model = settle_model(flags.model, path, atoms);
+  if (flags.temperature < 0) {
+    settle_velocities(flags.model, model, path, atoms);
+  } else if (!atoms.velocities.empty() || !atoms.momenta.empty()) {
+    driver.console().note("--temperature replaces the file's velocities");
+  }
+  return {std::move(atoms), model};
+}
+
+System first_system(Driver& driver, const MoldynFlags& flags) {
   const std::string path = input_path(driver, flags.input.file);
-  io::Atoms atoms =
-      driver.reading([&] { return path.empty() ? example_atoms(flags) : io::read_atoms(path); });
-  driver.console().notes(atoms.notes);
+  System system = path.empty() ? example_system(driver, flags) : read_system(driver, flags, path);
+  io::Atoms& atoms = system.atoms;
+  Model& model = system.model;
   if (flags.box) atoms.box = flags.box;
   if (!atoms.box) {
     throw InputError(fmt::format(
         "{}: gives no periodic box; pass its sides, as in --box 10 or --box 10,10,20", path));
   }
-  if (const std::optional<double> temperature = flags.first_temperature()) {
-    if (!atoms.velocities.empty())
-      driver.console().note("--temperature replaces the file's velocities");
+  model.settings.box = *atoms.box;
+  if (const std::optional<double> temperature = flags.first_temperature(model)) {
+    const double energy_over_mass = *temperature * model.units.boltzmann / model.settings.mass;
     atoms.velocities = driver.reading(
-        [&] { return moldyn::thermal_velocities(atoms.count(), *temperature, flags.seed); });
+        [&] { return moldyn::thermal_velocities(atoms.count(), energy_over_mass, flags.seed); });
   }
-  return atoms;
+  if (!model.has_units && !model.is_reduced() &&
+      (!atoms.velocities.empty() || flags.step_count() > 0)) {
+    driver.console().note(
+        "the units are taken to be consistent, with kT for the temperature; for LAMMPS's real or "
+        "metal units, pass --units");
+  }
+  return system;
+}
+
+void check_interaction(Console& console, const MoldynFlags& flags, const Model& model,
+                       double least_distance) {
+  check_length_unit(model, flags.input.file, least_distance);
+  if (least_distance < model.settings.cutoff) return;
+  console.note(
+      fmt::format("at the start no two atoms are within the cutoff, {:g}, so there are no forces",
+                  model.settings.cutoff));
 }
 
 struct Outcome {
   Index atoms = 0;
-  Box box{};
+  Model model;
   Energies first{};
   Energies last{};
   Index builds = 0;
@@ -130,10 +189,13 @@ struct Outcome {
 
   double per_atom(double total) const { return total / static_cast<double>(atoms); }
   double temperature() const {
-    return atoms > 1 ? 2 * last.kinetic / (3 * static_cast<double>(atoms - 1)) : 0;
+    return atoms > 1
+               ? 2 * last.kinetic / (3 * static_cast<double>(atoms - 1)) / model.units.boltzmann
+               : 0;
   }
   double pressure() const {
-    return (2 * last.kinetic + last.virial) / (3 * box[0] * box[1] * box[2]);
+    const auto [x, y, z] = model.settings.box;
+    return (2 * last.kinetic + last.virial) / (3 * x * y * z) * model.units.pressure_of_density;
   }
   /// Infinite if the energy has moved from exactly 0.
   double drift() const {
@@ -141,24 +203,30 @@ struct Outcome {
     return change == 0 ? 0 : change / std::abs(first.total());
   }
   /// Whether it gained more than truncating the potential explains, which makes the energy jump by
-  /// up to 0.1 an atom at the usual cutoffs.
+  /// up to 0.1 epsilon an atom at the usual cutoffs.
   bool heats_up() const {
-    return per_atom(last.total() - first.total()) > 0.1 + 0.01 * per_atom(first.kinetic);
+    return per_atom(last.total() - first.total()) >
+           0.1 * model.settings.epsilon + 0.01 * per_atom(first.kinetic);
   }
 };
 
 std::string describe(const MoldynFlags& flags, const Outcome& outcome) {
-  return fmt::format("{} in a box of {:.6g}, cutoff {}, in {}", counted(outcome.atoms, "atom"),
-                     fmt::join(outcome.box, " × "), flags.settings.cutoff,
+  return fmt::format("{} in a box of {:.6g}, cutoff {:g}, in {}", counted(outcome.atoms, "atom"),
+                     fmt::join(outcome.model.settings.box, " × "), outcome.model.settings.cutoff,
                      flags.input.precision_name());
 }
 
 std::string summary_of(const MoldynFlags& flags, const Outcome& outcome) {
   std::string summary = describe(flags, outcome) + '\n';
+  const Model& model = outcome.model;
+  if (!model.is_reduced()) {
+    summary += fmt::format("epsilon {}, sigma {}, mass {}, in {} units\n", model.settings.epsilon,
+                           model.settings.sigma, model.mass, model.units.name);
+  }
   std::string seconds = fmt::format("set-up {}", duration(outcome.setup_seconds));
   if (flags.step_count() > 0) {
-    summary += fmt::format("{} of {}, energy drift {:.3g}, {}\n",
-                           counted(flags.step_count(), "step"), flags.settings.dt, outcome.drift(),
+    summary += fmt::format("{} of {:g}, energy drift {:.3g}, {}\n",
+                           counted(flags.step_count(), "step"), model.settings.dt, outcome.drift(),
                            counted(outcome.builds, "neighbour list build"));
     seconds += fmt::format(", stepping {}", duration(outcome.stepping_seconds));
   }
@@ -177,12 +245,17 @@ std::string summary_of(const MoldynFlags& flags, const Outcome& outcome) {
 }
 
 Json json_of(const MoldynFlags& flags, const Outcome& outcome) {
+  const moldyn::Settings& settings = outcome.model.settings;
   return {
       {"atoms", outcome.atoms},
-      {"box", outcome.box},
+      {"box", settings.box},
       {"precision", flags.input.precision_name()},
-      {"cutoff", flags.settings.cutoff},
-      {"dt", flags.settings.dt},
+      {"units", outcome.model.units.name},
+      {"epsilon", settings.epsilon},
+      {"sigma", settings.sigma},
+      {"mass", outcome.model.mass},
+      {"cutoff", settings.cutoff},
+      {"dt", settings.dt},
       {"steps", flags.step_count()},
       {"potential_energy", outcome.last.potential},
       {"kinetic_energy", outcome.last.kinetic},
@@ -213,7 +286,7 @@ std::vector<plot::EnergySample> simulate(Driver& driver, const MoldynFlags& flag
   Phase stepping(driver);
   for (Index done = 0;;) {
     if (plots) {
-      samples.push_back({static_cast<double>(done) * flags.settings.dt,
+      samples.push_back({static_cast<double>(done) * outcome.model.settings.dt,
                          outcome.per_atom(outcome.last.kinetic),
                          outcome.per_atom(outcome.last.potential)});
     }
@@ -233,10 +306,10 @@ std::vector<plot::EnergySample> simulate(Driver& driver, const MoldynFlags& flag
 
 template <class T>
 void solve(Driver& driver, const MoldynFlags& flags) {
-  io::Atoms atoms = first_atoms(driver, flags);
-  Outcome outcome{.atoms = atoms.count(), .box = *atoms.box};
-  moldyn::Settings settings = flags.settings;
-  settings.box = outcome.box;
+  System system = first_system(driver, flags);
+  io::Atoms& atoms = system.atoms;
+  const moldyn::Settings& settings = system.model.settings;
+  Outcome outcome{.atoms = atoms.count(), .model = system.model};
 
   driver.console().status("setting up");
   std::optional<moldyn::Simulation<T>> simulation;
@@ -246,6 +319,8 @@ void solve(Driver& driver, const MoldynFlags& flags) {
     outcome.first = outcome.last = simulation->energies();
   });
   outcome.setup_seconds = setup.seconds();
+  if (outcome.atoms > 1)
+    check_interaction(driver.console(), flags, system.model, simulation->first_least_distance());
 
   const bool draws_atoms = !flags.driver.plot.empty() && flags.step_count() == 0;
   atoms.velocities = std::vector<double>();
@@ -262,13 +337,15 @@ void solve(Driver& driver, const MoldynFlags& flags) {
     driver.console().status("writing");
     atoms.positions = simulation->positions(atoms.positions);
     atoms.velocities = simulation->velocities();
+    atoms.model = system.model.stated();
     if (driver.leads()) io::write_xyz(flags.output, atoms);
   }
   if (!flags.driver.plot.empty()) {
     driver.write_plot([&] {
       const std::string title = title_of(flags.input);
       const std::string subtitle = describe(flags, outcome);
-      return draws_atoms ? plot::draw_atoms({title, subtitle, outcome.box, atoms.positions})
+      return draws_atoms ? plot::draw_atoms(
+                               {title, subtitle, settings.box, atoms.positions, settings.sigma})
                          : plot::draw_energies({title, subtitle, samples});
     });
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <span>
 
 #include "io/irregular/cell_mesh.hpp"
@@ -21,6 +22,7 @@ inline Vector operator*(double s, const Vector& a) { return {s * a[0], s * a[1],
 inline double dot(const Vector& a, const Vector& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
+inline double length_of(const Vector& a) { return std::sqrt(dot(a, a)); }
 inline Vector cross(const Vector& a, const Vector& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
@@ -61,16 +63,6 @@ inline std::span<const Face> faces_of(io::Shape shape) {
   static constexpr std::array<std::span<const Face>, 5> faces{
       {{}, triangle, quadrilateral, tetrahedron, hexahedron}};
   return faces[static_cast<std::size_t>(shape)];
-}
-
-/// Calls `visit(shape, corners)` for each of `cells` in turn.
-template <class Visit>
-void for_each_cell(const io::Cells& cells, const Visit& visit) {
-  const int* first = cells.corners.data();
-  for (const io::Shape shape : cells.shapes) {
-    visit(shape, std::span(first, io::corner_count(shape)));
-    first += io::corner_count(shape);
-  }
 }
 
 }  // namespace scfree::euler

@@ -7,41 +7,13 @@
 
 #include <scfree/error.hpp>
 
-#include "euler/oriented_cells.hpp"
+#include "euler/boundary.hpp"
 #include "io/split_over_threads.hpp"
 
 namespace scfree::euler {
 namespace {
 
 constexpr Index nodes_per_block = 1024;
-
-/// A face's points in ascending order, and then -1 for each that it lacks.
-using FaceKey = std::array<int, 4>;
-
-FaceKey key_of(const Face& face) {
-  FaceKey key{-1, -1, -1, -1};
-  for (int place = 0; place < face.size; ++place) {
-    key[place] = face.corners[place];
-    for (int i = place; i > 0 && key[i] < key[i - 1]; --i) std::swap(key[i], key[i - 1]);
-  }
-  return key;
-}
-
-std::string describe(const io::CellMesh& mesh, const FaceKey& key) {
-  std::string text = "the face between";
-  for (const int point : key) {
-    if (point >= 0 && point < mesh.point_count()) text += ' ' + position_of(mesh, point);
-  }
-  return text;
-}
-
-struct CellFace {
-  FaceKey key;
-  int cell;
-  std::uint8_t place;  ///< Among the cell's faces.
-  bool side;           ///< Which side of the face the cell is on.
-  bool is_wall = false;
-};
 
 struct Edge {
   int low;
@@ -134,32 +106,25 @@ class Collector {
   std::vector<CellFace> faces_;
 };
 
-void check_wall_names(const io::CellMesh& mesh, std::span<const std::string> walls) {
-  std::vector<std::string> known;
-  known.reserve(mesh.markers.size());
-  for (const io::Marker& marker : mesh.markers) known.push_back(marker.name);
-  for (const std::string& wall : walls) {
-    if (std::ranges::find(known, wall) != known.end()) continue;
-    throw InputError(
-        fmt::format("the mesh has no marker \"{}\"; {}", wall,
-                    known.empty() ? "it has no markers at all"
-                                  : fmt::format("choose from \"{}\"", fmt::join(known, "\", \""))));
-  }
+std::vector<Block> collect_blocks(const io::CellMesh& mesh, const OrientedCells& cells,
+                                  int threads) {
+  const Index nodes = mesh.point_count();
+  std::vector<Block> blocks((nodes + nodes_per_block - 1) / nodes_per_block);
+  io::split_over_threads(std::ssize(blocks), threads, [&](Index begin, Index end) {
+    Collector collector(mesh, cells);
+    const Index last = std::min(end * nodes_per_block, nodes);
+    for (Index node = begin * nodes_per_block; node < last; ++node) {
+      collector.collect(node, blocks[node / nodes_per_block]);
+    }
+  });
+  return blocks;
 }
 
-void mark_wall(const io::CellMesh& mesh, const io::Marker& marker, std::span<CellFace> boundary) {
-  for_each_cell(marker.faces, [&](io::Shape, std::span<const int> points) {
-    Face face{std::min<int>(points.size(), 4)};
-    std::copy_n(points.begin(), face.size, face.corners.begin());
-    const FaceKey key = key_of(face);
-    const auto found = std::ranges::lower_bound(boundary, key, {}, &CellFace::key);
-    if (found == boundary.end() || found->key != key) {
-      throw InputError(
-          fmt::format("marker \"{}\" cannot be a wall: {} is not on the mesh's boundary",
-                      marker.name, describe(mesh, key)));
-    }
-    found->is_wall = true;
-  });
+std::vector<CellFace> outer_faces(std::span<const Block> blocks) {
+  std::vector<CellFace> faces;
+  for (const Block& block : blocks)
+    faces.insert(faces.end(), block.boundary.begin(), block.boundary.end());
+  return faces;
 }
 
 void add_boundary(const OrientedCells& cells, std::span<const CellFace> boundary, Dual& dual) {
@@ -200,24 +165,18 @@ double total_volume(const io::CellMesh& mesh, const OrientedCells& cells, const 
 
 }  // namespace
 
-Dual median_dual(const io::CellMesh& mesh, std::span<const std::string> walls, int threads) {
-  check_wall_names(mesh, walls);
+Dual median_dual(const io::CellMesh& mesh, std::span<const std::string> walls, int threads,
+                 bool ignores_stray_faces) {
   const OrientedCells cells(mesh, threads);
-  const Index nodes = mesh.point_count();
-
-  std::vector<Block> blocks((nodes + nodes_per_block - 1) / nodes_per_block);
-  io::split_over_threads(std::ssize(blocks), threads, [&](Index begin, Index end) {
-    Collector collector(mesh, cells);
-    const Index last = std::min(end * nodes_per_block, nodes);
-    for (Index node = begin * nodes_per_block; node < last; ++node) {
-      collector.collect(node, blocks[node / nodes_per_block]);
-    }
-  });
+  std::vector<Block> blocks = collect_blocks(mesh, cells, threads);
+  Boundary boundary(mesh, cells, outer_faces(blocks));
+  boundary.mark(walls, ignores_stray_faces);
+  boundary.check_seams();
 
   Dual dual;
   dual.dimensions = mesh.dimensions;
   dual.points = mesh.points;
-  dual.volumes.resize(nodes);
+  dual.volumes.resize(mesh.point_count());
   dual.wall_areas.resize(mesh.points.size());
   dual.far_field_areas.resize(mesh.points.size());
   Index edges = 0;
@@ -225,18 +184,20 @@ Dual median_dual(const io::CellMesh& mesh, std::span<const std::string> walls, i
   dual.ends.reserve(2 * edges);
   dual.normals.reserve(dual.dimensions * edges);
 
-  std::vector<CellFace> boundary;
   for (Block& block : blocks) {
     for (const Edge& edge : block.edges) add_edge(mesh, edge, dual);
-    boundary.insert(boundary.end(), block.boundary.begin(), block.boundary.end());
     block = {};
   }
-  for (const io::Marker& marker : mesh.markers) {
-    if (std::ranges::find(walls, marker.name) != walls.end()) mark_wall(mesh, marker, boundary);
-  }
-  add_boundary(cells, boundary, dual);
+  add_boundary(cells, boundary.faces(), dual);
   dual.volume = total_volume(mesh, cells, dual);
   return dual;
+}
+
+void close_seams(io::CellMesh& mesh, std::span<const std::string> walls, int threads) {
+  const OrientedCells cells(mesh, threads);
+  Boundary boundary(mesh, cells, outer_faces(collect_blocks(mesh, cells, threads)));
+  boundary.mark(walls, /*ignores_stray_faces=*/true);
+  io::merge_points(mesh, boundary.heirs_across_seams());
 }
 
 }  // namespace scfree::euler

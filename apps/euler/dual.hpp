@@ -29,8 +29,15 @@ struct Dual {
 /// The boundary is the faces that belong to one cell. Those of the markers named in `walls` are
 /// walls, and the others far field. The result has the same bits on any number of threads.
 ///
-/// Throws `InputError` for an unknown marker, a wall face that is not on the boundary, a cell that
-/// has no volume or repeats a point, a face of more than two cells, and cells that are tangled.
-Dual median_dual(const io::CellMesh& mesh, std::span<const std::string> walls, int threads);
+/// Throws `InputError` for an unknown marker, a cell that has no volume or repeats a point, a face
+/// of more than two cells, cells that are tangled, and a seam: far field that lies against another
+/// part of the boundary. Unless it `ignores_stray_faces`, it also throws for a wall's face between
+/// two cells, and for any marker's face that no cell has.
+Dual median_dual(const io::CellMesh& mesh, std::span<const std::string> walls, int threads,
+                 bool ignores_stray_faces = false);
+
+/// Merges the coincident points on the two sides of each seam into the first of them. The sides of
+/// a thin wall stay apart. Throws as `median_dual` does for markers' names and for cells.
+void close_seams(io::CellMesh& mesh, std::span<const std::string> walls, int threads);
 
 }  // namespace scfree::euler

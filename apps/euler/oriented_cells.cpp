@@ -15,11 +15,6 @@
 namespace scfree::euler {
 namespace {
 
-int dimensions_of(io::Shape shape) {
-  if (shape == io::Shape::line) return 1;
-  return shape == io::Shape::triangle || shape == io::Shape::quadrilateral ? 2 : 3;
-}
-
 /// The volume that rounding alone can give a flat cell: its surface times the uncertainty of a
 /// coordinate. A thin cell of a boundary layer is far above it.
 double volume_noise(const Cell& cell, const Vector& origin) {
@@ -27,7 +22,7 @@ double volume_noise(const Cell& cell, const Vector& origin) {
   double farthest = 0;
   for (const Face& face : cell.faces) {
     const Vector area = cell.boundary_area(face, 0);
-    surface += face.size * std::sqrt(dot(area, area));
+    surface += face.size * length_of(area);
   }
   for (std::size_t corner = 0; corner < cell.points.size(); ++corner) {
     for (const double x : origin + cell.corners[corner]) farthest = std::max(farthest, std::abs(x));

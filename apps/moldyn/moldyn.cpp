@@ -78,6 +78,12 @@ Settings checked(const Settings& settings) {
   const auto is_positive = [](double value) { return std::isfinite(value) && value > 0; };
   if (!is_positive(settings.cutoff) || !is_positive(settings.dt) || !(settings.skin >= 0))
     throw InputError("the cutoff and the time step must be positive, and the skin not negative");
+  if (!std::ranges::all_of(
+          std::array{settings.epsilon, settings.sigma, settings.mass, settings.reduced_time()},
+          is_positive))
+    throw InputError(
+        "epsilon, sigma, the mass and the time sigma √(mass / epsilon) must be positive and "
+        "finite");
   const auto [x, y, z] = settings.box;
   const auto is_wide = [&](double side) {
     return std::isfinite(side) && side >= 2 * settings.cutoff;
@@ -91,15 +97,33 @@ Settings checked(const Settings& settings) {
   return settings;
 }
 
+Settings reduced(const Settings& given) {
+  const auto [x, y, z] = given.box;
+  return {.box = {x / given.sigma, y / given.sigma, z / given.sigma},
+          .cutoff = given.cutoff / given.sigma,
+          .dt = given.dt / given.reduced_time(),
+          .skin = given.skin / given.sigma};
+}
+
 /// The multiple of `side` that takes `coordinate` into the box, where floats resolve it best.
 double offset_of(double coordinate, double side) { return side * std::floor(coordinate / side); }
 
+/// In reduced units.
 template <class T>
-std::vector<T> wrapped(std::span<const double> positions, const std::array<double, 3>& box) {
+std::vector<T> wrapped(std::span<const double> positions, const Settings& given) {
   std::vector<T> rows(positions.size() / 3 * 4);
   for (std::size_t i = 0; i < positions.size(); ++i)
-    rows[i / 3 * 4 + i % 3] = static_cast<T>(positions[i] - offset_of(positions[i], box[i % 3]));
+    rows[i / 3 * 4 + i % 3] =
+        static_cast<T>((positions[i] - offset_of(positions[i], given.box[i % 3])) / given.sigma);
   return rows;
+}
+
+template <class To, class From>
+std::vector<To> times(double factor, std::span<const From> values) {
+  std::vector<To> products(values.size());
+  std::ranges::transform(values, products.begin(),
+                         [factor](From value) { return static_cast<To>(factor * value); });
+  return products;
 }
 
 }  // namespace
@@ -107,15 +131,18 @@ std::vector<T> wrapped(std::span<const double> positions, const std::array<doubl
 template <class T>
 Simulation<T>::Simulation(Runtime& runtime, std::span<const double> positions,
                           std::span<const double> velocities, const Settings& settings)
-    : settings_(checked(settings)),
+    : given_(checked(settings)),
+      settings_(reduced(given_)),
       atoms_(runtime, std::ssize(positions) / 3),
-      position_(atoms_, wrapped<T>(positions, settings.box)),
+      position_(atoms_, wrapped<T>(positions, given_)),
       velocity_(atoms_),
       force_(atoms_),
       drift_(atoms_) {
-  if (!velocities.empty()) velocity_.assign(std::vector<T>(velocities.begin(), velocities.end()));
+  if (!velocities.empty()) velocity_.assign(times<T>(1 / given_.reduced_speed(), velocities));
   connect();
-  check_distances(positions);
+  const double closest = std::sqrt(double{measure_pairs().least_squared_distance});
+  if (!(closest >= least_distance)) refuse_coincidence(positions);
+  first_least_distance_ = closest * given_.sigma;
   compute_forces();
   kick_and_drift(0, 0);
 }
@@ -173,14 +200,14 @@ typename Simulation<T>::Pairs Simulation<T>::measure_pairs() const {
 template <class T>
 Energies Simulation<T>::energies() const {
   const Pairs pairs = measure_pairs();
-  return {pairs.potential, kinetic_, pairs.virial};
+  return {given_.epsilon * pairs.potential, given_.epsilon * kinetic_,
+          given_.epsilon * pairs.virial};
 }
 
 /// Only once it is known that there is such a pair, the host sweeps along x to name it.
 template <class T>
-void Simulation<T>::check_distances(std::span<const double> positions) const {
-  if (measure_pairs().least_squared_distance >= least_distance * least_distance) return;
-  const std::vector<double> at = wrapped<double>(positions, settings_.box);
+void Simulation<T>::refuse_coincidence(std::span<const double> positions) const {
+  const std::vector<double> at = wrapped<double>(positions, given_);
   std::vector<std::pair<double, Index>> along;
   along.reserve(atoms_.nodes());
   for (Index atom = 0; atom < atoms_.nodes(); ++atom) along.emplace_back(at[4 * atom], atom);
@@ -197,7 +224,7 @@ void Simulation<T>::check_distances(std::span<const double> positions) const {
       throw InputError(
           fmt::format("atoms {} and {} (counting from 1) coincide: in the periodic box they are "
                       "{:g} apart; remove one",
-                      a + 1, b + 1, distance));
+                      a + 1, b + 1, distance * given_.sigma));
     }
   }
   throw InputError("two atoms coincide to the precision of floats; pass --precision f64");
@@ -208,14 +235,14 @@ std::vector<double> Simulation<T>::positions(std::span<const double> first_posit
   const std::vector<T> rows = position_.gather();
   std::vector<double> unwrapped(first_positions.size());
   for (std::size_t i = 0; i < unwrapped.size(); ++i)
-    unwrapped[i] = rows.at(i / 3 * 4 + i % 3) + offset_of(first_positions[i], settings_.box[i % 3]);
+    unwrapped[i] = given_.sigma * rows.at(i / 3 * 4 + i % 3) +
+                   offset_of(first_positions[i], given_.box[i % 3]);
   return unwrapped;
 }
 
 template <class T>
 std::vector<double> Simulation<T>::velocities() const {
-  const std::vector<T> rows = velocity_.gather();
-  return {rows.begin(), rows.end()};
+  return times<double, T>(given_.reduced_speed(), velocity_.gather());
 }
 
 template class Simulation<float>;

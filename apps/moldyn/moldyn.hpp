@@ -1,8 +1,9 @@
-// Molecular dynamics of Lennard-Jones atoms of mass 1, in reduced units and a periodic box. The
-// potential is truncated and not shifted.
+// Molecular dynamics of like Lennard-Jones atoms in a periodic box. The potential is truncated and
+// not shifted.
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -12,6 +13,8 @@
 
 namespace scfree::moldyn {
 
+/// In any consistent units, which are then those of all values here. The defaults are for reduced
+/// units.
 struct Settings {
   std::array<double, 3> box{};
   double cutoff = 2.5;
@@ -19,6 +22,13 @@ struct Settings {
   /// Neighbour lists reach this much beyond the cutoff, and last until an atom has moved half as
   /// far. It changes the speed, and not the forces.
   double skin = 0.4;
+  double epsilon = 1;
+  double sigma = 1;
+  double mass = 1;
+
+  /// The units of speed and time in which epsilon, sigma and the mass are 1.
+  double reduced_speed() const { return std::sqrt(epsilon / mass); }
+  double reduced_time() const { return sigma / reduced_speed(); }
 };
 
 /// Totals over all atoms.
@@ -30,7 +40,8 @@ struct Energies {
   double total() const { return potential + kinetic; }
 };
 
-/// Velocity Verlet. `T` is `float` or `double`. Everything here is collective.
+/// Velocity Verlet. `T` is `float` or `double`, and holds reduced units, so that no choice of units
+/// costs range or digits. Everything here is collective.
 template <class T>
 class Simulation {
  public:
@@ -42,6 +53,8 @@ class Simulation {
   /// Throws `InputError` if the motion becomes unstable.
   void advance(Index steps);
   Energies energies() const;
+  /// Of the closest two atoms at the start; infinite if none are within the lists' reach.
+  double first_least_distance() const { return first_least_distance_; }
   /// How often the neighbour lists have been built.
   Index builds() const { return builds_; }
 
@@ -61,9 +74,10 @@ class Simulation {
   /// Adds `kick` times the force to each velocity, and then moves on for `dt`.
   void kick_and_drift(double kick, double dt);
   Pairs measure_pairs() const;
-  void check_distances(std::span<const double> positions) const;
+  [[noreturn]] void refuse_coincidence(std::span<const double> positions) const;
 
-  Settings settings_;
+  Settings given_;
+  Settings settings_;  // The same in reduced units.
   Particles atoms_;
   Nodes<T, 4> position_;  // The fourth makes a row one aligned load.
   Nodes<T, 3> velocity_;
@@ -73,10 +87,11 @@ class Simulation {
   Index builds_ = 0;
   Index steps_ = 0;
   double kinetic_ = 0;
+  double first_least_distance_ = 0;
 };
 
 /// Normally distributed, with no net momentum, and at exactly `temperature` over 3(n - 1) degrees
-/// of freedom.
+/// of freedom. It is kT over the mass.
 std::vector<double> thermal_velocities(Index atoms, double temperature, std::uint64_t seed);
 
 }  // namespace scfree::moldyn

@@ -68,8 +68,8 @@ std::string draw_atoms(const AtomPicture& picture) {
        .colour_bar = ColourBar{axis_over("z", {0, height}), {height_colour(0), height_colour(1)}}});
   chart.add(R"(<path d="M{:.2f} {:.2f}H{:.2f}V{:.2f}H{:.2f}z" fill="none" stroke="#999"/>)",
             chart.x(0), chart.y(0), chart.x(width), chart.y(depth), chart.x(0));
-  // Well under an atom's own radius of 0.5, so that those behind it show.
-  const double radius = std::clamp(0.2 * (chart.x(1) - chart.x(0)), 1.5, 12.0);
+  // Well under an atom's own radius, so that those behind it show.
+  const double radius = std::clamp(0.2 * (chart.x(picture.diameter) - chart.x(0)), 1.5, 12.0);
   for (const Place& place : places) {
     chart.add(R"(<circle class="atom" cx="{:.2f}" cy="{:.2f}" r="{:.2f}" fill="{}" stroke="#345" )"
               R"(stroke-width="0.5"/>)",

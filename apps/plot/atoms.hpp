@@ -12,6 +12,7 @@ struct AtomPicture {
   std::string subtitle;
   std::array<double, 3> box{};
   std::span<const double> positions;  ///< Three for each atom; they may lie outside the box.
+  double diameter = 1;
 };
 
 /// An SVG document: the atoms, wrapped into the box, seen from above and coloured by z. Of more

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "io/irregular/mesh_formats.hpp"
+#include "io/irregular/undecoded.hpp"
 
 namespace scfree::io {
 namespace {
@@ -15,102 +15,51 @@ using Corners = std::span<const int>;
 /// How far from its plane a 2-D mesh may lie, relative to its size.
 constexpr double flatness = 1e-9;
 
-/// Calls `visit(index, shape, corners)` on each cell.
-template <class Visit>
-void for_each_cell(const Cells& cells, const Visit& visit) {
-  const int* first = cells.corners.data();
-  for (std::size_t cell = 0; cell < cells.shapes.size(); ++cell) {
-    const int count = corner_count(cells.shapes[cell]);
-    visit(cell, cells.shapes[cell], Corners(first, count));
-    first += count;
-  }
-}
-
-void append(Cells& cells, Shape shape, Corners corners) {
-  cells.shapes.push_back(shape);
-  cells.corners.insert(cells.corners.end(), corners.begin(), corners.end());
-}
-
-/// Finds the cells that have given corners, among those added at the lowest of these corners.
-class CellsAtPoints {
- public:
-  explicit CellsAtPoints(std::size_t points) : newest_(points, -1) {}
-
-  void add(int point, Corners cell) {
-    entries_.push_back({cell, newest_[point]});
-    newest_[point] = std::ssize(entries_) - 1;
-  }
-
-  int count_with(Corners corners) const {
-    int count = 0;
-    for (Index at = newest_[lowest(corners)]; at >= 0; at = entries_[at].older) {
-      const Corners cell = entries_[at].cell;
-      count += std::all_of(corners.begin(), corners.end(), [&](int point) {
-        return std::find(cell.begin(), cell.end(), point) != cell.end();
-      });
-    }
-    return count;
-  }
-
-  static int lowest(Corners corners) { return *std::min_element(corners.begin(), corners.end()); }
-
- private:
-  struct Entry {
+/// Version 2.2 lists a cell once for each physical group that it is in.
+Cells without_repeats(const Cells& cells, std::size_t points) {
+  // The cells with the same lowest corner are linked, from the newest to the oldest.
+  struct Link {
     Corners cell;
     Index older;
   };
-  std::vector<Index> newest_;
-  std::vector<Entry> entries_;
-};
-
-/// Version 2.2 lists a cell once for each physical group that it is in.
-Cells without_repeats(const Cells& cells, std::size_t points) {
+  std::vector<Link> links;
+  std::vector<Index> newest(points, -1);
   Cells kept;
-  CellsAtPoints seen(points);
-  for_each_cell(cells, [&](std::size_t, Shape shape, Corners corners) {
-    if (seen.count_with(corners) > 0) return;
-    seen.add(CellsAtPoints::lowest(corners), corners);
-    append(kept, shape, corners);
+  for_each_cell(cells, [&](Shape shape, Corners corners) {
+    Index& head = newest[std::ranges::min(corners)];
+    for (Index at = head; at >= 0; at = links[at].older) {
+      if (std::ranges::is_permutation(links[at].cell, corners)) return;
+    }
+    links.push_back({corners, head});
+    head = std::ssize(links) - 1;
+    kept.add(shape, corners);
   });
   return kept;
 }
 
-/// The faces of each physical group that belong to exactly one cell.
-std::map<int, Cells> boundary_groups(const GmshModel& model, const CellMesh& mesh) {
-  const GmshModel::Layer& faces = model.layers[mesh.dimensions - 1];
-  std::vector<bool> is_on_face(model.node_tags.size());
-  for (const int point : faces.elements.corners) is_on_face[point] = true;
-  CellsAtPoints cells(model.node_tags.size());
-  for_each_cell(mesh.cells, [&](std::size_t, Shape, Corners corners) {
-    for (auto point = corners.begin(); point != corners.end(); ++point) {
-      // A collapsed cell names a point twice.
-      const bool is_new = std::find(corners.begin(), point, *point) == point;
-      if (is_on_face[*point] && is_new) cells.add(*point, corners);
-    }
-  });
-
+std::map<int, Cells> physical_groups(const GmshModel& model, const GmshModel::Layer& layer) {
   std::map<int, Cells> groups;
-  for_each_cell(faces.elements, [&](std::size_t face, Shape shape, Corners corners) {
-    if (cells.count_with(corners) != 1) return;
-    const int owner = faces.owners[face];
+  auto next_owner = layer.owners.begin();
+  for_each_cell(layer.elements, [&](Shape shape, Corners corners) {
+    const int owner = *next_owner++;
     if (!model.owners_are_entities) {
-      if (owner != 0) append(groups[owner], shape, corners);
-    } else if (faces.groups_of_entity.contains(owner)) {
-      for (const int group : faces.groups_of_entity.at(owner)) {
-        append(groups[group], shape, corners);
-      }
+      if (owner != 0) groups[owner].add(shape, corners);
+    } else if (layer.groups_of_entity.contains(owner)) {
+      for (const int group : layer.groups_of_entity.at(owner)) groups[group].add(shape, corners);
     }
   });
   return groups;
 }
 
-void add_markers(const GmshModel& model, CellMesh& mesh) {
-  const std::map<int, std::string>& names = model.layers[mesh.dimensions - 1].group_names;
-  for (const auto& [group, faces] : boundary_groups(model, mesh)) {
-    const bool is_named = names.contains(group) && !names.at(group).empty();
-    Cells& marked = faces_of_marker(mesh, is_named ? names.at(group) : std::to_string(group));
-    for_each_cell(
-        faces, [&](std::size_t, Shape shape, Corners corners) { append(marked, shape, corners); });
+void add_markers(const GmshModel& model, CellMesh& mesh, const InputFile& file) {
+  const GmshModel::Layer& layer = model.layers[mesh.dimensions - 1];
+  MarkersByName markers;
+  for (const auto& [group, faces] : physical_groups(model, layer)) {
+    GmshModel::Name name;
+    if (layer.group_names.contains(group)) name = layer.group_names.at(group);
+    if (!name.decodes) file.fail(name.line, undecoded("marker", name.text));
+    Cells& marked = markers.faces_of(name.text.empty() ? std::to_string(group) : name.text, mesh);
+    for_each_cell(faces, [&](Shape shape, Corners corners) { marked.add(shape, corners); });
   }
 }
 
@@ -148,7 +97,7 @@ CellMesh to_cell_mesh(GmshModel model, const InputFile& file) {
   mesh.cells =
       may_repeat ? without_repeats(top.elements, model.node_tags.size()) : std::move(top.elements);
   if (mesh.dimensions == 2) check_flat(model, mesh.cells, file);
-  add_markers(model, mesh);
+  add_markers(model, mesh, file);
 
   mesh.points = std::move(model.coordinates);
   if (mesh.dimensions == 2) {
@@ -157,6 +106,7 @@ CellMesh to_cell_mesh(GmshModel model, const InputFile& file) {
     }
     mesh.points.resize(2 * model.node_tags.size());
   }
+  if (model.is_higher_order) keep_corners(mesh);
   return mesh;
 }
 

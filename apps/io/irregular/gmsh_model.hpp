@@ -7,29 +7,37 @@
 #include <vector>
 
 #include "io/input_file.hpp"
-#include "io/irregular/cell_mesh.hpp"
+#include "io/irregular/mesh_formats.hpp"
 
 namespace scfree::io {
 
 /// What a Gmsh file of either version says.
 struct GmshModel {
+  struct Name {
+    std::string text;
+    std::int64_t line = 0;
+    bool decodes = true;
+  };
+
   /// The elements of one dimension.
   struct Layer {
     Cells elements;
     /// For each element, its physical group (0 for none) in version 2.2, or its entity in 4.1.
     std::vector<int> owners;
     std::map<int, std::vector<int>> groups_of_entity;
-    std::map<int, std::string> group_names;
+    std::map<int, Name> group_names;
   };
 
   bool owners_are_entities = false;
   std::vector<std::uint64_t> node_tags;
   std::vector<double> coordinates;  ///< Three for each node.
   std::array<Layer, 4> layers;      ///< By dimension.
+  bool is_higher_order = false;
+  bool is_periodic = false;
 };
 
-/// Takes the elements of the highest dimension as cells, and the physical groups on their boundary
-/// as markers. Throws `InputError`, in the name of `file`, if that gives no mesh.
+/// Takes the elements of the highest dimension as cells, and the physical groups of the next lower
+/// one as markers. Throws `InputError`, in the name of `file`, if that gives no mesh.
 CellMesh to_cell_mesh(GmshModel model, const InputFile& file);
 
 }  // namespace scfree::io

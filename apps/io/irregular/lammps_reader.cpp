@@ -1,222 +1,117 @@
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "io/cell.hpp"
+#include "io/irregular/lammps_style.hpp"
+#include "io/irregular/lammps_types.hpp"
 #include "io/irregular/particle_formats.hpp"
 #include "io/irregular/sorted_ids.hpp"
 
 namespace scfree::io {
 namespace {
 
-/// An atom's line is: id, [molecule], type, [charge], x, y, z, and maybe three image flags.
-struct AtomStyle {
-  std::string_view name;
-  bool has_molecule;
-  bool has_charge;
-
-  int columns() const { return 5 + has_molecule + has_charge; }
-};
-
-constexpr AtomStyle atomic{"atomic", false, false};
-constexpr AtomStyle charge{"charge", false, true};
-constexpr AtomStyle molecular{"molecular", true, false};
-constexpr AtomStyle full{"full", true, true};
-constexpr AtomStyle styles[] = {
-    atomic, charge, molecular, {"bond", true, false}, {"angle", true, false}, full};
-
-constexpr std::string_view other_styles[] = {
-    "amoeba",    "body",   "bpm",  "dielectric", "dipole",   "dpd",  "edpd",      "electron",
-    "ellipsoid", "hybrid", "line", "mdpd",       "oxdna",    "peri", "rheo",      "smd",
-    "sph",       "sphere", "spin", "tdpd",       "template", "tri",  "wavepacket"};
-
-constexpr std::string_view style_advice = "use atomic, charge, molecular, bond, angle or full";
-
-bool starts_with_number(std::string_view text) { return looks_numeric(classify(take_word(text))); }
-
-/// The keyword that ends a header line, whatever stands for its numbers; empty if it is not needed.
-std::string_view keyword_of(std::string_view line) {
-  constexpr std::string_view keywords[] = {
-      "atoms", "atom types", "xy xz yz", "xlo xhi", "ylo yhi", "zlo zhi", "avec", "bvec", "cvec"};
-  std::string words = lower_case(take_word(line));
-  while (!trim(line).empty()) words.append(" ").append(lower_case(take_word(line)));
-  for (const std::string_view keyword : keywords) {
-    if (words.ends_with(fmt::format(" {}", keyword))) return keyword;
+/// A line of a section may start with a label, but then has a number too.
+bool names_section(std::string_view line) {
+  while (!trim(line).empty()) {
+    if (starts_with_number(take_word(line))) return false;
   }
-  return {};
+  return true;
+}
+
+/// Such a section, as Bond Coeffs, matters only where there are bonds, angles and so on.
+bool describes_topology(std::string_view section) {
+  constexpr std::string_view kinds[] = {"bond",     "angle",      "dihedral",
+                                        "improper", "middlebond", "endbond"};
+  return (section.ends_with(" coeffs") || section.ends_with(" type labels")) &&
+         std::ranges::any_of(kinds,
+                             [&](std::string_view kind) { return section.starts_with(kind); });
 }
 
 class LammpsReader {
  public:
-  explicit LammpsReader(const TextFile& text) : text_(text), scanner_(text, "#") {}
+  LammpsReader(const TextFile& text, std::string_view atom_style)
+      : text_(text),
+        atom_style_(atom_style),
+        scanner_(text, "#"),
+        header_(read_lammps_header(text, scanner_)),
+        spellings_(text) {}
 
   Atoms read() && {
-    read_header();
-    do {
-      const std::string section = lower_case(scanner_.rest());
-      if (section == "atoms") read_atoms();
-      if (section == "velocities") read_velocities();
-      if (section == "masses") read_masses();
-      has_labels_ |= section == "atom type labels";
-    } while (scanner_.next_line());
+    atoms_.box = header_.box;
+    while (!scanner_.rest().empty()) read_section();
     if (atoms_.positions.empty()) {
       scanner_.fail("there is no Atoms section; check that the file is complete");
     }
+    name_species();
+    atoms_.model = types_.model_of(atoms_.species_names, scanner_.file());
+    for (const std::string_view name : lammps_topologies) {
+      const std::string topology(name);
+      if (header_.topologies.contains(topology)) atoms_.omissions.push_back({topology, topology});
+    }
+    if (has_charges_) atoms_.omissions.push_back({"charges", "charges"});
+    if (!unknown_section_.empty())
+      atoms_.omissions.push_back({"sections", "a section " + unknown_section_});
     return std::move(atoms_);
   }
 
  private:
-  /// Stops at the name of the first section.
-  void read_header() {
-    scanner_.next_raw_line();  // The title.
-    bool has_begun = false;
-    while (scanner_.next_line()) {
-      const std::string_view keyword = keyword_of(scanner_.rest());
-      // A second line of title may end in "atoms" too, but then has more words.
-      const bool could_be_title = !has_begun && count_words(scanner_.rest()) > 2;
-      if (starts_with_number(scanner_.rest()) || (!keyword.empty() && !could_be_title)) {
-        read_header_line(keyword);
-        has_begun = true;
-      } else if (has_begun) {
-        break;
+  /// Goes from the name of a section to that of the next, or to the end.
+  void read_section() {
+    const std::string section = plain_words(scanner_.rest());
+    if (section == "atoms") {
+      read_atoms();
+    } else if (section == "velocities") {
+      read_velocities();
+    } else {
+      const std::string spelled = quote(scanner_.rest());
+      const std::string style = style_in_comment(scanner_);
+      while (scanner_.next_line() && !names_section(scanner_.rest())) {
+        if (!read_line_of(section, style) && unknown_section_.empty()) unknown_section_ = spelled;
       }
     }
-    if (count_ == 0) {
-      refuse_format(
-          text_, R"(is neither XYZ, which starts with the number of atoms alone, nor LAMMPS data, )"
-                 R"(which has a line "N atoms" below a title; convert it to one of them)");
-    }
-    const auto sides = std::count(has_side_.begin(), has_side_.end(), true);
-    if (sides == 3) atoms_.box = {edges_[0], edges_[4], edges_[8]};
-    if (sides == 1 || sides == 2) {
-      scanner_.fail("the header above lacks a side of the box; give xlo xhi, ylo yhi and zlo zhi");
-    }
   }
 
-  void read_header_line(std::string_view keyword) {
-    if (scanner_.rest().ends_with(',') || scanner_.rest().ends_with(';')) {
-      scanner_.fail("this line ends in a comma or semicolon; put only blanks between words");
+  /// False for a section of unknown meaning.
+  bool read_line_of(const std::string& section, std::string_view style) {
+    if (section == "masses") {
+      types_.read_mass(scanner_);
+    } else if (section == "pair coeffs" || section == "pairij coeffs") {
+      types_.read_pair(scanner_, style, section == "pairij coeffs");
+    } else if (section == "atom type labels") {
+      types_.read_label(scanner_);
+    } else if (std::ranges::count(lammps_topologies, section) > 0) {
+      header_.topologies.insert(section);
+    } else {
+      return describes_topology(section);
     }
-    if (keyword.empty()) return;
-    if (keyword == "atoms") {
-      count_ = scanner_.count("atoms", atomic.columns(), most_items);
-      if (count_ == 0) scanner_.fail("the file has no atoms; give it one or more");
-    }
-    if (keyword == "atom types") types_ = scanner_.integer("the number of atom types", 1);
-    if (keyword == "xy xz yz") {
-      for (const int at : {3, 6, 7}) edges_[at] = scanner_.number("a tilt");
-    }
-    constexpr std::string_view bounds[] = {"xlo xhi", "ylo yhi", "zlo zhi"};
-    constexpr std::string_view vectors[] = {"avec", "bvec", "cvec"};
-    for (int axis = 0; axis < 3; ++axis) {
-      if (keyword == bounds[axis]) {
-        const double low = scanner_.number("a bound of the box");
-        edges_[4 * axis] = scanner_.number("a bound of the box") - low;
-      } else if (keyword == vectors[axis]) {
-        for (int along = 0; along < 3; ++along) {
-          edges_[3 * axis + along] = scanner_.number("an edge of the box");
-        }
-      } else {
-        continue;
-      }
-      has_side_[axis] = true;
-    }
-    if (count_words(scanner_.rest()) != count_words(keyword)) {
-      scanner_.fail("unexpected {} before {}; correct the line", quote(scanner_.word()), keyword);
-    }
-    // Checked at every line, so that a refusal names the line at fault.
-    box_of(edges_, scanner_);
-  }
-
-  /// Whether `word` is the number of a type, or a label for one.
-  bool is_type(std::string_view word) const {
-    if (const auto type = to_integer(word)) return *type >= 1 && *type <= types_;
-    return !word.empty() && !looks_numeric(classify(word));
-  }
-
-  std::optional<AtomStyle> style_in_comment() const {
-    const std::size_t mark = scanner_.line().find('#');
-    if (mark == std::string_view::npos) return std::nullopt;
-    std::string_view comment = scanner_.line().substr(mark + 1);
-    const std::string_view word = take_word(comment);
-    // An accelerated style has a suffix, as in atomic/kk.
-    const std::string name = lower_case(word.substr(0, word.find('/')));
-    for (const AtomStyle& style : styles) {
-      if (style.name == name) return style;
-    }
-    if (std::count(std::begin(other_styles), std::end(other_styles), name) > 0) {
-      scanner_.fail("atom style {} is not supported; {}", quote(word), style_advice);
-    }
-    return std::nullopt;
-  }
-
-  AtomStyle style_of_columns() const {
-    LineScanner lines = scanner_.ahead();
-    lines.need_line("an atom");
-    const int columns = count_words(lines.rest());
-    const auto fits = [&](AtomStyle style) {
-      return columns == style.columns() || columns == style.columns() + 3;
-    };
-    if (fits(atomic)) return atomic;
-    if (fits(full)) return full;
-    if (!fits(charge)) {
-      lines.fail("no supported atom style has {} columns; {}", columns, style_advice);
-    }
-    // Both have x, y and z in the same columns. The third is a type or a charge.
-    std::int64_t left = count_;
-    do {
-      lines.word();
-      lines.word();
-      if (!is_type(lines.word())) return charge;
-    } while (--left > 0 && lines.next_line());
-    return molecular;
+    return true;
   }
 
   void read_atoms() {
     if (!atoms_.positions.empty()) scanner_.fail("this is a second Atoms section; remove one");
     const std::int64_t line = scanner_.line_number();
-    const std::optional<AtomStyle> named = style_in_comment();
-    const AtomStyle style = named ? *named : style_of_columns();
+    const AtomStyle style = find_atom_style(scanner_, header_, atom_style_);
     std::vector<std::uint64_t> ids;
-    std::vector<int> species;
+    std::vector<int> spellings;
     std::vector<double> positions;
-    SpeciesNumbers numbers;
-    bool has_numbered_type = false;
-    std::int64_t first_label_line = 0;
-    for (std::int64_t atom = 0; atom < count_; ++atom) {
+    for (std::int64_t atom = 0; atom < header_.atoms; ++atom) {
       scanner_.need_line("an atom");
       const int columns = count_words(scanner_.rest());
       ids.push_back(scanner_.integer("an atom id", 0));
-      if (columns != style.columns() && columns != style.columns() + 3) {
+      if (!style.fits(columns)) {
         scanner_.fail(
-            R"(an atom of style {} has {} columns, or {} with image flags, not {}; correct the )"
-            R"(line, or the style in "Atoms # style")",
+            "an atom of style {} has {} columns, or {} with image flags, not {}; correct the "
+            "line, or pass --atom-style",
             style.name, style.columns(), style.columns() + 3, columns);
       }
       if (style.has_molecule) scanner_.integer("a molecule id");
-      const std::string_view type = scanner_.word();
-      if (!is_type(type)) {
-        scanner_.fail(R"({} is not an atom type; check it against "atom types" and the atom style)",
-                      quote(type));
-      }
-      if (to_integer(type)) {
-        has_numbered_type = true;
-      } else if (first_label_line == 0) {
-        first_label_line = scanner_.line_number();
-      }
-      species.push_back(numbers.number_of(type, atoms_));
-      if (style.has_charge) scanner_.number("a charge");
+      spellings.push_back(read_spelling());
+      if (style.has_charge) has_charges_ |= scanner_.number("a charge") != 0;
       for (const double coordinate : read_position()) positions.push_back(coordinate);
     }
-    check_section_ends("atoms");
-    if (has_numbered_type && first_label_line > 0 && !has_labels_) {
-      scanner_.file().fail(first_label_line,
-                           "this atom's type is a word, but others are numbers; correct it, or "
-                           "list it under Atom Type Labels");
-    }
+    end_section("atoms");
 
     order_ = order_by_id(ids);
     if (order_.repeated) {
@@ -224,9 +119,40 @@ class LammpsReader {
           line, fmt::format("two atoms have the id {}; renumber them", *order_.repeated));
     }
     for (const Index atom : order_.items) {
-      atoms_.species.push_back(species[atom]);
+      atoms_.species.push_back(spellings[atom]);
       for (int axis = 0; axis < 3; ++axis) atoms_.positions.push_back(positions[3 * atom + axis]);
     }
+  }
+
+  /// The place of the atom's type in `spelled_types_`.
+  int read_spelling() {
+    const std::string_view type = types_.read_type(scanner_);
+    const int place = spellings_.number_of(type, scanner_);
+    if (place == std::ssize(spelled_types_))
+      spelled_types_.push_back({std::string(type), scanner_.line_number()});
+    return place;
+  }
+
+  /// Makes one species of all the spellings of a type.
+  void name_species() {
+    const auto is_number = [](const Spelling& type) { return to_integer(type.word).has_value(); };
+    const auto label = std::ranges::find_if_not(spelled_types_, is_number);
+    if (label != spelled_types_.end() && std::ranges::any_of(spelled_types_, is_number) &&
+        !types_.has_labels()) {
+      scanner_.file().fail(label->line,
+                           "this atom's type is a word, but others are numbers; correct it, or "
+                           "list it under Atom Type Labels");
+    }
+    std::vector<int> species_of;
+    species_of.reserve(spelled_types_.size());
+    SpeciesNumbers numbers(text_);
+    for (const Spelling& type : spelled_types_) {
+      std::string name = types_.name_of(type.word);
+      species_of.push_back(numbers.number_of(name, scanner_));
+      if (numbers.count() > std::ssize(atoms_.species_names))
+        atoms_.species_names.push_back(std::move(name));
+    }
+    for (int& species : atoms_.species) species = species_of[species];
   }
 
   std::array<double, 3> read_position() {
@@ -245,9 +171,11 @@ class LammpsReader {
 
   void read_velocities() {
     if (atoms_.positions.empty()) scanner_.fail("Velocities comes before Atoms; swap them");
+    if (!atoms_.velocities.empty())
+      scanner_.fail("this is a second Velocities section; remove one");
     atoms_.velocities.resize(atoms_.positions.size());
-    std::vector<bool> is_given(count_);
-    for (std::int64_t left = count_; left > 0; --left) {
+    std::vector<bool> is_given(header_.atoms);
+    for (std::int64_t left = header_.atoms; left > 0; --left) {
       scanner_.need_line("a velocity");
       const std::int64_t id = scanner_.integer("an atom id", 0);
       const Index atom = order_.ids.find(id);
@@ -257,41 +185,39 @@ class LammpsReader {
       for (int axis = 0; axis < 3; ++axis) {
         atoms_.velocities[3 * atom + axis] = scanner_.number("a velocity");
       }
+      scanner_.end_line("the velocity");
     }
-    check_section_ends("velocities");
+    end_section("velocities");
   }
 
-  void check_section_ends(std::string_view things) const {
-    LineScanner lines = scanner_.ahead();
-    if (lines.next_line() && starts_with_number(lines.rest())) {
-      lines.fail("there are more {} than the header's {}; correct it", things, count_);
+  void end_section(std::string_view things) {
+    if (scanner_.next_line() && starts_with_number(scanner_.rest())) {
+      scanner_.fail("there are more {} than the header's {}; correct it", things, header_.atoms);
     }
   }
 
-  void read_masses() {
-    for (LineScanner lines = scanner_.ahead(); lines.next_line();) {
-      lines.word();
-      if (!starts_with_number(lines.rest())) return;
-      if (lines.number("a mass") != 1) {
-        atoms_.notes.push_back(scanner_.file().message(mass_note));
-        return;
-      }
-    }
-  }
+  struct Spelling {
+    std::string word;
+    std::int64_t line;  ///< The first that has it.
+  };
 
   const TextFile& text_;
+  std::string_view atom_style_;
   LineScanner scanner_;
+  LammpsHeader header_;
+  LammpsTypes types_{header_};
+  SpeciesNumbers spellings_;
+  std::vector<Spelling> spelled_types_;
   Atoms atoms_;
   IdOrder order_;
-  std::int64_t count_ = 0;
-  std::int64_t types_ = most_items;
-  std::array<double, 9> edges_{1, 0, 0, 0, 1, 0, 0, 0, 1};
-  std::array<bool, 3> has_side_{};
-  bool has_labels_ = false;
+  bool has_charges_ = false;
+  std::string unknown_section_;  // The first, in quotes.
 };
 
 }  // namespace
 
-Atoms read_lammps_data(const TextFile& text) { return LammpsReader(text).read(); }
+Atoms read_lammps_data(const TextFile& text, std::string_view atom_style) {
+  return LammpsReader(text, atom_style).read();
+}
 
 }  // namespace scfree::io

@@ -89,6 +89,19 @@ bool LineScanner::next_raw_line() {
   return true;
 }
 
+std::string_view LineScanner::take_bytes(std::size_t count) {
+  line_ = rest_ = {};
+  if (unread_.size() < count) {
+    buffer_.resize(std::min(bytes_left(), buffer_bytes + static_cast<std::int64_t>(count)));
+    file().read(offset_, std::as_writable_bytes(std::span(buffer_)));
+    unread_ = {buffer_.data(), buffer_.size()};
+  }
+  const std::string_view bytes = unread_.substr(0, count);
+  unread_.remove_prefix(bytes.size());
+  offset_ += std::ssize(bytes);
+  return bytes;
+}
+
 void LineScanner::drop_comment() {
   for (const char mark : comment_marks_) rest_ = rest_.substr(0, rest_.find(mark));
   rest_ = trim(rest_);

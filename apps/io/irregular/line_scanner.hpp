@@ -66,6 +66,9 @@ class LineScanner {
   /// As `next_line`, where the end means that the file is cut short.
   void need_line(std::string_view what);
 
+  /// Takes the next `count` bytes as they are, in the place of a line. Fewer at the end.
+  std::string_view take_bytes(std::size_t count);
+
   /// The whole line, with its blanks and its comment.
   std::string_view line() const { return line_; }
   /// What is unread of the line, without its comment and the blanks around it.

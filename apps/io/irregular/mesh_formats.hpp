@@ -1,23 +1,33 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <string>
 #include <string_view>
 
-#include "io/irregular/cell_mesh.hpp"
 #include "io/irregular/line_scanner.hpp"
+#include "io/irregular/mesh_reader.hpp"
 
 namespace scfree::io {
 
-CellMesh read_su2(const TextFile& text);
-CellMesh read_gmsh(const TextFile& text);
+MeshFile read_su2(const TextFile& text);
+/// `name_encoding` is that of the names in a file that `text` has not decoded, or empty for UTF-8.
+MeshFile read_gmsh(const TextFile& text, const std::string& name_encoding = "");
 
-constexpr int dimensions_of(Shape shape) {
-  return shape == Shape::line ? 1 : shape <= Shape::quadrilateral ? 2 : 3;
-}
+/// It goes on from "prisms" or "pyramids".
+constexpr std::string_view unsupported_cells =
+    "are not supported; mesh with tetrahedra or hexahedra only";
 
-/// The faces of the marker called `name`, which is added if it is new.
-Cells& faces_of_marker(CellMesh& mesh, std::string_view name);
+class MarkersByName {
+ public:
+  /// The faces of the marker called `name`, which is added to `mesh` if it is new.
+  Cells& faces_of(std::string_view name, CellMesh& mesh);
 
-/// Fails at an element of a `kind` that is no `Shape`, such as "prisms".
-[[noreturn]] void refuse_cells(const LineScanner& scanner, std::string_view kind);
+ private:
+  std::map<std::string, std::size_t, std::less<>> places_;
+};
+
+/// Removes the points that are no corner of a cell or a face, as a higher-order mesh has many.
+void keep_corners(CellMesh& mesh);
 
 }  // namespace scfree::io

@@ -1,6 +1,5 @@
 #include "io/irregular/mesh_reader.hpp"
 
-#include <string>
 #include <utility>
 
 #include "io/compression.hpp"
@@ -18,33 +17,41 @@ bool is_gmsh(const TextFile& text) {
   return false;
 }
 
+bool is_binary_gmsh(std::string_view head) {
+  const std::size_t format = head.find("$MeshFormat");
+  if (format == head.npos) return false;
+  head.remove_prefix(format);
+  take_word(head);
+  take_word(head);  // The version.
+  return take_word(head) == "1";
+}
+
+MeshFile read_any_format(InputFile file, const std::string& encoding) {
+  const std::string head = file.peek(0, 4096);
+  if (head.starts_with("\x89HDF")) {
+    file.fail("this is an HDF5 file, such as CGNS or MED; convert it to SU2 or Gmsh");
+  }
+  if (head.starts_with("(0 \"") || head.starts_with("(1 \"")) {
+    file.fail(
+        R"(this is an ANSYS Fluent mesh; convert it to SU2 or Gmsh. meshio writes one for a name )"
+        R"(that ends in .msh, unless it is given file_format="gmsh" or "gmsh22")");
+  }
+  if (is_binary_gmsh(head)) return read_gmsh({std::move(file)}, encoding);
+  const TextFile text = decode_text(std::move(file), encoding, "convert the mesh to SU2 or Gmsh");
+  return is_gmsh(text) ? read_gmsh(text) : read_su2(text);
+}
+
 }  // namespace
 
-Cells& faces_of_marker(CellMesh& mesh, std::string_view name) {
-  std::string spelled = valid_utf8(name);
-  for (Marker& marker : mesh.markers) {
-    if (marker.name == spelled) return marker.faces;
+MeshFile read_mesh(const std::filesystem::path& path, const std::string& encoding) {
+  MeshFile file = read_any_format(open_unpacked(path), encoding);
+  // SU2 pairs periodic markers in its configuration, so that the mesh has only their names.
+  for (const Marker& marker : file.mesh.markers) {
+    if (lower_case(marker.name).find("periodic") == std::string::npos) continue;
+    file.omissions.push_back({"periodic", fmt::format("a marker called {}", quote(marker.name))});
+    break;
   }
-  mesh.markers.push_back({std::move(spelled), {}});
-  return mesh.markers.back().faces;
-}
-
-void refuse_cells(const LineScanner& scanner, std::string_view kind) {
-  scanner.fail("{} are not supported; mesh with tetrahedra or hexahedra only", kind);
-}
-
-CellMesh read_mesh(const std::filesystem::path& path) {
-  InputFile file = open_unpacked(path);
-  const std::string head = file.peek(0, 16);
-  if (head.starts_with("\x89HDF")) {
-    file.fail("this is an HDF5 file, such as CGNS or MED; convert it to SU2 or Gmsh ASCII");
-  }
-  const TextFile text =
-      decode_text(std::move(file), "",
-                  head.starts_with("$MeshFormat")
-                      ? "binary Gmsh files are not supported, so save the mesh as ASCII"
-                      : "convert the mesh to SU2 or Gmsh ASCII");
-  return is_gmsh(text) ? read_gmsh(text) : read_su2(text);
+  return file;
 }
 
 }  // namespace scfree::io

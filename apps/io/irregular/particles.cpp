@@ -1,14 +1,12 @@
 #include "io/irregular/particles.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <iterator>
 
 #include <scfree/error.hpp>
 
-#include "io/atomic_file.hpp"
 #include "io/compression.hpp"
 #include "io/irregular/particle_formats.hpp"
+#include "io/irregular/undecoded.hpp"
 
 namespace scfree::io {
 namespace {
@@ -16,39 +14,13 @@ namespace {
 /// A cell made from its angles has cos 90° off its diagonal, which rounding leaves short of 0.
 constexpr double most_tilt = 1e-12;
 constexpr int most_fcc_cells = 812;
-constexpr std::size_t xyz_piece_bytes = std::size_t{64} * 1024;
-
-std::string safe_word(std::string name) {
-  const auto is_unsafe = [](char letter) {
-    constexpr std::string_view quoting = "\"'\\#";
-    return letter <= ' ' || letter > '~' || quoting.find(letter) != quoting.npos;
-  };
-  std::replace_if(name.begin(), name.end(), is_unsafe, '_');
-  return name.empty() ? "X" : name;
-}
-
-void check_readable(const std::filesystem::path& path, const Atoms& atoms) {
-  const auto is_species = [&](int index) {
-    return index >= 0 && index < std::ssize(atoms.species_names);
-  };
-  if (atoms.positions.size() != 3 * atoms.species.size() ||
-      (!atoms.velocities.empty() && atoms.velocities.size() != atoms.positions.size()) ||
-      !std::all_of(atoms.species.begin(), atoms.species.end(), is_species)) {
-    throw Error(path.string() + ": the atoms' positions, velocities and species do not match");
-  }
-  for (const std::vector<double>* values : {&atoms.positions, &atoms.velocities}) {
-    if (!std::all_of(values->begin(), values->end(), [](double x) { return std::isfinite(x); })) {
-      throw Error(path.string() + ": a position or velocity is not finite, so nothing is written");
-    }
-  }
-}
 
 }  // namespace
 
-int SpeciesNumbers::number_of(std::string_view name, Atoms& atoms) {
+int SpeciesNumbers::number_of(std::string_view name, const LineScanner& scanner) {
   if (const auto known = numbers_.find(name); known != numbers_.end()) return known->second;
-  atoms.species_names.push_back(valid_utf8(name));
-  return numbers_.emplace(name, static_cast<int>(numbers_.size())).first->second;
+  if (!text_->decodes(name)) scanner.fail("{}", undecoded("species", name));
+  return numbers_.emplace(name, count()).first->second;
 }
 
 std::array<double, 3> box_of(const std::array<double, 9>& edges, const LineScanner& scanner) {
@@ -66,50 +38,22 @@ std::array<double, 3> box_of(const std::array<double, 9>& edges, const LineScann
   return sides;
 }
 
-Atoms read_atoms(const std::filesystem::path& path) {
-  const TextFile text = decode_text(open_unpacked(path), "", "convert it to XYZ or LAMMPS data");
+Atoms read_atoms(const std::filesystem::path& path, const AtomOptions& options) {
+  const TextFile text =
+      decode_text(open_unpacked(path), options.encoding, "convert it to XYZ or LAMMPS data");
   LineScanner scanner(text);
   scanner.next_line();
   if (scanner.rest().starts_with("ITEM:")) {
     scanner.fail("this is a LAMMPS dump, not a data file; save the atoms with write_data");
   }
-  Atoms atoms = to_integer(scanner.rest()) ? read_xyz(text) : read_lammps_data(text);
-  if (atoms.species_names.size() > 1) {
-    atoms.notes.push_back(text.file.message(
-        fmt::format("the {} species are all treated alike", atoms.species_names.size())));
+  if (to_integer(scanner.rest())) {
+    if (!options.atom_style.empty())
+      text.file.fail("this is XYZ, not LAMMPS data; drop --atom-style");
+    return read_xyz(text, options.frame);
   }
+  Atoms atoms = read_lammps_data(text, options.atom_style);
+  if (options.frame > 1) text.file.fail("LAMMPS data has only one frame; drop --frame");
   return atoms;
-}
-
-void write_xyz(const std::filesystem::path& path, const Atoms& atoms) {
-  check_readable(path, atoms);
-  std::vector<std::string> names;
-  names.reserve(atoms.species_names.size());
-  for (const std::string& name : atoms.species_names) names.push_back(safe_word(name));
-
-  AtomicFile file(path);
-  std::string text = fmt::format("{}\n", atoms.count());
-  if (const auto& box = atoms.box) {
-    text += fmt::format(R"(Lattice="{} 0 0 0 {} 0 0 0 {}" pbc="T T T" )", (*box)[0], (*box)[1],
-                        (*box)[2]);
-  }
-  text += "Properties=species:S:1:pos:R:3";
-  text += atoms.velocities.empty() ? "\n" : ":velo:R:3\n";
-  const auto append = [&](const double* vector) {
-    fmt::format_to(std::back_inserter(text), " {} {} {}", vector[0], vector[1], vector[2]);
-  };
-  for (Index atom = 0; atom < atoms.count(); ++atom) {
-    text += names[atoms.species[atom]];
-    append(&atoms.positions[3 * atom]);
-    if (!atoms.velocities.empty()) append(&atoms.velocities[3 * atom]);
-    text += '\n';
-    if (text.size() >= xyz_piece_bytes) {
-      file.write(text);
-      text.clear();
-    }
-  }
-  file.write(text);
-  file.commit();
 }
 
 Atoms fcc_lattice(int cells, double density) {

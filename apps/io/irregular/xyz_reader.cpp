@@ -4,101 +4,61 @@
 #include <vector>
 
 #include "io/cell.hpp"
+#include "io/irregular/elements.hpp"
 #include "io/irregular/particle_formats.hpp"
+#include "io/irregular/xyz_comment.hpp"
 
 namespace scfree::io {
 namespace {
 
-constexpr std::int64_t most_columns = 1'000'000;
-
-/// Where an atom's line holds what; -1 where it does not. Plain XYZ has these defaults.
-struct XyzColumns {
-  int species = 0;
-  int position = 1;
-  int velocity = -1;
-  int mass = -1;
-  int count = 4;
-  bool are_declared = false;
-};
-
-/// Removes a key or value from the start of `text`: a bare word, or all that is in quotes or
-/// brackets, with them.
-std::string_view take_token(std::string_view& text, bool is_value) {
-  text = trim(text);
-  std::size_t length = 0;
-  if (text.starts_with('"') || (is_value && text.starts_with('\''))) {
-    for (length = 1; length < text.size() && text[length] != text.front(); ++length) {
-      if (text[length] == '\\') ++length;
-    }
-    ++length;
-  } else if (is_value && (text.starts_with('[') || text.starts_with('{'))) {
-    int depth = 0;
-    do {
-      const char letter = text[length++];
-      depth += (letter == '[' || letter == '{') - (letter == ']' || letter == '}');
-    } while (depth > 0 && length < text.size());
-  } else {
-    while (length < text.size() && !is_blank(text[length]) && (is_value || text[length] != '=')) {
-      ++length;
-    }
-  }
-  const std::string_view token = text.substr(0, length);
-  text = trim(text.substr(token.size()));
-  return token;
-}
-
-/// The items of a value, in lower case, however they are quoted, bracketed and separated.
-std::vector<std::string> items_of(std::string_view value) {
-  constexpr std::string_view punctuation = "\"'[]{},:";
-  std::string spaced = lower_case(value);
-  for (char& letter : spaced) {
-    if (punctuation.find(letter) != punctuation.npos) letter = ' ';
-  }
-  std::vector<std::string> items;
-  for (std::string_view rest = spaced; !trim(rest).empty();) items.emplace_back(take_word(rest));
-  return items;
-}
-
-class XyzReader {
+/// Moves through the lines of XYZ, frame by frame.
+class XyzFrames {
  public:
-  explicit XyzReader(const TextFile& text) : scanner_(text) {}
+  explicit XyzFrames(const TextFile& text) : scanner_(text) {}
 
-  Atoms read() && {
-    scanner_.need_line("the number of atoms");
-    const std::int64_t count = scanner_.count("atoms", 3, most_items);
-    if (count == 0) scanner_.fail("the file has no atoms; give it one or more");
+  LineScanner& scanner() { return scanner_; }
+  std::int64_t frames_found() const { return frames_found_; }
+
+  /// Moves past the atoms that are left, to the next frame's count. False at the end.
+  bool find_frame() {
+    while (next_atom()) {
+    }
+    if (!scanner_.next_line()) return false;
+    if (!to_integer(scanner_.rest())) {
+      scanner_.fail("this line follows the last of {} atoms; correct the count, or remove it",
+                    count_);
+    }
+    ++frames_found_;
+    return true;
+  }
+
+  /// Moves from the count to the comment.
+  void open_frame() {
+    count_ = scanner_.count("atoms", 3, most_items);
+    if (count_ == 0) scanner_.fail("the file has no atoms; give it one or more");
+    atoms_passed_ = 0;
     scanner_.next_raw_line();
-    if (scanner_.rest().empty() && comment_is_double_spaced()) scanner_.next_raw_line();
-    read_comment();
-    for (std::int64_t atom = 0; atom < count; ++atom) {
-      if (!scanner_.next_line()) {
-        scanner_.fail(
-            "the file ends after {} of {} atoms; check that it is complete, and that a comment "
-            "line follows the count",
-            atom, count);
-      }
-      read_atom();
+    if (frames_found_ == 1) is_double_spaced_ = scanner_.rest().empty() && comment_follows();
+    if (is_double_spaced_) scanner_.next_raw_line();
+  }
+
+  /// False after the frame's last atom.
+  bool next_atom() {
+    if (atoms_passed_ == count_) return false;
+    if (!scanner_.next_line()) {
+      scanner_.fail(
+          "the file ends after {} of {} atoms; check that it is complete, and that a comment line "
+          "follows the count",
+          atoms_passed_, count_);
     }
-    if (has_masses_) note(mass_note);
-    if (has_further_columns_) {
-      note("the columns after x, y and z are ignored; name them in Properties= to use velocities");
-    }
-    if (scanner_.next_line()) {
-      if (!to_integer(scanner_.rest())) {
-        scanner_.fail("this line follows the last of {} atoms; correct the count, or remove it",
-                      count);
-      }
-      note("only the first frame is used");
-    }
-    return std::move(atoms_);
+    ++atoms_passed_;
+    return true;
   }
 
  private:
-  void note(std::string_view text) { atoms_.notes.push_back(scanner_.file().message(text)); }
-
   /// Whether the next line is the comment of a file that has a blank line after each: it has one
   /// too, and is no atom, even one with a faulty coordinate.
-  bool comment_is_double_spaced() const {
+  bool comment_follows() const {
     LineScanner lines = scanner_.ahead();
     lines.next_raw_line();
     const bool has_keys = lines.rest().find('=') != std::string_view::npos;
@@ -108,66 +68,42 @@ class XyzReader {
     return (has_keys || numbers < 2) && lines.next_raw_line() && lines.rest().empty();
   }
 
-  void read_comment() {
-    for (std::string_view rest = scanner_.rest(); !rest.empty();) {
-      const std::string_view spelled = take_token(rest, false);
-      if (!rest.starts_with('=')) continue;
-      rest.remove_prefix(1);
-      const std::string key = lower_case(spelled);
-      const std::vector<std::string> items = items_of(take_token(rest, true));
-      // Prose such as "lattice = 5.26" or "properties = none" is a plain comment.
-      const bool is_prose = key == spelled && items.size() <= 1;
-      if (key == "lattice" && !is_prose) read_lattice(items);
-      if (key == "properties" && !is_prose) read_properties(items);
-      const auto is_true = [](const std::string& flag) {
-        return flag == "t" || flag == "true" || flag == "1";
-      };
-      if (key == "pbc" && !std::all_of(items.begin(), items.end(), is_true)) {
-        note("pbc is not true on every axis, but the box is taken to be periodic on all three");
-      }
-    }
+  LineScanner scanner_;
+  std::int64_t frames_found_ = 0;
+  std::int64_t count_ = 0;
+  std::int64_t atoms_passed_ = 0;
+  bool is_double_spaced_ = false;
+};
+
+std::int64_t count_frames(const TextFile& text) {
+  XyzFrames frames(text);
+  while (frames.find_frame()) frames.open_frame();
+  return frames.frames_found();
+}
+
+/// Reads the frame whose comment `frames` is at.
+class FrameReader {
+ public:
+  FrameReader(const TextFile& text, XyzFrames& frames)
+      : frames_(frames),
+        scanner_(frames.scanner()),
+        species_(text),
+        columns_(read_xyz_comment(scanner_, atoms_)) {}
+
+  Atoms read() && {
+    while (frames_.next_atom()) read_atom();
+    const auto omit = [&](bool is_present, const char* name, const char* what) {
+      if (is_present) atoms_.omissions.push_back({name, what});
+    };
+    omit(has_charges_, "charges", "charges");
+    omit(has_constraints_, "constraints", "atoms that are held in place");
+    omit(has_further_columns_, "columns",
+         "columns after x, y and z that no Properties= names (velocities would be velo:R:3)");
+    omit(columns_.has_split_velocity, "columns", "columns vx, vy and vz in the place of velo:R:3");
+    return std::move(atoms_);
   }
 
-  void read_lattice(const std::vector<std::string>& items) {
-    if (items.size() != 9 && items.size() != 3) {
-      scanner_.fail(R"(Lattice needs 9 numbers, not {}; write it as Lattice="8 0 0 0 8 0 0 0 8")",
-                    items.size());
-    }
-    std::array<double, 9> edges{};
-    const std::size_t stride = items.size() == 3 ? 4 : 1;
-    for (std::size_t at = 0; at < items.size(); ++at) {
-      edges[at * stride] = scanner_.to_number(items[at], "a number of Lattice");
-    }
-    // Writers give a molecule with no cell a lattice of zeros.
-    if (edges != std::array<double, 9>{}) atoms_.box = box_of(edges, scanner_);
-  }
-
-  void read_properties(const std::vector<std::string>& items) {
-    columns_ = {.species = -1, .position = -1, .count = 0, .are_declared = true};
-    for (std::size_t at = 0; at < items.size(); at += 3) {
-      const std::int64_t width = at + 2 < items.size() ? to_integer(items[at + 2]).value_or(0) : 0;
-      if (width < 1 || width > most_columns - columns_.count) {
-        scanner_.fail("Properties is not NAME:TYPE:COLUMNS at {}; write it as species:S:1:pos:R:3",
-                      quote(items[at]));
-      }
-      add_property(items[at], static_cast<int>(width));
-    }
-    if (columns_.position < 0) scanner_.fail("Properties has no positions; add pos:R:3");
-  }
-
-  void add_property(const std::string& name, int width) {
-    const int first = std::exchange(columns_.count, columns_.count + width);
-    const bool is_position = name == "pos" || name == "positions";
-    if (is_position || name == "velo" || name == "vel" || name == "velocities") {
-      if (width != 3) scanner_.fail("{0} has {1} columns; write it as {0}:R:3", name, width);
-      (is_position ? columns_.position : columns_.velocity) = first;
-    }
-    const bool tells_species = name == "z" || name == "element" || name == "type";
-    if (name == "species" || (tells_species && columns_.species < 0)) columns_.species = first;
-    if (name == "mass" || name == "masses") columns_.mass = first;
-    if (name == "momenta") note("the momenta are ignored; give velocities as velo:R:3 to use them");
-  }
-
+ private:
   void read_atom() {
     words_.clear();
     while (!scanner_.rest().empty()) words_.push_back(scanner_.word());
@@ -179,13 +115,40 @@ class XyzReader {
       scanner_.fail("expected an atom but found {}; write its species, x, y and z between blanks",
                     quote(trim(scanner_.line())));
     }
-    has_further_columns_ |= std::ssize(words_) > columns_.count;
+    has_further_columns_ |=
+        std::ssize(words_) > columns_.count && !words_[columns_.count].starts_with('#');
 
-    const std::string_view name = columns_.species < 0 ? "X" : words_[columns_.species];
-    atoms_.species.push_back(species_.number_of(name, atoms_));
+    read_species();
     append(atoms_.positions, columns_.position, "a coordinate");
     if (columns_.velocity >= 0) append(atoms_.velocities, columns_.velocity, "a velocity");
-    if (columns_.mass >= 0) has_masses_ |= scanner_.to_number(words_[columns_.mass], "a mass") != 1;
+    if (columns_.momentum >= 0) append(atoms_.momenta, columns_.momentum, "a momentum");
+    for (const auto& [parameter, column] : columns_.parameters) {
+      (atoms_.model.*parameter).add(scanner_.to_number(words_[column], "a mass or coefficient"));
+    }
+    for (const int column : columns_.charges)
+      has_charges_ |= scanner_.to_number(words_[column], "a charge") != 0;
+    for (const int column : columns_.freedoms) has_constraints_ |= !is_true(words_[column]);
+  }
+
+  std::string_view element() const {
+    if (columns_.species >= 0) return words_[columns_.species];
+    if (columns_.atomic_number < 0) return no_element;
+    const std::string_view word = words_[columns_.atomic_number];
+    const std::int64_t number = to_integer(word).value_or(-1);
+    return number >= 0 && number < std::ssize(element_symbols) ? element_symbols[number] : word;
+  }
+
+  /// Atoms are of one species if they agree in both element and type.
+  void read_species() {
+    const std::string_view name = element();
+    const bool has_type = columns_.type >= 0;
+    const std::string_view type = has_type ? words_[columns_.type] : "";
+    const int number = has_type ? species_.number_of(fmt::format("{} {}", name, type), scanner_)
+                                : species_.number_of(name, scanner_);
+    atoms_.species.push_back(number);
+    if (number < std::ssize(atoms_.species_names)) return;
+    atoms_.species_names.emplace_back(has_type && name == no_element ? type : name);
+    if (has_type) atoms_.species_types.emplace_back(type);
   }
 
   void append(std::vector<double>& values, int column, std::string_view what) const {
@@ -194,17 +157,36 @@ class XyzReader {
     }
   }
 
-  LineScanner scanner_;
+  XyzFrames& frames_;
+  LineScanner& scanner_;
   Atoms atoms_;
   SpeciesNumbers species_;
   XyzColumns columns_;
   std::vector<std::string_view> words_;
-  bool has_masses_ = false;
+  bool has_charges_ = false;
+  bool has_constraints_ = false;
   bool has_further_columns_ = false;
 };
 
 }  // namespace
 
-Atoms read_xyz(const TextFile& text) { return XyzReader(text).read(); }
+Atoms read_xyz(const TextFile& text, int frame) {
+  const std::int64_t wanted =
+      frame == AtomOptions::last_frame ? count_frames(text) : std::max(frame, 1);
+  XyzFrames frames(text);
+  while (frames.frames_found() < wanted) {
+    if (!frames.find_frame()) {
+      text.file.fail(fmt::format("there is no frame {}; pass --frame from 1 to {}", wanted,
+                                 frames.frames_found()));
+    }
+    frames.open_frame();
+  }
+  Atoms atoms = FrameReader(text, frames).read();
+  if (frames.find_frame() && frame == 0) {
+    frames.scanner().fail(
+        "a second frame starts here; choose one, as in --frame 1 or --frame last");
+  }
+  return atoms;
+}
 
 }  // namespace scfree::io
