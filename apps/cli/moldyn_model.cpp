@@ -79,6 +79,14 @@ io::Omission several_species(const io::Atoms& atoms, const std::vector<std::stri
                       fmt::join(lacking, " or "))};
 }
 
+bool has_motion(const std::vector<double>& components) {
+  return std::ranges::any_of(components, [](double value) { return value != 0; });
+}
+
+/// As in ångströms and g/mol, where the usual units of time are not consistent with those of
+/// energy.
+bool looks_atomic(const Model& model) { return model.settings.sigma >= 2 && model.mass > 1; }
+
 }  // namespace
 
 void ModelFlags::declare(Flags& flags) {
@@ -119,7 +127,7 @@ io::StatedModel Model::stated() const {
   model.sigma.add(settings.sigma);
   model.mass.add(mass);
   if (has_cutoff) model.cutoff.add(settings.cutoff);
-  if (has_units) model.units = units.name;
+  model.units = units.name;
   return model;
 }
 
@@ -171,6 +179,13 @@ Model settle_model(const ModelFlags& flags, const std::string& file, const io::A
 void settle_velocities(const ModelFlags& flags, const Model& model, const std::string& file,
                        io::Atoms& atoms) {
   if (flags.ignored.has("velocities")) atoms.velocities.clear();
+  if (!model.has_units && looks_atomic(model) && has_motion(atoms.velocities)) {
+    throw InputError(fmt::format(
+        "{}: the file has velocities, but does not name their units; pass --units real for Å/fs "
+        "and "
+        "kcal/mol, --units metal for Å/ps and eV, or --units lj if mv²/2 is an energy as it stands",
+        file));
+  }
   std::vector<double> momenta = std::exchange(atoms.momenta, {});
   if (momenta.empty() || flags.ignored.has("momenta")) return;
   if (!atoms.velocities.empty()) {
@@ -179,7 +194,7 @@ void settle_velocities(const ModelFlags& flags, const Model& model, const std::s
                     "--ignore momenta",
                     file));
   }
-  if (!model.has_mass && std::ranges::any_of(momenta, [](double value) { return value != 0; })) {
+  if (!model.has_mass && has_motion(momenta)) {
     throw InputError(fmt::format(
         "{}: the file has momenta but no masses; pass --mass X, which for ASE is the element's in "
         "atomic mass units, or --ignore momenta to start at rest",

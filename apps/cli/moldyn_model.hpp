@@ -49,7 +49,8 @@ struct Model {
 Model settle_model(const ModelFlags& flags, const std::string& file, const io::Atoms& atoms);
 
 /// Leaves `atoms` with the velocities that its file gives, in either way, and with no momenta.
-/// Throws `InputError` if the file gives both, or momenta but no mass.
+/// Throws `InputError` if the file gives both, momenta but no mass, or velocities in doubtful
+/// units.
 void settle_velocities(const ModelFlags& flags, const Model& model, const std::string& file,
                        io::Atoms& atoms);
 

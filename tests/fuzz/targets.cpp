@@ -174,14 +174,17 @@ void check_cells(const io::Cells& cells, const io::CellMesh& mesh) {
 }
 
 void mesh(std::string_view bytes) {
-  const io::CellMesh read = io::read_mesh(MemoryFile(bytes).path());
+  const io::CellMesh read = io::read_mesh(MemoryFile(bytes).path()).mesh;
   require(!read.cells.shapes.empty() && are_finite(read.points));
   check_cells(read.cells, read);
   for (const io::Marker& marker : read.markers) check_cells(marker.faces, read);
 }
 
+template <int Frame>
 void atoms(std::string_view bytes) {
-  const io::Atoms read = io::read_atoms(MemoryFile(bytes).path());
+  const io::Atoms read = io::read_atoms(MemoryFile(bytes).path(), {.frame = Frame});
+  require(read.momenta.empty() || read.momenta.size() == read.positions.size());
+  require(read.species_types.empty() || read.species_types.size() == read.species_names.size());
   require(read.count() > 0 && read.positions.size() == 3 * read.species.size());
   require(read.velocities.empty() || read.velocities.size() == read.positions.size());
   require(are_finite(read.positions) && are_finite(read.velocities));
@@ -282,8 +285,10 @@ constexpr Target all_targets[] = {
     {"png", accepts<png>},
     {"su2", accepts<mesh>},
     {"gmsh", accepts<mesh>},
-    {"xyz", accepts<atoms>},
-    {"lammps", accepts<atoms>},
+    {"gmsh_binary", accepts<mesh>},
+    {"xyz", accepts<atoms<0>>},
+    {"xyz_frames", accepts<atoms<io::AtomOptions::last_frame>>},
+    {"lammps", accepts<atoms<0>>},
     {"matrix_market", accepts<graph>},
     {"edge_list", accepts<graph>},
     {"vertex_list", accepts<vertex_list>},

@@ -19,7 +19,7 @@ doctest::Approx near(double value, double tolerance = 1e-12) {
 class Irregular : public Shell {
  public:
   Irregular() {
-    write("pair.xyz", "2\n\nAr -0.5 1 1\nNe 20.5 1 1\n");
+    write("pair.xyz", "2\n\nAr -0.5 1 1\nAr 20.5 1 1\n");
     write("moving.xyz",
           "1\nLattice=\"6 0 0 0 7 0 0 0 8\" Properties=species:S:1:pos:R:3:velo:R:3\n"
           "Kr 17 1 1 4 0 -2\n");
@@ -49,7 +49,7 @@ TEST_CASE_FIXTURE(Irregular, "moldyn only evaluates a file, unless it is asked f
   // Through the box's face they are 1 apart, where the energy is 0 and the force 24.
   const Outcome outcome = run("scfree moldyn pair.xyz --box 10,6,5 --json --plot atoms.svg");
   const Json result = outcome.json();
-  check_has(outcome.errors, {"2 species"});
+  CHECK(outcome.errors.empty());
   CHECK(result["atoms"] == 2);
   CHECK(result["box"] == Json{10, 6, 5});
   CHECK(result["precision"] == "f64");

@@ -5,7 +5,8 @@ scfree_enable_warnings(scfree_euler_reference)
 scfree_share_headers(scfree_euler_reference)
 
 find_package(PNG REQUIRED)
-scfree_add_test(euler test_dual.cpp test_outputs.cpp test_scheme.cpp LINK scfree_euler_reference PNG::PNG)
+scfree_add_test(euler test_dual.cpp test_outputs.cpp test_scheme.cpp test_seams.cpp
+  LINK scfree_euler_reference PNG::PNG)
 
 scfree_add_test(euler_solver test_solver.cpp
   LINK scfree_euler_reference scfree_irregular_io)

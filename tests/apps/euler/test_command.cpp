@@ -122,6 +122,42 @@ TEST_CASE_FIXTURE(Meshes, "both of Gmsh's formats give the published area" *
   }
 }
 
+TEST_CASE_FIXTURE(Meshes, "a seam is refused, and merged gives the flow of the whole mesh") {
+  std::string seam = square_with("5 0 3 2", "5 4 3 5");
+  seam.replace(seam.find("NPOIN= 4"), 8, "NPOIN= 6").insert(seam.find("NMARK"), "0 0\n1 1\n");
+  write("seam.su2", seam.replace(seam.rfind("3 2 3"), 5, "3 5 3"));
+  check_refuses("seam.su2 --wall floor",
+                {"seam.su2", "(0, 0) (1, 1)", "coincident", "--merge-nodes"});
+  const std::string flags = " --wall floor --mach 0.5 --aoa -5 --reproducible -o ";
+  check_has(run(euler("seam.su2 --merge-nodes" + flags + "merged.csv")).errors, {"4 of 6 nodes"});
+  CHECK(run(euler("square.su2" + flags + "whole.csv")).status == 0);
+  CHECK(read("merged.csv") == read("whole.csv"));
+}
+
+TEST_CASE_FIXTURE(Meshes, "the mesh's offset adds to the angle of attack") {
+  write("turned.su2", square_with("NELEM", "AOA_OFFSET= -3\nNELEM"));
+  const auto solve = [&](const std::string& arguments) {
+    return run(euler(arguments + " --wall floor --max-iterations 3 --reproducible --json")).json();
+  };
+  const Json turned = solve("turned.su2 --aoa -2");
+  CHECK(turned.at("aoa") == -5);
+  CHECK(turned.at("cl") == solve("square.su2 --aoa -5").at("cl"));
+  CHECK(solve("turned.su2 --aoa -2 --ignore aoa-offset").at("cl") ==
+        solve("square.su2 --aoa -2").at("cl"));
+}
+
+TEST_CASE_FIXTURE(Meshes, "what the flow cannot have is refused, with the flag that drops it") {
+  write("odd.su2", square_with("NELEM", "AOS_OFFSET= 2\nNPERIODIC= 3\nNELEM"));
+  check_refuses("odd.su2", {"odd.su2", "AOS_OFFSET", "NPERIODIC", "--ignore sideslip,periodic"});
+  CHECK(run(euler("odd.su2 --ignore sideslip,periodic")).status == 0);
+  write("inner.su2", square_with("3 2 3", "3 0 2"));
+  check_refuses("inner.su2 --wall roof", {"\"roof\"", "--ignore stray-faces"});
+  CHECK(run(euler("inner.su2 --wall roof --ignore stray-faces")).status == 0);
+  write("latin.su2", square_with("roof", "ar\xeate"));
+  check_refuses("latin.su2", {"latin.su2:14", "--encoding"});
+  CHECK(run(euler("latin.su2 --encoding latin1 --wall arête")).status == 0);
+}
+
 TEST_CASE_FIXTURE(Meshes, "a bad mesh is refused, and leaves no output") {
   check_refuses("square.su2 --wall wing", {"square.su2", "\"wing\"", "\"floor\", \"roof\""});
   write("short.su2", square.substr(0, square.find("1 1")));

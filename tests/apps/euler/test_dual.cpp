@@ -121,7 +121,9 @@ TEST_CASE("a wall must be a marker on the boundary") {
   mesh.markers = {{"cut", {{Shape::line}, {0, 2}}}, {"stray", {{Shape::line}, {3, 9}}}};
   check_refused(mesh, R"(no marker "wing"; choose from "cut", "stray")", {"wing"});
   check_refused(mesh, R"("cut" cannot be a wall: the face between (0, 0) (1, 1) is not)", {"cut"});
-  check_refused(mesh, R"("stray" cannot be a wall)", {"stray"});
+  check_refused(mesh, R"("stray" has the face between (0, 1), which no cell has)");
+  CHECK(median_dual(mesh, Names{"cut", "stray"}, 1, true).wall_areas == Values(8));
+  mesh.markers.pop_back();
   CHECK(median_dual(mesh, {}, 1).volume == exactly(1));
 }
 

@@ -71,7 +71,7 @@ void check_on(const std::vector<Setup>& setups, Shape shape, bool f32) {
 }
 
 void check_naca(Runtime& runtime) {
-  const io::CellMesh mesh = io::read_mesh(public_data("mesh/mesh_NACA0012_inv.su2"));
+  const io::CellMesh mesh = io::read_mesh(public_data("mesh/mesh_NACA0012_inv.su2")).mesh;
   Solver solver(runtime, median_dual(mesh, Names{"airfoil"}, 1), {.mach = 0.8, .degrees = 1.25});
   const Solution solution = solver.solve();
   CHECK(solution.converged);
