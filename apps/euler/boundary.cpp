@@ -88,11 +88,16 @@ void Boundary::check_stray(const io::Marker& marker, const FaceKey& key, bool is
     });
   };
   constexpr std::string_view way_out = "to leave out such faces, pass --ignore stray-faces";
-  if (std::ranges::none_of(cells_.around(key[0]), has_face)) {
-    throw InputError(fmt::format(
-        "marker \"{}\" has {}, which no cell has, so a part of the domain may be missing; in Gmsh, "
-        "put all of it in physical groups, or {}",
-        marker.name, describe(mesh_, key), way_out));
+  std::span<const int> fewest = cells_.around(key[0]);
+  for (const int point : key) {
+    if (point >= 0 && point < mesh_.point_count() && cells_.around(point).size() < fewest.size())
+      fewest = cells_.around(point);
+  }
+  if (std::ranges::none_of(fewest, has_face)) {
+    throw InputError(
+        fmt::format("marker \"{}\" has {}, which no cell has; mesh it to match the cells, or if "
+                    "some are missing, in Gmsh put the whole domain in physical groups; {}",
+                    marker.name, describe(mesh_, key), way_out));
   }
   if (!is_wall) return;
   throw InputError(fmt::format(

@@ -1,7 +1,8 @@
 #include "euler/seams.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <utility>
 
 namespace scfree::euler {
 namespace {
@@ -28,6 +29,63 @@ struct Bounds {
   }
 };
 
+Vector centre_of(const io::CellMesh& mesh, const Face& face) {
+  Vector sum{};
+  for (int place = 0; place < face.size; ++place) sum = sum + point_of(mesh, face.corners[place]);
+  return 1.0 / face.size * sum;
+}
+
+/// The space near a face: between two planes along it, and one through each of its sides. Bounds
+/// alone would take in many neighbours of a thin face that lies aslant.
+class Surroundings {
+ public:
+  Surroundings(const io::CellMesh& mesh, const BoundaryFace& face)
+      : centre_(centre_of(mesh, face.points)) {
+    add_plane(face.area, {});
+    add_plane(-1 * face.area, {});
+    for (int place = 0; place < face.points.size; ++place) {
+      const Vector corner = point_of(mesh, face.points.corners[place]) - centre_;
+      const Vector side = point_of(mesh, face.points.after(place)) - centre_ - corner;
+      const Vector across = face.points.size == 2 ? side : cross(face.area, side);
+      add_plane(dot(across, corner) < 0 ? -1 * across : across, corner);
+      bounds_.include(corner);
+    }
+  }
+
+  const Vector& centre() const { return centre_; }
+
+  /// False if all of `bounds` is more than `reach` outside it.
+  bool may_meet(const Bounds& bounds, double reach) const {
+    const Vector low = bounds.low - centre_;
+    const Vector high = bounds.high - centre_;
+    const Vector margin{reach, reach, reach};
+    if (!bounds_.meets({low - margin, high + margin})) return false;
+    return std::all_of(planes_.begin(), planes_.begin() + plane_count_, [&](const Plane& plane) {
+      double least = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        least += std::min(plane.outward[axis] * low[axis], plane.outward[axis] * high[axis]);
+      }
+      const double beyond = least - plane.offset;
+      return beyond <= 0 || beyond * beyond <= reach * reach * dot(plane.outward, plane.outward);
+    });
+  }
+
+ private:
+  struct Plane {
+    Vector outward;
+    double offset;
+  };
+
+  void add_plane(const Vector& outward, const Vector& point) {
+    planes_[plane_count_++] = {outward, dot(outward, point)};
+  }
+
+  Vector centre_;  // The origin of the rest.
+  Bounds bounds_{};
+  std::array<Plane, 6> planes_{};
+  int plane_count_ = 0;
+};
+
 struct FaceCentre {
   Vector position;
   int face;
@@ -40,10 +98,10 @@ class CentreTree {
     if (!centres_.empty()) split(0, centres_);
   }
 
-  /// Calls `visit` for every centre within `bounds`.
+  /// Calls `visit` for every centre within `reach` of `around`.
   template <class Visit>
-  void search(const Bounds& bounds, const Visit& visit) const {
-    if (!centres_.empty()) search(0, centres_, bounds, visit);
+  void search(const Surroundings& around, double reach, const Visit& visit) const {
+    if (!centres_.empty()) search(0, centres_, around, reach, visit);
   }
 
  private:
@@ -65,16 +123,16 @@ class CentreTree {
   }
 
   template <class Visit>
-  void search(std::size_t node, std::span<const FaceCentre> centres, const Bounds& bounds,
-              const Visit& visit) const {
-    if (!bounds_[node].meets(bounds)) return;
+  void search(std::size_t node, std::span<const FaceCentre> centres, const Surroundings& around,
+              double reach, const Visit& visit) const {
+    if (!around.may_meet(bounds_[node], reach)) return;
     if (centres.size() > leaf_size) {
-      search(2 * node + 1, centres.first(centres.size() / 2), bounds, visit);
-      search(2 * node + 2, centres.subspan(centres.size() / 2), bounds, visit);
+      search(2 * node + 1, centres.first(centres.size() / 2), around, reach, visit);
+      search(2 * node + 2, centres.subspan(centres.size() / 2), around, reach, visit);
       return;
     }
     for (const FaceCentre& centre : centres) {
-      if (bounds.meets({centre.position, centre.position})) visit(centre);
+      if (around.may_meet({centre.position, centre.position}, reach)) visit(centre);
     }
   }
 
@@ -82,45 +140,13 @@ class CentreTree {
   std::vector<Bounds> bounds_;
 };
 
-Vector centre_of(const io::CellMesh& mesh, const Face& face) {
-  Vector sum{};
-  for (int place = 0; place < face.size; ++place) sum = sum + point_of(mesh, face.corners[place]);
-  return 1.0 / face.size * sum;
-}
-
-Bounds reach_of(const io::CellMesh& mesh, const BoundaryFace& face) {
-  const Vector first = point_of(mesh, face.points.corners[0]);
-  Bounds bounds{first, first};
-  for (int place = 1; place < face.points.size; ++place) {
-    bounds.include(point_of(mesh, face.points.corners[place]));
-  }
-  const Vector margin{face.reach, face.reach, face.reach};
-  return {bounds.low - margin, bounds.high + margin};
-}
-
-/// Whether `point` is within the sides of `face`, as seen along its normal.
-bool is_over(const io::CellMesh& mesh, const Vector& point, const BoundaryFace& face,
-             double slack) {
-  const Vector centre = centre_of(mesh, face.points);
-  for (int place = 0; place < face.points.size; ++place) {
-    const Vector corner = point_of(mesh, face.points.corners[place]);
-    const Vector side = point_of(mesh, face.points.after(place)) - corner;
-    Vector inward = face.points.size == 2 ? side : cross(face.area, side);
-    if (dot(inward, centre - corner) < 0) inward = -1 * inward;
-    if (dot(inward, point - corner) < -slack * length_of(inward)) return false;
-  }
-  return true;
-}
-
-bool lies_on(const io::CellMesh& mesh, const Vector& centre, const BoundaryFace& face,
+bool lies_on(const FaceCentre& centre, const BoundaryFace& face, const Surroundings& around,
              const BoundaryFace& other) {
   const double reach = std::min(face.reach, other.reach);
-  const Vector apart = centre - centre_of(mesh, other.points);
-  if (length_of(apart) <= reach) return true;
-  const double other_area = length_of(other.area);
-  return dot(face.area, other.area) < facing_cosine * length_of(face.area) * other_area &&
-         std::abs(dot(apart, other.area)) <= reach * other_area &&
-         is_over(mesh, centre, other, reach);
+  if (length_of(centre.position - around.centre()) <= reach) return true;
+  return dot(face.area, other.area) <
+             facing_cosine * length_of(face.area) * length_of(other.area) &&
+         around.may_meet({centre.position, centre.position}, reach);
 }
 
 }  // namespace
@@ -135,9 +161,10 @@ std::vector<Contact> find_contacts(const io::CellMesh& mesh,
   std::vector<Contact> contacts;
   std::vector<bool> has_contact(boundary.size());
   for (int other = 0; other < std::ssize(boundary); ++other) {
-    tree.search(reach_of(mesh, boundary[other]), [&](const FaceCentre& centre) {
+    const Surroundings around(mesh, boundary[other]);
+    tree.search(around, boundary[other].reach, [&](const FaceCentre& centre) {
       if (centre.face == other || has_contact[centre.face]) return;
-      if (!lies_on(mesh, centre.position, boundary[centre.face], boundary[other])) return;
+      if (!lies_on(centre, boundary[centre.face], around, boundary[other])) return;
       has_contact[centre.face] = true;
       contacts.push_back({centre.face, other});
     });

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -17,7 +19,7 @@ constexpr double flatness = 1e-9;
 
 /// Version 2.2 lists a cell once for each physical group that it is in.
 Cells without_repeats(const Cells& cells, std::size_t points) {
-  // The cells with the same lowest corner are linked, from the newest to the oldest.
+  // The cells whose corners have the same hash are linked, from the newest to the oldest.
   struct Link {
     Corners cell;
     Index older;
@@ -26,7 +28,7 @@ Cells without_repeats(const Cells& cells, std::size_t points) {
   std::vector<Index> newest(points, -1);
   Cells kept;
   for_each_cell(cells, [&](Shape shape, Corners corners) {
-    Index& head = newest[std::ranges::min(corners)];
+    Index& head = newest[std::accumulate(corners.begin(), corners.end(), std::size_t{0}) % points];
     for (Index at = head; at >= 0; at = links[at].older) {
       if (std::ranges::is_permutation(links[at].cell, corners)) return;
     }
@@ -53,12 +55,21 @@ std::map<int, Cells> physical_groups(const GmshModel& model, const GmshModel::La
 
 void add_markers(const GmshModel& model, CellMesh& mesh, const InputFile& file) {
   const GmshModel::Layer& layer = model.layers[mesh.dimensions - 1];
+  std::set<std::string> names;
+  for (const auto& [group, name] : layer.group_names) names.insert(name.text);
   MarkersByName markers;
   for (const auto& [group, faces] : physical_groups(model, layer)) {
     GmshModel::Name name;
     if (layer.group_names.contains(group)) name = layer.group_names.at(group);
     if (!name.decodes) file.fail(name.line, undecoded("marker", name.text));
-    Cells& marked = markers.faces_of(name.text.empty() ? std::to_string(group) : name.text, mesh);
+    if (name.text.empty()) {
+      name.text = std::to_string(group);
+      if (names.contains(name.text)) {
+        file.fail(fmt::format(
+            R"(physical group {0} has no name, and another is called "{0}"; name it)", group));
+      }
+    }
+    Cells& marked = markers.faces_of(name.text, mesh);
     for_each_cell(faces, [&](Shape shape, Corners corners) { marked.add(shape, corners); });
   }
 }

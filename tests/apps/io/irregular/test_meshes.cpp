@@ -326,6 +326,7 @@ TEST_CASE("faulty Gmsh meshes are refused at their line") {
        {with(gmsh4, "2 1 2 1\n", "2 1 34 1\n"), "f:45: element type 34 is unknown"},
        {with(gmsh4, "2 1 2 1\n", "2 1 9 1\n"), "f:46: the line ends where a node tag"},
        {with(gmsh2, "8 2 2", "8 13 2"), "f:26: prisms"},
+       {with(gmsh2, "ground floor", "7"), "physical group 7 has no name"},
        {with(gmsh2, "8 2 2", "8 6 2"), "f:26: prisms"},
        {with(gmsh2, "8 2 2", "8 7 2"), "f:26: pyramids"},
        {with(gmsh2, "8 7 9", "8 7 11"), "f:26: node 11 is not in $Nodes"},
