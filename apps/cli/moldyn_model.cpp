@@ -182,8 +182,8 @@ void settle_velocities(const ModelFlags& flags, const Model& model, const std::s
   if (!model.has_units && looks_atomic(model) && has_motion(atoms.velocities)) {
     throw InputError(fmt::format(
         "{}: the file has velocities, but does not name their units; pass --units real for Å/fs "
-        "and "
-        "kcal/mol, --units metal for Å/ps and eV, or --units lj if mv²/2 is an energy as it stands",
+        "and kcal/mol, --units metal for Å/ps and eV, or --units lj if mv²/2 is an energy as it "
+        "stands",
         file));
   }
   std::vector<double> momenta = std::exchange(atoms.momenta, {});

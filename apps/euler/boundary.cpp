@@ -138,8 +138,7 @@ void Boundary::check_seams() const {
   }
   throw InputError(fmt::format(
       "the mesh has a seam, which would be far field inside the flow: the cells on the two sides "
-      "of "
-      "{} have {}; {}, or for a thin wall name both sides in --wall (one is {}, the other {})",
+      "of {} have {}; {}, or for a thin wall name both sides in --wall (one is {}, the other {})",
       place, can_merge ? "coincident nodes instead of shared ones" : "faces that do not match",
       can_merge ? "to join all such nodes pass --merge-nodes" : "mesh them with shared faces",
       name_side(face), name_side(other)));
