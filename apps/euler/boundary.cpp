@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -35,13 +36,18 @@ BoundaryFace geometry_of(const Cell& cell, const CellFace& outer) {
     result.points.corners[place] = cell.points[face.corners[place]];
     result.area = result.area + cell.boundary_area(face, place);
   }
-  double size =
-      2 * std::abs(dot(cell.centre_of(face) - cell.centre, result.area)) / length_of(result.area);
-  for (int place = 0; place < face.size; ++place) {
-    size = std::min(size,
-                    length_of(cell.corners[face.after(place)] - cell.corners[face.corners[place]]));
+  const double area = length_of(result.area);
+  double width = area;  // In 2-D, the area is a length.
+  if (face.size > 2) {
+    double longest = 0;
+    for (int place = 0; place < face.size; ++place) {
+      const Vector side = cell.corners[face.after(place)] - cell.corners[face.corners[place]];
+      longest = std::max(longest, length_of(side));
+    }
+    width = area / longest;
   }
-  result.reach = reach_share * size;
+  const double depth = 2 * std::abs(dot(cell.centre_of(face) - cell.centre, result.area)) / area;
+  result.reach = reach_share * std::min(width, depth);
   return result;
 }
 

@@ -80,6 +80,25 @@ TEST_CASE("merging closes the cut behind a plate, and leaves the plate open") {
   CHECK(dual.wall_areas[2 * 3] == doctest::Approx(0.25));
 }
 
+TEST_CASE("thin cells that lie aslant make no seam, and hide none") {
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    CAPTURE(seed);
+    const auto squeezed = [&](io::CellMesh mesh) {
+      for (std::size_t x = 0; x < mesh.points.size(); x += mesh.dimensions) {
+        const double along = mesh.points[x];
+        const double across = std::pow(1e4, mesh.points[x + 1] - 1);
+        mesh.points[x] = along * std::cos(seed) - across * std::sin(seed);
+        mesh.points[x + 1] = along * std::sin(seed) + across * std::cos(seed);
+      }
+      return mesh;
+    };
+    const Shape shape = cell_shapes[seed % 4];
+    CHECK_NOTHROW(median_dual(squeezed(box(shape, {11, 14, 9}, 0.1, seed)), {}, 1));
+    check_seam(squeezed(side_by_side(box(shape, {3, 14, 4}), box(shape, {3, 14, 4}))),
+               "--merge-nodes");
+  }
+}
+
 TEST_CASE("a gap as narrow as the cells beside it is no seam") {
   io::CellMesh mesh =
       side_by_side(box(Shape::triangle, {2, 2, 0}), box(Shape::triangle, {2, 2, 0}), 1.2);
