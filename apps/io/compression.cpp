@@ -59,12 +59,6 @@ class ZstdDecoder {
  public:
   static constexpr std::string_view name = "zstd";
 
-  /// Takes the windows of `zstd --long` too.
-  ZstdDecoder() {
-    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
-                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-  }
-
   Step step(std::span<char> packed, std::span<char> unpacked) {
     ZSTD_inBuffer in{packed.data(), packed.size(), 0};
     ZSTD_outBuffer out{unpacked.data(), unpacked.size(), 0};
@@ -95,7 +89,7 @@ InputFile unpack(const InputFile& file) {
       }
       last = decoder.step(unread, unpacked);
       if (last.error != nullptr)
-        file.fail(fmt::format("this {} file is damaged: {}", Decoder::name, last.error));
+        file.fail(fmt::format("this {} file is damaged, or needs unusual options: {}", Decoder::name, last.error));
       if (last.taken + last.written == 0 && !last.ends_frame)
         file.fail(fmt::format("this {} file is cut short", Decoder::name));
       unread = unread.subspan(last.taken);
