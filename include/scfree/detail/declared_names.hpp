@@ -97,8 +97,8 @@ struct DeclaredBefore<Text, Some...>
     };                                                                                      \
   };                                                                                        \
   }                                                                                         \
-  static_assert(sizeof(::scfree::detail::FillEntry<                                         \
-                       ::scfree::detail::DeclaredBefore<ScfreeName_##declared>::count,      \
-                       ScfreeName_##declared>) > 0)
+  static_assert(                                                                            \
+      ::std::is_empty_v<::scfree::detail::FillEntry<                                        \
+          ::scfree::detail::DeclaredBefore<ScfreeName_##declared>::count, ScfreeName_##declared>>)
 
 // NOLINTEND(bugprone-macro-parentheses)

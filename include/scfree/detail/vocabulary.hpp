@@ -32,11 +32,13 @@ struct Vocabulary {
   using size_t = std::size_t;
   using ptrdiff_t = std::ptrdiff_t;
   using ssize_t = std::ptrdiff_t;
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define SCFREE_DETAIL_SIGNED_AND_NOT(name) \
   using name = std::name;                  \
   using u##name = std::u##name;
   SCFREE_DETAIL_INTEGER_ALIASES(SCFREE_DETAIL_SIGNED_AND_NOT)
 #undef SCFREE_DETAIL_SIGNED_AND_NOT
+  // NOLINTEND(bugprone-macro-parentheses)
 
   template <class Accessor>
   SCFREE_DETAIL_INLINE static int columns(const Accessor& accessor) {

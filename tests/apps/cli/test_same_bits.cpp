@@ -34,15 +34,17 @@ constexpr Problem listed_kmeans{"kmeans -k 64 --max-iterations 2 --init random",
 constexpr Problem wide_kmeans{"kmeans -k 70 --max-iterations 2 --init random", {7001, 21}};
 constexpr Problem few_wide_kmeans{"kmeans -k 8 --max-iterations 1 --init random", {20001, 40}};
 constexpr Problem ranged_kmeans{"kmeans -k 2-4 --max-iterations 2 --standardize", {5001, 3}};
-// Subnormal variances are refused.
-constexpr Spread for_pca[]{overlapping, tied, wide_ranged, subnormal};
-constexpr Problem narrow_pca{"pca", {9001, 5}, for_pca};
-constexpr Problem tiled_pca{"pca --standardize", {5001, 70}, for_pca};
-constexpr Problem panelled_pca{"pca -k 9", {2501, 131}, for_pca};
-constexpr Problem narrow_em{"em -k 3 --max-iterations 3", {20001, 2}};
+// Subnormal variances are refused, unless a regularization is given.
+constexpr Spread not_tiny[]{overlapping, tied, wide_ranged, subnormal};
+constexpr Problem narrow_pca{"pca", {9001, 5}, not_tiny};
+constexpr Problem tiled_pca{"pca --standardize", {5001, 70}, not_tiny};
+constexpr Problem panelled_pca{"pca -k 9", {2501, 131}, not_tiny};
+constexpr Problem narrow_em{"em -k 3 --max-iterations 3", {20001, 2}, not_tiny};
 constexpr Problem many_em{"em -k 19 --max-iterations 2 --regularization 1e5", {5001, 4}};
 constexpr Problem wide_em{"em -k 3 --max-iterations 2 --regularization 1e7", {5001, 20}};
-constexpr Problem diagonal_em{"em -k 4 --max-iterations 2 --covariance diag", {7001, 9}};
+constexpr Problem diagonal_em{"em -k 4 --max-iterations 2 --covariance diag", {7001, 9}, not_tiny};
+constexpr Problem few_wide_em{
+    "em -k 2 --max-iterations 2 --covariance diag --regularization 1e7", {17, 1201}, not_tiny};
 constexpr Problem jacobi{"jacobi --steps 40 --tolerance 1e-300", {150, 131}};
 constexpr Problem heat3d{"heat3d --steps 7 --boundary periodic", {40, 33, 29}};
 constexpr Problem hotspot{"hotspot --steps 9 in.npy", {141, 141}};
@@ -94,7 +96,7 @@ Runs all_runs(bool on_all_spreads) {
   for (const Problem* problem :
        {&narrow_kmeans, &screened_kmeans, &listed_kmeans, &wide_kmeans, &few_wide_kmeans,
         &ranged_kmeans, &narrow_pca, &tiled_pca, &panelled_pca, &narrow_em, &many_em, &wide_em,
-        &diagonal_em, &jacobi, &heat3d, &hotspot, &sobel}) {
+        &diagonal_em, &few_wide_em, &jacobi, &heat3d, &hotspot, &sobel}) {
     const std::span<const Spread> spreads = problem->spreads;
     for (std::size_t i = 0; i < (on_all_spreads ? spreads.size() : 1); ++i, ++turn) {
       runs.push_back(on_array<float>(*problem, spreads[turn % spreads.size()]));
