@@ -12,6 +12,7 @@ add_executable(scfree_cli
   em_command.cpp
   euler_command.cpp
   example_grids.cpp
+  graph_flags.cpp
   grid_input.cpp
   grid_output.cpp
   heat3d_command.cpp

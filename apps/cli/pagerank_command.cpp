@@ -11,6 +11,7 @@
 
 #include <scfree/error.hpp>
 
+#include "cli/graph_flags.hpp"
 #include "cli/layout.hpp"
 #include "cli/whole_input.hpp"
 #include "io/irregular/graph.hpp"
@@ -32,12 +33,11 @@ struct PagerankFlags {
   int iterations = -1;      ///< Negative unless it is given.
   int max_iterations = -1;  ///< The same.
   double tolerance = -1;    ///< The same.
-  bool undirected = false;
-  std::string vertices;
   std::uint64_t seed = 0;
   int top = 10;
   std::string output;
   WholeInputFlags input;
+  GraphFlags graph;
   SolverFlags driver;
 
   void declare(Flags& flags) {
@@ -53,8 +53,7 @@ struct PagerankFlags {
                   fmt::format("The example's vertices, rounded up to a power of 2 (default: {})",
                               example_vertices));
     flags.number<std::uint64_t>("--seed", 0, "Seeds the example", seed);
-    flags.toggle("--undirected", "Add the reverse of each edge", undirected);
-    flags.text("--vertices", "FILE", "All of an edge list's vertices, one id a line", vertices);
+    graph.declare(flags);
     flags.section("Output");
     flags.number("--top", 0, "How many of the highest vertices to list", top);
     flags.text("-o,--output", "OUT.csv", "Write each vertex's rank", output);
@@ -67,11 +66,8 @@ struct PagerankFlags {
       throw InputError("give --iterations or --max-iterations, not both");
     if (damping > 1)
       throw InputError(fmt::format("--damping must be from 0 to 1, not {}", damping));
-    if (input.file.empty() && (undirected || !vertices.empty())) {
-      throw InputError(fmt::format("{} says how to read a graph's file; name one",
-                                   undirected ? "--undirected" : "--vertices"));
-    }
-    driver.check_outputs(std::array{input.file, vertices}, std::array{output},
+    graph.check(!input.file.empty());
+    driver.check_outputs(std::array{input.file, graph.vertices}, std::array{output},
                          [](const std::string& file) { check_output(file, "-o", ".csv"); });
   }
 
@@ -88,9 +84,10 @@ struct PagerankFlags {
 io::Graph graph_of(Driver& driver, const PagerankFlags& flags) {
   const std::string path = input_path(driver, flags.input.file);
   if (!path.empty()) {
-    const io::GraphOptions options{.undirected = flags.undirected,
-                                   .vertices = input_path(driver, flags.vertices),
-                                   .threads = driver.threads()};
+    io::GraphOptions options = flags.graph.options();
+    options.vertices = input_path(driver, flags.graph.vertices);
+    options.text.encoding = flags.input.encoding;
+    options.threads = driver.threads();
     io::Graph graph = driver.reading([&] { return io::read_graph(path, options); });
     driver.console().notes(graph.notes);
     return graph;
@@ -107,7 +104,7 @@ io::Graph graph_of(Driver& driver, const PagerankFlags& flags) {
   return graph;
 }
 
-/// Of equal ranks, the lower id comes first.
+/// Of equal ranks, the lower id or name comes first.
 std::vector<RankedVertex> highest(const io::Graph& graph, std::span<const double> ranks,
                                   Index count) {
   std::vector<int> order(ranks.size());
@@ -118,13 +115,15 @@ std::vector<RankedVertex> highest(const io::Graph& graph, std::span<const double
   });
   std::vector<RankedVertex> top;
   for (const int vertex : std::span(order).first(count))
-    top.push_back({graph.ids[vertex], ranks[vertex]});
+    top.push_back({graph.label(vertex), ranks[vertex]});
   return top;
 }
 
 struct Ranked {
   Index vertices = 0;
   Index edges = 0;
+  bool has_names = false;
+  bool has_weights = false;
   pagerank::Progress progress{};
   std::vector<RankedVertex> top{};
   double setup_seconds = 0;
@@ -133,7 +132,8 @@ struct Ranked {
 
 std::string describe(const PagerankFlags& flags, const Ranked& outcome) {
   return fmt::format("{} {} and {}, damping {}, in {}", grouped(outcome.vertices),
-                     outcome.vertices == 1 ? "vertex" : "vertices", counted(outcome.edges, "edge"),
+                     outcome.vertices == 1 ? "vertex" : "vertices",
+                     counted(outcome.edges, outcome.has_weights ? "weighted edge" : "edge"),
                      flags.damping, flags.input.precision_name());
 }
 
@@ -148,18 +148,21 @@ std::string summary_of(const PagerankFlags& flags, const Ranked& outcome) {
                          duration(outcome.iterating_seconds));
   if (outcome.top.empty()) return summary;
   std::vector<Line> lines{{"place", "vertex", "rank"}};
-  for (const auto& [id, rank] : outcome.top)
-    lines.push_back(
-        {std::to_string(lines.size()), std::to_string(id), fmt::format("{:#.6g}", rank)});
+  for (const auto& [label, rank] : outcome.top)
+    lines.push_back({std::to_string(lines.size()), label, fmt::format("{:#.6g}", rank)});
   return fmt::format("{}\n{}", summary, tabulate(lines));
 }
 
 Json json_of(const PagerankFlags& flags, const Ranked& outcome) {
   Json top = Json::array();
-  for (const auto& [id, rank] : outcome.top) top.push_back({{"vertex", id}, {"rank", rank}});
+  for (const auto& [label, rank] : outcome.top) {
+    const Json vertex = outcome.has_names ? Json(label) : Json(std::stoull(label));
+    top.push_back({{"vertex", vertex}, {"rank", rank}});
+  }
   return {
       {"vertices", outcome.vertices},
       {"edges", outcome.edges},
+      {"weighted", outcome.has_weights},
       {"precision", flags.input.precision_name()},
       {"damping", flags.damping},
       {"iterations", outcome.progress.iterations},
@@ -177,9 +180,11 @@ std::vector<double> rank_vertices(Driver& driver, const PagerankFlags& flags, io
   driver.console().status("setting up");
   std::optional<pagerank::Ranking<T>> ranking;
   Phase setup(driver);
-  setup.run([&] { ranking.emplace(driver.runtime(), graph.vertex_count(), graph.ends); });
+  setup.run(
+      [&] { ranking.emplace(driver.runtime(), graph.vertex_count(), graph.ends, graph.weights); });
   outcome.setup_seconds = setup.seconds();
   graph.ends = std::vector<int>();
+  graph.weights = std::vector<double>();
   if (!driver.leads()) graph = io::Graph();
 
   pagerank::Settings settings = flags.settings();
@@ -200,7 +205,10 @@ void run(const PagerankFlags& flags) {
   flags.check();
   Driver driver(flags.driver);
   io::Graph graph = graph_of(driver, flags);
-  Ranked outcome{.vertices = graph.vertex_count(), .edges = graph.edge_count()};
+  Ranked outcome{.vertices = graph.vertex_count(),
+                 .edges = graph.edge_count(),
+                 .has_names = !graph.names.empty(),
+                 .has_weights = !graph.weights.empty()};
   const std::vector<double> ranks = flags.input.f32()
                                         ? rank_vertices<float>(driver, flags, graph, outcome)
                                         : rank_vertices<double>(driver, flags, graph, outcome);

@@ -30,7 +30,10 @@ template <class T>
 class Ranking {
  public:
   /// `ends` has where each edge comes from and goes to. An edge that is repeated counts as often.
-  Ranking(Runtime& runtime, Index vertices, std::span<const int> ends);
+  /// With `weights`, one for each edge, a vertex divides its rank in proportion to them, and has no
+  /// edge out if all of its own are 0. Throws `InputError` for one that is negative or not finite.
+  Ranking(Runtime& runtime, Index vertices, std::span<const int> ends,
+          std::span<const double> weights = {});
 
   /// Goes on from the present ranks.
   Progress iterate(const Settings& settings);
@@ -41,9 +44,11 @@ class Ranking {
   double update(double damping);
 
   Mesh<2> graph_;
-  Nodes<int> out_degree_;
+  std::optional<Edges<T>>
+      fraction_;           // With weights: the part of its source's rank that it carries.
+  Nodes<int> out_degree_;  // With weights: 1 if any edge out carries something, else 0.
   Nodes<T> rank_;
-  Nodes<T> share_;  // What each of its edges carries.
+  Nodes<T> share_;  // Its rank over its `out_degree_`.
   Nodes<T> inflow_;
   double dangling_ = 0;
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plot/chart.hpp"
+#include "plot/text.hpp"
 
 namespace scfree::plot {
 namespace {
@@ -13,6 +14,8 @@ namespace {
 constexpr const char* line_colour = "#0072b2";
 constexpr const char* top_colour = "#d55e00";
 constexpr std::size_t most_named = 20;
+/// A long name must leave room for its rank.
+constexpr double most_label_ems = 13;
 
 /// Its values are the logarithms of those from `least` to `most`.
 Axis logarithmic_axis(const char* title, double least, double most) {
@@ -42,9 +45,10 @@ std::vector<LegendEntry> legend_of(std::span<const RankedVertex> named) {
   if (!named.empty())
     legend.push_back({fmt::format(R"(<circle r="4" fill="{}"/>)", top_colour), "vertex: rank"});
   for (std::size_t i = 0; i < named.size(); ++i) {
-    legend.push_back({fmt::format(R"(<text x="8" dy="4" text-anchor="end" fill="{}">{}.</text>)",
-                                  top_colour, i + 1),
-                      fmt::format("{}: {:.3g}", named[i].id, named[i].rank)});
+    legend.push_back(
+        {fmt::format(R"(<text x="8" dy="4" text-anchor="end" fill="{}">{}.</text>)", top_colour,
+                     i + 1),
+         fmt::format("{}: {:.3g}", shorten(named[i].label, most_label_ems), named[i].rank)});
   }
   return legend;
 }

@@ -1,14 +1,13 @@
 // The picture of how a graph's ranks are distributed.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 
 namespace scfree::plot {
 
 struct RankedVertex {
-  std::uint64_t id = 0;
+  std::string label;
   double rank = 0;
 };
 

@@ -1,24 +1,35 @@
 # Meshes, particles and graphs in files.
 add_library(scfree_irregular_io STATIC
+  adjacency.cpp
   cell_mesh.cpp
   edge_columns.cpp
   edge_list.cpp
+  edge_weights.cpp
   for_each_part.cpp
   gmsh_fields.cpp
   gmsh_model.cpp
   gmsh_reader.cpp
   graph.cpp
+  graph_assembly.cpp
+  graph_claims.cpp
   lammps_header.cpp
   lammps_reader.cpp
   lammps_style.cpp
   lammps_types.cpp
   line_scanner.cpp
+  list_doubts.cpp
+  list_fields.cpp
+  list_graph.cpp
+  list_top.cpp
   matrix_market.cpp
   mesh_formats.cpp
   mesh_reader.cpp
   particles.cpp
+  rmat_graph.cpp
   sorted_ids.cpp
   su2_reader.cpp
+  vertex_keys.cpp
+  vertex_list.cpp
   xyz_comment.cpp
   xyz_reader.cpp
   xyz_writer.cpp)

@@ -1,148 +1,206 @@
 #include "io/irregular/edge_columns.hpp"
 
 #include <algorithm>
-#include <array>
+#include <set>
 
 #include "io/cell.hpp"
-#include "io/table_messages.hpp"
+#include "io/irregular/edge_weights.hpp"
 
 namespace scfree::io {
 namespace {
 
-bool is_quote(char letter) { return letter == '"' || letter == '\''; }
-
-/// The place of the first of `names` that is one of `choices`, perhaps followed by "id", or -1.
-int find_name(const std::vector<std::string>& names,
-              std::initializer_list<std::string_view> choices) {
-  const auto is_spelling = [](std::string_view name, std::string_view choice) {
-    constexpr std::array<std::string_view, 4> endings{"", "id", "_id", " id"};
-    return name.starts_with(choice) && std::ranges::count(endings, name.substr(choice.size())) > 0;
-  };
-  const auto found = std::ranges::find_first_of(names, choices, is_spelling);
-  return found == names.end() ? -1 : static_cast<int>(found - names.begin());
+/// Whether `column` is 0, 1, 2 … or 1, 2, 3 …
+bool counts_rows(const Fields& column) {
+  const int first = column.front() == "0" ? 0 : 1;
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (column[row] != std::to_string(first + row)) return false;
+  }
+  return true;
 }
 
-/// A line at the top of a list, cut into fields in lower case.
-struct TopLine {
-  explicit TopLine(const LineScanner& line) {
-    const std::size_t first_separator = line.rest().find_first_of(",;\t");
-    if (first_separator != std::string_view::npos) separator = line.rest()[first_separator];
-    for (std::string_view rest = line.rest(); !rest.empty();) {
-      const std::string_view name = take_field(rest, separator);
-      // An edge, however faulty, must not pass for a header.
-      if (name.find_first_of("+-.0123456789") == 0 || looks_numeric(classify(name)) ||
-          starts_with_spreadsheet_error(name)) {
-        could_be_edge |= names.size() < 2 || has_number;
-        has_number = true;
-      }
-      if (!name.empty() || separator != '\t') names.push_back(lower_case(name));
+bool are_distinct(const Fields& column) {
+  return std::set(column.begin(), column.end()).size() == column.size();
+}
+
+class ColumnChooser {
+ public:
+  ColumnChooser(const ListTop& top, const GraphClaims& claims, const GraphOptions& options,
+                std::vector<std::string>& notes)
+      : top_(top), claims_(claims), options_(options), notes_(notes), names_(top.header) {}
+
+  EdgeColumns choose() {
+    if (top_.sample.empty()) return {};
+    for (const ListRow& row : top_.sample) widest_ = std::max(widest_, row.size());
+    align_names();
+    columns_.width =
+        std::max(names_.empty() ? top_.sample.front().size() : names_.size(), std::size_t{2});
+    choose_ends();
+    choose_weights();
+    choose_direction();
+    return columns_;
+  }
+
+ private:
+  /// Makes `names_` one for each column, or none.
+  void align_names() {
+    if (names_.empty()) return;
+    if (widest_ == names_.size() + 1 && has_row_names()) names_.emplace(names_.begin());
+    // Names of several words, as in "from node to node", say nothing of the columns.
+    if (top_.dialect.separator == ' ' && names_.size() > widest_) names_.clear();
+    if (widest_ > names_.size() && top_.sample.front().size() == widest_ && !names_.empty() &&
+        weight_column(names_) < 0) {
+      names_.resize(widest_);
     }
   }
 
-  int source() const { return find_name(names, {"source", "src", "from", "node1"}); }
-  int target() const { return find_name(names, {"target", "dst", "destination", "to", "node2"}); }
-  bool names_both_ends() const { return !has_number && source() >= 0 && target() >= 0; }
+  /// R's write.table gives its first column no name at all, and by default quotes it.
+  bool has_row_names() const {
+    const Fields first = sampled_column(top_, 0);
+    if (top_.sample.front().size() != widest_ || !are_distinct(first)) return false;
+    if (trim(top_.first_row).starts_with('"') || options_.text.has_header) return true;
+    if (!options_.columns.empty() || !std::ranges::all_of(first, is_plain_number)) return false;
+    top_.file().fail(
+        top_.header_line,
+        fmt::format("the header has {} names for {} columns; pass --header yes if the first column "
+                    "holds row names, as R writes them, or --skip {} if it does not",
+                    names_.size(), widest_, top_.header_line));
+  }
 
-  char separator = ' ';
-  std::vector<std::string> names;
-  bool has_number = false;
-  bool could_be_edge = false;  ///< It has two numbers, or one among its first two fields.
+  int column_called(const std::string& name, bool by_name) const {
+    if (by_name) return static_cast<int>(std::ranges::find(names_, name) - names_.begin());
+    const std::int64_t place = to_integer(name).value_or(0);
+    if (place >= 1 && place <= std::max(std::ssize(names_), static_cast<std::ptrdiff_t>(widest_))) {
+      return static_cast<int>(place - 1);
+    }
+    top_.file().fail(
+        fmt::format("there is no column {}; give --columns all as names in the header, or all as "
+                    "positions from 1 to {}",
+                    quote(name), widest_));
+  }
+
+  void take_given_columns() {
+    const std::vector<std::string>& given = options_.columns;
+    const bool by_name = std::ranges::all_of(
+        given, [&](const std::string& name) { return std::ranges::count(names_, name) > 0; });
+    if (!by_name) {
+      // Blames a name that is unknown before one that is merely no position.
+      for (const std::string& name : given) {
+        if (std::ranges::count(names_, name) == 0) column_called(name, false);
+      }
+    }
+    columns_.from = column_called(given[0], by_name);
+    columns_.to = column_called(given[1], by_name);
+    if (given.size() > 2) columns_.weight = column_called(given[2], by_name);
+  }
+
+  void choose_ends() {
+    columns_.weight = weight_column(names_);
+    if (!options_.columns.empty()) return take_given_columns();
+    if (names_both_ends(names_)) {
+      columns_.from = source_column(names_);
+      columns_.to = target_column(names_);
+      return;
+    }
+    const auto skipping_weight = [&](int column) { return column + (column == columns_.weight); };
+    columns_.from = skipping_weight(has_unnamed_first(names_) ? 1 : 0);
+    columns_.to = skipping_weight(columns_.from + 1);
+    const int others =
+        static_cast<int>(widest_) - columns_.to - 1 - (columns_.weight > columns_.to);
+    if (others <= 0) return;
+    check_first_is_no_index();
+    if (names_.empty() || std::ssize(names_) <= columns_.to) return;
+    notes_.push_back(top_.file().message(
+        fmt::format("took the edges from the columns {} and {}; to take others, pass --columns",
+                    quote(names_[columns_.from]), quote(names_[columns_.to]))));
+  }
+
+  /// Row numbers would pass for sources. Without a header, only many rows can show them.
+  void check_first_is_no_index() const {
+    constexpr std::size_t least_rows = 5;
+    if (columns_.from != 0 || claims_.is_konect || options_.weighted || options_.format) return;
+    const bool is_named =
+        !names_.empty() && find_column({names_[0]}, {"", "index", "edge", "row"}) == 0;
+    const Fields first = sampled_column(top_, 0);
+    if (is_named ? !are_distinct(first) : first.size() < least_rows || !counts_rows(first)) return;
+    top_.file().fail(top_.first_row_line,
+                     "the first column seems to number the rows; say which are the ends of the "
+                     "edges, as in --columns 2,3 or --columns 1,2");
+  }
+
+  void choose_weights() {
+    if (options_.weighted == false) {
+      columns_.weight = -1;
+      return;
+    }
+    const int next = std::max(columns_.from, columns_.to) + 1;
+    const Fields values = sampled_column(top_, next);
+    const bool has_next = next < static_cast<int>(widest_);
+    if (columns_.weight >= 0) {
+      columns_.weighing = Weighing::column;
+    } else if (values.front().starts_with('{')) {
+      const auto has_weight = [](std::string_view field) {
+        return weight_attribute(field).has_value();
+      };
+      if (options_.weighted || std::ranges::any_of(values, has_weight)) {
+        columns_.weighing = Weighing::attribute;
+      }
+      columns_.weight = next;
+    } else if (claims_.has_weights || (has_next && (options_.weighted || claims_.has_repeats))) {
+      columns_.weighing = Weighing::column;
+      columns_.weight = next;
+    } else if (options_.weighted || claims_.has_repeats) {
+      columns_.weighing = Weighing::repeats;
+    } else if (has_next && !claims_.is_konect) {
+      note_unused(next, values);
+    }
+  }
+
+  void note_unused(int column, const Fields& values) {
+    const bool has_numbers = std::ranges::any_of(
+        values, [](std::string_view field) { return looks_numeric(classify(field)); });
+    if (!has_numbers && !names_.empty()) return;
+    const std::string_view name = field_at(names_, column);
+    notes_.push_back(top_.file().message(fmt::format(
+        "column {} is not used; {}", name.empty() ? std::to_string(column + 1) : quote(name),
+        has_numbers ? "pass --weighted if it holds weights, or else --unweighted"
+                    : "pass --columns if it holds an end of the edges")));
+  }
+
+  void choose_direction() {
+    const int type = find_column(names_, {"type"});
+    if (type < 0 || options_.directed) return;
+    const auto is_direction = [](std::string_view field) {
+      return goes_both_ways(field).has_value();
+    };
+    if (std::ranges::any_of(sampled_column(top_, type), is_direction)) columns_.direction = type;
+  }
+
+  const ListTop& top_;
+  const GraphClaims& claims_;
+  const GraphOptions& options_;
+  std::vector<std::string>& notes_;
+  ListRow names_;
+  std::size_t widest_ = 0;  ///< Of the sampled rows.
+  EdgeColumns columns_;
 };
-
-/// Moves to the next line that is not an empty row. False at the end.
-bool next_row(LineScanner& lines) {
-  while (lines.next_line()) {
-    if (!is_empty_row(lines.rest())) return true;
-  }
-  return false;
-}
-
-/// How many rows at the top are titles: those above a header that names both ends, or else those
-/// above a gap that at most one row of names separates from the first edge.
-int count_titles(const LineScanner& scanner) {
-  int above_gap = 0;
-  int rows = 0;
-  for (LineScanner lines = scanner.ahead(); rows <= most_title_lines && lines.next_raw_line();) {
-    if (is_empty_row(lines.rest())) above_gap = rows;
-    lines.drop_comment();
-    if (is_empty_row(lines.rest())) continue;
-    const TopLine line(lines);
-    if (line.names_both_ends()) return rows;
-    if (line.could_be_edge) return rows - above_gap <= 1 ? above_gap : 0;
-    ++rows;
-  }
-  return 0;
-}
 
 }  // namespace
 
-std::string_view take_field(std::string_view& line, char separator) {
-  while (!line.empty() && is_blank(line.front()) && (separator != '\t' || line.front() != '\t')) {
-    line.remove_prefix(1);
-  }
-  const bool is_quoted = !line.empty() && is_quote(line.front());
-  std::size_t end = is_quoted ? std::min(line.find(line.front(), 1), line.size()) : 0;
-  while (end < line.size() && (separator == ' ' ? !is_blank(line[end]) : line[end] != separator)) {
-    ++end;
-  }
-  const std::string_view field = trim(line.substr(0, end));
-  line.remove_prefix(std::min(end + 1, line.size()));
-  const bool is_closed = is_quoted && field.size() > 1 && field.back() == field.front();
-  return is_closed ? trim(field.substr(1, field.size() - 2)) : field;
+EdgeColumns choose_columns(const ListTop& top, const GraphClaims& claims,
+                           const GraphOptions& options, std::vector<std::string>& notes) {
+  return ColumnChooser(top, claims, options, notes).choose();
 }
 
-bool is_empty_row(std::string_view line) {
-  return std::all_of(line.begin(), line.end(), [](char letter) {
-    return is_blank(letter) || is_punctuation(letter) || is_quote(letter);
-  });
+Fields sampled_column(const ListTop& top, int column) {
+  Fields fields;
+  for (const ListRow& row : top.sample) fields.push_back(field_at(row, column));
+  return fields;
 }
 
-EdgeColumns read_list_header(LineScanner& scanner, std::vector<std::string>& notes) {
-  if (LineScanner first = scanner.ahead();
-      first.next_raw_line() && first.rest().starts_with("sep=")) {
-    scanner.next_raw_line();
-  }
-  int titles = count_titles(scanner);
-  // Names are the header if the first edge comes next, even after a gap.
-  if (LineScanner lines = scanner.ahead(); titles > 0) {
-    for (int title = 0; title < titles; ++title) next_row(lines);
-    const bool ends_in_names = !TopLine(lines).has_number;
-    if (ends_in_names && next_row(lines) && TopLine(lines).has_number) --titles;
-  }
-  for (int title = 0; title < titles; ++title) next_row(scanner);
-  if (titles > 0) {
-    notes.push_back(scanner.file().message("skipped " + count_of(titles, "title line")));
-  }
-
-  LineScanner lines = scanner.ahead();
-  if (!next_row(lines)) return {};
-  TopLine header(lines);
-  if (header.has_number) return {};
-  next_row(scanner);
-  std::vector<std::string>& names = header.names;
-  if (names.size() == 1 && find_name(names, {"", "v", "vertex", "vertices", "node", "nodes"}) < 0) {
-    notes.push_back(scanner.file().message(scanner.line_number(), read_as_header));
-  }
-  const bool starts_with_tab = lines.line().starts_with('\t');
-  if (lines.next_line()) {
-    if (starts_with_tab && !lines.line().starts_with('\t')) names.emplace(names.begin());
-    // Names of several words, as in "from node to node", say nothing of the columns.
-    if (header.separator == ' ' && count_words(lines.rest()) != std::ssize(names)) names.clear();
-  }
-
-  EdgeColumns columns{header.source(), header.target(), header.separator};
-  if (columns.from < 0 || columns.to < 0) {
-    // pandas and R write their row numbers first, under no name.
-    columns.from = !names.empty() && (names.front().empty() || names.front() == "unnamed: 0");
-    columns.to = columns.from + 1;
-    if (std::ssize(names) > columns.to + 1) {
-      columns.guess = fmt::format(
-          "took the edges from the columns {} and {}; to take others, name them source and target",
-          quote(names[columns.from]), quote(names[columns.to]));
-    }
-  }
-  if (std::max(columns.from, columns.to) == 1) columns.separator.reset();
-  return columns;
+std::optional<bool> goes_both_ways(std::string_view direction) {
+  const std::string word = lower_case(direction);
+  if (word == "undirected" || word == "mutual") return true;
+  return word == "directed" ? std::optional(false) : std::nullopt;
 }
 
 }  // namespace scfree::io

@@ -1,33 +1,45 @@
-// The fields of an edge list or a vertex list, and the titles and header above them.
+// Which fields of an edge list's rows mean what.
 #pragma once
 
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "io/irregular/line_scanner.hpp"
+#include "io/irregular/graph.hpp"
+#include "io/irregular/graph_claims.hpp"
+#include "io/irregular/list_top.hpp"
 
 namespace scfree::io {
 
-/// Which fields of a line are the ends of its edge.
+/// Where an edge's weight is.
+enum class Weighing {
+  none,
+  column,
+  attribute,  ///< In a dictionary, or else it is 1.
+  repeats,    ///< Each row has 1.
+};
+
 struct EdgeColumns {
   int from = 0;
   int to = 1;
-  std::optional<char> separator;  ///< Each line shows its own, unless a header needs it fixed.
-  std::string guess{};            ///< What a header left open, and how that was decided.
+  Weighing weighing = Weighing::none;
+  int weight = -1;
+  int direction = -1;     ///< Gephi's column of "Directed" and "Undirected".
+  std::size_t width = 2;  ///< The fields that a row should have at most.
 };
 
-constexpr bool is_punctuation(char letter) { return letter == ',' || letter == ';'; }
+/// Adds to `notes` what it had to assume.
+EdgeColumns choose_columns(const ListTop& top, const GraphClaims& claims,
+                           const GraphOptions& options, std::vector<std::string>& notes);
 
-/// Removes the first field of `line`, and returns it without its quotes.
-std::string_view take_field(std::string_view& line, char separator);
+/// Empty if the row is too short.
+template <class Row>
+std::string_view field_at(const Row& row, int column) {
+  return column < std::ssize(row) ? std::string_view(row[column]) : std::string_view();
+}
 
-/// Spreadsheets write an empty row as its separators.
-bool is_empty_row(std::string_view line);
-
-/// Moves past any titles, and past the line below them if it is a header: names, and no number.
-/// Adds to `notes` what it passes over that could have been data.
-EdgeColumns read_list_header(LineScanner& scanner, std::vector<std::string>& notes);
+/// The sample's fields in one column.
+Fields sampled_column(const ListTop& top, int column);
+/// Whether a field in Gephi's column says that its edge goes both ways; nothing for another word.
+std::optional<bool> goes_both_ways(std::string_view direction);
 
 }  // namespace scfree::io

@@ -1,27 +1,36 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <string>
 #include <vector>
 
-#include "io/irregular/graph.hpp"
-#include "io/irregular/line_scanner.hpp"
-#include "io/irregular/sorted_ids.hpp"
+#include "io/irregular/edge_columns.hpp"
+#include "io/irregular/graph_assembly.hpp"
+#include "io/irregular/list_top.hpp"
+#include "io/irregular/vertex_keys.hpp"
 
 namespace scfree::io {
 
 /// `scanner` has just read the word "%%MatrixMarket".
 Graph read_matrix_market(LineScanner& scanner, const GraphOptions& options);
-Graph read_edge_list(const TextFile& text, const GraphOptions& options);
+/// Reads the delimited text after the scanner's line, in any `ListFormat`.
+Graph read_list_graph(const LineScanner& scanner, const GraphOptions& options);
 
-/// The ids in each piece of a file, in order.
-using IdPieces = std::vector<std::vector<std::uint64_t>>;
-using LineReader = std::function<void(LineScanner&, std::vector<std::uint64_t>&)>;
+// The rows of each `ListFormat`.
+EdgePieces read_edge_list(const ListTop& top, const EdgeColumns& columns, VertexKeys& keys,
+                          const GraphOptions& options);
+EdgePieces read_adjacency_list(const ListTop& top, VertexKeys& keys, const GraphOptions& options);
+EdgePieces read_adjacency_matrix(const ListTop& top, VertexKeys& keys, const GraphOptions& options,
+                                 std::vector<std::string>& notes);
 
-/// Calls `read_line` on each line after the scanner's, to append its ids to those of its piece.
-IdPieces read_pieces(const LineScanner& scanner, int threads, const LineReader& read_line);
+/// The file that `--vertices` names.
+struct VertexList {
+  ListTop top;
+  std::vector<std::uint64_t> keys;
+};
 
-/// The graph of `edges`, which hold the ids of from and to for each edge, all among `vertices`.
-Graph assemble_graph(SortedIds vertices, IdPieces edges, bool add_reverses, int threads);
+/// `edge_separator` is that of the graph's own file.
+VertexList read_vertex_list(const TextFile& text, char edge_separator, VertexKeys& keys,
+                            const GraphOptions& options, std::vector<std::string>& notes);
 
 }  // namespace scfree::io

@@ -53,6 +53,10 @@ class LineScanner {
 
   /// A scanner of the lines after the current one.
   LineScanner ahead() const { return part(0, 1); }
+  /// The same, with other marks for comments.
+  LineScanner ahead(std::string_view comment_marks) const {
+    return {*text_, comment_marks, offset_, end_};
+  }
   /// A scanner of one of `parts` shares of those lines. Threads may call this at the same time.
   LineScanner part(std::int64_t index, std::int64_t parts) const;
   std::int64_t bytes_left() const { return end_ - offset_; }
@@ -94,6 +98,7 @@ class LineScanner {
   /// Fails if the line has another word after `what`.
   void end_line(std::string_view what);
 
+  const TextFile& text() const { return *text_; }
   const InputFile& file() const { return text_->file; }
   /// From 1. In a scanner that starts inside the text, this has to count all the lines before it.
   std::int64_t line_number() const;

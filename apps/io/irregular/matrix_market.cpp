@@ -1,18 +1,29 @@
-#include <numeric>
+#include <charconv>
+#include <cmath>
+#include <mutex>
 #include <string>
 #include <utility>
 
+#include "io/cell.hpp"
+#include "io/irregular/edge_weights.hpp"
 #include "io/irregular/graph_formats.hpp"
 
 namespace scfree::io {
 namespace {
 
-/// A vertex with no entry costs memory but no text, so the size of the file cannot bound these.
-constexpr std::int64_t most_unnamed_vertices = std::int64_t{1} << 24;
-
 struct Banner {
   int values_an_entry = 0;
   bool is_mirrored = false;
+  bool is_skew = false;
+
+  /// Complex values are no weights, and nor are those whose mirror images are their negatives.
+  bool could_have_weights() const { return values_an_entry == 1 && !is_skew; }
+};
+
+struct MatrixSize {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t entries = 0;
 };
 
 Banner read_banner(LineScanner& scanner) {
@@ -36,52 +47,118 @@ Banner read_banner(LineScanner& scanner) {
     scanner.fail("unknown symmetry {}; use general, symmetric, skew-symmetric or hermitian",
                  quote(symmetry));
   }
-  return {field == "complex" ? 2 : has_one_value, is_mirrored};
+  return {field == "complex" ? 2 : has_one_value, is_mirrored, symmetry == "skew-symmetric"};
+}
+
+MatrixSize read_matrix_size(LineScanner& scanner, bool is_bipartite) {
+  scanner.need_line("the matrix's size");
+  MatrixSize size;
+  size.rows = scanner.integer("the number of rows", 1, most_items);
+  size.columns = scanner.integer("the number of columns", 1, most_items);
+  if (size.rows != size.columns && !is_bipartite) {
+    scanner.fail(
+        "this {} x {} matrix is not square; pass --bipartite if its rows and its columns are two "
+        "kinds of vertex",
+        size.rows, size.columns);
+  }
+  size.entries = scanner.count("entries", 2);
+  const std::int64_t vertices = size.rows + (is_bipartite ? size.columns : 0);
+  if (vertices - 2 * size.entries > most_unnamed_vertices) {
+    scanner.fail(
+        "{} entries leave more than {} of these {} vertices with no edge; correct the size, or "
+        "save the graph as an edge list",
+        size.entries, most_unnamed_vertices, vertices);
+  }
+  return size;
+}
+
+/// Checks the entry's values, where a missing one shows that the line is cut short. Adds to `range`
+/// one that could be a weight.
+void pass_values(LineScanner& line, const Banner& banner, bool needs_range, ValueRange& range) {
+  if (!needs_range) {
+    for (int value = 0; value < banner.values_an_entry; ++value) line.skip_number("a value");
+    return;
+  }
+  const std::string_view word = line.word("a value");
+  range.add(line.to_number(word, "a value (unless you pass --unweighted)"));
+}
+
+/// `values` get their range if no flag says whether they are weights.
+EdgePieces read_entries(const LineScanner& scanner, const Banner& banner, const MatrixSize& size,
+                        const GraphOptions& options, ValueRange& values) {
+  const bool needs_range = !options.weighted && banner.could_have_weights();
+  std::mutex values_mutex;
+  return read_pieces(scanner, options.threads, [&](LineScanner& line, EdgeRows& edges) {
+    ValueRange range;
+    while (line.next_line()) {
+      const std::int64_t row = line.integer("a row", 1, size.rows);
+      edges.add(row, line.integer("a column", 1, size.columns));
+      if (options.weighted != true) {
+        pass_values(line, banner, needs_range, range);
+      } else if (banner.values_an_entry == 0) {
+        edges.weights.push_back(1);
+      } else {
+        edges.weights.push_back(checked_weight(line.number("a weight"), line));
+      }
+      if (!options.weighted) line.end_line("the entry (unless you pass --unweighted)");
+    }
+    const std::scoped_lock lock(values_mutex);
+    values.least = std::min(values.least, range.least);
+    values.greatest = std::max(values.greatest, range.greatest);
+  });
+}
+
+void check_matrix_options(const LineScanner& scanner, const Banner& banner,
+                          const GraphOptions& options) {
+  const char* const flag = !options.vertices.empty()  ? "--vertices"
+                           : !options.columns.empty() ? "--columns"
+                           : options.format           ? "--format"
+                           : options.names            ? "--names"
+                                                      : nullptr;
+  if (flag != nullptr) {
+    scanner.fail("a Matrix Market file gives its own vertices and layout; leave out {}", flag);
+  }
+  if (options.weighted == true && banner.values_an_entry > 0 && !banner.could_have_weights()) {
+    scanner.fail(
+        "the values of a complex or skew-symmetric matrix cannot be weights; pass --unweighted");
+  }
+  if (options.bipartite && banner.is_mirrored) {
+    scanner.fail(
+        "a symmetric matrix has the same vertices as rows and as columns; leave out --bipartite");
+  }
 }
 
 }  // namespace
 
 Graph read_matrix_market(LineScanner& scanner, const GraphOptions& options) {
-  if (!options.vertices.empty()) {
-    scanner.fail("a Matrix Market file gives its own vertices; leave out --vertices");
-  }
   const Banner banner = read_banner(scanner);
-  scanner.need_line("the matrix's size");
-  const std::int64_t rows = scanner.integer("the number of rows", 1, most_items);
-  const std::int64_t columns = scanner.integer("the number of columns", 1);
-  if (rows != columns) {
-    scanner.fail(
-        "this {} x {} matrix is not square; a graph has a row and a column for each vertex", rows,
-        columns);
+  check_matrix_options(scanner, banner, options);
+  const MatrixSize size = read_matrix_size(scanner, options.bipartite);
+  ValueRange values;
+  EdgePieces edges = read_entries(scanner, banner, size, options, values);
+  if (const std::int64_t found = count_rows(edges); found != size.entries) {
+    scanner.fail("this promises {} entries, but {} follow; {}", size.entries, found,
+                 found < size.entries ? "check that the file is complete" : "correct it");
   }
-  const std::int64_t promised = scanner.count("entries", 2);
-  if (rows - 2 * promised > most_unnamed_vertices) {
-    scanner.fail(
-        "{} entries leave more than {} of these {} vertices with no edge; correct the size, or "
-        "save the graph as an edge list",
-        promised, most_unnamed_vertices, rows);
+  std::vector<std::string> notes;
+  if (!options.weighted && banner.values_an_entry > 0) {
+    check_unused_values(banner.could_have_weights() ? std::optional(values) : std::nullopt,
+                        scanner.file(), notes);
   }
 
-  IdPieces edges = read_pieces(scanner, options.threads,
-                               [&](LineScanner& line, std::vector<std::uint64_t>& ids) {
-                                 ids.push_back(line.integer("a row", 1, rows));
-                                 ids.push_back(line.integer("a column", 1, rows));
-                                 // Values are not needed, but a missing one shows that the line is
-                                 // cut short.
-                                 for (int value = 0; value < banner.values_an_entry; ++value)
-                                   line.skip_number("a value");
-                               });
-  std::int64_t found = 0;
-  for (const auto& piece : edges) found += std::ssize(piece) / 2;
-  if (found != promised) {
-    scanner.fail("this promises {} entries, but {} follow; {}", promised, found,
-                 found < promised ? "check that the file is complete" : "correct it");
-  }
-
-  std::vector<std::uint64_t> ids(rows);
-  std::iota(ids.begin(), ids.end(), std::uint64_t{1});
-  return assemble_graph(SortedIds(std::move(ids)), std::move(edges),
-                        banner.is_mirrored || options.undirected, options.threads);
+  const Assembly assembly{
+      .file = scanner.file(),
+      .is_undirected = !options.directed.value_or(!banner.is_mirrored && !options.bipartite),
+      .has_all_vertices = true,
+      .threads = options.threads};
+  Graph graph =
+      options.bipartite
+          ? assemble_bipartite(std::move(edges),
+                               {ids_from_one(size.rows), ids_from_one(size.columns)}, {}, assembly)
+          : assemble_graph(std::move(edges), ids_from_one(size.rows), {}, assembly);
+  graph.notes = std::move(notes);
+  if (!options.weighted) note_repeats(graph, size.entries, scanner.file());
+  return graph;
 }
 
 }  // namespace scfree::io

@@ -17,6 +17,7 @@ scfree_skip_program_cache(commands grid_commands)
 
 scfree_add_test(irregular_commands test_coulomb_command.cpp test_irregular_commands.cpp
   test_moldyn_command.cpp
+  test_pagerank_command.cpp
   LINK scfree_irregular_io nlohmann_json::nlohmann_json COMPILE IDLE)
 add_dependencies(test_irregular_commands scfree_cli)
 set_tests_properties(irregular_commands PROPERTIES ENVIRONMENT_MODIFICATION "${programs_on_path}")

@@ -91,7 +91,9 @@ Runs all_runs(bool on_all_spreads) {
             euler(3, ""),
             moldyn("--precision f32"),
             pagerank("--precision f32"),
-            pagerank("--undirected")};
+            pagerank("--undirected"),
+            pagerank("--weighted"),
+            pagerank("--weighted --precision f32")};
   std::size_t turn = 0;
   for (const Problem* problem :
        {&narrow_kmeans, &screened_kmeans, &listed_kmeans, &wide_kmeans, &few_wide_kmeans,

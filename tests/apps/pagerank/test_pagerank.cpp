@@ -1,3 +1,4 @@
+#include <cmath>
 #include <fstream>
 #include <numeric>
 #include <vector>
@@ -20,16 +21,20 @@ constexpr double rounding = std::is_same_v<T, float> ? 1e-5 : 1e-13;
 
 Values power_iteration(const io::Graph& graph, double damping, Index iterations) {
   const Index count = graph.vertex_count();
-  std::vector<int> degrees(count);
-  for (std::size_t i = 0; i < graph.ends.size(); i += 2) ++degrees[graph.ends[i]];
+  const Values weights = graph.weights.empty() ? Values(graph.edge_count(), 1) : graph.weights;
+  Values degrees(count);
+  for (std::size_t i = 0; i < graph.ends.size(); i += 2) degrees[graph.ends[i]] += weights[i / 2];
   Values ranks(count, 1.0 / count);
   for (Index iteration = 0; iteration < iterations; ++iteration) {
     double dangling = 0;
     for (Index vertex = 0; vertex < count; ++vertex)
       dangling += degrees[vertex] == 0 ? ranks[vertex] : 0;
     Values next(count, (1 - damping) / count + damping * dangling / count);
-    for (std::size_t i = 0; i < graph.ends.size(); i += 2)
-      next[graph.ends[i + 1]] += damping * ranks[graph.ends[i]] / degrees[graph.ends[i]];
+    for (std::size_t i = 0; i < graph.ends.size(); i += 2) {
+      if (weights[i / 2] == 0) continue;
+      next[graph.ends[i + 1]] +=
+          damping * ranks[graph.ends[i]] * weights[i / 2] / degrees[graph.ends[i]];
+    }
     ranks = next;
   }
   return ranks;
@@ -119,10 +124,36 @@ void check_small_graphs(Runtime& runtime) {
   check_limit({}, Values(5, 0.2));
 }
 
+/// A fifth of the weights are 0.
+io::Graph weighted_rmat(int scale) {
+  io::Graph graph = io::rmat_graph(scale, 8, 7, 1);
+  for (Index edge = 0; edge < graph.edge_count(); ++edge)
+    graph.weights.push_back(edge * edge % 95 % 5 * (1 + edge % 13));
+  return graph;
+}
+
+template <class T>
+void check_weighted(Runtime& runtime) {
+  const io::Graph graph = weighted_rmat(11);
+  Ranking<T> ranking(runtime, graph.vertex_count(), graph.ends, graph.weights);
+  ranking.iterate({.iterations = 5});
+  check_ranks(ranking, power_iteration(graph, 0.85, 5));
+
+  // With damping 1/2 the centre has 4/9, and gives half of that away, in the ratio 1 : 3. Only the
+  // ratio counts, even where the weights or their sum are beyond the range of `T`.
+  for (const double unit : {1.0, 5e307, 5e-324}) {
+    Ranking<T> star(runtime, 3, std::vector{0, 1, 0, 2, 1, 0, 2, 0},
+                    Values{unit, 3 * unit, 1e-300, 7});
+    star.iterate({.damping = 0.5, .iterations = 60});
+    check_ranks(star, {4.0 / 9, 2.0 / 9, 3.0 / 9});
+  }
+}
+
 template <class T>
 void check_generated(Runtime& runtime) {
   check_rmat<T>(runtime);
   check_small_graphs<T>(runtime);
+  check_weighted<T>(runtime);
 }
 
 TEST_CASE("the CPU gives the published ranks" * doctest::skip(lacks_public_data())) {
@@ -135,6 +166,23 @@ TEST_CASE("the CPU follows a serial power iteration on an R-MAT graph") {
 
 TEST_CASE("the CPU ranks dangling vertices, self-loops and graphs with no edges") {
   on_cpu_in_both_precisions([]<class T>(Runtime& runtime, T) { check_small_graphs<T>(runtime); });
+}
+
+TEST_CASE("the CPU divides a vertex's rank by the weights of its edges") {
+  on_cpu_in_both_precisions([]<class T>(Runtime& runtime, T) { check_weighted<T>(runtime); });
+}
+
+TEST_CASE("the CPU refuses weights that are negative, not finite or too few") {
+  Runtime runtime({.device = Path::cpu, .cpu_threads = 1});
+  const std::vector ends{0, 1, 1, 0};
+  for (const double weight : {-1.0, HUGE_VAL, std::nan("")}) {
+    check_throws<InputError>(
+        [&] {
+          Ranking<double>(runtime, 2, ends, Values{1, weight});
+        },
+        {"edge 1"});
+  }
+  check_throws<InputError>([&] { Ranking<double>(runtime, 2, ends, Values{1}); }, {"2 edges"});
 }
 
 TEST_CASE("the CPU refuses a damping above 1, and a graph with no vertices") {
@@ -153,12 +201,13 @@ TEST_CASE("devices rank an R-MAT graph and the small ones") {
 }
 
 TEST_CASE("a device shares a graph with the CPU beside it") {
-  const io::Graph graph = io::rmat_graph(13, 8, 3, 1);
-  on_cpu_and_device([&](Runtime& runtime) {
-    Ranking<float> ranking(runtime, graph.vertex_count(), graph.ends);
-    ranking.iterate({.iterations = 4});
-    check_ranks(ranking, power_iteration(graph, 0.85, 4));
-  });
+  for (const io::Graph& graph : {io::rmat_graph(13, 8, 3, 1), weighted_rmat(13)}) {
+    on_cpu_and_device([&](Runtime& runtime) {
+      Ranking<float> ranking(runtime, graph.vertex_count(), graph.ends, graph.weights);
+      ranking.iterate({.iterations = 4});
+      check_ranks(ranking, power_iteration(graph, 0.85, 4));
+    });
+  }
 }
 
 TEST_SUITE("gpu" * doctest::skip()) {

@@ -20,8 +20,9 @@ constexpr const char* matrix = R"(%%MatrixMarket matrix coordinate real general
 4 1 2
 )";
 
-GraphOptions on_threads(int threads) { return {false, {}, threads}; }
+GraphOptions on_threads(int threads) { return {.threads = threads}; }
 void read_on_threads(const Path& path) { read_graph(path, on_threads(3)); }
+void read_unweighted(const Path& path) { read_graph(path, {.weighted = false, .threads = 3}); }
 
 Graph graph_of(std::string_view text, const GraphOptions& options = on_threads(2)) {
   return read_graph(ScratchFolder().write("f", text), options);
@@ -35,10 +36,10 @@ TEST_CASE("a Matrix Market entry is an edge from its row to its column") {
   }
   CHECK(graph_of("A title\n" + std::string(matrix)).ends == graph_of(matrix).ends);
   const std::vector both_ways{0, 1, 0, 3, 1, 0, 1, 1, 3, 0};
-  for (const char* kind : {"integer symmetric", "real skew-symmetric", "PATTERN Hermitian"}) {
+  for (const char* kind : {"integer symmetric", "real skew-symmetric", "REAL Hermitian"}) {
     CHECK(graph_of(with(matrix, "real general", kind)).ends == both_ways);
   }
-  CHECK(graph_of(matrix, {true, {}, 1}).ends == both_ways);
+  CHECK(graph_of(matrix, {.directed = false}).ends == both_ways);
   CHECK(graph_of("%MatrixMarket matrix coordinate complex general\n2 2 1\n2 1 0 1").ends ==
         std::vector{1, 0});
   CHECK(graph_of("%%MatrixMarket matrix coordinate pattern general\n2 2 0").vertex_count() == 2);
@@ -54,7 +55,7 @@ TEST_CASE("an edge list is read in each of its spellings") {
        "\tu\tv\n0\t30\t7\n1\t7\t7\n2\t7\t100",
        "Label,Target,Source\n\"x, y\",7,30\na b,7,7\n,100,7", "30 7;\n7 7;\n7 100,",
        "sep=;\nu;v\n30;7\n7;7\n7;100", "\tu\tv\n\n0\t30\t7\n1\t7\t7\n2\t7\t100",
-       "3.000e+01 7.0\n+7 007\n7 100.00"});
+       "3.000e+01 7.0\n7 7#c\n7 1e+02"});
   for (const std::string& text : texts) {
     CAPTURE(text);
     const Graph graph = graph_of(text);
@@ -72,42 +73,48 @@ TEST_CASE("titles above an edge list are skipped, with a note") {
     CHECK(graph.ends == std::vector{0, 1});
     check_says(graph.notes.at(0), "skipped 1 title line");
   }
-  check_refusals(read_on_threads,
-                 {{"x 1\n\n1 2\n", "f:1: \"x\""}, {"from,to\n\nann,bob\n\n1,2\n", "f:3: \"ann\""}});
+  check_refusals(read_on_threads, {{"x 1\n\n1 2\n", "f:1: \"x\""},
+                                   {"a b\n\nb c\n1 2\n2 d\nd e\n", "titles or edges"}});
+  CHECK(graph_of("from,to\n\nann,bob\n\n1,2\n").edge_count() == 2);
 }
 
 TEST_CASE("an edge list whose columns are in doubt says which were taken") {
   const Graph named = graph_of("id,from_id,To ID\n0,10,20\n1,20,30\n");
   CHECK(named.ids == Ids{10, 20, 30});
   CHECK(named.notes.empty());
-  const Graph unnamed = graph_of("id,a,b\n0,10,20\n");
+  const Graph unnamed = graph_of("a,b,c\n0,10,20\n");
   CHECK(unnamed.ids == Ids{0, 10});
-  CHECK(unnamed.notes.at(0).find("\"id\" and \"a\"") != std::string::npos);
-  CHECK(graph_of("1 2 3 4\n2 1\n").notes.at(0).find("adjacency") != std::string::npos);
-  CHECK(graph_of("1 2 3 4\n2 1 5 6\n").notes.empty());
+  check_says(unnamed.notes.at(0), "\"a\" and \"b\"");
+  check_refusals(read_on_threads, {{"id,a,b\n0,10,20\n", "--columns 2,3"},
+                                   {"0,5,6\n1,5,7\n2,6,7\n3,7,5\n4,7,6\n", "--columns 2,3"}});
+  CHECK(graph_of("id,a,b\n0,10,20\n", {.columns = {"b", "a"}}).ends == std::vector{1, 0});
+  CHECK(graph_of("id,a,b\n0,10,20\n", {.columns = {"2", "3"}}).ids == Ids{10, 20});
+  check_refusals(
+      [](const Path& path) {
+        read_graph(path, {.columns = {"a", "z"}});
+      },
+      {{"id,a,b\n0,10,20\n", "no column \"z\""}});
 }
 
 TEST_CASE("a file of vertices adds isolated ones, and must cover the edges") {
   const ScratchFolder folder;
-  const GraphOptions options{false, folder.write("v", "id\n9\n2\n5\n2\n"), 2};
+  const GraphOptions options{.vertices = folder.write("v", "id\n9\n2\n5\n2\n"), .threads = 2};
   const Graph graph = graph_of("9 2\n", options);
   CHECK(graph.ids == Ids{2, 5, 9});
   CHECK(graph.ends == std::vector{2, 0});
   CHECK(graph.notes.empty());
-  check_says(graph_of("9 2\n", {false, folder.write("w", "oops\n9\n2\n"), 1}).notes.at(0),
+  check_says(graph_of("9 2\n", {.vertices = folder.write("w", "oops\n9\n2\n")}).notes.at(0),
              "w:1: read this line as a header");
   CHECK(graph_of("# no edges\n", options).vertex_count() == 3);
   check_refusals([&](const Path& path) { read_graph(path, options); },
                  {{"9 2\n\n5 3\n", "f:3: vertex 3 is not in"}, {matrix, "leave out --vertices"}});
   check_refusals(
-      [&](const Path& path) {
-        read_graph(folder.write("e", "1 1"), {false, path, 1});
-      },
+      [&](const Path& path) { read_graph(folder.write("e", "1 1"), {.vertices = path}); },
       {{"1\nx\n", "f:2: \"x\" is not a vertex id"}});
 }
 
 TEST_CASE("faulty graphs are refused at their line") {
-  check_refusals(read_on_threads,
+  check_refusals(read_unweighted,
                  {{with(matrix, "coordinate", "array"), "f:1: the dense array"},
                   {with(matrix, "matrix", "vector"), "f:1: a graph is a matrix"},
                   {with(matrix, "real", "fancy"), "f:1: unknown field"},
@@ -122,26 +129,25 @@ TEST_CASE("faulty graphs are refused at their line") {
                   {with(matrix, "4 4 4", "2000000000 2000000000 4"), "f:3: 4 entries leave more"},
                   {with(matrix, "-1e3", "oops"), "f:6: expected a value but found \"oops\""},
                   {with(matrix, " matrix ", ",matrix,"), "f:1: the banner is"},
-                  {"1,2\n#REF!,3\n", "f:2: \"#REF!\" is not a vertex id"},
-                  {"#N/A,#N/A\n1,2\n", "f:1: \"#N/A\" is not a vertex id"},
+                  {"1,2\n#REF!,3\n", "f:2: \"#REF!\" seems to stand for no vertex"},
+                  {"#N/A,#N/A\n1,2\n", "f:1: \"#N/A\" seems to stand for no vertex"},
                   {"# nothing\n", "f: the file names no vertices"},
-                  {"1 2\n3 -4\n", "f:2: \"-4\" is negative"},
-                  {"1 18446744073709551616\n", "f:1: \"18446744073709551616\" is not a vertex id"},
-                  {"ann bob\nbob eve\n", "f:2: \"bob\" is not a vertex id"},
+                  {"1 2\n3 -4\n", "f:2: \"-4\" is not a vertex id"},
                   {"ann 1\n1 2\n", "f:1: \"ann\""},
-                  {"1 2\n3\n", "f:2: a vertex id is missing"},
-                  {"1,,2\n", "f:1: a vertex id is missing"},
-                  {"1,234;5\n", "f:1: \"234;5\""},
+                  {"1 2\n3\n", "f:2: a vertex is missing"},
+                  {"1,,2\n", "f:1: a vertex is missing"},
+                  {"1,234;5\n", "f:1: \"1,234"},
                   {"1 2.5\n", "f:1: \"2.5\""},
                   {"1 2.000\n", "f:1: \"2.000\""},
                   {"1 1.23457E+11\n", "f:1: \"1.23457E+11\""}});
   const ScratchFolder folder;
   check_says(refusal(read_on_threads, folder.write("f.mtx", "2 2 1\n1 2\n")), "no banner");
+  check_says(refusal(read_on_threads, folder.write("f.MTX.gz", "2 2 1\n1 2\n")), "no banner");
 }
 
 TEST_CASE("a graph that is cut short is read or refused") {
   check_prefixes(read_on_threads, matrix, "\n");
-  check_prefixes(read_on_threads, "\"from\";to\r\n# note\r\n\"1\";2.0\r\n3;4\r\n", ".0");
+  check_prefixes(read_on_threads, "\"from\";to\r\n# note\r\n\"1\";2.0\r\n3;4\r\n", "to");
 }
 
 TEST_CASE("lines are counted across buffers and threads") {
@@ -151,8 +157,9 @@ TEST_CASE("lines are counted across buffers and threads") {
     for (int line = 0; line < 15000; ++line) text += "1 2\r\n";
     text += "3 4 " + std::string(200'000, 'w') + "\r\n5 x\r\n6 y\r\n";
     for (const int threads : {1, 7}) {
-      check_refusals([&](const Path& path) { read_graph(path, on_threads(threads)); },
-                     {{text, "f:15003: \"x\""}});
+      check_refusals(
+          [&](const Path& path) { read_graph(path, {.format = ListFormat::edges, .threads = threads}); },
+          {{text, "f:15003: \"x\""}});
     }
   }
 }
@@ -173,7 +180,7 @@ TEST_CASE("random edge lists give the edges that a set holds") {
       if (undirected) expected.emplace(to, from);
     }
     for (const int threads : {1, 5}) {
-      const Graph graph = graph_of(text, {undirected, {}, threads});
+      const Graph graph = graph_of(text, {.directed = !undirected, .threads = threads});
       CHECK(std::adjacent_find(graph.ids.begin(), graph.ids.end(), std::greater_equal()) ==
             graph.ids.end());
       REQUIRE(graph.edge_count() == std::ssize(expected));
@@ -232,7 +239,7 @@ TEST_CASE("public graphs have their published sizes" * doctest::skip(lacks_publi
   CHECK(karate.vertex_count() == 34);
   CHECK(karate.edge_count() == 2 * 78);
   const Graph example = read_graph(public_data("graphs/ldbc/example-directed.e"),
-                                   {false, public_data("graphs/ldbc/example-directed.v"), 2});
+                                   {.vertices = public_data("graphs/ldbc/example-directed.v")});
   CHECK(example.vertex_count() == 10);
   CHECK(example.edge_count() == 17);
 }

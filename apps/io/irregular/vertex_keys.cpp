@@ -1,0 +1,148 @@
+#include "io/irregular/vertex_keys.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "io/cell.hpp"
+#include "io/text_cell.hpp"
+
+namespace scfree::io {
+namespace {
+
+/// An id that went through an array of floats, as 7.0 or 7.000000e+00, if it kept all its digits.
+std::optional<std::uint64_t> id_of_float(std::string_view field) {
+  const CellKind kind = classify(field);
+  if (kind != CellKind::decimal_point && kind != CellKind::whole) return std::nullopt;
+  const double value = parse_number<double>(field);
+  const std::string_view mantissa = field.substr(0, field.find_first_of("eEdD"));
+  const auto digits = std::count_if(mantissa.begin(), mantissa.end(),
+                                    [](char letter) { return letter >= '0' && letter <= '9'; });
+  const bool may_be_thousands = field.size() > 4 && field.substr(field.size() - 4) == ".000";
+  // R writes 100000 as 1e+05.
+  const bool is_round = digits == 1 && field.substr(1).starts_with("e+");
+  const double limit =
+      is_round ? 0x1p53 : std::min(0x1p53, std::pow(10.0, static_cast<double>(digits)));
+  if (value < 0 || value >= limit || value != std::floor(value) || may_be_thousands) {
+    return std::nullopt;
+  }
+  return static_cast<std::uint64_t>(value);
+}
+
+/// Digits that would lose something as a number: 007, +4930123, or more than 64 bits hold.
+bool is_digit_string(std::string_view field) {
+  return field.find_first_not_of("0123456789", field.starts_with('+') ? 1 : 0) == field.npos;
+}
+
+/// What exports write for no value, and the rule under a printed table's header.
+bool is_placeholder(std::string_view field) {
+  return (classify(field) == CellKind::missing && !starts_as_number(field)) || field == "\\N" ||
+         starts_with_spreadsheet_error(field) ||
+         (field.size() > 2 && field.find_first_not_of("-=:") == field.npos);
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> to_id(std::string_view field) {
+  field = trim(field);
+  const bool is_padded = field.size() > 1 && field[0] == '0' && field[1] != '.';
+  if (is_padded || field.starts_with('+')) return std::nullopt;
+  const char* const end = field.data() + field.size();
+  std::uint64_t id = 0;
+  const auto [stop, error] = std::from_chars(field.data(), end, id);
+  if (error == std::errc() && stop == end) return id;
+  return id_of_float(field);
+}
+
+std::uint64_t VertexKeys::key(std::string_view field, const LineScanner& line) {
+  if (field.empty()) {
+    line.fail(
+        "a vertex is missing from {}; complete the line, or see --separator, --skip and --format",
+        quote(trim(line.line())));
+  }
+  if (are_names_) return key_of_name(field, line);
+  const std::optional<std::uint64_t> id = to_id(field);
+  if (!id) throw FoundName();
+  check_listed(*id, line);
+  return *id;
+}
+
+std::uint64_t VertexKeys::key_of_name(std::string_view field, const LineScanner& line) {
+  const auto [entry, is_new] = keys_.try_emplace(from_cell(field), keys_.size());
+  if (is_new) {
+    check_name(field, line);
+    if (listed_) fail_unlisted(quote(entry->first), line);
+    is_word_.push_back(classify(field) == CellKind::word);
+    if (first_doubt_.empty() && !is_digit_string(field) && !to_id(field)) {
+      first_doubt_ = line.file().message(line.line_number(), quote(field));
+    }
+  }
+  ++fields_;
+  words_ += is_word_[entry->second] ? 1 : 0;
+  return entry->second;
+}
+
+void VertexKeys::check_name(std::string_view field, const LineScanner& line) const {
+  if (!line.text().decodes(field)) {
+    line.fail("the name {} does not decode, and so could merge with another; {}", quote(field),
+              encoding_advice);
+  }
+  if (std::ranges::any_of(field, [](unsigned char byte) { return byte < ' ' && byte != '\t'; })) {
+    line.fail("the name {} has a control character; remove it, or {}", quote(field),
+              encoding_advice);
+  }
+  if (!trusts_names_ && is_placeholder(field)) {
+    line.fail("{} seems to stand for no vertex; remove the line, or pass --names if it is a name",
+              quote(field));
+  }
+}
+
+std::optional<std::uint64_t> VertexKeys::find(std::string_view field) const {
+  if (!are_names_) return to_id(field);
+  const auto entry = keys_.find(from_cell(field));
+  return entry == keys_.end() ? std::nullopt : std::optional(entry->second);
+}
+
+void VertexKeys::restrict_to(std::vector<std::uint64_t> keys, std::string file_name) {
+  sort_distinct(keys);
+  listed_.emplace(std::move(keys));
+  list_name_ = std::move(file_name);
+}
+
+void VertexKeys::fail_unlisted(std::string_view vertex, const LineScanner& line) const {
+  line.fail("vertex {} is not in {}; add it there, or remove this edge", vertex, list_name_);
+}
+
+void VertexKeys::check_names_are_meant() const {
+  if (trusts_names_ || first_doubt_.empty() || 4 * words_ > fields_) return;
+  throw InputError(fmt::format(
+      "{} is not a vertex id, from 0 to 2^64 - 1 in digits; correct the line, or pass --names to "
+      "read every vertex as a name",
+      first_doubt_));
+}
+
+std::vector<std::string> VertexKeys::sort_names(EdgePieces& edges) && {
+  if (!are_names_) return {};
+  std::vector<std::pair<std::string, std::uint64_t>> entries;
+  entries.reserve(keys_.size());
+  while (!keys_.empty()) {
+    const auto entry = keys_.extract(keys_.begin());
+    entries.emplace_back(std::move(entry.key()), entry.mapped());
+  }
+  std::ranges::sort(entries);
+  std::vector<std::string> names;
+  names.reserve(entries.size());
+  std::vector<std::uint64_t> positions(entries.size());
+  for (auto& [name, key] : entries) {
+    positions[key] = names.size();
+    names.push_back(std::move(name));
+  }
+  for (EdgeRows& piece : edges) {
+    for (std::uint64_t& key : piece.ends) key = positions[key];
+    for (std::uint64_t& key : piece.other_vertices) key = positions[key];
+  }
+  return names;
+}
+
+}  // namespace scfree::io
