@@ -21,8 +21,10 @@ struct GridFlags : InputFlags {
 
   int dimensions;  ///< That the command takes.
   std::string_view example_size;
+  io::PictureOptions picture;
 
   void declare(Flags& flags);
+  void declare_picture(Flags& flags);
   /// Throws `InputError` for a bad `--generate`.
   std::vector<Index> example_extents() const;
 

@@ -32,6 +32,7 @@ struct HotspotFlags {
                power);
     grid.declare_example(flags, "SIZE", grid.example_size);
     grid.declare_delimited(flags);
+    grid.declare_picture(flags);
     driver.declare(flags, grid.dimensions);
   }
 
@@ -59,7 +60,8 @@ Chip open_chip(Driver& driver, const HotspotFlags& flags) {
     const std::string path = input_path(driver, file);
     return driver.reading([&] {
       return file.empty() ? io::generate_grid(flags.grid.example_extents(), example)
-                          : io::open_square_grid(path, driver.threads(), flags.grid.text);
+                          : io::open_square_grid(path, driver.threads(), flags.grid.text,
+                                                 flags.grid.picture);
     });
   };
   Chip chip{open(flags.grid.file, example_chip_temperature), open(flags.power, example_chip_power)};

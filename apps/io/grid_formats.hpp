@@ -21,11 +21,20 @@ std::unique_ptr<GridReader> open_text_grid(TextFile text, int threads, const Tex
 /// changed.
 bool is_png(const InputFile& file);
 /// Decodes the whole picture.
-std::unique_ptr<GridReader> open_png(const InputFile& file);
+std::unique_ptr<GridReader> open_png(const InputFile& file, const PictureOptions& options);
+
+bool is_jpeg(const InputFile& file);
+/// Decodes the whole picture.
+std::unique_ptr<GridReader> open_jpeg(const InputFile& file, const PictureOptions& options);
+
+bool is_tiff(const InputFile& file);
+/// Decodes every page, or the one that `options` pick.
+std::unique_ptr<GridReader> open_tiff(const InputFile& file, const PictureOptions& options);
 
 /// Whether a Netpbm picture of any kind starts at the offset `start`.
 bool is_netpbm(const InputFile& file, std::int64_t start);
-/// Decodes the whole of the picture that `is_netpbm` found. Refuses every kind but P2 and P5.
-std::unique_ptr<GridReader> open_pgm(const InputFile& file, std::int64_t start);
+/// Decodes the pictures from the one that `is_netpbm` found. Refuses every kind but P2 and P5.
+std::unique_ptr<GridReader> open_pgm(const InputFile& file, std::int64_t start,
+                                     const PictureOptions& options);
 
 }  // namespace scfree::io

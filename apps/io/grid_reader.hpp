@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "io/picture_options.hpp"
 #include "io/table_options.hpp"
 
 namespace scfree::io {
@@ -20,7 +21,7 @@ class GridReader {
   virtual std::vector<std::int64_t> extents() const = 0;
   /// Whether the file stores 32-bit floats.
   virtual bool holds_f32() const = 0;
-  /// Whether the file is a PNG or a PGM.
+  /// Whether the file is a PNG, JPEG, TIFF or PGM.
   virtual bool is_picture() const = 0;
   /// What the user should know: parts of the file that are left out.
   virtual std::vector<std::string> notes() const = 0;
@@ -32,14 +33,16 @@ class GridReader {
   virtual void read(std::int64_t first_cell, std::span<double> values) const = 0;
 };
 
-/// Opens `.npy`, PNG, PGM or delimited text, by content and not by name, on at most `threads`
+/// Opens `.npy`, a picture or delimited text, by content and not by name, on at most `threads`
 /// threads. Throws `InputError` with the file, the place in it and the cause.
 std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int threads,
-                                      const TextOptions& options = {});
+                                      const TextOptions& options = {},
+                                      const PictureOptions& picture = {});
 
 /// Opens a grid of n x n: one that `open_grid` finds square, or Rodinia's list of n * n values,
 /// one a line, each of which may follow its index from 0. Throws `InputError` for any other shape.
 std::unique_ptr<GridReader> open_square_grid(const std::filesystem::path& path, int threads,
-                                             const TextOptions& options = {});
+                                             const TextOptions& options = {},
+                                             const PictureOptions& picture = {});
 
 }  // namespace scfree::io

@@ -1,4 +1,5 @@
 #include <charconv>
+#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -34,6 +35,14 @@ class WordReader {
   void skip_comment() {
     if (peek() != '#') return;
     while (peek() != end && peek() != '\n' && peek() != '\r') advance();
+  }
+
+  /// Moves ahead, past bytes that are no text.
+  void move_to(std::int64_t offset) {
+    at_ = offset - buffer_start_;
+    if (at_ <= std::ssize(buffer_)) return;
+    buffer_.clear();
+    buffer_start_ += std::exchange(at_, 0);
   }
 
   std::int64_t offset() const { return buffer_start_ + at_; }
@@ -86,8 +95,23 @@ class PgmDecoder {
  public:
   PgmDecoder(const InputFile& file, std::int64_t start) : file_(file), words_(file, start) {}
 
-  Picture decode() {
-    const std::string magic = words_.next();
+  /// Every picture, or the one that `options` pick.
+  std::vector<Picture> decode(const PictureOptions& options) {
+    std::vector<Picture> pages;
+    std::int64_t count = 0;
+    for (std::string word = words_.next(); !word.empty(); word = words_.next()) {
+      if (count > 0 && kind_of(word).empty()) fail_rest(word);
+      read_picture(word);
+      if (++count == options.page || options.page == 0) pages.push_back(std::move(picture_));
+      if (count == options.page) break;
+    }
+    check_page(file_, count, options);
+    return pages;
+  }
+
+ private:
+  void read_picture(const std::string& magic) {
+    picture_ = Picture();
     if (kind_of(magic) != "PGM") {
       file_.fail(fmt::format("this is a {} ({}); convert it to PNG or PGM", kind_of(magic), magic));
     }
@@ -98,13 +122,14 @@ class PgmDecoder {
       file_.fail(words_.line(),
                  fmt::format("the maxval is {}; a PGM's is 1 to {}", maxval_, largest_maxval));
     }
-    picture_.sample_bytes = maxval_ > 255 ? 2 : 1;
-    check_picture_size(file_, picture_);
-    magic == "P2" ? read_words() : read_bytes();
-    return std::move(picture_);
+    picture_.type = maxval_ > 255 ? SampleType::u16 : SampleType::u8;
+    picture_.full = static_cast<double>(maxval_);
+    check_picture_size(file_, picture_, pixels_);
+    pixels_ += picture_.pixels();
+    is_plain_ = magic == "P2";
+    is_plain_ ? read_words() : read_bytes();
   }
 
- private:
   std::int64_t header_number(std::string_view name) {
     const std::string word = words_.next();
     if (word.empty()) file_.fail(fmt::format("this PGM is cut short before its {}", name));
@@ -132,7 +157,6 @@ class PgmDecoder {
       fail_cut_short(rest, "byte");
     }
     picture_.allocate();
-    std::uint8_t* sample = picture_.samples.get();
     for (std::int64_t pixel = 0; pixel < picture_.pixels(); ++pixel) {
       const std::string word = words_.next();
       if (word.empty()) fail_cut_short(pixel, "value");
@@ -142,14 +166,25 @@ class PgmDecoder {
                                               picture_.place(pixel), quote(word), maxval_));
       }
       if (*value > maxval_) file_.fail(words_.line(), above_maxval(pixel, *value));
-      if (picture_.sample_bytes == 2) *sample++ = *value >> 8;
-      *sample++ = *value & 0xff;
+      if (pixel + 1 == picture_.pixels()) check_last_value(*value);
+      store(pixel, *value);
     }
+  }
 
-    const std::string more = words_.next();
-    // One value too many may be anywhere, and moves all those after it.
-    if (whole_number(more)) file_.fail(words_.line(), promise() + ", but it has more values");
-    if (!more.empty()) note_rest(words_.offset() - std::ssize(more));
+  void check_last_value(std::int64_t value) const {
+    if (words_.offset() < file_.size() || value == 0 || 10 * value > maxval_) return;
+    file_.fail(words_.line(), fmt::format("this PGM is cut short inside its last value, or lacks "
+                                          "its last line end; if {} is all of it, end the line",
+                                          value));
+  }
+
+  void store(std::int64_t pixel, std::int64_t value) {
+    const auto wide = static_cast<std::uint16_t>(value);
+    if (picture_.sample_bytes() == 2) {
+      std::memcpy(&picture_.samples[2 * pixel], &wide, sizeof wide);
+    } else {
+      picture_.samples[pixel] = wide;
+    }
   }
 
   void read_bytes() {
@@ -158,7 +193,7 @@ class PgmDecoder {
     std::int64_t start = std::min(words_.offset() + 1, file_.size());
     // One byte ends the header. With bytes to spare, a line feed after a CR is hardly a pixel.
     if (file_.size() - start > bytes && file_.peek(start - 1, 2) == "\r\n") {
-      if (file_.size() - ++start > bytes) {
+      if (file_.size() - ++start > bytes && kind_of(file_.peek(start + bytes, 2)).empty()) {
         file_.fail("this PGM has CRLF line ends and too many bytes; write it in binary mode");
       }
     }
@@ -166,19 +201,31 @@ class PgmDecoder {
     picture_.allocate();
     file_.read(start, std::as_writable_bytes(std::span(picture_.samples.get(), bytes)));
     for (std::int64_t pixel = 0; pixel < picture_.pixels(); ++pixel) {
-      if (picture_.sample(pixel) > maxval_) file_.fail(above_maxval(pixel, picture_.sample(pixel)));
+      const std::uint8_t* const sample = &picture_.samples[pixel * picture_.sample_bytes()];
+      const int value = picture_.sample_bytes() == 2 ? sample[0] << 8 | sample[1] : sample[0];
+      if (value > maxval_) file_.fail(above_maxval(pixel, value));
+      store(pixel, value);
     }
-    if (start + bytes < file_.size()) note_rest(start + bytes);
+    words_.move_to(start + bytes);
   }
 
-  void note_rest(std::int64_t offset) {
-    picture_.notes.push_back(file_.message(ignored_bytes_note(file_.size() - offset, "picture")));
+  /// One value too many may be anywhere, and moves all those after it.
+  [[noreturn]] void fail_rest(const std::string& word) const {
+    const std::string advice = "correct its size, or pass --page 1 to ignore the rest";
+    if (is_plain_) {
+      file_.fail(words_.line(), fmt::format("{}, but it has more values; {}", promise(), advice));
+    }
+    const std::int64_t rest = file_.size() - words_.offset() + std::ssize(word);
+    file_.fail(
+        fmt::format("{}, but it has {} more; {}", promise(), count_of(rest, "byte"), advice));
   }
 
   const InputFile& file_;
   WordReader words_;
   Picture picture_;
   std::int64_t maxval_ = 0;
+  bool is_plain_ = false;
+  std::int64_t pixels_ = 0;  ///< Of all the pictures so far.
 };
 
 }  // namespace
@@ -194,8 +241,9 @@ bool is_netpbm(const InputFile& file, std::int64_t start) {
          next == "WIDTH";
 }
 
-std::unique_ptr<GridReader> open_pgm(const InputFile& file, std::int64_t start) {
-  return grid_of(PgmDecoder(file, start).decode());
+std::unique_ptr<GridReader> open_pgm(const InputFile& file, std::int64_t start,
+                                     const PictureOptions& options) {
+  return grid_of(PgmDecoder(file, start).decode(options), file, options);
 }
 
 }  // namespace scfree::io

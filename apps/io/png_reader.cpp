@@ -1,3 +1,4 @@
+#include <bit>
 #include <new>
 #include <utility>
 
@@ -15,8 +16,9 @@ constexpr std::int64_t best_compression = 1032;
 
 class PngDecoder {
  public:
-  explicit PngDecoder(const InputFile& file)
+  PngDecoder(const InputFile& file, const PictureOptions& options)
       : file_(file),
+        options_(options),
         png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, &guard_, PngGuard::on_error,
                                     PngGuard::on_warning)),
         info_(png_create_info_struct(png_)) {}
@@ -29,7 +31,6 @@ class PngDecoder {
     Picture picture = read_header();
     picture.allocate();
     read_samples(picture);
-    if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE) read_palette(picture);
     return picture;
   }
 
@@ -62,8 +63,10 @@ class PngDecoder {
       png_set_check_for_invalid_index(png_, 0);
       // Chunks that do not hold samples are skipped, at any length; no fault in the rest is benign.
       png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
-      png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER,
-                                  reinterpret_cast<png_const_bytep>("tRNS"), 1);
+      if (options_.ignores_transparency) {
+        png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER,
+                                    reinterpret_cast<png_const_bytep>("tRNS"), 1);
+      }
       png_set_chunk_malloc_max(png_, 0);
       png_set_benign_errors(png_, 0);
       png_read_info(png_, info_);
@@ -73,11 +76,23 @@ class PngDecoder {
     Picture picture;
     picture.rows = png_get_image_height(png_, info_);
     picture.columns = png_get_image_width(png_, info_);
-    picture.channels = type == PNG_COLOR_TYPE_RGB || type == PNG_COLOR_TYPE_RGB_ALPHA ? 3 : 1;
-    picture.sample_bytes = depth == 16 ? 2 : 1;
+    picture.bands = png_get_channels(png_, info_);
+    picture.type = depth == 16 ? SampleType::u16 : SampleType::u8;
+    picture.full = (1 << depth) - 1;
+    if ((type & PNG_COLOR_MASK_COLOR) != 0) picture.colours = Colours::rgb;
+    if ((type & PNG_COLOR_MASK_ALPHA) != 0) picture.alpha = Alpha::straight;
+    if (type == PNG_COLOR_TYPE_PALETTE) read_palette(picture);
+    read_transparency(picture);
     check_picture_size(file_, picture);
-    const std::int64_t packed = compressed_bytes();
-    if (picture.pixels() * png_get_channels(png_, info_) * depth / 8 > packed * best_compression) {
+    const auto [packed, frames, orientation] = survey_chunks();
+    if (frames > 1 && options_.page != 1) {
+      file_.fail(
+          fmt::format("this PNG is an animation of {} frames; pass --page 1 for its still picture, "
+                      "or save the frames as the pages of a TIFF",
+                      frames));
+    }
+    picture.orientation = orientation;
+    if (picture.pixels() * picture.bands * depth / 8 > packed * best_compression) {
       file_.fail(fmt::format(
           "this PNG is cut short: its {} bytes of image data cannot hold {} x {} pixels", packed,
           picture.columns, picture.rows));
@@ -85,16 +100,26 @@ class PngDecoder {
     return picture;
   }
 
-  /// The length of all IDAT chunks. Fails unless the file holds every chunk up to IEND.
-  std::int64_t compressed_bytes() const {
+  struct Chunks {
+    std::int64_t compressed_bytes = 0;  ///< Of all IDAT chunks.
+    std::int64_t frames = 1;
+    int orientation = 1;
+  };
+
+  /// Fails unless the file holds every chunk up to IEND.
+  Chunks survey_chunks() const {
     constexpr std::int64_t signature_bytes = 8;
     constexpr std::int64_t frame_bytes = 12;  // A chunk's length, name and checksum.
-    std::int64_t total = 0;
+    Chunks chunks;
     for (std::int64_t at = signature_bytes; file_.size() - at >= frame_bytes;) {
-      const std::string head = file_.peek(at, 8);
-      if (head.ends_with("IEND")) return total;
-      const std::int64_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(head.data()));
-      if (head.ends_with("IDAT")) total += length;
+      const std::string head = file_.peek(at, frame_bytes);
+      const auto* const bytes = reinterpret_cast<png_const_bytep>(head.data());
+      const std::int64_t length = png_get_uint_32(bytes);
+      const std::string name = head.substr(4, 4);
+      if (name == "IEND") return chunks;
+      if (name == "IDAT") chunks.compressed_bytes += length;
+      if (name == "acTL") chunks.frames = png_get_uint_32(bytes + 8);
+      if (name == "eXIf") chunks.orientation = exif_orientation(file_.peek(at + 8, length));
       at += frame_bytes + length;
     }
     file_.fail("this PNG is cut short");
@@ -104,7 +129,8 @@ class PngDecoder {
     run([&] {
       // Unlike expansion, this gives each small sample a byte and leaves its value as it is.
       png_set_packing(png_);
-      png_set_strip_alpha(png_);
+      if (std::endian::native == std::endian::little && picture.sample_bytes() == 2)
+        png_set_swap(png_);
       const int passes = png_set_interlace_handling(png_);
       png_read_update_info(png_, info_);
       for (int pass = 0; pass < passes; ++pass) {
@@ -120,17 +146,30 @@ class PngDecoder {
     png_colorp colours = nullptr;
     int count = 0;
     png_get_PLTE(png_, info_, &colours, &count);
+    picture.colours = Colours::palette;
     for (const png_color& colour : std::span(colours, count)) {
-      picture.palette.push_back(luma(colour.red, colour.green, colour.blue));
+      picture.palette.push_back({luma(colour.red, colour.green, colour.blue)});
     }
-    for (std::int64_t pixel = 0; pixel < picture.pixels(); ++pixel) {
-      if (picture.sample(pixel) < count) continue;
-      fail(fmt::format("{} has colour {}, which its palette lacks", picture.place(pixel),
-                       picture.sample(pixel)));
+  }
+
+  /// The opacity of each of the palette's colours, or else the one colour that is transparent.
+  void read_transparency(Picture& picture) const {
+    png_bytep alphas = nullptr;
+    int count = 0;
+    png_color_16p key = nullptr;
+    if (png_get_tRNS(png_, info_, &alphas, &count, &key) == 0) return;
+    if (picture.colours == Colours::palette) {
+      for (int index = 0; index < count; ++index)
+        picture.palette.at(index).opacity = alphas[index] / 255.0;
+    } else if (picture.colours == Colours::rgb) {
+      picture.no_data = {1.0 * key->red, 1.0 * key->green, 1.0 * key->blue};
+    } else {
+      picture.no_data = {1.0 * key->gray};
     }
   }
 
   const InputFile& file_;
+  const PictureOptions& options_;
   std::int64_t offset_ = 0;
   PngGuard guard_;
   png_structp png_;
@@ -141,8 +180,8 @@ class PngDecoder {
 
 bool is_png(const InputFile& file) { return file.peek(0, 4) == "\x89PNG"; }
 
-std::unique_ptr<GridReader> open_png(const InputFile& file) {
-  return grid_of(PngDecoder(file).decode());
+std::unique_ptr<GridReader> open_png(const InputFile& file, const PictureOptions& options) {
+  return grid_of(PngDecoder(file, options).decode(), file, options);
 }
 
 }  // namespace scfree::io

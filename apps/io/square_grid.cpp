@@ -51,8 +51,9 @@ void check_indices(const std::filesystem::path& path, const GridReader& list, in
 }  // namespace
 
 std::unique_ptr<GridReader> open_square_grid(const std::filesystem::path& path, int threads,
-                                             const TextOptions& options) {
-  std::unique_ptr<GridReader> grid = open_grid(path, threads, options);
+                                             const TextOptions& options,
+                                             const PictureOptions& picture) {
+  std::unique_ptr<GridReader> grid = open_grid(path, threads, options, picture);
   const std::vector<std::int64_t> extents = grid->extents();
   if (extents.size() == 2 && extents[0] == extents[1]) return grid;
 

@@ -11,6 +11,7 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -28,6 +29,7 @@
 #include "io/irregular/mesh_reader.hpp"
 #include "io/irregular/particles.hpp"
 #include "io/table_reader.hpp"
+#include "io/unicode.hpp"
 #include "model/model_file.hpp"
 
 #if __has_include("translation.hpp")
@@ -166,6 +168,13 @@ void png(std::string_view bytes) {
   grid(std::string(file.begin(), file.end()));
 }
 
+/// Gives a value to transparent pixels, which would otherwise end the reading.
+void tiff(std::string_view bytes) {
+  const auto read = io::open_grid(MemoryFile(bytes).path(), 1, {}, {.background = 1});
+  // A few bytes may hold more pixels than the fuzzer has memory for as doubles.
+  check_values(*read, std::min<std::int64_t>(io::cells_in(read->extents()), 1 << 16), 1);
+}
+
 void check_cells(const io::Cells& cells, const io::CellMesh& mesh) {
   std::int64_t corners = 0;
   for (const io::Shape shape : cells.shapes) corners += io::corner_count(shape);
@@ -196,6 +205,12 @@ void atoms(std::string_view bytes) {
 void check_graph(const io::Graph& graph) {
   require(graph.vertex_count() > 0 && are_indices(graph.ends, graph.vertex_count()));
   require(std::ranges::adjacent_find(graph.ids, std::greater_equal()) == graph.ids.end());
+  require(graph.ids.empty() != graph.names.empty());
+  require(std::set(graph.names.begin(), graph.names.end()).size() == graph.names.size());
+  for (const std::string& name : graph.names)
+    require(!name.empty() && io::valid_utf8(name) == name);
+  require(graph.weights.empty() || std::ssize(graph.weights) == graph.edge_count());
+  for (const double weight : graph.weights) require(weight >= 0 && std::isfinite(weight));
   const std::vector<int>& ends = graph.ends;
   for (std::size_t at = 2; at < ends.size(); at += 2) {
     require(std::pair(ends[at - 2], ends[at - 1]) < std::pair(ends[at], ends[at + 1]));
@@ -204,9 +219,27 @@ void check_graph(const io::Graph& graph) {
 
 void graph(std::string_view bytes) { check_graph(io::read_graph(MemoryFile(bytes).path())); }
 
+/// The first line has a letter for each flag.
+void flagged_graph(std::string_view bytes) {
+  const auto [letters, file] = split_line(bytes);
+  const auto has = [line = letters](char letter) { return line.find(letter) != line.npos; };
+  io::GraphOptions flags{.bipartite = has('b'), .names = has('n')};
+  if (has('w') || has('W')) flags.weighted = has('w');
+  if (has('d') || has('D')) flags.directed = has('d');
+  if (has('h') || has('H')) flags.text.has_header = has('h');
+  if (has('c') || has('C')) flags.text.has_comments = has('c');
+  if (has(',')) flags.text.decimal_mark = ',';
+  if (has(';')) flags.text.separator = ';';
+  if (has('3')) flags.columns = {"2", "1", "3"};
+  if (has('e')) flags.format = io::ListFormat::edges;
+  if (has('l')) flags.format = io::ListFormat::adjacency_list;
+  if (has('m')) flags.format = io::ListFormat::adjacency_matrix;
+  check_graph(io::read_graph(MemoryFile(file).path(), flags));
+}
+
 void vertex_list(std::string_view bytes) {
   const MemoryFile vertices(bytes);
-  check_graph(io::read_graph(MemoryFile("1 2\n").path(), {false, vertices.path(), 1}));
+  check_graph(io::read_graph(MemoryFile("1 2\n").path(), {.vertices = vertices.path()}));
 }
 
 /// A number that the C library reads too must have its value.
@@ -283,6 +316,8 @@ constexpr Target all_targets[] = {
     {"hotspot", accepts<hotspot>},
     {"pgm", accepts<grid>},
     {"png", accepts<png>},
+    {"jpeg", accepts<grid>},
+    {"tiff", accepts<tiff>},
     {"su2", accepts<mesh>},
     {"gmsh", accepts<mesh>},
     {"gmsh_binary", accepts<mesh>},
@@ -291,6 +326,7 @@ constexpr Target all_targets[] = {
     {"lammps", accepts<atoms<0>>},
     {"matrix_market", accepts<graph>},
     {"edge_list", accepts<graph>},
+    {"flagged_graph", accepts<flagged_graph>},
     {"vertex_list", accepts<vertex_list>},
     {"options", accepts<options>},
     {"example_size", accepts<example_size>},

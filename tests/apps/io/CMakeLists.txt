@@ -23,7 +23,7 @@ if(SCFREE_SANITIZE)
   scfree_check_memory(scfree_tested_io -O0)
   target_include_directories(scfree_tested_io PUBLIC ${PROJECT_SOURCE_DIR}/apps)
   target_link_libraries(scfree_tested_io PUBLIC scfree::tested fmt::fmt Threads::Threads ICU::uc
-    FastFloat::fast_float PkgConfig::compression PNG::PNG)
+    FastFloat::fast_float PkgConfig::compression PkgConfig::pictures PNG::PNG)
 else()
   add_library(scfree_tested_io ALIAS scfree_irregular_io)
 endif()
@@ -42,5 +42,5 @@ scfree_add_test(io
   LINK scfree_tested_io rapidcheck PkgConfig::compression ZLIB::ZLIB)
 
 scfree_add_test(grid_io test_grid_reader.cpp test_grid_writer.cpp test_picture_grids.cpp
-  LINK scfree_tested_io PNG::PNG)
+  test_jpeg_grids.cpp test_tiff_grids.cpp LINK scfree_tested_io PkgConfig::pictures PNG::PNG)
 add_subdirectory(irregular)

@@ -30,9 +30,10 @@ struct Grid {
 };
 
 template <class T = double>
-Grid grid_in(const std::filesystem::path& path, decltype(&open_grid) open = open_grid) {
+Grid grid_in(const std::filesystem::path& path, decltype(&open_grid) open = open_grid,
+             const PictureOptions& picture = {}) {
   try {
-    const auto reader = open(path, 3, {});
+    const auto reader = open(path, 3, {}, picture);
     std::vector<T> values(product(reader->extents()));
     reader->read(0, std::span(values));
     std::string notes;
@@ -56,5 +57,22 @@ Grid grid_from(std::string_view bytes, decltype(&open_grid) open = open_grid) {
   const ScratchFolder folder;
   return grid_in<T>(folder.write("g", bytes), open);
 }
+
+template <class T = double>
+Grid picture_from(std::string_view bytes, const PictureOptions& picture) {
+  const ScratchFolder folder;
+  return grid_in<T>(folder.write("g", bytes), open_grid, picture);
+}
+
+/// Exif data, from their TIFF header on, that give only an orientation.
+inline std::string exif_turned(char orientation) {
+  using namespace std::string_literals;
+  return "MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0"s + orientation + "\0\0\0\0\0\0"s;
+}
+
+/// How the rows 0 1 2 and 3 4 5 are shown at each orientation from 1 to 8.
+inline const Values shown_at[] = {{0, 1, 2, 3, 4, 5}, {2, 1, 0, 5, 4, 3}, {5, 4, 3, 2, 1, 0},
+                                  {3, 4, 5, 0, 1, 2}, {0, 3, 1, 4, 2, 5}, {3, 0, 4, 1, 5, 2},
+                                  {5, 2, 4, 1, 3, 0}, {2, 5, 1, 4, 0, 3}};
 
 }  // namespace scfree::io::test

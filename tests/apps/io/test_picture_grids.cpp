@@ -107,7 +107,7 @@ TEST_CASE("png: every colour type, depth and interlace gives the stored values")
           const std::string kind =
               fmt::format("type {}, depth {}, interlace {}", type, depth, interlace);
           const Png png = random_png(shape[0], shape[1], type, depth, interlace);
-          const Grid grid = grid_from(png.bytes);
+          const Grid grid = picture_from(png.bytes, {.ignores_transparency = true});
           INFO(kind, " ", grid.error);
           CHECK(grid.extents == shape);
           CHECK(grid.is_picture);
@@ -155,16 +155,61 @@ TEST_CASE("png: a header that disagrees with the pixels is refused") {
 }
 
 TEST_CASE("png: faults beside the pixels do no harm, nor does the best compression") {
-  CHECK(grid_from(png_of(1, 1, 0, "\0\7"s, chunk("iCCP", "x") + chunk("tRNS", "x"))).values ==
-        Values{7});
+  CHECK(grid_from(png_of(1, 1, 0, "\0\7"s, chunk("iCCP", "x"))).values == Values{7});
   CHECK(grid_from(png_of(1500000, 1, 0, std::string(1500001, '\0'))).extents ==
         Extents{1, 1500000});
+}
+
+TEST_CASE("png: a pixel that is not opaque is refused, or lies over the background") {
+  const std::string files[] = {
+      png_of(2, 1, PNG_COLOR_TYPE_GRAY_ALPHA, "\0\12\xff\24\0"s),
+      png_of(2, 1, PNG_COLOR_TYPE_RGB_ALPHA, "\0\12\12\12\xff\24\24\24\0"s),
+      png_of(2, 1, PNG_COLOR_TYPE_GRAY, "\0\12\24"s, chunk("tRNS", "\0\24"s)),
+      png_of(2, 1, PNG_COLOR_TYPE_RGB, "\0\12\12\12\24\24\24"s, chunk("tRNS", "\0\24\0\24\0\24"s)),
+      png_of(2, 1, PNG_COLOR_TYPE_PALETTE, "\0\1\0"s,
+             chunk("PLTE", "\24\24\24\12\12\12") + chunk("tRNS", "\0"s))};
+  for (const std::string& png : files) {
+    check_says(grid_from(png).error, "row 1, column 2");
+    check_says(grid_from(png).error, "--background");
+    CHECK(picture_from(png, {.background = 255}).values == Values{10, 255});
+    CHECK(picture_from(png, {.ignores_transparency = true}).values == Values{10, 20});
+  }
+  CHECK(picture_from(files[1], {.band = 4}).values == Values{255, 0});
+  CHECK(grid_from(png_of(1, 1, PNG_COLOR_TYPE_GRAY_ALPHA, "\0\7\xff"s)).values == Values{7});
+  // 51 is a fifth of 255.
+  CHECK(picture_from(png_of(1, 1, PNG_COLOR_TYPE_GRAY_ALPHA, "\0\12\63"s), {.background = 100})
+            .values.at(0) == doctest::Approx(82));
+}
+
+TEST_CASE("png: an animation is refused, but for its still picture") {
+  const std::string png = png_of(1, 1, 0, "\0\7"s, chunk("acTL", big_endian(3) + big_endian(0)));
+  check_says(grid_from(png).error, "3 frames; pass --page 1");
+  CHECK(picture_from(png, {.page = 1}).values == Values{7});
+}
+
+TEST_CASE("png: Exif's orientation turns it") {
+  const Grid grid = grid_from(png_of(3, 2, 0, "\0\0\1\2\0\3\4\5"s, chunk("eXIf", exif_turned(6))));
+  CHECK(grid.extents == Extents{3, 2});
+  CHECK(grid.values == shown_at[5]);
+}
+
+TEST_CASE("pgm: several pictures are a stack") {
+  for (const char* file :
+       {"P5 2 1 255\nabP5 2 1 255\ncd\n", "P2 2 1 255 97 98\nP2 2 1 255 99 100"}) {
+    CHECK(grid_from(file).extents == Extents{2, 1, 2});
+    CHECK(grid_from(file).values == Values{97, 98, 99, 100});
+    CHECK(picture_from(file, {.page = 2}).values == Values{99, 100});
+    check_says(picture_from(file, {.page = 3}).error, "it has 2 pages");
+  }
+  check_says(grid_from("P5 2 1 255\nabP5 1 1 255\nc").error, "page 2 differs");
+  check_says(grid_from("P5 1 1 255\nabc").error, "2 bytes more");
+  CHECK(picture_from("P5 1 1 255\nabc", {.page = 1}).values == Values{97});
 }
 
 TEST_CASE("pgm: the stored values") {
   const std::string files[] = {
       "P2\n3 2\n35\n10 32 35\n0 13 9\n",
-      "\xef\xbb\xbfP2\r\n# made by hand\r\n3#wide\r\n2\r\n1000\r\n10 32 35 # a row\r\n0\t13\r\n9",
+      "\xef\xbb\xbfP2\r\n# made by hand\r\n3#wide\r\n2\r\n1000\r\n10 32 35 # a row\r\n0\t13\r\n9\r",
       "P5 3 2 255\n\n #\0\r\t"s,
       "P5\r3 2\r255\r\n #\0\r\t"s,
       "P5\r\n3 2\r\n255\r\n\n #\0\r\t"s,
@@ -182,12 +227,10 @@ TEST_CASE("pgm: the stored values") {
   CHECK(grid_from("P5 2 1 65535\n\1\2\xff\xff").values == Values{258, 65535});
   CHECK(grid_from(fmt::format("P2 200 100 65535 {}", fmt::join(counting(20000), " "))).values ==
         counting(20000));
-  check_says(grid_from("P5 1 1 255\naP5 1 1 255\nb").notes, "ignored 12 bytes after the picture");
-  check_says(grid_from("P2 1 1 9 1 P2 1 1 9 2").notes, "ignored 10 bytes after the picture");
 }
 
 TEST_CASE("pgm: every truncation is refused") {
-  for (const std::string& file : {"P2\n# c\n2 2\n255\n10 20\n30 4"s, "P5\n2 1\n65535\nabcd"s}) {
+  for (const std::string& file : {"P2\n# c\n2 2\n255\n10 20\n30 142"s, "P5\n2 1\n65535\nabcd"s}) {
     REQUIRE(grid_from(file).error.empty());
     for (std::size_t size = 2; size < file.size(); ++size) {
       check_says(grid_from(file.substr(0, size)).error, "g: this PGM is cut short");
@@ -211,10 +254,7 @@ TEST_CASE("pictures: refusals name their cause") {
       {"P1\n1 1\n0\n", "PBM"},
       {"P6\n1 1\n255\nabc", "PPM"},
       {"P7\nWIDTH 1\n", "PAM"},
-      {"\xff\xd8\xff\xe0", "JPEG"},
       {"GIF89a", "GIF"},
-      {"II*\0"s, "TIFF"},
-      {"MM\0*"s, "TIFF"},
       {"BMabcd\0\0\0\0"s, "BMP"},
       {"RIFFabcdWEBP", "WebP"},
   };
