@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <optional>
 #include <utility>
 
 #include <scfree/error.hpp>
@@ -14,14 +15,6 @@ std::optional<bool> either(bool yes, bool no) {
   return yes || no ? std::optional(yes) : std::nullopt;
 }
 
-char separator_called(const std::string& name) {
-  if (name == "tab" || name == "\\t") return '\t';
-  if (name == "space") return ' ';
-  if (name.size() == 1 && name.find_first_of("\"\r\n") == name.npos) return name.front();
-  throw InputError(fmt::format(
-      "--separator must be tab, space or one character other than a quote, not \"{}\"", name));
-}
-
 }  // namespace
 
 void GraphFlags::declare(Flags& flags) {
@@ -32,21 +25,11 @@ void GraphFlags::declare(Flags& flags) {
   flags.toggle("--undirected", "Add the reverse of each edge", undirected_);
   flags.toggle("--bipartite", "Sources and targets are two kinds of vertex", bipartite_);
   flags.text("--vertices", "FILE", "All of a list's vertices, one a line", vertices);
-  flags.section("What a file leaves ambiguous");
+  flags.section("Lists (by default each is found from the file)");
   flags.choice("--format", {"edges", "adjacency-list", "adjacency-matrix"}, "What the rows are",
                format_);
   flags.text("--columns", "FROM,TO[,WEIGHT]", "By name, or by position from 1", columns_);
   flags.toggle("--names", "Every vertex is a name, as it is written", names_);
-  declare_text(flags);
-}
-
-void GraphFlags::declare_text(Flags& flags) {
-  flags.choice("--header", {"yes", "no"}, "Whether the first row names the columns", header_);
-  flags.number("--skip", 0, "Lines to pass over at the top", skip_);
-  flags.option("--separator", "C", "A character, tab or space",
-               [this](const std::string& name) { separator_ = separator_called(name); });
-  flags.choice("--decimal", {".", ","}, "The decimal mark of weights", decimal_);
-  flags.choice("--comments", {"yes", "no"}, "Whether # and % start comments", comments_);
 }
 
 void GraphFlags::check(bool has_file) const {
@@ -70,12 +53,7 @@ void GraphFlags::check(bool has_file) const {
                                                 {"--vertices", !vertices.empty()},
                                                 {"--format", !format_.empty()},
                                                 {"--columns", columns > 0},
-                                                {"--names", names_},
-                                                {"--header", !header_.empty()},
-                                                {"--skip", skip_ > 0},
-                                                {"--separator", separator_.has_value()},
-                                                {"--decimal", !decimal_.empty()},
-                                                {"--comments", !comments_.empty()}};
+                                                {"--names", names_}};
   for (const auto& [flag, is_given] : given) {
     if (is_given && !has_file) {
       throw InputError(fmt::format("{} says how to read a graph's file; name one", flag));
@@ -87,16 +65,11 @@ io::GraphOptions GraphFlags::options() const {
   io::GraphOptions options{.directed = either(directed_, undirected_),
                            .weighted = either(weighted_, unweighted_),
                            .bipartite = bipartite_,
-                           .names = names_,
-                           .text = {.has_header = either(header_ == "yes", header_ == "no"),
-                                    .skipped_lines = skip_,
-                                    .separator = separator_,
-                                    .has_comments = either(comments_ == "yes", comments_ == "no")}};
+                           .names = names_};
   if (format_ == "edges") options.format = io::ListFormat::edges;
   if (format_ == "adjacency-list") options.format = io::ListFormat::adjacency_list;
   if (format_ == "adjacency-matrix") options.format = io::ListFormat::adjacency_matrix;
   if (!columns_.empty()) options.columns = split_at_commas(columns_);
-  if (!decimal_.empty()) options.text.decimal_mark = decimal_.front();
   return options;
 }
 

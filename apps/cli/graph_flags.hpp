@@ -1,7 +1,6 @@
 // The flags that say how to read a graph's file.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "cli/command.hpp"
@@ -16,12 +15,10 @@ class GraphFlags {
   void declare(Flags& flags);
   /// Throws `InputError` for flags that contradict each other, or that have no file to apply to.
   void check(bool has_file) const;
-  /// All but `vertices`, the encoding and the threads.
+  /// All but `vertices`, `text` and the threads.
   io::GraphOptions options() const;
 
  private:
-  void declare_text(Flags& flags);
-
   bool directed_ = false;
   bool undirected_ = false;
   bool weighted_ = false;
@@ -30,11 +27,6 @@ class GraphFlags {
   bool names_ = false;
   std::string format_;
   std::string columns_;
-  std::string header_;
-  std::string comments_;
-  std::string decimal_;
-  int skip_ = 0;
-  std::optional<char> separator_;
 };
 
 }  // namespace scfree::cli

@@ -52,6 +52,10 @@ void InputFlags::declare_encoding(Flags& flags) {
 void InputFlags::declare_delimited(Flags& flags) {
   flags.section("Delimited text (by default each is found from the file)");
   declare_encoding(flags);
+  declare_layout(flags);
+}
+
+void InputFlags::declare_layout(Flags& flags) {
   flags.yes_or_no("--header", "Whether a line of names is above the rows", text.has_header);
   flags.number("--skip", 0, "Lines to skip at the top", text.skipped_lines);
   flags.number("--footer", 0, "Lines to skip at the bottom, such as totals", text.footer_lines);

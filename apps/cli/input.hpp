@@ -20,7 +20,9 @@ struct InputFlags {
   /// Declares all but the file. `size_name` shows the form of the example's size.
   void declare_example(Flags& flags, const std::string& size_name, std::string_view example_size);
   void declare_encoding(Flags& flags);
-  /// Declares the encoding, and what settles the reading of delimited text.
+  /// Declares what settles the reading of delimited text, but for the encoding.
+  void declare_layout(Flags& flags);
+  /// Declares both, in a section of their own.
   void declare_delimited(Flags& flags);
   /// Throws `InputError` for flags that contradict each other.
   void check() const;

@@ -54,6 +54,7 @@ struct PagerankFlags {
                               example_vertices));
     flags.number<std::uint64_t>("--seed", 0, "Seeds the example", seed);
     graph.declare(flags);
+    input.declare_layout(flags);
     flags.section("Output");
     flags.number("--top", 0, "How many of the highest vertices to list", top);
     flags.text("-o,--output", "OUT.csv", "Write each vertex's rank", output);
@@ -86,7 +87,7 @@ io::Graph graph_of(Driver& driver, const PagerankFlags& flags) {
   if (!path.empty()) {
     io::GraphOptions options = flags.graph.options();
     options.vertices = input_path(driver, flags.graph.vertices);
-    options.text.encoding = flags.input.encoding;
+    options.text = flags.input.text;
     options.threads = driver.threads();
     io::Graph graph = driver.reading([&] { return io::read_graph(path, options); });
     driver.console().notes(graph.notes);

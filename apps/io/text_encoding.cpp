@@ -100,4 +100,20 @@ TextFile decode_text(InputFile file, const std::string& encoding, std::string_vi
   return {std::move(file), head.starts_with(utf8_mark) ? std::ssize(utf8_mark) : 0, converts};
 }
 
+void cut_footer(TextFile& text, int lines) {
+  constexpr std::int64_t scan_bytes = 4096;
+  std::int64_t end = text.file.size();
+  for (bool in_line = false; lines > 0 && end > text.start;) {
+    const std::int64_t count = std::min(scan_bytes, end - text.start);
+    for (std::string bytes = text.file.peek(end - count, count); lines > 0 && !bytes.empty();
+         --end) {
+      const bool ends_line = bytes.back() == '\n' || bytes.back() == '\r';
+      if (ends_line && in_line) --lines;
+      in_line = !ends_line && (in_line || bytes.back() != ' ');
+      bytes.pop_back();
+    }
+  }
+  text.file.end_at(end);
+}
+
 }  // namespace scfree::io

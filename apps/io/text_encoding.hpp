@@ -27,4 +27,7 @@ inline constexpr std::string_view encoding_advice =
 /// else gives `binary_advice`.
 TextFile decode_text(InputFile file, const std::string& encoding, std::string_view binary_advice);
 
+/// Ends `text` above its last `lines`. Blank lines do not count.
+void cut_footer(TextFile& text, int lines);
+
 }  // namespace scfree::io

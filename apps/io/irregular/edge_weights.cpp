@@ -1,29 +1,24 @@
 #include "io/irregular/edge_weights.hpp"
 
-#include "io/cell.hpp"
+#include <cmath>
+#include <utility>
+
+#include "io/notation.hpp"
 
 namespace scfree::io {
 namespace {
 
-/// `field` with its points and commas exchanged.
-std::string swap_marks(std::string_view field) {
-  std::string swapped(field);
-  for (char& letter : swapped) letter = letter == '.' ? ',' : letter == ',' ? '.' : letter;
-  return swapped;
-}
-
-/// The first mark in `sample` that cannot be one of thousands. Failing that it is the point, unless
-/// semicolons hint at a writer to whom 1.234 is 1234.
+/// The first mark in `sample` that is certain. Failing that it is the point, unless semicolons hint
+/// at a writer to whom 1.234 is 1234.
 std::optional<char> decimal_mark_of(const std::vector<std::string_view>& sample, char separator) {
-  bool has_points = false;
+  Traits seen = 0;
   for (const std::string_view field : sample) {
-    const CellKind kind = classify(field);
-    if (kind == CellKind::decimal_comma && !could_be_thousands(field)) return ',';
-    if (kind != CellKind::decimal_point) continue;
-    if (!could_be_thousands(swap_marks(field))) return '.';
-    has_points = true;
+    seen |= traits_of(trim(field));
+    if ((seen & (trait::comma.decimal | trait::point.thousands)) != 0) return ',';
+    if ((seen & (trait::point.decimal | trait::comma.thousands)) != 0) return '.';
   }
-  return has_points && separator == ';' ? std::nullopt : std::optional('.');
+  const bool is_doubtful = separator == ';' && (seen & trait::point.doubtful) != 0;
+  return is_doubtful ? std::nullopt : std::optional('.');
 }
 
 }  // namespace
@@ -43,16 +38,18 @@ double WeightReader::value(std::string_view field, const LineScanner& line) cons
     line.fail("the weight is missing from {}; fill it in, or pass --unweighted",
               quote(line.rest()));
   }
-  std::string plain = mark_ == ',' ? swap_marks(field) : std::string(field);
-  const bool is_grouped = could_be_thousands(plain);
-  if (is_given_ && is_grouped) {
-    std::erase(plain, ',');
-    if (is_number(classify(plain))) return parse_number<double>(plain);
-  }
-  if (is_number(kind) || is_grouped || could_be_thousands(swap_marks(plain))) {
-    line.fail("the decimal mark of the weight {} is in doubt; {}", quote(field),
-              is_given_ ? "write every weight with that of --decimal"
-                        : "pass --decimal . or --decimal ,");
+  const Traits traits = traits_of(field);
+  if ((traits & trait::bare) != 0) {
+    const auto [own, other] = mark_ == ',' ? std::pair(trait::comma, trait::point)
+                                           : std::pair(trait::point, trait::comma);
+    if (!mark_ ||
+        (traits & (own.thousands | other.decimal | (is_given_ ? 0 : other.doubtful))) != 0) {
+      line.fail("the decimal mark of the weight {} is in doubt; {}", quote(field),
+                is_given_ ? "write every weight with that of --decimal"
+                          : "pass --decimal . or --decimal ,");
+    }
+    if (const double number = parse_cell<double>(field, *mark_); std::isfinite(number))
+      return number;
   }
   line.fail("the weight {} is not a finite number; correct it, or pass --unweighted", quote(field));
 }

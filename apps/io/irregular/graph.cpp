@@ -50,8 +50,9 @@ std::string unpacked_extension(const std::filesystem::path& path) {
 }  // namespace
 
 Graph read_graph(const std::filesystem::path& path, const GraphOptions& options) {
-  const TextFile text = decode_text(open_unpacked(path), options.text.encoding,
-                                    "convert it to an edge list or Matrix Market");
+  TextFile text = decode_text(open_unpacked(path), options.text.encoding,
+                              "convert it to an edge list or Matrix Market");
+  cut_footer(text, options.text.footer_lines.value_or(0));
   LineScanner lines(text);
   for (int line = 0; line < options.text.skipped_lines && lines.next_raw_line();) ++line;
   if (LineScanner scanner = lines.ahead("%#"); find_banner(scanner)) {

@@ -116,10 +116,10 @@ void VertexKeys::fail_unlisted(std::string_view vertex, const LineScanner& line)
 
 void VertexKeys::check_names_are_meant() const {
   if (trusts_names_ || first_doubt_.empty() || 4 * words_ > fields_) return;
-  throw InputError(fmt::format(
-      "{} is not a vertex id, from 0 to 2^64 - 1 in digits; correct the line, or pass --names to "
-      "read every vertex as a name",
-      first_doubt_));
+  throw InputError(
+      fmt::format("{} is not a vertex id, from 0 to 2^64 - 1 in digits; correct the line, or pass "
+                  "--footer N for totals at the end, or --names to read every vertex as a name",
+                  first_doubt_));
 }
 
 std::vector<std::string> VertexKeys::sort_names(EdgePieces& edges) && {

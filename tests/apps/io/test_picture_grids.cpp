@@ -233,7 +233,7 @@ TEST_CASE("pgm: every truncation is refused") {
   for (const std::string& file : {"P2\n# c\n2 2\n255\n10 20\n30 142"s, "P5\n2 1\n65535\nabcd"s}) {
     REQUIRE(grid_from(file).error.empty());
     for (std::size_t size = 2; size < file.size(); ++size) {
-      check_says(grid_from(file.substr(0, size)).error, "g: this PGM is cut short");
+      check_says(grid_from(file.substr(0, size)).error, ": this PGM is cut short");
     }
   }
 }

@@ -51,6 +51,7 @@ TEST_CASE("what may be a fault among ids is a name only with --names") {
     check_refused({{text, "--names"}});
     CHECK(read_text(text, {.names = true}).names.size() == 3);
   }
+  CHECK(edges_in("1,2\nTotal,1\n", {.text = {.footer_lines = 1}}) == "1>2");
   CHECK(edges_in("7.0 7\n", {.names = true}) == "7.0>7");
 }
 
