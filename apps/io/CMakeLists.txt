@@ -20,6 +20,7 @@ add_library(scfree_io STATIC
   grid_writer.cpp
   input_file.cpp
   jpeg_reader.cpp
+  normal_forms.cpp
   notation.cpp
   npy_grid.cpp
   npy_header.cpp

@@ -24,6 +24,7 @@ add_library(scfree_irregular_io STATIC
   matrix_market.cpp
   mesh_formats.cpp
   mesh_reader.cpp
+  name_table.cpp
   particles.cpp
   rmat_graph.cpp
   sorted_ids.cpp

@@ -28,15 +28,17 @@ MatrixShape matrix_shape(const ListTop& top) {
     width = fields.size();
   }
   if (rows == 0) return {};
-  if (rows == width + 1) return {width, true, false};
-  if (rows + 1 == width) return {rows, false, true};
+  const ListRow& first = top.sample.front();
+  if (!has_unnamed_first(first)) {
+    if (rows == width + 1) return {width, true, false};
+    if (rows + 1 == width) return {rows, false, true};
+  }
   if (rows != width) {
     top.file().fail(
-        fmt::format("{} of {} are not a square matrix; give each vertex a row and a column, or "
+        fmt::format("{} of {} make no square matrix; give each vertex a row and a column, or "
                     "pass --skip or --separator",
                     count_of(rows, "row"), count_of(width, "field")));
   }
-  const ListRow& first = top.sample.front();
   const bool has_corner = first.size() < width || !is_number(classify(first.front()));
   return {has_corner ? rows - 1 : rows, has_corner, has_corner};
 }

@@ -32,6 +32,16 @@ std::optional<Edge> plain_edge(std::string_view line, std::optional<char> given,
   return std::nullopt;
 }
 
+/// A stray separator moves names and weights, and in a list of pairs it starts a column.
+bool needs_width(const ListTop& top, const EdgeColumns& columns, const VertexKeys& keys,
+                 const GraphOptions& options) {
+  if (options.format == ListFormat::edges) return false;
+  if (keys.are_names() || columns.weighing == Weighing::column) return true;
+  const auto is_pair = [](const ListRow& row) { return row.size() <= 2; };
+  return options.weighted != false && columns.width == 2 &&
+         std::ranges::all_of(top.sample, is_pair);
+}
+
 class EdgeListReader {
  public:
   EdgeListReader(const ListTop& top, const EdgeColumns& columns, VertexKeys& keys,
@@ -44,28 +54,18 @@ class EdgeListReader {
             options.text.decimal_mark,
             columns.weighing == Weighing::column ? sampled_column(top, columns.weight) : Fields(),
             top.dialect.separator),
-        reads_two_ids_(!keys.are_names() && columns.from == 0 && columns.to == 1 &&
+        reads_two_ids_(!keys.are_names() && columns.from <= 1 && columns.to == columns.from + 1 &&
                        columns.weighing == Weighing::none && columns.direction < 0),
-        // A stray separator moves names and weights, and in a list of pairs it starts a column.
-        checks_width_(
-            options.format != ListFormat::edges &&
-            (keys.are_names() || columns.weighing == Weighing::column ||
-             (!options.weighted &&
-              std::ranges::all_of(top.sample, [](const ListRow& row) { return row.size() <= 2; }) &&
-              columns.width == 2))) {}
+        checks_width_(needs_width(top, columns, keys, options)) {}
 
   void read(LineScanner& lines, EdgeRows& rows) const {
-    // Attributes with no weight in the sample may have one further down.
-    const bool is_plain = reads_two_ids_ && columns_.weight < 0;
     Fields fields;
     while (lines.next_line()) {
-      const std::optional<Edge> edge =
-          is_plain ? plain_edge(lines.rest(), options_.text.separator, !checks_width_)
-                   : std::nullopt;
+      const std::optional<Edge> edge = quick_edge(lines);
       if (edge) {
         for (const std::uint64_t id : *edge) keys_.check_listed(id, lines);
         rows.add((*edge)[0], (*edge)[1]);
-      } else if (split_row(lines, dialect_of(lines.line(), fields), fields)) {
+      } else if (split(lines, fields)) {
         read_row(fields, lines, rows);
       } else if (keys_.are_names()) {
         check_comment(lines, dialect_, columns_.width, options_.text);
@@ -74,17 +74,28 @@ class EdgeListReader {
   }
 
  private:
-  /// A line of two ids may have a separator of its own.
-  Dialect dialect_of(std::string_view line, Fields& fields) const {
-    if (!reads_two_ids_ || options_.text.separator) return dialect_;
-    const std::size_t end = line.find_first_of(" \t,;|", line.find_first_not_of(" \t"));
-    if (end != line.npos && line[end] == dialect_.separator && line[end] != '\t' &&
-        (line[end] != ' ' || line.find_first_of(",;|") == line.npos)) {
-      return dialect_;
-    }
-    const Dialect own{separator_of(line), dialect_.has_comments};
-    split_fields(line, own, fields);
-    return to_id(field_at(fields, 0)) && to_id(field_at(fields, 1)) ? own : dialect_;
+  std::optional<Edge> quick_edge(const LineScanner& line) const {
+    // Attributes with no weight in the sample may have one further down.
+    if (!reads_two_ids_ || columns_.weight >= 0) return std::nullopt;
+    if (columns_.from == 0) return plain_edge(line.rest(), options_.text.separator, !checks_width_);
+    std::uint64_t row_number = 0;
+    const char* const end = line.line().data() + line.line().size();
+    const char* const stop = read_plain_id(line.line().data(), end, row_number);
+    if (stop == nullptr || stop == end || *stop != dialect_.separator) return std::nullopt;
+    return plain_edge({stop + 1, end}, dialect_.separator, !checks_width_);
+  }
+
+  /// A line that starts with two ids may have a separator of its own.
+  bool split(const LineScanner& line, Fields& fields) const {
+    if (!split_row(line, dialect_, fields)) return false;
+    if (!reads_two_ids_ || columns_.from > 0 || options_.text.separator) return true;
+    const auto is_uncut = [](std::string_view field) {
+      return field.empty() || std::ranges::any_of(field, [](char letter) {
+               return is_blank(letter) || is_punctuation(letter);
+             });
+    };
+    if (!is_uncut(fields[0]) && !is_uncut(field_at(fields, 1))) return true;
+    return split_row(line, {separator_of(line.line()), dialect_.has_comments}, fields);
   }
 
   void read_row(const Fields& fields, const LineScanner& line, EdgeRows& rows) const {
@@ -133,7 +144,7 @@ class EdgeListReader {
   VertexKeys& keys_;
   const GraphOptions& options_;
   WeightReader weights_;
-  bool reads_two_ids_;  ///< And nothing else, from the start of a line.
+  bool reads_two_ids_;  ///< And nothing else: first in a line, or after its number.
   bool checks_width_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/cell.hpp"
+#include "io/normal_forms.hpp"
 
 namespace scfree::io {
 namespace {
@@ -267,6 +268,22 @@ void check_first_vertex(const VertexList& list, const VertexKeys& keys, const Ed
                   fmt::format("{} could be a header, or a vertex with no edge; start a header with "
                               "\"# \", or pass --names if it is a vertex",
                               quote(trim(top.first_row))));
+}
+
+void note_similar_names(const std::vector<std::string>& names, const InputFile& file,
+                        std::vector<std::string>& notes) {
+  NameTable seen;
+  for (const std::string& name : names) {
+    std::string loose(trim(folded(name)));
+    if (loose.ends_with('.')) loose.pop_back();
+    if (const std::optional<std::uint32_t> other = seen.find(loose)) {
+      notes.push_back(file.message(fmt::format(
+          "{} and {} are two vertices; spell them alike if they are one, or pass --names",
+          quote(names[*other]), quote(name))));
+      return;
+    }
+    seen.add(std::move(loose));
+  }
 }
 
 }  // namespace scfree::io

@@ -21,4 +21,8 @@ void check_first_rows(const ListTop& top, const EdgeColumns& columns, const Vert
 void check_first_vertex(const VertexList& list, const VertexKeys& keys, const EdgePieces& edges,
                         const GraphOptions& options);
 
+/// Adds a note if two names differ only in case, in width, or in blanks and points at their ends.
+void note_similar_names(const std::vector<std::string>& names, const InputFile& file,
+                        std::vector<std::string>& notes);
+
 }  // namespace scfree::io

@@ -53,6 +53,7 @@ class ListGraphReader {
 
     if (list) edges.front().other_vertices = std::move(list->keys);
     std::vector<std::string> names = std::move(keys).sort_names(edges);
+    if (!options_.names) note_similar_names(names, file(), notes);
     Graph graph = assemble(std::move(edges), std::move(names), list.has_value());
     if (!list && claims_.vertices && graph.vertex_count() < claims_.vertices->front()) {
       fail_claim(fmt::format("{} vertices, but the edges have {}; list them all with --vertices",

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "io/cell.hpp"
+#include "io/normal_forms.hpp"
 #include "io/text_cell.hpp"
 
 namespace scfree::io {
@@ -69,18 +71,25 @@ std::uint64_t VertexKeys::key(std::string_view field, const LineScanner& line) {
 }
 
 std::uint64_t VertexKeys::key_of_name(std::string_view field, const LineScanner& line) {
-  const auto [entry, is_new] = keys_.try_emplace(from_cell(field), keys_.size());
-  if (is_new) {
-    check_name(field, line);
-    if (listed_) fail_unlisted(quote(entry->first), line);
-    is_word_.push_back(classify(field) == CellKind::word);
-    if (first_doubt_.empty() && !is_digit_string(field) && !to_id(field)) {
-      first_doubt_ = line.file().message(line.line_number(), quote(field));
-    }
-  }
+  const std::optional<std::uint64_t> known = find(field);
+  const std::uint64_t key = known ? *known : add_name(field, line);
   ++fields_;
-  words_ += is_word_[entry->second] ? 1 : 0;
-  return entry->second;
+  words_ += is_word_[key] ? 1 : 0;
+  return key;
+}
+
+std::uint32_t VertexKeys::add_name(std::string_view field, const LineScanner& line) {
+  check_name(field, line);
+  std::string name = from_cell(field);
+  if (listed_) fail_unlisted(quote(name), line);
+  if (std::ssize(composed_names_) == most_items) line.fail("the most vertices is {}", most_items);
+  is_word_.push_back(classify(field) == CellKind::word);
+  if (first_doubt_.empty() && !is_digit_string(field) && !to_id(field)) {
+    first_doubt_ = line.file().message(line.line_number(), quote(field));
+  }
+  std::string normal = composed(name);
+  if (normal != name) spellings_.emplace_back(composed_names_.size(), std::move(name));
+  return composed_names_.add(std::move(normal));
 }
 
 void VertexKeys::check_name(std::string_view field, const LineScanner& line) const {
@@ -100,8 +109,7 @@ void VertexKeys::check_name(std::string_view field, const LineScanner& line) con
 
 std::optional<std::uint64_t> VertexKeys::find(std::string_view field) const {
   if (!are_names_) return to_id(field);
-  const auto entry = keys_.find(from_cell(field));
-  return entry == keys_.end() ? std::nullopt : std::optional(entry->second);
+  return composed_names_.find(composed(from_cell(field)));
 }
 
 void VertexKeys::restrict_to(std::vector<std::uint64_t> keys, std::string file_name) {
@@ -124,19 +132,17 @@ void VertexKeys::check_names_are_meant() const {
 
 std::vector<std::string> VertexKeys::sort_names(EdgePieces& edges) && {
   if (!are_names_) return {};
-  std::vector<std::pair<std::string, std::uint64_t>> entries;
-  entries.reserve(keys_.size());
-  while (!keys_.empty()) {
-    const auto entry = keys_.extract(keys_.begin());
-    entries.emplace_back(std::move(entry.key()), entry.mapped());
-  }
-  std::ranges::sort(entries);
+  std::vector<std::string> by_key = std::move(composed_names_).release();
+  for (auto& [key, spelling] : spellings_) by_key[key] = std::move(spelling);
+  std::vector<std::uint32_t> order(by_key.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) { return by_key[a] < by_key[b]; });
   std::vector<std::string> names;
-  names.reserve(entries.size());
-  std::vector<std::uint64_t> positions(entries.size());
-  for (auto& [name, key] : entries) {
+  names.reserve(order.size());
+  std::vector<std::uint32_t> positions(order.size());
+  for (const std::uint32_t key : order) {
     positions[key] = names.size();
-    names.push_back(std::move(name));
+    names.push_back(std::move(by_key[key]));
   }
   for (EdgeRows& piece : edges) {
     for (std::uint64_t& key : piece.ends) key = positions[key];

@@ -6,10 +6,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "io/irregular/graph_assembly.hpp"
+#include "io/irregular/name_table.hpp"
 
 namespace scfree::io {
 
@@ -50,6 +51,7 @@ class VertexKeys {
       : are_names_(are_names), trusts_names_(trusts_names) {}
 
   std::uint64_t key_of_name(std::string_view field, const LineScanner& line);
+  std::uint32_t add_name(std::string_view field, const LineScanner& line);
   void check_name(std::string_view field, const LineScanner& line) const;
   [[noreturn]] void fail_unlisted(std::string_view vertex, const LineScanner& line) const;
 
@@ -57,7 +59,9 @@ class VertexKeys {
   bool trusts_names_;
   std::optional<SortedIds> listed_;
   std::string list_name_;
-  std::unordered_map<std::string, std::uint64_t> keys_;
+  NameTable composed_names_;
+  /// The keys whose names were first spelled in another form, which is kept for the outputs.
+  std::vector<std::pair<std::uint32_t, std::string>> spellings_;
   std::vector<bool> is_word_;  ///< For each key.
   std::int64_t fields_ = 0;
   std::int64_t words_ = 0;

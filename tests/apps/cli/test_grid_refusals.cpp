@@ -68,6 +68,15 @@ TEST_CASE_FIXTURE(BadGrids, "bad usage of a grid command is refused with the fla
   check_refused("heat3d --generate 4000000000", {"4000000000"});
 }
 
+TEST_CASE_FIXTURE(BadGrids, "a picture's flags settle what it leaves open") {
+  write("stack.pgm", "P2 1 1 9 4\nP2 1 1 9 7\n");
+  check_refused("jacobi stack.pgm", {"3-D", "--page"});
+  check_refused("jacobi stack.pgm --page 1 --band 2", {"1 band"});
+  check_refused("jacobi stack.pgm --background white", {"--background", "\"white\""});
+  CHECK(solve("jacobi stack.pgm --page 2 --steps 0 --background none").second == Values{7});
+  CHECK(solve("heat3d stack.pgm --steps 0").second == Values{4, 7});
+}
+
 TEST_CASE_FIXTURE(BadGrids, "an unstable scheme gets a note") {
   check_has(notes_of("heat3d --generate 8 --steps 1 --alpha 0.17"), {"unstable", "1/6"});
   CHECK(notes_of("heat3d --generate 8 --steps 1 --alpha 0.166").find("unstable") ==

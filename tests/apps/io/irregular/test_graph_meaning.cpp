@@ -45,6 +45,29 @@ TEST_CASE("vertices may have names, and two spellings are two vertices") {
   CHECK(edges_in("a:b\nb:c\n", {.text = {.separator = ':'}}) == "a>b b>c");
 }
 
+TEST_CASE("Unicode's two spellings of a name are one vertex, and names that are alike get a note") {
+  CHECK(read_text("Zoe\u0308 a\na Zo\u00eb\n").names == Names{"Zoe\u0308", "a"});
+  for (const char* other : {"Ann", "ann.", "\uff41nn", "ann\u00a0"}) {
+    const Graph graph = read_text(fmt::format("ann,bob\nbob,{}\n", other));
+    CHECK(graph.vertex_count() == 3);
+    check_says(graph.notes.at(0), "are two vertices");
+  }
+  CHECK(read_text("ann,bob\nbob,anna\n").notes.empty());
+}
+
+TEST_CASE("many names give the edges that as many ids give") {
+  std::mt19937_64 random(2);
+  std::string ids;
+  std::string names = "from to\n";
+  for (int row = 0; row < 20000; ++row) {
+    const int from = random() % 9000;
+    const int to = random() % 9000;
+    ids += fmt::format("{} {}\n", from, to);
+    names += fmt::format("v{:04} v{:04}\n", from, to);
+  }
+  CHECK(read_text(names, {.threads = 3}).ends == read_text(ids).ends);
+}
+
 TEST_CASE("what may be a fault among ids is a name only with --names") {
   for (const char* text : {"1 2\n2 three\n", "1,2\n2,1\nTotal,2\n", "1 2\n2 -1\n", "a b\nb NA\n",
                            "a|b\n---|---\nb|a\n"}) {
@@ -248,7 +271,7 @@ TEST_CASE("an adjacency matrix is refused as edges, and read with its flag") {
   CHECK(read_text("0 0\n0 0\n", square).vertex_count() == 2);
   CHECK(edges_in("0 2\n0.5 0\n", {.weighted = true, .format = square.format}) == "1>2=2 2>1=0.5");
   check_refused({{"0 2\n0.5 0\n", "--weighted"},
-                 {"0 1 1 1\n1 0 1 1\n", "not a square"},
+                 {"0 1 1 1\n1 0 1 1\n", "make no square"},
                  {"0 1 1\n1 0\n1 1 0\n", "f:2: this row has 2 fields"},
                  {",a,b\na,0,1\nc,1,0\n", "f:3: the row \"c\""}},
                 square);
