@@ -118,7 +118,10 @@ class ShownPicture {
     if (holds_floats() && std::isnan(grey(first))) return true;
     if (!picture_.no_data) return false;
     if (picture_.colours != Colours::rgb) {
-      return picture_.sample(first + std::max(options_.band - 1, 0)) == picture_.no_data->front();
+      const double sample = picture_.sample(first + std::max(options_.band - 1, 0));
+      const double marker = picture_.no_data->front();
+      // The least float, a usual marker, is often written with only six digits.
+      return sample == marker || (std::abs(marker) > 1e38 && std::abs(sample / marker - 1) < 1e-5);
     }
     return *picture_.no_data == std::array{picture_.sample(first), picture_.sample(first + 1),
                                            picture_.sample(first + 2)};

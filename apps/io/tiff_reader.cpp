@@ -136,7 +136,7 @@ class TiffDecoder {
     check_page(file_, count, options_);
     if (count < arrangement.pages && options_.page == 0) {
       file_.fail(
-          fmt::format("ImageJ's description promises {} pages, but the file lists {}; save the "
+          fmt::format("its description promises {} pages or more, but the file lists {}; save the "
                       "stack as BigTIFF, or pick a page with --page",
                       arrangement.pages, count));
     }

@@ -113,11 +113,8 @@ Alpha read_alpha(const TiffFile& tiff, const Picture& picture) {
 
 void read_gdal_tags(const TiffFile& tiff, int band, Picture& picture) {
   if (std::optional<double> value = number_after(tiff.text(gdal_no_data_tag), "")) {
-    // The least float is often written with too few digits to stay in range.
-    constexpr double most = std::numeric_limits<float>::max();
-    if (picture.type == SampleType::f32 && std::isfinite(*value)) {
-      value = static_cast<float>(std::abs(*value) > 0.99999 * most ? std::copysign(most, *value)
-                                                                   : *value);
+    if (picture.type == SampleType::f32 && std::abs(*value) <= std::numeric_limits<float>::max()) {
+      value = static_cast<float>(*value);
     }
     picture.no_data = {*value, *value, *value};
   }
@@ -183,8 +180,10 @@ PageArrangement page_arrangement(const TiffFile& tiff) {
     return {is_long("\nchannels=") + is_long("\nslices=") + is_long("\nframes="),
             images >= 1 && images < 1e9 ? static_cast<std::int64_t>(images) : 1};
   }
-  if (description.starts_with("{\"shape\":"))
-    return {count_long_axes(description) - 2 - (bands > 1)};
+  if (description.starts_with("{\"shape\":")) {
+    const bool hides_pages = description.find("\"truncated\": true") != description.npos;
+    return {count_long_axes(description) - 2 - (bands > 1), hides_pages ? 2 : 1};
+  }
   return {is_long(" SizeC=\"", bands) + is_long(" SizeZ=\"") + is_long(" SizeT=\"")};
 }
 

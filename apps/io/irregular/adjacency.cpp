@@ -82,9 +82,16 @@ std::vector<std::uint64_t> column_keys(const ListTop& top, const MatrixShape& sh
 }  // namespace
 
 EdgePieces read_adjacency_list(const ListTop& top, VertexKeys& keys, const GraphOptions& options) {
+  // NetworkX starts with "#" and its command line, above the time.
+  const bool is_networkx = top.comments.size() > 1 && top.comments[1].starts_with("# GMT ");
   const auto read = [&](LineScanner& lines, EdgeRows& rows) {
     for (Fields fields; lines.next_line();) {
-      if (!split_row(lines, top.dialect, fields)) continue;
+      if (!split_row(lines, top.dialect, fields)) {
+        const bool is_banner = is_networkx && lines.rest() == top.comments.front();
+        if (keys.are_names() && !is_banner)
+          check_comment(lines, top.dialect, std::nullopt, options.text);
+        continue;
+      }
       const std::uint64_t from = keys.key(fields.front(), lines);
       if (fields.size() == 1) rows.other_vertices.push_back(from);
       for (const std::string_view field : std::span(fields).subspan(1)) {

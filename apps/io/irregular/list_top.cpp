@@ -237,13 +237,13 @@ bool split_row(const LineScanner& line, Dialect dialect, Fields& fields) {
   return !fields.empty();
 }
 
-void check_comment(const LineScanner& line, Dialect dialect, std::size_t width,
+void check_comment(const LineScanner& line, Dialect dialect, std::optional<std::size_t> width,
                    const TextOptions& options) {
   if (options.has_comments || !is_comment(line.line())) return;
   const std::string_view text = line.rest();
   const std::size_t start = text.find_first_not_of("#%");
   if (start == text.npos || is_blank(text[start])) return;
-  if (row_of(text, {dialect.separator, false}).size() != width) return;
+  if (width && row_of(text, {dialect.separator, false}).size() != *width) return;
   line.fail("{} could be a comment, or start with a name; pass --comments yes or --comments no",
             quote(text));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,8 +49,9 @@ bool has_unnamed_first(const ListRow& names);
 /// Cuts the scanner's line into `fields`, and returns false if it is no row. Refuses a broken
 /// quote.
 bool split_row(const LineScanner& line, Dialect dialect, Fields& fields);
-/// Among names, refuses a comment that could as well be a row of `width` fields, as "#tag,ann" can.
-void check_comment(const LineScanner& line, Dialect dialect, std::size_t width,
+/// Among names, refuses a comment that could as well be a row of any given `width`, as "#tag,ann"
+/// can.
+void check_comment(const LineScanner& line, Dialect dialect, std::optional<std::size_t> width,
                    const TextOptions& options);
 
 }  // namespace scfree::io

@@ -215,6 +215,8 @@ TEST_CASE("tiff: pages are a stack, unless they say otherwise") {
   check_says(grid_from(pages(plain, tag(TIFFTAG_ORIENTATION, 5))).error, "page 2 differs");
   check_says(grid_from(pages(described("ImageJ=1.5\nimages=9\n"), plain)).error,
              "promises 9 pages");
+  const Tags truncated = described(R"({"shape": [2, 1, 2], "truncated": true})");
+  check_says(grid_from(row_of(Bytes{1, 2}, 2, truncated)).error, "promises 2 pages");
   for (const char* text : {"ImageJ=1.5\nchannels=2\nslices=3\n", "{\"shape\": [2, 3, 10, 20]}",
                            R"(<Pixels SizeC="1" SizeT="4" SizeZ="2">)"}) {
     check_says(grid_from(pages(described(text), plain)).error, "no stack; pick one with --page");

@@ -284,6 +284,8 @@ TEST_CASE("an adjacency list is refused as edges, and read with its flag") {
   CHECK(edges_in(text, lists) == "1>2 1>3 2>3");
   CHECK(read_text(text, lists).vertex_count() == 4);
   CHECK(read_text("z\na b c\n", lists).names == Names{"a", "b", "c", "z"});
+  CHECK(edges_in("#run.py\n# GMT Mon\n# \na b\n", lists) == "a>b");
+  check_refused({{"#tag a b\na b\n", "--comments"}}, lists);
   std::string late;
   for (int row = 0; row < 2000; ++row) late += "1 2\n";
   check_refused({{late + "2 3 4\n", "f:2001: \"2 3 4\" has 3 fields"}});
