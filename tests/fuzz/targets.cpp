@@ -154,6 +154,13 @@ void columns(std::string_view bytes) {
   check_table(file, {list, ""});
 }
 
+/// Gives a value to transparent pixels, which would otherwise end the reading.
+void picture(std::string_view bytes) {
+  const auto read = io::open_grid(MemoryFile(bytes).path(), 1, {}, {.background = 1});
+  // A few bytes may hold more pixels than the fuzzer has memory for as doubles.
+  check_values(*read, std::min<std::int64_t>(io::cells_in(read->extents()), 1 << 16), 1);
+}
+
 /// Mends the chunks' checksums, at which nearly every change to a PNG would otherwise stop.
 void png(std::string_view bytes) {
   std::vector<unsigned char> file(bytes.begin(), bytes.end());
@@ -165,14 +172,7 @@ void png(std::string_view bytes) {
     at += length + 4;
     for (const int shift : {24, 16, 8, 0}) file[at++] = sum >> shift;
   }
-  grid(std::string(file.begin(), file.end()));
-}
-
-/// Gives a value to transparent pixels, which would otherwise end the reading.
-void tiff(std::string_view bytes) {
-  const auto read = io::open_grid(MemoryFile(bytes).path(), 1, {}, {.background = 1});
-  // A few bytes may hold more pixels than the fuzzer has memory for as doubles.
-  check_values(*read, std::min<std::int64_t>(io::cells_in(read->extents()), 1 << 16), 1);
+  picture(std::string(file.begin(), file.end()));
 }
 
 void check_cells(const io::Cells& cells, const io::CellMesh& mesh) {
@@ -317,7 +317,7 @@ constexpr Target all_targets[] = {
     {"pgm", accepts<grid>},
     {"png", accepts<png>},
     {"jpeg", accepts<grid>},
-    {"tiff", accepts<tiff>},
+    {"tiff", accepts<picture>},
     {"su2", accepts<mesh>},
     {"gmsh", accepts<mesh>},
     {"gmsh_binary", accepts<mesh>},

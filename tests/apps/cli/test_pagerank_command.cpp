@@ -70,7 +70,7 @@ TEST_CASE_FIXTURE(Pagerank, "pagerank shows names in its report, its file and it
       {{"\"ant\"", 0.332604}, {"\"bé\"", 0.320214}, {"\"<cat>\"", 0.309682}, {"\"=dog\"", 0.0375}});
   check_has(read("out.csv"), {"vertex,rank\n<cat>,0.3096", "\n'=dog,0.037", "\nbé,0.3202"});
   check_has(read("out.svg"), {">&lt;cat&gt;: 0.31<"});
-  check_has(run("gzip -c graph | scfree pagerank - --encoding latin1").output, {"bé  0.32021"});
+  check_has(run("gzip -c graph | scfree pagerank - --encoding latin1").output, {"bé   0.320214"});
   check_fails("scfree pagerank graph", 2, {"graph:1", "--encoding"});
 }
 
