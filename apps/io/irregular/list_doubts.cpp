@@ -1,6 +1,7 @@
 #include "io/irregular/list_doubts.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "io/cell.hpp"
 #include "io/normal_forms.hpp"
@@ -99,6 +100,17 @@ bool looks_like_adjacency_list(const ListTop& top) {
   const auto [shortest, longest] = std::ranges::minmax_element(top.sample, {}, &ListRow::size);
   return longest->size() > std::max<std::size_t>(shortest->size(), 2) &&
          std::ranges::all_of(top.sample, has_only_ids);
+}
+
+/// Whether a name that starts a row also stands beyond the ends of one.
+bool has_vertices_in_further_columns(const ListTop& top) {
+  const Fields first = sampled_column(top, 0);
+  const std::set sources(first.begin(), first.end());
+  return std::ranges::any_of(top.sample, [&](const ListRow& row) {
+    return row.size() > 2 && std::any_of(row.begin() + 2, row.end(), [&](std::string_view field) {
+             return sources.contains(field) && classify(field) == CellKind::word;
+           });
+  });
 }
 
 std::int64_t count_ends(const EdgePieces& edges, std::optional<std::uint64_t> key) {
@@ -202,7 +214,8 @@ class FirstRows {
 
  private:
   bool comes_again(int column) const {
-    return count_ends(edges_, keys_.find(field_at(first_, column))) > 1;
+    const bool is_loop = field_at(first_, columns_.from) == field_at(first_, columns_.to);
+    return count_ends(edges_, keys_.find(field_at(first_, column))) > (is_loop ? 2 : 1);
   }
 
   [[noreturn]] void fail(std::string_view doubt) const {
@@ -228,6 +241,12 @@ void check_is_edge_list(const ListTop& top, const GraphClaims& claims,
     top.file().fail(top.first_row_line,
                     "these numbers form a square, as an adjacency matrix does; pass --format "
                     "adjacency-matrix, or --format edges if each row is an edge");
+  }
+  if (top.header.empty() && has_vertices_in_further_columns(top)) {
+    top.file().fail(
+        top.first_row_line,
+        "there are vertices beyond the first two columns; pass --format adjacency-list, or "
+        "--columns for the ends of the edges, and quote names that hold the separator");
   }
   if (top.header.size() < 3 && looks_like_adjacency_list(top)) {
     top.file().fail(top.first_row_line,

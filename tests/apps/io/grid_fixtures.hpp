@@ -71,8 +71,11 @@ inline std::string exif_turned(char orientation) {
 }
 
 /// How the rows 0 1 2 and 3 4 5 are shown at each orientation from 1 to 8.
-inline const Values shown_at[] = {{0, 1, 2, 3, 4, 5}, {2, 1, 0, 5, 4, 3}, {5, 4, 3, 2, 1, 0},
-                                  {3, 4, 5, 0, 1, 2}, {0, 3, 1, 4, 2, 5}, {3, 0, 4, 1, 5, 2},
-                                  {5, 2, 4, 1, 3, 0}, {2, 5, 1, 4, 0, 3}};
+inline Values shown_at(int orientation) {
+  const Values shown[] = {{0, 1, 2, 3, 4, 5}, {2, 1, 0, 5, 4, 3}, {5, 4, 3, 2, 1, 0},
+                          {3, 4, 5, 0, 1, 2}, {0, 3, 1, 4, 2, 5}, {3, 0, 4, 1, 5, 2},
+                          {5, 2, 4, 1, 3, 0}, {2, 5, 1, 4, 0, 3}};
+  return shown[orientation - 1];
+}
 
 }  // namespace scfree::io::test

@@ -79,7 +79,7 @@ TEST_CASE("jpeg: grey values are shown at each of Exif's orientations") {
     const Grid grid = grid_from(jpeg_of(
         {0, 1, 2, 3, 4, 5}, {.is_progressive = orientation % 2 == 0, .orientation = orientation}));
     CHECK(grid.extents == (orientation <= 4 ? Extents{16, 24} : Extents{24, 16}));
-    CHECK(block_values(grid) == shown_at[orientation - 1]);
+    CHECK(block_values(grid) == shown_at(orientation));
   }
 }
 

@@ -190,7 +190,7 @@ TEST_CASE("png: an animation is refused, but for its still picture") {
 TEST_CASE("png: Exif's orientation turns it") {
   const Grid grid = grid_from(png_of(3, 2, 0, "\0\0\1\2\0\3\4\5"s, chunk("eXIf", exif_turned(6))));
   CHECK(grid.extents == Extents{3, 2});
-  CHECK(grid.values == shown_at[5]);
+  CHECK(grid.values == shown_at(6));
 }
 
 TEST_CASE("pgm: several pictures are a stack") {

@@ -155,7 +155,7 @@ TEST_CASE("tiff: it is shown at each orientation") {
         TiffWriter()
             .page(2, 3, Bytes{0, 1, 2, 3, 4, 5}, tag(TIFFTAG_ORIENTATION, orientation))
             .bytes();
-    CHECK(grid_from(tiff).values == shown_at[orientation - 1]);
+    CHECK(grid_from(tiff).values == shown_at(orientation));
   }
 }
 

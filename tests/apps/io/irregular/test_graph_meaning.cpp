@@ -92,8 +92,10 @@ TEST_CASE("no line among names is taken for what it may not be") {
   check_refused({{pairs, "f:1: \"follower,followee\" could be a header"},
                  {"source,target\na,b\nsource,target\nb,a\n", "both in the header and a vertex"},
                  {tags, "f:2: \"#tag,a\" could be a comment"},
-                 {"New York Boston\nBoston Paris\n", "f:1: \"New York Boston\" has more than two"},
-                 {"Boston Paris\nNew York Boston\n", "f:2: \"New York Boston\" has 3 fields"},
+                 {"New York Boston\nRome Paris\n", "f:1: \"New York Boston\" has more than two"},
+                 {"a,b,c\nc,a\n", "vertices beyond the first two columns"},
+                 {"node,node\na,b\n", "could be a header"},
+                 {"Rome Paris\nNew York Boston\n", "f:2: \"New York Boston\" has 3 fields"},
                  {"a,b,x;y\na,b,x;z\n", "--separator"},
                  {"a,b\nb,\"c\nd\"\n", "f:2: a field"}});
   CHECK(edges_in(pairs, {.text = {.has_header = true}}) == "ann>bob bob>ann");
@@ -194,6 +196,7 @@ TEST_CASE("weights add up in the file's order on any number of threads") {
     if (from != to) expected[{to, from}] += weight;
   }
   std::vector<double> weights;
+  weights.reserve(expected.size());
   for (const auto& edge : expected) weights.push_back(edge.second);
   for (const int threads : {1, 7})
     CHECK(read_text(text, {.directed = false, .threads = threads}).weights == weights);
