@@ -8,7 +8,12 @@ pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL libexif libjpeg libti
 add_library(scfree_io STATIC
   array_layout.cpp
   atomic_file.cpp
-  binary_table.cpp
+  binary/array_table.cpp
+  binary/binary_table.cpp
+  binary/checked_table.cpp
+  binary/dataset_choice.cpp
+  binary/flat_files.cpp
+  binary/picks.cpp
   cell.cpp
   cell_checks.cpp
   column_list.cpp

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <limits>
 
+#include <fmt/format.h>
+
 namespace scfree::io {
 namespace {
 
@@ -53,7 +55,31 @@ void convert_by_size(ElementType type, const std::byte* bytes, std::span<T> valu
   ((type.bytes == sizeof(Stored) ? convert<Stored>(type.swapped, bytes, values) : void()), ...);
 }
 
+template <class T, class... Stored>
+std::string format_as(ElementType type, const std::byte* bytes) {
+  T value = 0;
+  convert_by_size<Stored...>(type, bytes, std::span(&value, 1));
+  return std::isnan(value) ? "" : fmt::to_string(value);
+}
+
 }  // namespace
+
+std::string format_element(ElementType type, const std::byte* bytes) {
+  switch (type.kind) {
+    case ElementType::Kind::floating:
+      return type.bytes <= int{sizeof(float)} ? format_as<float, Half, float>(type, bytes)
+                                              : format_as<double, double, long double>(type, bytes);
+    case ElementType::Kind::signed_integer:
+      return format_as<std::int64_t, std::int8_t, std::int16_t, std::int32_t, std::int64_t>(type,
+                                                                                            bytes);
+    case ElementType::Kind::unsigned_integer:
+      return format_as<std::uint64_t, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(
+          type, bytes);
+    case ElementType::Kind::boolean:
+      break;
+  }
+  return format_as<float, Boolean>(type, bytes);
+}
 
 template <class T>
 void convert_elements(ElementType type, std::span<const std::byte> bytes, std::span<T> values) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -39,5 +40,8 @@ struct ArrayLayout {
 /// becomes infinite. `T` is `float` or `double`.
 template <class T>
 void convert_elements(ElementType type, std::span<const std::byte> bytes, std::span<T> values);
+
+/// The shortest text that tells the element at `bytes` from all others; none for NaN.
+std::string format_element(ElementType type, const std::byte* bytes);
 
 }  // namespace scfree::io

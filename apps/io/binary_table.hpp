@@ -2,15 +2,14 @@
 
 #include <memory>
 
-#include "io/array_layout.hpp"
 #include "io/input_file.hpp"
 #include "io/table_reader.hpp"
 
 namespace scfree::io {
 
-/// Opens the 1-D or 2-D array that `file` holds as `layout` says. Opening reads no value, except
-/// to count the complete rows where rows may be dropped.
-std::unique_ptr<TableReader> open_binary_table(InputFile file, const ArrayLayout& layout,
-                                               const TableOptions& options);
+/// Opens `.npy`, `.npz`, HDF5 or Parquet by content, or raw floats by `options`, and moves from
+/// `file`. For anything else it returns null and leaves `file` as it is. The table may have no
+/// rows. Throws `InputError` as `open_table` does, and for a `dataset` that the format cannot have.
+std::unique_ptr<TableReader> open_binary_table(InputFile& file, const TableOptions& options);
 
 }  // namespace scfree::io

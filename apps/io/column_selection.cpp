@@ -95,6 +95,9 @@ void keep_data(const InputFile& file, const ColumnNames& columns, std::span<cons
             ", named like an identifier or a date; --columns overrules that");
   leave_out(Content::text, "the text ", "");
   leave_out(Content::empty, "the empty ", "");
+  leave_out(Content::named_index, "the index ", "; --columns overrules that");
+  leave_out(Content::times, "the date or time ", "");
+  leave_out(Content::nested, "the nested ", "");
 }
 
 }  // namespace

@@ -31,7 +31,16 @@ struct ColumnNames {
 };
 
 /// What a column holds. Unless the user picks columns, only the first two can be data.
-enum class Content : std::uint8_t { numbers, integers, text, empty, row_index };
+enum class Content : std::uint8_t {
+  numbers,
+  integers,
+  text,
+  empty,
+  row_index,
+  named_index,  ///< Numbers that the file declares to be its index.
+  times,        ///< Dates, times and durations, by their stored type.
+  nested,       ///< Anything but single values and lists of numbers.
+};
 
 struct Selection {
   std::vector<std::size_t> data;  ///< At least one, in the order asked for.

@@ -4,8 +4,8 @@
 
 #include "io/all_finite.hpp"
 #include "io/basic_grid.hpp"
+#include "io/binary/flat_files.hpp"
 #include "io/grid_formats.hpp"
-#include "io/npy_header.hpp"
 
 namespace scfree::io {
 namespace {
@@ -60,11 +60,10 @@ struct Slice {
   }
 };
 
-class NpyCells {
+class ArrayCells {
  public:
-  NpyCells(InputFile file, ArrayLayout layout)
-      : file_(std::move(file)), layout_(std::move(layout)) {
-    std::ranges::copy_if(layout_.shape, std::back_inserter(long_axes_),
+  explicit ArrayCells(StoredArray array) : array_(std::move(array)) {
+    std::ranges::copy_if(array_.layout.shape, std::back_inserter(long_axes_),
                          [](std::int64_t extent) { return extent > 1; });
   }
 
@@ -86,21 +85,16 @@ class NpyCells {
   }
 
  private:
-  bool is_transposed() const { return layout_.fortran_order && long_axes_.size() > 1; }
+  bool is_transposed() const { return array_.layout.fortran_order && long_axes_.size() > 1; }
   std::int64_t offset_of(std::int64_t element) const {
-    return layout_.offset + element * layout_.type.bytes;
+    return array_.layout.offset + element * array_.layout.type.bytes;
   }
 
   /// Reads a run of cells, unchecked. `stored` is working memory.
   template <class T>
   void load(std::int64_t cell, std::span<T> values, std::vector<std::byte>& stored) const {
     if (is_transposed()) return load_run({long_axes_}, cell, values, stored);
-    if (layout_.type == element_type_of<T>()) {
-      return file_.read(offset_of(cell), std::as_writable_bytes(values));
-    }
-    stored.resize(values.size() * layout_.type.bytes);
-    file_.read(offset_of(cell), stored);
-    convert_elements(layout_.type, stored, values);
+    array_.load(cell, values);
   }
 
   /// Splits a run of the cells of `slice` into whole layers and, at its ends, runs within a layer.
@@ -108,7 +102,7 @@ class NpyCells {
   void load_run(const Slice& slice, std::int64_t cell, std::span<T> values,
                 std::vector<std::byte>& stored) const {
     const std::int64_t layer_cells = cells_in(slice.extents.subspan(1));
-    const bool layers_are_near = (slice.stride - 1) * layout_.type.bytes <= widest_gap;
+    const bool layers_are_near = (slice.stride - 1) * array_.layout.type.bytes <= widest_gap;
     const std::int64_t layers_at_once =
         layers_are_near ? std::min(most_layers, piece_elements / slice.stride) : 1;
     while (!values.empty()) {
@@ -132,7 +126,7 @@ class NpyCells {
   template <class T>
   void load_layers(const Slice& top, std::int64_t layers, std::int64_t step, std::span<T> values,
                    std::vector<std::byte>& stored) const {
-    const std::int64_t bytes = layout_.type.bytes;
+    const std::int64_t bytes = array_.layout.type.bytes;
     const std::int64_t pencils = cells_in(top.extents);
     const std::int64_t length = (layers - 1) * step + 1;
     const bool pencils_are_near = (top.stride - length) * bytes <= widest_gap;
@@ -144,9 +138,9 @@ class NpyCells {
     for (std::int64_t first = 0; first < pencils; first += pencils_at_once) {
       const std::int64_t count = std::min(pencils_at_once, pencils - first);
       stored.resize(((count - 1) * top.stride + length) * bytes);
-      file_.read(offset_of(top.first + first * top.stride), stored);
+      array_.read(offset_of(top.first + first * top.stride), stored);
       for (std::int64_t index = 0; index < count; ++index, walk.advance()) {
-        convert_elements(layout_.type,
+        convert_elements(array_.layout.type,
                          std::span(stored).subspan(index * top.stride * bytes, length * bytes),
                          std::span(pencil));
         for (std::int64_t layer = 0; layer < layers; ++layer) {
@@ -162,36 +156,32 @@ class NpyCells {
     std::vector<std::byte> stored;
     load(cell, std::span(&value, 1), stored);
 
-    std::vector<std::int64_t> indices(layout_.shape.size());
-    for (std::size_t axis = indices.size(); axis-- > 0; cell /= layout_.shape[axis]) {
-      indices[axis] = cell % layout_.shape[axis];
+    std::vector<std::int64_t> indices(array_.layout.shape.size());
+    for (std::size_t axis = indices.size(); axis-- > 0; cell /= array_.layout.shape[axis]) {
+      indices[axis] = cell % array_.layout.shape[axis];
     }
     const std::string place = fmt::format("cell [{}]", fmt::join(indices, ", "));
     if (std::isfinite(value))
-      file_.fail(fmt::format("{} is {}, {}", place, value, overflow_advice));
-    file_.fail(fmt::format("{} is {}; give every cell a finite value", place,
-                           std::isnan(value) ? "NaN" : fmt::to_string(value)));
+      array_.file->fail(fmt::format("{} is {}, {}", place, value, overflow_advice));
+    array_.file->fail(
+        fmt::format("{} is {}; give every cell a finite value", place,
+                    std::isnan(value) ? std::string(array_.gap) : fmt::to_string(value)));
   }
 
-  InputFile file_;
-  ArrayLayout layout_;
+  StoredArray array_;
   std::vector<std::int64_t> long_axes_;  ///< The extents above 1; the others affect neither order.
 };
 
 }  // namespace
 
 std::unique_ptr<GridReader> open_npy_grid(InputFile file) {
-  ArrayLayout layout = read_npy_header(file);
-  if (layout.shape.empty()) file.fail("it holds a single number (0-D), not a grid");
-  if (std::ranges::count(layout.shape, 0) > 0) {
-    file.fail(fmt::format("its array of shape ({}) has no cells", fmt::join(layout.shape, ", ")));
-  }
-  const ElementType type = layout.type;
-  GridFacts facts{
-      .extents = layout.shape,
-      .notes = array_notes(file, layout),
-      .holds_f32 = type.kind == ElementType::Kind::floating && type.bytes == sizeof(float)};
-  return make_grid(std::move(facts), NpyCells(std::move(file), std::move(layout)));
+  StoredArray array = open_npy(std::make_shared<const InputFile>(std::move(file)), "");
+  const std::vector<std::int64_t>& shape = array.layout.shape;
+  if (shape.empty()) array.file->fail("it holds a single number (0-D), not a grid");
+  if (std::ranges::count(shape, 0) > 0)
+    array.file->fail(fmt::format("its array of shape ({}) has no cells", fmt::join(shape, ", ")));
+  GridFacts facts{.extents = shape, .notes = array.notes, .holds_f32 = array.holds_f32()};
+  return make_grid(std::move(facts), ArrayCells(std::move(array)));
 }
 
 }  // namespace scfree::io

@@ -7,8 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "io/table_messages.hpp"
-#include "io/text_encoding.hpp"
+#include "io/unicode.hpp"
 
 namespace scfree::io {
 namespace {
@@ -136,8 +135,8 @@ class DictionaryParser {
 };
 
 /// Divides rather than multiplies, as a damaged shape may overflow any integer.
-bool holds_all_elements(const InputFile& file, const ArrayLayout& layout) {
-  std::int64_t room = (file.size() - layout.offset) / layout.type.bytes;
+bool holds_all_elements(const ArrayLayout& layout, std::int64_t end) {
+  std::int64_t room = (end - layout.offset) / layout.type.bytes;
   for (const std::int64_t extent : layout.shape) {
     if (extent == 0) return true;
     room /= extent;
@@ -147,13 +146,15 @@ bool holds_all_elements(const InputFile& file, const ArrayLayout& layout) {
 
 }  // namespace
 
-bool is_npy(const InputFile& file) { return file.peek(0, std::ssize(magic)) == magic; }
+bool is_npy(const InputFile& file, std::int64_t start) {
+  return file.peek(start, std::ssize(magic)) == magic;
+}
 
-ArrayLayout read_npy_header(const InputFile& file) {
-  if (!is_npy(file)) file.fail("this is not a .npy file: it lacks NumPy's signature");
-  std::int64_t position = std::ssize(magic);
+ArrayLayout read_npy_header(const InputFile& file, std::int64_t start, std::int64_t end) {
+  if (!is_npy(file, start)) file.fail("this is not a .npy file: it lacks NumPy's signature");
+  std::int64_t position = start + std::ssize(magic);
   const auto next = [&](std::int64_t count) {
-    if (count > file.size() - position) file.fail("the file is cut short inside its .npy header");
+    if (count > end - position) file.fail("the file is cut short inside its .npy header");
     position += count;
     return file.peek(position - count, count);
   };
@@ -173,28 +174,13 @@ ArrayLayout read_npy_header(const InputFile& file) {
   const std::string dictionary = next(length);
   ArrayLayout layout = DictionaryParser(file, dictionary).parse();
   layout.offset = position;
-  if (!holds_all_elements(file, layout)) {
+  if (!holds_all_elements(layout, end)) {
     file.fail(fmt::format(
         "the file is cut short: its header promises shape ({}) of {}-byte values, but only {} "
         "bytes follow",
-        fmt::join(layout.shape, ", "), layout.type.bytes, file.size() - layout.offset));
+        fmt::join(layout.shape, ", "), layout.type.bytes, end - layout.offset));
   }
   return layout;
-}
-
-std::vector<std::string> array_notes(const InputFile& file, const ArrayLayout& layout) {
-  std::vector<std::string> notes;
-  if (layout.type.bytes > int{sizeof(double)}) {
-    notes.push_back(file.message(
-        "read its long doubles as this processor stores them; if another kind wrote them, save "
-        "them there as float64"));
-  }
-  std::int64_t bytes = layout.type.bytes;
-  for (const std::int64_t extent : layout.shape) bytes *= extent;
-  if (const std::int64_t rest = file.size() - layout.offset - bytes; rest > 0) {
-    notes.push_back(file.message(ignored_bytes_note(rest, "array")));
-  }
-  return notes;
 }
 
 std::string format_npy_header(ElementType type, std::span<const std::int64_t> shape) {

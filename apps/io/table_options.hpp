@@ -21,7 +21,7 @@ struct TextOptions {
   std::optional<bool> has_comments{};  ///< `--comments`
 };
 
-/// Fills `counts` with the complete rows of each block from `first_block` on. Thread-safe.
+/// Fills `counts` with a number for each block from `first_block` on. Thread-safe.
 using CountBlocks = std::function<void(std::int64_t first_block, std::span<std::int64_t> counts)>;
 
 struct TableOptions {
@@ -30,7 +30,8 @@ struct TableOptions {
   bool drop_missing = false;  ///< `--missing drop`: skip rows with an empty or non-finite cell.
   int threads = 1;            ///< The most threads that opening may use.
   /// Returns the counts of all `blocks`, by calling `count` on parts of them. Empty: on `threads`
-  /// threads. Opening calls it at most once for a file, and only to drop rows from a binary one.
+  /// threads. Opening a binary file calls it for each pass that it makes: to drop rows, to check
+  /// ids, or to sum a checksum. The calls are the same on every rank.
   std::function<std::vector<std::int64_t>(std::int64_t blocks, const CountBlocks& count)>
       share_counting = {};
   std::string exclude{};  ///< `--exclude`: a list like `columns`.

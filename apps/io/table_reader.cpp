@@ -1,8 +1,6 @@
 #include "io/table_reader.hpp"
 
 #include <array>
-#include <charconv>
-#include <string_view>
 #include <utility>
 
 #include <fmt/core.h>
@@ -11,8 +9,6 @@
 
 #include "io/binary_table.hpp"
 #include "io/compression.hpp"
-#include "io/extension.hpp"
-#include "io/npy_header.hpp"
 #include "io/sharded_table.hpp"
 #include "io/split_over_threads.hpp"
 #include "io/table_messages.hpp"
@@ -21,30 +17,6 @@
 
 namespace scfree::io {
 namespace {
-
-/// The layout of `file` by a `--raw` value such as "f32:3".
-ArrayLayout raw_layout(const InputFile& file, std::string_view raw) {
-  constexpr std::size_t prefix = std::string_view("f32:").size();
-  std::int64_t columns = 0;
-  if (raw.starts_with("f32:") || raw.starts_with("f64:")) {
-    const char* const end = raw.data() + raw.size();
-    if (std::from_chars(raw.data() + prefix, end, columns).ptr != end) columns = 0;
-  }
-  if (columns < 1) {
-    throw InputError(
-        fmt::format("--raw is f32:COLUMNS or f64:COLUMNS, as in f32:3, not {}", quote(raw)));
-  }
-  if (is_npy(file)) file.fail("this is a .npy file, which states its own shape; leave out --raw");
-
-  const ElementType type =
-      raw.starts_with("f32") ? element_type_of<float>() : element_type_of<double>();
-  const std::int64_t values = file.size() / type.bytes;
-  if (file.size() % type.bytes != 0 || values % columns != 0) {
-    file.fail(fmt::format("its {} bytes are not a whole number of {} rows; check --raw",
-                          file.size(), raw));
-  }
-  return {type, {values / columns, columns}};
-}
 
 template <class T>
 void read_whole(const TableReader& table, std::span<T> values) {
@@ -57,14 +29,10 @@ void read_whole(const TableReader& table, std::span<T> values) {
 }
 
 std::unique_ptr<TableReader> open_shard(InputFile file, const TableOptions& options) {
-  if (options.raw.empty() && !is_npy(file) && extension_of(file.name()) != ".npy") {
-    return open_text_table(decode_text(std::move(file), options.text.encoding,
-                                       "if it holds bare floats, pass --raw f32:COLUMNS"),
-                           options);
-  }
-  const ArrayLayout layout =
-      options.raw.empty() ? read_npy_header(file) : raw_layout(file, options.raw);
-  return open_binary_table(std::move(file), layout, options);
+  if (auto table = open_binary_table(file, options)) return table;
+  return open_text_table(decode_text(std::move(file), options.text.encoding,
+                                     "if it holds bare floats, pass --raw f32:COLUMNS"),
+                         options);
 }
 
 /// A compressed file unpacks on one thread, so several do so side by side.

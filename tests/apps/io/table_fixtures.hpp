@@ -62,6 +62,17 @@ Table load(std::string_view bytes, const TableOptions& options = {}) {
   return table;
 }
 
+/// The id of each row of the input, after "dropped " if it is.
+inline Names list_rows(const TableReader& table) {
+  std::vector<InputRow> rows(table.input_rows());
+  const std::int64_t half = table.input_rows() / 2;
+  table.list_rows(half, std::span(rows).subspan(half));
+  table.list_rows(0, std::span(rows).first(half));
+  Names listed;
+  for (const InputRow& row : rows) listed.push_back((row.is_dropped ? "dropped " : "") + row.id);
+  return listed;
+}
+
 inline TableOptions picking(std::string_view columns) { return {std::string(columns), ""}; }
 inline TableOptions raw(std::string_view format) { return {"", std::string(format)}; }
 inline TableOptions dropping(int threads = 1) { return {"", "", true, threads}; }

@@ -62,7 +62,7 @@ TEST_CASE("npy: shapes, orders and versions") {
   CHECK(load(npy("|u1", "(2, 3)", data), picking("3,1,2")).values == Values{3, 1, 2, 6, 4, 5});
   CHECK(load(npy("|u1", "(2, 3)", data, true), picking("3,1")).values == Values{5, 1, 6, 2});
   CHECK(load(npy("|u1", "(2, 3)", data), picking("2")).names == Names{"column 2"});
-  check_says(load(npy("|u1", "(4,)", data)).notes, "ignored 2 bytes after the array");
+  check_says(load(npy("|u1", "(1, 4)", data)).notes, "ignored 2 bytes after the array");
   for (const char version : {'\1', '\2', '\3'}) {
     const std::string dictionary = R"({"shape":(1L,2L),"fortran_order":False,"descr":"|u1"})";
     CHECK(load(npy_with(dictionary, "\7\6", version)).values == Values{7, 6});
@@ -91,6 +91,30 @@ TEST_CASE("npy: what is no table is refused by cause") {
   for (std::size_t size = 6; size < whole.size(); ++size) {
     check_says(load(whole.substr(0, size)).error, "cut short");
   }
+}
+
+TEST_CASE("npy: rows that follow the array never vanish") {
+  const std::string first = npy("|u1", "(1, 2)", "\1\2");
+  const std::string both = first + npy("|u1", "(2, 1)", "\3\4");
+  CHECK(load(both).error == R"(t: it holds 2 arrays; pick one with --dataset: "1", "2")");
+  CHECK(load(both, {.dataset = "1"}).values == Values{1, 2});
+  CHECK(load(both, {.dataset = "2"}).values == Values{3, 4});
+  check_says(load(both, {.dataset = "3"}).error, R"(no array is named "3")");
+  check_says(load(first + "\3\4").error, "2 bytes after the array, which may be rows");
+  CHECK(load(first + "\3\4", {.dataset = "1"}).values == Values{1, 2});
+  check_says(load("1,2\n3,4\n", {.dataset = "x"}).error, "this is neither; leave it out");
+}
+
+TEST_CASE("npy: the input's rows are listed, with exact ids") {
+  const ScratchFolder folder;
+  const std::string integers = bytes_of<std::int64_t>({9007199254740993, -5, 7, 8});
+  const auto list = [&](const std::string& bytes, const TableOptions& options) {
+    return list_rows(*open_table(folder.write("t", bytes), options));
+  };
+  CHECK(list(npy("=i8", "(2, 2)", integers), {.id = "1"}) == Names{"9007199254740993", "7"});
+  CHECK(list(npy("=i8", "(2, 2)", integers, true), {.id = "1"}) == Names{"9007199254740993", "-5"});
+  const std::string gaps = npy("=f4", "(3, 2)", bytes_of<float>({1, 0.1F, NAN, 20, 3, NAN}));
+  CHECK(list(gaps, {.drop_missing = true, .id = "2"}) == Names{"0.1", "dropped 20", ""});
 }
 
 TEST_CASE("raw: the size is a whole number of rows") {

@@ -74,7 +74,7 @@ TEST_CASE("npy grid: types, notes and refusals") {
   CHECK(grid_from(npy(">f4", "(1,)", "\xc0\x20\0\0"s)).holds_f32);
   CHECK_FALSE(grid_from(npy("<i4", "(1,)", "abcd")).holds_f32);
   CHECK_FALSE(grid_from(npy("<i4", "(1,)", "abcd")).is_picture);
-  check_says(grid_from(npy("|u1", "(1, 2)", "abcd")).notes, "ignored 2 bytes after the array");
+  check_says(grid_from(npy("|u1", "(1, 2)", "abc")).notes, "ignored 1 byte after the array");
   check_says(grid_from(npy("|u1", "()", "a")).error, "0-D");
   check_says(grid_from(npy("|u1", "(2, 0, 3)", "")).error, "(2, 0, 3) has no cells");
   check_says(grid_from(npy("|u1", "(2, 3)", "abcde")).error, "cut short");
