@@ -28,6 +28,7 @@ void GridFlags::declare(Flags& flags) {
                                               : "3-D .npy, or a TIFF of several pages";
   flags.section("Input");
   flags.text("FILE", "", fmt::format("{}; without one, a generated example", formats), file);
+  flags.text("--dataset", "NAME", "The array to read, in an .npz or HDF5 file of several", dataset);
   declare_example(flags, "SIZE", example_size);
   if (dimensions == 2) declare_delimited(flags);
   declare_picture(flags);
@@ -54,10 +55,11 @@ std::vector<Index> GridFlags::example_extents() const {
 
 std::unique_ptr<io::GridReader> GridFlags::open(Driver& driver,
                                                 const io::ExampleGrid& example) const {
+  if (file.empty() && !dataset.empty()) throw InputError("--dataset needs a file");
   const std::string path = input_path(driver, file);
   std::unique_ptr<io::GridReader> input = driver.reading([&] {
     return file.empty() ? io::generate_grid(example_extents(), example)
-                        : io::open_grid(path, driver.threads(), text, picture);
+                        : io::open_grid(path, driver.threads(), text, picture, dataset);
   });
   driver.console().notes(input->notes());
   check_dimensions(file, *input, dimensions);

@@ -22,6 +22,7 @@ struct GridFlags : InputFlags {
   int dimensions;  ///< That the command takes.
   std::string_view example_size;
   io::PictureOptions picture;
+  std::string dataset{};
 
   void declare(Flags& flags);
   void declare_picture(Flags& flags);

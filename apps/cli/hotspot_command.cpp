@@ -21,6 +21,7 @@ struct HotspotFlags {
   int steps = 1000;
   GridFlags grid{2, "512x512"};  ///< Its file has the temperatures.
   std::string power;
+  std::string power_dataset;
   GridSolverFlags driver;
 
   void declare(Flags& flags) {
@@ -30,6 +31,9 @@ struct HotspotFlags {
                grid.file);
     flags.text("POWER", "", "Each cell's watts, likewise; without both, a generated example",
                power);
+    flags.text("--dataset", "NAME", "TEMP's array, in an .npz or HDF5 file of several",
+               grid.dataset);
+    flags.text("--power-dataset", "NAME", "POWER's array, likewise", power_dataset);
     grid.declare_example(flags, "SIZE", grid.example_size);
     grid.declare_delimited(flags);
     grid.declare_picture(flags);
@@ -38,6 +42,8 @@ struct HotspotFlags {
 
   void check() const {
     grid.check();
+    if (grid.file.empty() && !(grid.dataset.empty() && power_dataset.empty()))
+      throw InputError("--dataset and --power-dataset need files");
     if (!grid.file.empty() && power.empty()) {
       throw InputError(
           fmt::format("{} is the only file; name the temperatures and then the power: scfree "
@@ -56,15 +62,17 @@ struct Chip {
 };
 
 Chip open_chip(Driver& driver, const HotspotFlags& flags) {
-  const auto open = [&](const std::string& file, const io::ExampleGrid& example) {
+  const auto open = [&](const std::string& file, const std::string& dataset,
+                        const io::ExampleGrid& example) {
     const std::string path = input_path(driver, file);
     return driver.reading([&] {
       return file.empty() ? io::generate_grid(flags.grid.example_extents(), example)
                           : io::open_square_grid(path, driver.threads(), flags.grid.text,
-                                                 flags.grid.picture);
+                                                 flags.grid.picture, dataset);
     });
   };
-  Chip chip{open(flags.grid.file, example_chip_temperature), open(flags.power, example_chip_power)};
+  Chip chip{open(flags.grid.file, flags.grid.dataset, example_chip_temperature),
+            open(flags.power, flags.power_dataset, example_chip_power)};
   // One note says enough of the example.
   if (!flags.grid.file.empty()) driver.console().notes(chip.temperature->notes());
   driver.console().notes(chip.power->notes());

@@ -8,11 +8,13 @@ pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL libexif libjpeg libti
 add_library(scfree_io STATIC
   array_layout.cpp
   atomic_file.cpp
+  binary/array_grid.cpp
   binary/array_table.cpp
   binary/binary_table.cpp
   binary/checked_table.cpp
   binary/dataset_choice.cpp
   binary/flat_files.cpp
+  binary/formats.cpp
   binary/picks.cpp
   cell.cpp
   cell_checks.cpp
@@ -27,7 +29,6 @@ add_library(scfree_io STATIC
   jpeg_reader.cpp
   normal_forms.cpp
   notation.cpp
-  npy_grid.cpp
   npy_header.cpp
   numeric_header.cpp
   pgm_reader.cpp
@@ -58,4 +59,6 @@ target_link_libraries(scfree_io PUBLIC scfree::scfree fmt::fmt Threads::Threads 
 scfree_enable_warnings(scfree_io)
 scfree_share_headers(scfree_io)
 scfree_join_sources(scfree_io EXCEPT atomic_file.cpp npy_header.cpp record_reader.cpp)
+add_subdirectory(binary)
+target_link_libraries(scfree_io PRIVATE scfree_format_modules)
 add_subdirectory(irregular)

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <limits>
 
 #include <fmt/format.h>
 
@@ -16,18 +15,13 @@ namespace {
 struct Half {
   std::uint16_t bits;
 
+  /// Moved into a float's places, the bits lack only the difference of the exponents' biases.
   operator float() const {
-    const int exponent = (bits >> 10) & 0x1f;
-    const int fraction = bits & 0x3ff;
-    float magnitude = std::numeric_limits<float>::quiet_NaN();
-    if (exponent == 0) {
-      magnitude = std::ldexp(static_cast<float>(fraction), -24);
-    } else if (exponent < 0x1f) {
-      magnitude = std::ldexp(static_cast<float>(0x400 + fraction), exponent - 25);
-    } else if (fraction == 0) {
-      magnitude = std::numeric_limits<float>::infinity();
-    }
-    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+    const std::uint32_t magnitude = (bits & 0x7fffU) << 13;
+    const bool is_finite = (bits & 0x7c00U) != 0x7c00U;
+    const std::uint32_t scaled =
+        std::bit_cast<std::uint32_t>(std::bit_cast<float>(magnitude) * 0x1p112F);
+    return std::bit_cast<float>((bits & 0x8000U) << 16 | scaled | (is_finite ? 0 : 0x7f800000U));
   }
 };
 
@@ -39,20 +33,31 @@ struct Boolean {
 };
 
 template <class Stored, class T>
-void convert(bool swapped, const std::byte* bytes, std::span<T> values) {
+[[gnu::always_inline]] inline void convert(bool swapped, const std::byte* bytes,
+                                           std::span<T> values, std::size_t stride) {
   for (T& value : values) {
     std::array<std::byte, sizeof(Stored)> element;
     std::memcpy(element.data(), bytes, sizeof(Stored));
     if (swapped) std::reverse(element.begin(), element.end());
     value = static_cast<T>(std::bit_cast<Stored>(element));
-    bytes += sizeof(Stored);
+    bytes += stride;
   }
+}
+
+/// With a constant stride, the loop compiles to vector instructions.
+template <class Stored, class T>
+void convert_from(ElementType type, const std::byte* bytes, std::span<T> values,
+                  std::size_t stride) {
+  if (type.bytes != sizeof(Stored)) return;
+  if (stride == 0) return convert<Stored>(type.swapped, bytes, values, sizeof(Stored));
+  convert<Stored>(type.swapped, bytes, values, stride);
 }
 
 /// Converts from the one of `Stored` whose size is that of `type`.
 template <class... Stored, class T>
-void convert_by_size(ElementType type, const std::byte* bytes, std::span<T> values) {
-  ((type.bytes == sizeof(Stored) ? convert<Stored>(type.swapped, bytes, values) : void()), ...);
+void convert_by_size(ElementType type, const std::byte* bytes, std::span<T> values,
+                     std::size_t stride = 0) {
+  (convert_from<Stored>(type, bytes, values, stride), ...);
 }
 
 template <class T, class... Stored>
@@ -63,6 +68,13 @@ std::string format_as(ElementType type, const std::byte* bytes) {
 }
 
 }  // namespace
+
+std::int64_t end_of(const ArrayLayout& layout) {
+  if (std::ranges::count(layout.shape, 0) > 0) return layout.offset;
+  std::int64_t bytes = layout.type.bytes;
+  for (const std::int64_t extent : layout.shape) bytes *= extent;
+  return layout.offset + bytes;
+}
 
 std::string format_element(ElementType type, const std::byte* bytes) {
   switch (type.kind) {
@@ -82,22 +94,25 @@ std::string format_element(ElementType type, const std::byte* bytes) {
 }
 
 template <class T>
-void convert_elements(ElementType type, std::span<const std::byte> bytes, std::span<T> values) {
+void convert_elements(ElementType type, std::span<const std::byte> bytes, std::span<T> values,
+                      std::size_t stride) {
   switch (type.kind) {
     case ElementType::Kind::floating:
-      return convert_by_size<Half, float, double, long double>(type, bytes.data(), values);
+      return convert_by_size<Half, float, double, long double>(type, bytes.data(), values, stride);
     case ElementType::Kind::signed_integer:
       return convert_by_size<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(
-          type, bytes.data(), values);
+          type, bytes.data(), values, stride);
     case ElementType::Kind::unsigned_integer:
       return convert_by_size<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(
-          type, bytes.data(), values);
+          type, bytes.data(), values, stride);
     case ElementType::Kind::boolean:
-      return convert_by_size<Boolean>(type, bytes.data(), values);
+      return convert_by_size<Boolean>(type, bytes.data(), values, stride);
   }
 }
 
-template void convert_elements(ElementType, std::span<const std::byte>, std::span<float>);
-template void convert_elements(ElementType, std::span<const std::byte>, std::span<double>);
+template void convert_elements(ElementType, std::span<const std::byte>, std::span<float>,
+                               std::size_t);
+template void convert_elements(ElementType, std::span<const std::byte>, std::span<double>,
+                               std::size_t);
 
 }  // namespace scfree::io

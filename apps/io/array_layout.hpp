@@ -36,10 +36,15 @@ struct ArrayLayout {
   std::int64_t offset = 0;     ///< Of the first element, in bytes.
 };
 
+/// The offset after the last element.
+std::int64_t end_of(const ArrayLayout& layout);
+
 /// Converts the elements in `bytes` to `values`, one for one. A value beyond the range of `T`
-/// becomes infinite. `T` is `float` or `double`.
+/// becomes infinite. `T` is `float` or `double`. Elements are `stride` bytes apart, if that is
+/// given.
 template <class T>
-void convert_elements(ElementType type, std::span<const std::byte> bytes, std::span<T> values);
+void convert_elements(ElementType type, std::span<const std::byte> bytes, std::span<T> values,
+                      std::size_t stride = 0);
 
 /// The shortest text that tells the element at `bytes` from all others; none for NaN.
 std::string format_element(ElementType type, const std::byte* bytes);

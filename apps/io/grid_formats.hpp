@@ -11,8 +11,9 @@
 
 namespace scfree::io {
 
-/// Reads the header alone.
-std::unique_ptr<GridReader> open_npy_grid(InputFile file);
+/// Opens an array of `.npy`, `.npz` or HDF5, and moves from `file`; or else returns null.
+std::unique_ptr<GridReader> open_array_grid(InputFile& file, const std::string& dataset,
+                                            int threads);
 
 /// A row a line. Checks every cell, and holds none.
 std::unique_ptr<GridReader> open_text_grid(TextFile text, int threads, const TextOptions& options);

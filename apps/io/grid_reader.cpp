@@ -7,7 +7,6 @@
 
 #include "io/compression.hpp"
 #include "io/grid_formats.hpp"
-#include "io/npy_header.hpp"
 
 namespace scfree::io {
 namespace {
@@ -29,10 +28,11 @@ std::string_view foreign_picture(std::string_view head) {
 }  // namespace
 
 std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int threads,
-                                      const TextOptions& options, const PictureOptions& picture) {
+                                      const TextOptions& options, const PictureOptions& picture,
+                                      const std::string& dataset) {
   constexpr std::int64_t signature_bytes = 12;
   InputFile file = open_unpacked(path);
-  if (is_npy(file)) return open_npy_grid(std::move(file));
+  if (auto grid = open_array_grid(file, dataset, threads)) return grid;
   if (is_png(file)) return open_png(file, picture);
   if (is_jpeg(file)) return open_jpeg(file, picture);
   if (is_tiff(file)) return open_tiff(file, picture);

@@ -33,16 +33,19 @@ class GridReader {
   virtual void read(std::int64_t first_cell, std::span<double> values) const = 0;
 };
 
-/// Opens `.npy`, a picture or delimited text, by content and not by name, on at most `threads`
-/// threads. Throws `InputError` with the file, the place in it and the cause.
+/// Opens `.npy`, the `dataset` of `.npz` or HDF5, a picture or delimited text, by content and not
+/// by name, on at most `threads` threads. Throws `InputError` with the file, the place in it and
+/// the cause.
 std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int threads,
                                       const TextOptions& options = {},
-                                      const PictureOptions& picture = {});
+                                      const PictureOptions& picture = {},
+                                      const std::string& dataset = {});
 
 /// Opens a grid of n x n: one that `open_grid` finds square, or Rodinia's list of n * n values,
 /// one a line, each of which may follow its index from 0. Throws `InputError` for any other shape.
 std::unique_ptr<GridReader> open_square_grid(const std::filesystem::path& path, int threads,
                                              const TextOptions& options = {},
-                                             const PictureOptions& picture = {});
+                                             const PictureOptions& picture = {},
+                                             const std::string& dataset = {});
 
 }  // namespace scfree::io

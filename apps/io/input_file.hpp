@@ -24,6 +24,8 @@ class InputFile {
   InputFile(std::string name, const Source& source);
 
   std::int64_t size() const { return size_; }
+  /// For a library that reads the file itself. It stays this object's to close.
+  int descriptor() const { return ::fileno(stream_.get()); }
 
   /// Leaves out the bytes from `offset` on.
   void end_at(std::int64_t offset) { size_ = offset; }

@@ -151,7 +151,7 @@ bool is_npy(const InputFile& file, std::int64_t start) {
 }
 
 ArrayLayout read_npy_header(const InputFile& file, std::int64_t start, std::int64_t end) {
-  if (!is_npy(file, start)) file.fail("this is not a .npy file: it lacks NumPy's signature");
+  if (!is_npy(file, start)) file.fail(lacks_npy_signature);
   std::int64_t position = start + std::ssize(magic);
   const auto next = [&](std::int64_t count) {
     if (count > end - position) file.fail("the file is cut short inside its .npy header");

@@ -3,11 +3,15 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "io/array_layout.hpp"
 #include "io/input_file.hpp"
 
 namespace scfree::io {
+
+inline constexpr std::string_view lacks_npy_signature =
+    "this is not a .npy file: it lacks NumPy's signature";
 
 /// Whether a `.npy` header starts at the offset `start`.
 bool is_npy(const InputFile& file, std::int64_t start = 0);

@@ -52,8 +52,9 @@ void check_indices(const std::filesystem::path& path, const GridReader& list, in
 
 std::unique_ptr<GridReader> open_square_grid(const std::filesystem::path& path, int threads,
                                              const TextOptions& options,
-                                             const PictureOptions& picture) {
-  std::unique_ptr<GridReader> grid = open_grid(path, threads, options, picture);
+                                             const PictureOptions& picture,
+                                             const std::string& dataset) {
+  std::unique_ptr<GridReader> grid = open_grid(path, threads, options, picture, dataset);
   const std::vector<std::int64_t> extents = grid->extents();
   if (extents.size() == 2 && extents[0] == extents[1]) return grid;
 

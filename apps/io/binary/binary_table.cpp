@@ -4,23 +4,20 @@
 
 #include "io/binary/array_table.hpp"
 #include "io/binary/checked_table.hpp"
-#include "io/binary/dataset_choice.hpp"
-#include "io/binary/flat_files.hpp"
+#include "io/binary/formats.hpp"
 #include "io/extension.hpp"
 #include "io/npy_header.hpp"
 
 namespace scfree::io {
 
 std::unique_ptr<TableReader> open_binary_table(InputFile& file, const TableOptions& options) {
-  const auto take = [&] { return std::make_shared<const InputFile>(std::move(file)); };
-  if (is_npy(file) || (options.raw.empty() && extension_of(file.name()) == ".npy")) {
-    if (!options.raw.empty())
-      file.fail("this is a .npy file, which states its own shape; leave out --raw");
-    return check_table(table_of(open_npy(take(), options.dataset)), options);
+  std::optional<Stored> stored = open_stored(file, options);
+  if (!stored) {
+    if (extension_of(file.name()) == ".npy") file.fail(lacks_npy_signature);
+    return nullptr;
   }
-  refuse_dataset(file, options.dataset);
-  if (options.raw.empty()) return nullptr;
-  return check_table(table_of(open_raw(take(), options.raw)), options);
+  if (auto* const array = std::get_if<StoredArray>(&*stored)) stored = table_of(std::move(*array));
+  return check_table(std::get<std::unique_ptr<StoredTable>>(std::move(*stored)), options);
 }
 
 }  // namespace scfree::io

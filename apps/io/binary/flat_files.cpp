@@ -1,5 +1,6 @@
 #include "io/binary/flat_files.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <string>
 #include <vector>
@@ -8,7 +9,6 @@
 
 #include <scfree/error.hpp>
 
-#include "io/basic_grid.hpp"
 #include "io/binary/dataset_choice.hpp"
 #include "io/npy_header.hpp"
 #include "io/table_messages.hpp"
@@ -17,16 +17,12 @@
 namespace scfree::io {
 namespace {
 
-std::int64_t bytes_of(const ArrayLayout& layout) {
-  return std::ranges::count(layout.shape, 0) > 0 ? 0 : cells_in(layout.shape) * layout.type.bytes;
-}
-
 /// Whether `bytes` could be rows that were appended after the header was written.
 bool could_hold_a_row(const ArrayLayout& layout, std::int64_t bytes) {
   std::int64_t room = bytes / layout.type.bytes;
   for (std::size_t axis = 1; axis < layout.shape.size(); ++axis)
     room /= std::max<std::int64_t>(1, layout.shape[axis]);
-  return room > 0;
+  return !layout.shape.empty() && room > 0;
 }
 
 }  // namespace
@@ -48,8 +44,7 @@ StoredArray open_npy(const SharedFile& file, std::string_view dataset) {
   do {
     starts.push_back(end);
     numbers.push_back(std::to_string(starts.size()));
-    const ArrayLayout layout = read_npy_header(*file, end, file->size());
-    end = layout.offset + bytes_of(layout);
+    end = end_of(read_npy_header(*file, end, file->size()));
   } while (numbers.back() != dataset && is_npy(*file, end));
 
   StoredArray array =

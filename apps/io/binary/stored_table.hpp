@@ -66,8 +66,8 @@ class StoredTable {
   virtual void load(std::int64_t first_row, std::span<float> values) const = 0;
   virtual void load(std::int64_t first_row, std::span<double> values) const = 0;
 
-  /// Fills `ids` with the exact text of a column that is not nested, in no certain encoding. A
-  /// value that is missing is empty.
+  /// Fills `ids` with the exact text of a column of single values, which is the same in every
+  /// call. The text may not be UTF-8. A value that is missing is empty.
   virtual void load_ids(std::size_t column, std::int64_t first_row,
                         std::span<std::string> ids) const = 0;
 };

@@ -24,6 +24,9 @@ if(SCFREE_SANITIZE)
   target_include_directories(scfree_tested_io PUBLIC ${PROJECT_SOURCE_DIR}/apps)
   target_link_libraries(scfree_tested_io PUBLIC scfree::tested fmt::fmt Threads::Threads ICU::uc
     FastFloat::fast_float PkgConfig::compression PkgConfig::pictures PNG::PNG)
+  target_link_libraries(scfree_tested_io PUBLIC scfree_format_modules)
+  # ASan calls dlopen in the program's place, and only this older kind of run path reaches it.
+  target_link_options(scfree_tested_io INTERFACE LINKER:--disable-new-dtags)
 else()
   add_library(scfree_tested_io ALIAS scfree_irregular_io)
 endif()
@@ -43,4 +46,5 @@ scfree_add_test(io
 
 scfree_add_test(grid_io test_grid_reader.cpp test_grid_writer.cpp test_picture_grids.cpp
   test_jpeg_grids.cpp test_tiff_grids.cpp LINK scfree_tested_io PkgConfig::pictures PNG::PNG)
+add_subdirectory(binary)
 add_subdirectory(irregular)

@@ -31,9 +31,9 @@ struct Grid {
 
 template <class T = double>
 Grid grid_in(const std::filesystem::path& path, decltype(&open_grid) open = open_grid,
-             const PictureOptions& picture = {}) {
+             const PictureOptions& picture = {}, const std::string& dataset = {}) {
   try {
-    const auto reader = open(path, 3, {}, picture);
+    const auto reader = open(path, 3, {}, picture, dataset);
     std::vector<T> values(product(reader->extents()));
     reader->read(0, std::span(values));
     std::string notes;

@@ -4,7 +4,7 @@
 
 #include "io/all_finite.hpp"
 #include "io/basic_grid.hpp"
-#include "io/binary/flat_files.hpp"
+#include "io/binary/formats.hpp"
 #include "io/grid_formats.hpp"
 
 namespace scfree::io {
@@ -174,14 +174,19 @@ class ArrayCells {
 
 }  // namespace
 
-std::unique_ptr<GridReader> open_npy_grid(InputFile file) {
-  StoredArray array = open_npy(std::make_shared<const InputFile>(std::move(file)), "");
+std::unique_ptr<GridReader> open_array_grid(InputFile& file, const std::string& dataset,
+                                            int threads) {
+  const std::optional<Stored> stored = open_stored(file, {.threads = threads, .dataset = dataset});
+  if (!stored) return nullptr;
+  if (const auto* const table = std::get_if<std::unique_ptr<StoredTable>>(&*stored))
+    (*table)->schema().file->fail("it holds named columns, not a grid; save it as an array");
+  const auto& array = std::get<StoredArray>(*stored);
   const std::vector<std::int64_t>& shape = array.layout.shape;
   if (shape.empty()) array.file->fail("it holds a single number (0-D), not a grid");
   if (std::ranges::count(shape, 0) > 0)
     array.file->fail(fmt::format("its array of shape ({}) has no cells", fmt::join(shape, ", ")));
   GridFacts facts{.extents = shape, .notes = array.notes, .holds_f32 = array.holds_f32()};
-  return make_grid(std::move(facts), ArrayCells(std::move(array)));
+  return make_grid(std::move(facts), ArrayCells(array));
 }
 
 }  // namespace scfree::io

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <parquet/file_reader.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "io/binary/parquet/columns.hpp"
+#include "io/input_file.hpp"
+
+namespace scfree::io::parquet_format {
+
+/// Goes forward through one column of one row group, and holds a page of it at a time. Throws what
+/// Arrow throws, and `InputError` for lists of different lengths.
+class Decoder {
+ public:
+  virtual ~Decoder() = default;
+
+  /// Whole pages are passed over without being decoded, unless the column has missing lists.
+  virtual void skip(std::int64_t rows) = 0;
+  /// Each fills `values` with whole rows. A null, or each element of a null or empty list, is NaN
+  /// or empty.
+  virtual void read(std::span<float> values) = 0;
+  virtual void read(std::span<double> values) = 0;
+  virtual void read(std::span<std::string> values) = 0;
+  /// Instead of all those: the length of the first list that has elements, or 0.
+  virtual std::int64_t measure_lists() = 0;
+};
+
+/// `first_row` is the place of `group` in `file`. `file` and `column` outlast the result.
+std::unique_ptr<Decoder> open_decoder(const InputFile& file, parquet::RowGroupReader& group,
+                                      std::int64_t first_row, const Column& column);
+
+}  // namespace scfree::io::parquet_format
