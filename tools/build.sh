@@ -3,11 +3,14 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${SCFREE_BUILD_DIR:-$root/build}
+arrow=$build/arrow
+pyarrow_version=27.0.0
 
 product_packages=(g++ cmake make pkg-config opencl-headers opencl-clhpp-headers ocl-icd-opencl-dev
   pocl-opencl-icd libhwloc-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libeigen3-dev
   libclang-dev libmetis-dev libpng-dev libxxhash-dev libopenmpi-dev openmpi-bin
-  libicu-dev libisal-dev libzstd-dev libfast-float-dev)
+  libicu-dev libisal-dev libzstd-dev libfast-float-dev libtiff-dev libjpeg-dev libzip-dev
+  libhdf5-dev zlib1g-dev python3-venv)
 packing_packages=(dpkg-dev file)
 # shellcheck disable=SC2034
 test_packages=(doctest-dev librapidcheck-dev oclgrind spin octave octave-dev python3 git clang
@@ -48,12 +51,23 @@ quietly() {
   return 1
 }
 
+# need_arrow: Debian has no Arrow C++, which reads Parquet, so this takes it from its makers' wheel.
+need_arrow() {
+  [[ ! -d $arrow/pyarrow-$pyarrow_version.dist-info ]] || return 0
+  echo "Installing pyarrow $pyarrow_version in $arrow" >&2
+  rm -rf "$arrow"
+  quietly python3 -m venv "$arrow/installer" &&
+    quietly "$arrow/installer/bin/pip" install --no-deps --only-binary :all: --target "$arrow" \
+      "pyarrow==$pyarrow_version"
+}
+
 # configure FOLDER CMAKE_OPTION...
 configure() {
   local folder=$1
   shift
   # The tests need more packages, so a new folder builds them only if asked to.
   [[ -e $folder/CMakeCache.txt ]] || set -- -DBUILD_TESTING=OFF -DSCFREE_UNITY=ON "$@"
+  [[ ! -d $arrow/pyarrow ]] || set -- -DSCFREE_PYARROW="$arrow/pyarrow" "$@"
   quietly cmake -S "$root" -B "$folder" "$@"
 }
 
@@ -62,6 +76,8 @@ build_target() {
   local target=$1
   shift
   [[ -e $build/bin/scfree ]] || echo "Building in $build; the first time takes some minutes" >&2
+  [[ -e $build/CMakeCache.txt ]] || need_arrow ||
+    echo "Going on without it; scfree reads Parquet only if CMake finds another Arrow" >&2
   configure "$build" "$@"
   quietly cmake --build "$build" --parallel "$(nproc)" --target "$target"
 }

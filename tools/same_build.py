@@ -9,13 +9,17 @@ import sys
 from pathlib import Path
 
 
-def compilations(build: Path) -> dict[str, set[str]]:
-    """For each source, how it is compiled: the options, and what is joined in it."""
+def compilations(build: Path, downloads: Path) -> dict[str, set[str]]:
+    """For each source, how it is compiled: the options, and what is joined in it.
+
+    Both builds use the headers that were downloaded to `downloads`.
+    """
     found: dict[str, set[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = [word for word in shlex.split(entry["command"]) if word != "-Werror"]
         # The object's name and the source's follow.
         recipe = " ".join(words[: words.index("-o")])
+        recipe = recipe.replace(f"{downloads}/", "DOWNLOADS/")
         source = Path(entry["file"])
         if source.parent.name == "Unity":
             recipe += "\n" + source.read_text()
@@ -25,8 +29,9 @@ def compilations(build: Path) -> dict[str, set[str]]:
 
 
 def main(released_folder: str, tested_folder: str) -> int:
-    released = compilations(Path(released_folder).absolute())
-    tested = compilations(Path(tested_folder).absolute())
+    downloads = Path(tested_folder).absolute() / "arrow"
+    released = compilations(Path(released_folder).absolute(), downloads)
+    tested = compilations(Path(tested_folder).absolute(), downloads)
     differing = [name for name in released if not released[name] <= tested.get(name, set())]
     for name in differing:
         print(f"{name} is released as", *released[name], sep="\n  ", file=sys.stderr)

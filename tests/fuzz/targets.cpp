@@ -161,6 +161,25 @@ void picture(std::string_view bytes) {
   check_values(*read, std::min<std::int64_t>(io::cells_in(read->extents()), 1 << 16), 1);
 }
 
+/// The first line is the value of `--dataset`, and the second that of `--id`. These formats
+/// compress, so a large table is only opened.
+void container(std::string_view bytes) {
+  constexpr std::int64_t most_values = 100'000;
+  const auto [dataset, rest] = split_line(bytes);
+  const auto [id, contents] = split_line(rest);
+  const MemoryFile file(contents);
+  const auto whole = io::open_table(file.path(), {.dataset = dataset});
+  if (whole->rows() > most_values / std::ssize(whole->column_names())) return;
+
+  const auto read =
+      io::open_table(file.path(), {.drop_missing = true, .id = id, .dataset = dataset});
+  check_values(*read, read->rows(), std::ssize(read->column_names()));
+  std::vector<io::InputRow> listed(read->input_rows());
+  read->list_rows(0, listed);
+  require(read->input_rows() == whole->rows());
+  require(std::ranges::count(listed, false, &io::InputRow::is_dropped) == read->rows());
+}
+
 /// Mends the chunks' checksums, at which nearly every change to a PNG would otherwise stop.
 void png(std::string_view bytes) {
   std::vector<unsigned char> file(bytes.begin(), bytes.end());
@@ -311,6 +330,9 @@ constexpr Target all_targets[] = {
     {"columns", accepts<columns>},
     {"raw", accepts<raw>},
     {"npy_table", accepts<table_dropping>},
+    {"npz", accepts<container>},
+    {"hdf5", accepts<container>},
+    {"parquet", accepts<container>},
     {"npy_grid", accepts<grid>},
     {"text_grid", accepts<grid>},
     {"hotspot", accepts<hotspot>},

@@ -26,6 +26,7 @@ TEST_CASE("each folder of seeds has its target") {
 
 TEST_CASE("a seed is accepted unless it is named as refused, and no prefix breaks a contract") {
   for (const Target& target : targets()) {
+    if (target.name == "parquet" && !SCFREE_HAS_PARQUET) continue;
     for (const auto& seed : fs::directory_iterator(fs::path(SCFREE_FUZZ_SEEDS) / target.name)) {
       INFO(seed.path().string());
       const std::string bytes = contents_of(seed.path());

@@ -1,5 +1,6 @@
 add_test(NAME package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_installed" "${PROJECT_BINARY_DIR}")
-set(parts HAS_MPI=$<BOOL:${SCFREE_MPI}> HAS_TRANSLATOR=$<TARGET_EXISTS:scfree_translate>)
+set(parts HAS_MPI=$<BOOL:${SCFREE_MPI}> HAS_TRANSLATOR=$<TARGET_EXISTS:scfree_translate>
+  HAS_PARQUET=$<TARGET_EXISTS:scfree_parquet>)
 set_tests_properties(package PROPERTIES RESOURCE_LOCK install ENVIRONMENT
   "${launcher_environment};MPIEXEC=${MPIEXEC_EXECUTABLE};CXX=${CMAKE_CXX_COMPILER};${parts}")
 

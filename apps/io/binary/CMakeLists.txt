@@ -66,6 +66,7 @@ if(TARGET scfree_arrow)
     parquet/cursors.cpp
     parquet/decoder.cpp
     parquet/module.cpp
+    parquet/panel.cpp
     parquet/values.cpp
     LINK scfree_arrow nlohmann_json::nlohmann_json)
   if(pyarrow_libraries)

@@ -29,10 +29,10 @@ class ArrayTable final : public StoredTable {
   const TableSchema& schema() const override { return schema_; }
   bool is_f32(std::size_t /*column*/) const override { return array_.holds_f32(); }
 
-  std::int64_t pick(std::span<const Pick> picks) override {
+  LoadingPlan pick(std::span<const Pick> picks) override {
     for (const Pick& one : picks) picked_.push_back(static_cast<std::int64_t>(one.column));
     picks_whole_rows_ = std::ssize(picked_) == columns_ && std::ranges::is_sorted(picked_);
-    return block_rows_;
+    return {block_rows_};
   }
 
   void load(std::int64_t first_row, std::span<float> values) const override {

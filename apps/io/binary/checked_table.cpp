@@ -10,6 +10,7 @@
 #include "io/all_finite.hpp"
 #include "io/binary/count_blocks.hpp"
 #include "io/binary/picks.hpp"
+#include "io/binary/reader_limit.hpp"
 #include "io/row_index.hpp"
 #include "io/table_messages.hpp"
 #include "io/unicode.hpp"
@@ -29,9 +30,11 @@ class CheckedTable final : public TableReader {
       : stored_(std::move(stored)),
         schema_(stored_->schema()),
         picks_(resolve_picks(schema_, options)),
-        block_rows_(stored_->pick(picks_.data)) {
+        plan_(stored_->pick(picks_.data)),
+        readers_(plan_.most_readers) {
     if (picks_.id && !schema_.contents.empty() && schema_.contents[*picks_.id] == Content::text)
-      count_blocks(blocks(), options, std::bind_front(&CheckedTable::check_ids, this, *picks_.id));
+      count_blocks(blocks(), options,
+                   one_by_one(std::bind_front(&CheckedTable::check_ids, this, *picks_.id)));
     if (options.drop_missing && schema_.may_have_gaps) {
       RowIndex complete(
           count_blocks(blocks(), options, std::bind_front(&CheckedTable::count_complete, this)));
@@ -65,7 +68,8 @@ class CheckedTable final : public TableReader {
   void list_rows(std::int64_t first, std::span<InputRow> listed) const override {
     check_range(first, std::ssize(listed), input_rows(), 1);
     while (!listed.empty()) {
-      const std::int64_t count = std::min(block_rows_ - first % block_rows_, std::ssize(listed));
+      const std::int64_t count =
+          std::min(plan_.block_rows - first % plan_.block_rows, std::ssize(listed));
       list_in_block({first, count}, listed.first(count));
       first += count;
       listed = listed.subspan(count);
@@ -82,9 +86,10 @@ class CheckedTable final : public TableReader {
  private:
   const InputFile& file() const { return *schema_.file; }
   std::int64_t width() const { return std::ssize(picks_.data); }
-  std::int64_t blocks() const { return (schema_.rows + block_rows_ - 1) / block_rows_; }
+  std::int64_t blocks() const { return (schema_.rows + plan_.block_rows - 1) / plan_.block_rows; }
   Block block(std::int64_t index) const {
-    return {index * block_rows_, std::min(block_rows_, schema_.rows - index * block_rows_)};
+    return {index * plan_.block_rows,
+            std::min(plan_.block_rows, schema_.rows - index * plan_.block_rows)};
   }
 
   std::vector<std::string> load_ids(std::size_t column, Block rows) const {
@@ -118,10 +123,13 @@ class CheckedTable final : public TableReader {
     }
   }
 
-  std::int64_t count_complete(std::int64_t index) const {
-    std::int64_t complete = 0;
-    for_complete_rows(block(index), [&](auto...) { ++complete; });
-    return complete;
+  void count_complete(std::int64_t index, std::span<std::int64_t> counts) const {
+    const auto turn = readers_.take_turn();
+    for (std::int64_t& counted : counts) {
+      std::int64_t complete = 0;
+      for_complete_rows(block(index++), [&](auto...) { ++complete; });
+      counted = complete;
+    }
   }
 
   bool drops_from(std::int64_t index) const {
@@ -129,7 +137,7 @@ class CheckedTable final : public TableReader {
   }
 
   void list_in_block(Block rows, std::span<InputRow> listed) const {
-    if (drops_from(rows.first / block_rows_)) {
+    if (drops_from(rows.first / plan_.block_rows)) {
       for (InputRow& row : listed) row.is_dropped = true;
       for_complete_rows(
           rows, [&](std::int64_t row, auto) { listed[row - rows.first].is_dropped = false; });
@@ -170,7 +178,7 @@ class CheckedTable final : public TableReader {
   template <class T>
   void read_consecutive_rows(std::int64_t first_row, std::span<T> values) const {
     while (!values.empty()) {
-      const std::int64_t count = std::min(block_rows_, std::ssize(values) / width());
+      const std::int64_t count = std::min(plan_.most_rows, std::ssize(values) / width());
       const std::span<T> target = values.first(count * width());
       stored_->load(first_row, target);
       check_finite(first_row, target);
@@ -194,6 +202,9 @@ class CheckedTable final : public TableReader {
   template <class T>
   void read_range(std::int64_t first_row, std::span<T> values) const {
     check_range(first_row, std::ssize(values), rows(), width());
+    if (!kept_ && std::ssize(values) > plan_.block_rows * width())
+      return read_consecutive_rows(first_row, values);
+    const auto turn = readers_.take_turn();
     if (!kept_) return read_consecutive_rows(first_row, values);
     while (!values.empty()) {
       const std::int64_t index = kept_->block_of(first_row);
@@ -214,7 +225,8 @@ class CheckedTable final : public TableReader {
   std::unique_ptr<StoredTable> stored_;
   const TableSchema& schema_;
   Picks picks_;
-  std::int64_t block_rows_;
+  LoadingPlan plan_;
+  mutable ReaderLimit readers_;
   std::optional<RowIndex> kept_;  ///< Only if rows are dropped.
 };
 

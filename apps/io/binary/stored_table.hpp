@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,11 +48,20 @@ struct Pick {
   std::int64_t element = 0;  ///< In the column's lists, if it has any.
 };
 
+/// How rows are best loaded.
+struct LoadingPlan {
+  std::int64_t block_rows = 1;  ///< Few enough to be checked while they are in a core's cache.
+  /// The most that may be loaded at once, where that is quicker than a block at a time.
+  std::int64_t most_rows = block_rows;
+  /// How many threads can go from block to block at once, for the memory that each then holds.
+  std::int64_t most_readers = std::numeric_limits<std::int64_t>::max();
+};
+
 /// The rows of a binary file, as they are: none is checked or dropped. Many threads may load at
 /// once, and only rows that exist. All methods throw `InputError` for a damaged file.
 class StoredTable {
  public:
-  /// A block of rows is checked as soon as it is loaded, so it must fit in a core's cache.
+  /// The usual size of a block.
   static constexpr std::int64_t block_values = std::int64_t{32} * 1024;
 
   virtual ~StoredTable() = default;
@@ -59,9 +69,8 @@ class StoredTable {
   virtual const TableSchema& schema() const = 0;
   virtual bool is_f32(std::size_t column) const = 0;
 
-  /// Says, once, what `load` delivers: numbers from columns that hold them. Returns the rows of a
-  /// block, which is the most that is loaded at a time.
-  virtual std::int64_t pick(std::span<const Pick> picks) = 0;
+  /// Says, once, what `load` delivers: numbers from columns that hold them.
+  virtual LoadingPlan pick(std::span<const Pick> picks) = 0;
   /// Fills `values` with whole rows. A value that is missing is NaN.
   virtual void load(std::int64_t first_row, std::span<float> values) const = 0;
   virtual void load(std::int64_t first_row, std::span<double> values) const = 0;

@@ -61,7 +61,7 @@ class RecordTable final : public StoredTable {
     return number && number->element == element_type_of<float>();
   }
 
-  std::int64_t pick(std::span<const Pick> picks) override {
+  LoadingPlan pick(std::span<const Pick> picks) override {
     const auto lock = lock_library();
     std::map<std::size_t, std::size_t> offsets;  // In a record of just the picked members.
     for (const Pick pick : picks) offsets[pick.column] = 0;
@@ -75,8 +75,9 @@ class RecordTable final : public StoredTable {
       fields_.push_back({type, offsets[pick.column] + pick.element * type.bytes});
     }
     read_records_ = read_in_slabs(dataset_, std::move(record), false, threads_);
-    return std::max<std::int64_t>(
-        1, block_values / std::max<std::int64_t>(std::ssize(picks), record_bytes_ / 8));
+    const auto record_values =
+        static_cast<std::int64_t>(std::max(picks.size(), record_bytes_ / sizeof(double)));
+    return {std::max<std::int64_t>(1, block_values / record_values)};
   }
 
   void load(std::int64_t first_row, std::span<float> values) const override {

@@ -1,9 +1,10 @@
 // The columns of a Parquet file, as its user sees them.
 #pragma once
 
-#include <arrow/type_fwd.h>
+#include <arrow/type.h>
 #include <parquet/file_reader.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -29,6 +30,9 @@ struct Column {
   std::int64_t list_length = 0;       ///< 0 where only the data can tell.
   std::int16_t element_level = 0;     ///< The definition level from which a list has an element.
   std::optional<RangeIndex> range{};  ///< In the place of `leaf`.
+
+  std::int64_t width() const { return std::max<std::int64_t>(1, list_length); }
+  bool is_f32() const { return type && type->id() == arrow::Type::FLOAT; }
 };
 
 /// Reads the metadata alone. Throws what Arrow throws.

@@ -5,14 +5,6 @@
 
 namespace scfree::io::parquet_format {
 
-Cursors::Cursors(const ParquetFile& file, std::vector<const Column*> columns,
-                 std::vector<Values> empty, std::int64_t block_rows, int threads)
-    : file_(file),
-      columns_(std::move(columns)),
-      empty_(std::move(empty)),
-      block_rows_(block_rows),
-      most_idle_(threads + 2) {}
-
 void Cursors::read(std::int64_t first, std::int64_t end, const Visit& visit) {
   // A cursor that throws is at no known place, and is not put back.
   Cursor cursor = take_nearest(first);
@@ -33,7 +25,7 @@ Cursors::Cursor Cursors::take_nearest(std::int64_t row) {
     if (cursor->block.first > row || cursor->block.end < group_start) continue;
     if (nearest == idle_.end() || cursor->block.first > nearest->block.first) nearest = cursor;
   }
-  if (nearest == idle_.end()) return {{0, 0, empty_}};
+  if (nearest == idle_.end()) return {{0, 0, projection_.empty}};
   Cursor taken = std::move(*nearest);
   idle_.erase(nearest);
   return taken;
@@ -52,22 +44,21 @@ void Cursors::decode_block_with(std::int64_t row, Cursor& cursor) const {
   Block& block = cursor.block;
   if (cursor.decoders.empty()) {
     const auto reader = file_.reader->RowGroup(static_cast<int>(group));
-    for (const Column* const column : columns_)
+    for (const Column* const column : projection_.columns)
       cursor.decoders.push_back(open_decoder(*file_.input, *reader, group_start, *column));
     block.end = group_start;
   }
 
-  const std::int64_t aligned = row - row % block_rows_;
+  const std::int64_t aligned = row - row % projection_.block_rows;
   block.first = std::max(aligned, group_start);
   const std::int64_t skipped = block.first - block.end;
-  block.end = std::min(aligned + block_rows_, group_end);
-  for (std::size_t index = 0; index < columns_.size(); ++index) {
+  block.end = std::min(aligned + projection_.block_rows, group_end);
+  for (std::size_t index = 0; index < projection_.columns.size(); ++index) {
     Decoder& decoder = *cursor.decoders[index];
     decoder.skip(skipped);
     std::visit(
         [&](auto& values) {
-          values.resize((block.end - block.first) *
-                        std::max<std::int64_t>(1, columns_[index]->list_length));
+          values.resize((block.end - block.first) * projection_.columns[index]->width());
           decoder.read(std::span(values));
         },
         block.columns[index]);

@@ -27,6 +27,13 @@ struct ParquetFile {
 /// Some rows of one column.
 using Values = std::variant<std::vector<float>, std::vector<double>, std::vector<std::string>>;
 
+/// What to decode.
+struct Projection {
+  std::vector<const Column*> columns;
+  std::vector<Values> empty;    ///< For each column, the type to decode it as.
+  std::int64_t block_rows = 1;  ///< Blocks start at its multiples, and at row groups.
+};
+
 /// Rows that were decoded together.
 struct Block {
   std::int64_t first = 0;
@@ -38,10 +45,9 @@ struct Block {
 /// read that goes on from there, or goes back a little, decodes nothing again.
 class Cursors {
  public:
-  /// `empty` has, for each of `columns`, the type to decode it as. Blocks start at multiples of
-  /// `block_rows` and at row groups. `file` and the columns outlast this.
-  Cursors(const ParquetFile& file, std::vector<const Column*> columns, std::vector<Values> empty,
-          std::int64_t block_rows, int threads);
+  /// `file` and the columns outlast this.
+  Cursors(const ParquetFile& file, Projection projection, std::size_t most_idle)
+      : file_(file), projection_(std::move(projection)), most_idle_(most_idle) {}
 
   /// Takes the rows from `first` to `end`, which `block` has.
   using Visit = std::function<void(const Block& block, std::int64_t first, std::int64_t end)>;
@@ -59,9 +65,7 @@ class Cursors {
   void decode_block_with(std::int64_t row, Cursor& cursor) const;
 
   const ParquetFile& file_;
-  std::vector<const Column*> columns_;
-  std::vector<Values> empty_;
-  std::int64_t block_rows_;
+  Projection projection_;
   std::size_t most_idle_;
   std::mutex mutex_;
   std::list<Cursor> idle_;  ///< The last used first.

@@ -46,7 +46,7 @@ class TypedDecoder final : public Decoder {
         column_(column),
         descriptor_(*group.metadata()->schema()->Column(column.leaf)),
         meaning_(column.type, descriptor_),
-        width_(std::max<std::int64_t>(1, column.list_length)),
+        width_(column.width()),
         row_(first_row),
         end_row_(first_row + group.metadata()->num_rows()) {
     const auto chunk = group.metadata()->ColumnChunk(column.leaf);

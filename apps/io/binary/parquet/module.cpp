@@ -5,7 +5,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <map>
+#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
@@ -13,14 +13,19 @@
 #include <scfree/error.hpp>
 
 #include "io/binary/formats.hpp"
-#include "io/binary/parquet/cursors.hpp"
+#include "io/binary/parquet/panel.hpp"
 #include "io/unicode.hpp"
 
 namespace scfree::io::parquet_format {
 namespace {
 
-/// Each call of a decoder should have at least this many values to work on.
-constexpr std::int64_t fewest_values_at_once = 256;
+/// Each column that is being decoded holds a page and a dictionary, so a long range of a wide table
+/// is decoded this many columns at a time.
+constexpr int panel_columns = 32;
+/// What a column's page, packed and unpacked, and its dictionary take at the writers' defaults.
+constexpr double usual_decoder_bytes = 3 << 20;
+/// Cursors may hold this much together, or else as much as the table's own size.
+constexpr double granted_bytes = 1 << 30;
 
 /// Returns what `action` does, with whatever Arrow throws as an `InputError`.
 template <class Action>
@@ -64,7 +69,7 @@ class ParquetTable final : public StoredTable {
  public:
   ParquetTable(const SharedFile& input, int threads)
       : file_(open_file(input)),
-        threads_(threads),
+        threads_(std::max(1, threads)),
         columns_(describe_columns(*file_.reader->metadata())),
         schema_{.file = input, .rows = file_.groups.rows(), .gap = "null or NaN"} {
     if (columns_.empty()) input->fail("it has no columns");
@@ -75,48 +80,38 @@ class ParquetTable final : public StoredTable {
   }
 
   const TableSchema& schema() const override { return schema_; }
-  bool is_f32(std::size_t column) const override {
-    return columns_[column].type->id() == arrow::Type::FLOAT;
-  }
+  bool is_f32(std::size_t column) const override { return columns_[column].is_f32(); }
 
-  std::int64_t pick(std::span<const Pick> picks) override {
-    std::map<std::size_t, std::size_t> sources;
-    std::vector<const Column*> decoded;
-    std::vector<Values> empty;
-    std::int64_t decoded_width = 0;
-    for (const auto [column, element] : picks) {
-      const auto [source, is_new] = sources.try_emplace(column, decoded.size());
-      if (is_new) {
-        decoded.push_back(&columns_[column]);
-        empty.push_back(is_f32(column) ? Values(std::vector<float>()) : std::vector<double>());
-        decoded_width += schema_.width_of(column);
+  LoadingPlan pick(std::span<const Pick> picks) override {
+    width_ = std::ssize(picks);
+    for (std::int64_t begin = 0, end = 0; begin < width_; begin = end) {
+      for (int column = 0; column < panel_columns && end < width_; ++column) {
+        const std::size_t current = picks[end].column;
+        while (end < width_ && picks[end].column == current) ++end;
       }
-      if (runs_.empty() || runs_.back().source != source->second ||
-          runs_.back().element + runs_.back().count != element)
-        runs_.push_back({source->second, schema_.width_of(column), element, width_, 0});
-      ++runs_.back().count;
-      ++width_;
+      panels_.emplace_back(columns_, picks, begin, end);
     }
-    const std::int64_t values = std::max(block_values, fewest_values_at_once * std::ssize(decoded));
-    block_rows_ = std::max<std::int64_t>(1, values / decoded_width);
-    data_ = std::make_unique<Cursors>(file_, std::move(decoded), std::move(empty), block_rows_,
-                                      threads_);
-    return block_rows_;
+    all_ = std::make_unique<Panel>(columns_, picks, 0, width_);
+    const std::int64_t readers = affordable_cursors(all_->projection());
+    data_ = std::make_unique<Cursors>(file_, all_->projection(),
+                                      std::min<std::int64_t>(readers, threads_ + 2));
+    block_rows_ = all_->projection().block_rows;
+    return {block_rows_, panels_.size() > 1 ? schema_.rows : block_rows_, readers};
   }
 
   void load(std::int64_t first_row, std::span<float> values) const override {
-    load_rows(first_row, values);
+    with_named_errors(*file_.input, [&] { load_in_groups(first_row, values); });
   }
   void load(std::int64_t first_row, std::span<double> values) const override {
-    load_rows(first_row, values);
+    with_named_errors(*file_.input, [&] { load_in_groups(first_row, values); });
   }
 
   void load_ids(std::size_t column, std::int64_t first_row,
                 std::span<std::string> ids) const override {
     std::call_once(ids_are_open_, [&] {
-      ids_ = std::make_unique<Cursors>(file_, std::vector{&columns_[column]},
-                                       std::vector<Values>{std::vector<std::string>()}, block_rows_,
-                                       threads_);
+      ids_ = std::make_unique<Cursors>(
+          file_, Projection{{&columns_[column]}, {std::vector<std::string>()}, block_rows_},
+          threads_ + 2);
     });
     const auto copy = [&](const Block& block, std::int64_t first, std::int64_t end) {
       const auto& decoded = std::get<std::vector<std::string>>(block.columns[0]);
@@ -127,15 +122,6 @@ class ParquetTable final : public StoredTable {
   }
 
  private:
-  /// Numbers that are neighbours both in a decoded column and in a loaded row.
-  struct Run {
-    std::size_t source;  ///< Among the decoded columns.
-    std::int64_t source_width;
-    std::int64_t element;
-    std::int64_t place;  ///< In a loaded row.
-    std::int64_t count;
-  };
-
   /// Plain lists take the length of the first, and the decoder holds the others to it.
   void measure_lists(Column& column) const {
     column.list_length = 0;
@@ -148,41 +134,50 @@ class ParquetTable final : public StoredTable {
     if (schema_.rows > 0) column.content = Content::empty;
   }
 
-  template <class From, class To>
-  void copy_run(const Run& run, const From* from, To* to, std::int64_t rows) const {
-    if (run.count == 1) {
-      for (std::int64_t row = 0; row < rows; ++row)
-        to[row * width_] = static_cast<To>(from[row * run.source_width]);
-    } else {
-      for (std::int64_t row = 0; row < rows; ++row)
-        std::copy_n(from + row * run.source_width, run.count, to + row * width_);
+  std::int64_t affordable_cursors(const Projection& projection) const {
+    if (schema_.rows == 0) return 1;
+    const int first = static_cast<int>(file_.groups.block_of(0));
+    const auto group = file_.reader->metadata()->RowGroup(first);
+    double cursor_bytes = 1;
+    for (const Column* const column : projection.columns) {
+      if (column->range) continue;
+      const auto bytes =
+          static_cast<double>(group->ColumnChunk(column->leaf)->total_uncompressed_size());
+      cursor_bytes += std::clamp(2 * bytes, 0.0, usual_decoder_bytes);
     }
+    const double budget = std::max(granted_bytes, static_cast<double>(file_.input->size()));
+    return std::max<std::int64_t>(1, std::llround(budget / cursor_bytes));
   }
 
   template <class T>
-  void load_rows(std::int64_t first_row, std::span<T> values) const {
-    const auto copy = [&](const Block& block, std::int64_t first, std::int64_t end) {
-      for (const Run& run : runs_) {
-        const std::int64_t from = (first - block.first) * run.source_width + run.element;
-        T* const to = &values[(first - first_row) * width_ + run.place];
-        const Values& source = block.columns[run.source];
-        if (const auto* const floats = std::get_if<std::vector<float>>(&source)) {
-          copy_run(run, floats->data() + from, to, end - first);
-        } else {
-          copy_run(run, std::get<std::vector<double>>(source).data() + from, to, end - first);
+  void load_in_groups(std::int64_t row, std::span<T> values) const {
+    while (!values.empty()) {
+      const std::int64_t group = file_.groups.block_of(row);
+      const std::int64_t rows =
+          std::min(file_.groups.rows_before(group + 1) - row, std::ssize(values) / width_);
+      const std::span<T> part = values.first(rows * width_);
+      // A panel starts at the top of the row group, which pays only for a thread's share of it.
+      const bool is_long = std::ssize(values) / width_ > block_rows_ &&
+                           rows >= file_.groups.rows_in(group) / (2 * threads_);
+      if (panels_.size() > 1 && is_long) {
+        for (const Panel& panel : panels_) {
+          Cursors once(file_, panel.projection(), 0);
+          panel.load(once, row, part);
         }
+      } else {
+        all_->load(*data_, row, part);
       }
-    };
-    with_named_errors(*file_.input, [&] {
-      data_->read(first_row, first_row + std::ssize(values) / width_, copy);
-    });
+      row += rows;
+      values = values.subspan(part.size());
+    }
   }
 
   ParquetFile file_;
-  int threads_;
+  std::int64_t threads_;
   std::vector<Column> columns_;
   TableSchema schema_;
-  std::vector<Run> runs_;
+  std::vector<Panel> panels_;
+  std::unique_ptr<Panel> all_;
   std::int64_t width_ = 0;
   std::int64_t block_rows_ = 1;
   std::unique_ptr<Cursors> data_;

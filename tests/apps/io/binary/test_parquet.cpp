@@ -84,6 +84,10 @@ TEST_SUITE("parquet" * doctest::skip(!has_arrow)) {
     check_says(load(with_changed_value(contents_of("checked.parquet"))).error, "checksum");
   }
 
+  TEST_CASE("parquet: a wide table is the same in long ranges and in short ones") {
+    check_random_ranges(*open_table(file_named("wide.parquet"), {.threads = 2}), counting(450'000));
+  }
+
   TEST_CASE("parquet: threads read any rows, of one row group or of several with gaps") {
     Values values = counting(200'000);
     check_random_ranges(*open_table(file_named("long.parquet"), {}), values);

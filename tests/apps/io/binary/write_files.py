@@ -237,6 +237,24 @@ def write_long_tables() -> None:
         )
 
 
+def write_wide_table() -> None:
+    """Counts along rows of 75 numbers: in 70 columns of two types, and a list among them."""
+    counting = np.arange(75 * 6000, dtype="i4").reshape(-1, 75)
+    columns = {f"x{i}": counting[:, i] for i in range(75) if not 40 < i < 45}
+    columns["x40"] = counting[:, 40:45].tolist()
+    columns["x9"] = counting[:, 9].astype("f4")
+    encodings = {name: "DELTA_BINARY_PACKED" for name in columns if name not in ("x9", "x40")}
+    pq.write_table(
+        pa.table(columns),
+        "wide.parquet",
+        compression="zstd",
+        use_dictionary=False,
+        column_encoding=encodings | {"x9": "BYTE_STREAM_SPLIT", "x40.list.element": encodings["x0"]},
+        row_group_size=5000,
+        write_statistics=False,
+    )
+
+
 if __name__ == "__main__":
     os.chdir(Path(__file__).parent / "files")
     write_npz()
@@ -246,3 +264,4 @@ if __name__ == "__main__":
     write_parquet_types()
     write_parquet_lists()
     write_long_tables()
+    write_wide_table()
