@@ -29,7 +29,11 @@ void read_whole(const TableReader& table, std::span<T> values) {
 }
 
 std::unique_ptr<TableReader> open_shard(InputFile file, const TableOptions& options) {
-  if (auto table = open_binary_table(file, options)) return table;
+  const std::string no_rows = file.message("it has no rows");
+  if (auto table = open_binary_table(file, options)) {
+    if (table->input_rows() == 0) throw NoRowsError(no_rows);
+    return table;
+  }
   return open_text_table(decode_text(std::move(file), options.text.encoding,
                                      "if it holds bare floats, pass --raw f32:COLUMNS"),
                          options);
@@ -69,8 +73,7 @@ std::unique_ptr<TableReader> open_shards(std::span<const std::string> paths,
   }
   std::unique_ptr<TableReader> table = join_shards(std::move(shards));
   if (table->rows() > 0) return table;
-  throw InputError(fmt::format("{}: {}", paths.front(),
-                               table->input_rows() > 0 ? all_rows_dropped : "it has no rows"));
+  throw InputError(fmt::format("{}: {}", paths.front(), all_rows_dropped));
 }
 
 }  // namespace scfree::io

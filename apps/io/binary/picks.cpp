@@ -1,11 +1,11 @@
 #include "io/binary/picks.hpp"
 
+#include <algorithm>
+#include <functional>
 #include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
-
-#include "io/column_list.hpp"
 
 namespace scfree::io {
 namespace {
@@ -24,14 +24,14 @@ std::vector<Pick> elements_of(const TableSchema& schema, std::span<const std::si
 }
 
 /// The numbers that `name_of` calls `names`.
-std::vector<Pick> find_elements(const TableSchema& schema, std::span<const std::string> names) {
+std::vector<Pick> find_elements(const TableSchema& schema, const std::vector<std::string>& names) {
   std::vector<std::size_t> columns(schema.columns.count);
   std::iota(columns.begin(), columns.end(), 0);
   const std::vector<Pick> all = elements_of(schema, columns);
   ColumnNames elements{all.size(), {}};
   for (const Pick pick : all) elements.header.push_back(name_of(schema, pick));
   std::vector<Pick> found;
-  for (const std::size_t index : find_columns(*schema.file, elements, names))
+  for (const std::size_t index : select_columns(*schema.file, elements, {}, {.names = names}).data)
     found.push_back(all[index]);
   return found;
 }
@@ -58,12 +58,15 @@ void check_contents(const TableSchema& schema, const Picks& picks) {
 
 Picks resolve_picks(const TableSchema& schema, const TableOptions& options) {
   Picks picks;
-  if (options.names.empty() || schema.list_lengths.empty()) {
+  const bool has_lists = std::ranges::any_of(schema.list_lengths, std::identity());
+  if (options.names.empty() || !has_lists) {
     Selection selection = select_columns(*schema.file, schema.columns, schema.contents, options);
     picks = {elements_of(schema, selection.data), selection.id, std::move(selection.notes)};
   } else {
     picks.data = find_elements(schema, options.names);
-    picks.id = select_columns(*schema.file, schema.columns, {}, {.id = options.id}).id;
+    picks.id = select_columns(*schema.file, schema.columns, {},
+                              {.exclude = options.exclude, .id = options.id})
+                   .id;
   }
   if (!schema.contents.empty()) check_contents(schema, picks);
   return picks;

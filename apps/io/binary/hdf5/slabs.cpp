@@ -15,6 +15,47 @@ namespace {
 constexpr std::int64_t fewest_slab_bytes = std::int64_t{1} << 20;
 constexpr std::int64_t most_slab_bytes = std::int64_t{4} << 30;
 
+using Slab = std::shared_ptr<std::byte[]>;
+
+/// The slabs last used, of all datasets together, since a table may have any number of shards.
+class SlabCache {
+ public:
+  static SlabCache& shared() {
+    static SlabCache cache;
+    return cache;
+  }
+
+  Slab find(const void* owner, std::int64_t index) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find_if(
+        kept_, [&](const Entry& entry) { return entry.owner == owner && entry.index == index; });
+    if (found == kept_.end()) return nullptr;
+    kept_.splice(kept_.begin(), kept_, found);
+    return found->slab;
+  }
+
+  void keep(const void* owner, std::int64_t index, Slab slab, std::size_t most_kept) {
+    const std::scoped_lock lock(mutex_);
+    kept_.push_front({owner, index, std::move(slab)});
+    if (kept_.size() > most_kept) kept_.pop_back();
+  }
+
+  void forget(const void* owner) {
+    const std::scoped_lock lock(mutex_);
+    kept_.remove_if([&](const Entry& entry) { return entry.owner == owner; });
+  }
+
+ private:
+  struct Entry {
+    const void* owner;
+    std::int64_t index;
+    Slab slab;
+  };
+
+  std::mutex mutex_;
+  std::list<Entry> kept_;  ///< The last used first.
+};
+
 class Slabs {
  public:
   Slabs(std::shared_ptr<const Dataset> dataset, Handle memory_type, bool is_transposed, int threads)
@@ -25,8 +66,11 @@ class Slabs {
         row_bytes_(cells_in(dataset_->shape) / dataset_->shape[axis_] * element_bytes_),
         slab_rows_(slab_rows(*dataset_, axis_, row_bytes_)),
         most_kept_(threads + 2) {}
+  Slabs(const Slabs&) = delete;
+  Slabs& operator=(const Slabs&) = delete;
+  ~Slabs() { SlabCache::shared().forget(this); }
 
-  void read(std::int64_t offset, std::span<std::byte> bytes) {
+  void read(std::int64_t offset, std::span<std::byte> bytes) const {
     const std::int64_t slab_bytes = slab_rows_ * row_bytes_;
     while (!bytes.empty()) {
       const std::int64_t within = offset % slab_bytes;
@@ -38,26 +82,15 @@ class Slabs {
   }
 
  private:
-  using Slab = std::shared_ptr<std::byte[]>;
-
-  Slab slab(std::int64_t index) {
-    if (Slab kept = find(index)) return kept;
+  Slab slab(std::int64_t index) const {
+    SlabCache& cache = SlabCache::shared();
+    if (Slab kept = cache.find(this, index)) return kept;
     const auto library = lock_library();
     // The thread that had the library may have decoded just this one.
-    if (Slab kept = find(index)) return kept;
+    if (Slab kept = cache.find(this, index)) return kept;
     Slab decoded = decode(index);
-    const std::scoped_lock lock(mutex_);
-    kept_.emplace_front(index, decoded);
-    if (kept_.size() > most_kept_) kept_.pop_back();
+    cache.keep(this, index, decoded, most_kept_);
     return decoded;
-  }
-
-  Slab find(std::int64_t index) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find(kept_, index, &std::pair<std::int64_t, Slab>::first);
-    if (found == kept_.end()) return nullptr;
-    kept_.splice(kept_.begin(), kept_, found);
-    return found->second;
   }
 
   Slab decode(std::int64_t index) const {
@@ -90,8 +123,6 @@ class Slabs {
   std::int64_t row_bytes_;
   std::int64_t slab_rows_;
   std::size_t most_kept_;
-  std::mutex mutex_;
-  std::list<std::pair<std::int64_t, Slab>> kept_;  ///< By index, the last used first.
 };
 
 }  // namespace

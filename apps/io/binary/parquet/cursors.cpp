@@ -14,7 +14,10 @@ void Cursors::read(std::int64_t first, std::int64_t end, const Visit& visit) {
     visit(cursor.block, first, stop);
     first = stop;
   }
-  put_back(std::move(cursor));
+  if (end < file_.groups.rows()) return put_back(std::move(cursor));
+  // A pass is over, and the file may be one of thousands of shards.
+  const std::scoped_lock lock(mutex_);
+  idle_.clear();
 }
 
 Cursors::Cursor Cursors::take_nearest(std::int64_t row) {

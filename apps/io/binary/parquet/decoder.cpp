@@ -59,7 +59,7 @@ class TypedDecoder final : public Decoder {
     std::unique_ptr<parquet::PageReader> pages = group.GetColumnPageReader(column.leaf);
     pages->set_data_page_filter(std::bind_front(&TypedDecoder::skips_page, this));
     reader_ = std::static_pointer_cast<parquet::TypedColumnReader<Physical>>(
-        parquet::ColumnReader::Make(&descriptor_, std::move(pages), arrow::system_memory_pool()));
+        parquet::ColumnReader::Make(&descriptor_, std::move(pages), arrow::default_memory_pool()));
   }
 
   void skip(std::int64_t rows) override {

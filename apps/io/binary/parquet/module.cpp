@@ -44,7 +44,7 @@ auto with_named_errors(const InputFile& file, const Action& action) {
 }
 
 ParquetFile open_file(const SharedFile& input) {
-  parquet::ReaderProperties properties(arrow::system_memory_pool());
+  parquet::ReaderProperties properties(arrow::default_memory_pool());
   properties.enable_buffered_stream();  // A page at a time, not a whole column of a row group.
   properties.set_page_checksum_verification(true);
   PARQUET_ASSIGN_OR_THROW(const auto source, arrow::io::ReadableFile::Open(

@@ -76,6 +76,7 @@ void Panel::copy_run(const Run& run, const Block& block, std::int64_t first, std
   };
   // Few wide stores are much quicker than many narrow ones.
   interleave(std::integral_constant<int, 8>());
+  interleave(std::integral_constant<int, 4>());
   interleave(std::integral_constant<int, 2>());
   interleave(std::integral_constant<int, 1>());
 }

@@ -56,6 +56,7 @@ TEST_SUITE("parquet" * doctest::skip(!has_arrow)) {
     CHECK(table_in("polars.parquet").values == counting(6));
     CHECK(table_in("lists.parquet", {.names = {"fixed[1]", "n", "fixed[0]"}}).values ==
           Values{2, 10, 1, 4, 20, 3, 6, 30, 5, 8, 40, 7});
+    check_says(table_in("lists.parquet", {.names = {"fixed[0]"}}).error, R"("fixed[1]" beside)");
 
     const TableOptions holes{.columns = "holes", .drop_missing = true, .id = "n"};
     CHECK(table_in("lists.parquet", holes).values == Values{3, 4});
@@ -79,6 +80,9 @@ TEST_SUITE("parquet" * doctest::skip(!has_arrow)) {
   TEST_CASE("parquet: a file may have no rows, but no damage") {
     InputFile none(file_named("none.parquet"));
     CHECK(open_binary_table(none, dropping())->rows() == 0);
+    // An empty shard does not tell how long its lists are.
+    const Names shards{file_named("none.parquet"), file_named("polars.parquet")};
+    CHECK(open_shards(shards, {})->rows() == 3);
     check_cuts_are_refused("types.parquet");
     CHECK(table_in("checked.parquet").values.size() == 3);
     check_says(load(with_changed_value(contents_of("checked.parquet"))).error, "checksum");
