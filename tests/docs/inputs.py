@@ -1,9 +1,11 @@
 """Small stand-ins for the files that the manual's commands read. Run alone, it writes them."""
 
+import io
 import itertools
 import math
 import random
 import struct
+import zipfile
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,6 +19,14 @@ def npy(shape: tuple[int, ...], values: Iterable[float]) -> bytes:
     header = str({"descr": "<f4", "fortran_order": False, "shape": shape}).ljust(117) + "\n"
     data = struct.pack(f"<{math.prod(shape)}f", *values)
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + data
+
+
+def npz(**arrays: bytes) -> bytes:
+    contents = io.BytesIO()
+    with zipfile.ZipFile(contents, "w") as archive:
+        for name, array in arrays.items():
+            archive.writestr(f"{name}.npy", array)
+    return contents.getvalue()
 
 
 def grey_png(side: int) -> bytes:
@@ -68,6 +78,7 @@ def input_files() -> dict[str, bytes]:
     }
     return {name: text.encode() for name, text in texts.items()} | {
         "points.npy": npy((len(points), 3), itertools.chain(*points)),
+        "arrays.npz": npz(train=npy((4, 2), range(8)), test=npy((2, 2), range(4))),
         "block.npy": npy((8, 8, 8), range(512)),
         "photo.png": grey_png(16),
     }

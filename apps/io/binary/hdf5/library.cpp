@@ -61,9 +61,10 @@ void Object::fail(std::string_view cause) const {
 }
 
 void Object::fail_with_library_error() const {
-  std::string cause = "it is damaged";
+  std::string cause = "no cause is given";
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
-  fail(fmt::format("cannot be read as HDF5: {}", valid_utf8(cause)));
+  fail(fmt::format("cannot be read; it may be damaged, or too new for HDF5 {}.{}: {}",
+                   H5_VERS_MAJOR, H5_VERS_MINOR, valid_utf8(cause)));
 }
 
 Object Object::child(const std::string& name) const {

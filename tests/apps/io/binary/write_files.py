@@ -249,7 +249,8 @@ def write_wide_table() -> None:
         "wide.parquet",
         compression="zstd",
         use_dictionary=False,
-        column_encoding=encodings | {"x9": "BYTE_STREAM_SPLIT", "x40.list.element": encodings["x0"]},
+        column_encoding=encodings
+        | {"x9": "BYTE_STREAM_SPLIT", "x40.list.element": encodings["x0"]},
         row_group_size=5000,
         write_statistics=False,
     )
