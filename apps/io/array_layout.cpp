@@ -39,6 +39,7 @@ template <class Stored, class T>
     std::array<std::byte, sizeof(Stored)> element;
     std::memcpy(element.data(), bytes, sizeof(Stored));
     if (swapped) std::reverse(element.begin(), element.end());
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number, not a character.
     value = static_cast<T>(std::bit_cast<Stored>(element));
     bytes += stride;
   }

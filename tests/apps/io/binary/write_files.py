@@ -94,23 +94,23 @@ def write_hdf5_conventions() -> None:
 
     # As MATLAB saves with -v7.3: transposed, after a block of text.
     with new_hdf5("matlab.mat", userblock_size=512) as file:
-        for name, values, kind, options in (
+        for name, matrix, kind, options in (
             ("plain", SMALL.T * 1.0, "double", {}),
             ("packed", SMALL.T * 1.0, "double", {"compression": "gzip"}),
             ("block", BLOCK.T * 1.0, "double", {"chunks": (3, 2, 1)}),
             ("word", np.array([[104], [105]], "u2"), "char", {}),
             ("#refs#/a", SMALL, "double", {}),
         ):
-            dataset = file.create_dataset(name, data=values, **options)
+            dataset = file.create_dataset(name, data=matrix, **options)
             dataset.attrs["MATLAB_class"] = np.bytes_(kind)
     with open("matlab.mat", "r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file")
 
     # As AnnData lays out its files.
     with new_hdf5("cells.h5ad") as file:
-        matrix = scipy.sparse.csr_array(SMALL)
+        sparse = scipy.sparse.csr_array(SMALL)
         for part in "data", "indices", "indptr":
-            file[f"X/{part}"] = getattr(matrix, part)
+            file[f"X/{part}"] = getattr(sparse, part)
         file["obs/kind/codes"] = [0, 1, 0]
         file["obs/kind"].attrs["encoding-type"] = "categorical"
         file["obsm/X_pca"] = SMALL
@@ -208,7 +208,9 @@ def write_long_tables() -> None:
         file.create_dataset("rows", data=counting, chunks=(70_001, 3), **packed)
         transposed = file.create_dataset("matlab", data=counting.T, chunks=(3, 70_001), **packed)
         transposed.attrs["MATLAB_class"] = np.bytes_("int32")
-        records = np.rec.fromarrays([counting[:, 0] // 4, *counting.T], names="id,a,b,c,d")
+        records = np.rec.fromarrays(
+            [counting[:, 0] // 4, *counting.T], [(name, "i4") for name in ("id", *"abcd")]
+        )
         file.create_dataset("records", data=records, chunks=(70_001,), **packed)
 
     counting = counting[:50_000]
