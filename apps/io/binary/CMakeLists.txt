@@ -63,9 +63,10 @@ if(TARGET scfree_arrow)
   find_package(nlohmann_json REQUIRED)
   scfree_add_format(parquet
     parquet/columns.cpp
-    parquet/cursors.cpp
     parquet/decoder.cpp
+    parquet/file.cpp
     parquet/module.cpp
+    parquet/page_stream.cpp
     parquet/panel.cpp
     parquet/values.cpp
     LINK scfree_arrow nlohmann_json::nlohmann_json)

@@ -10,7 +10,6 @@
 #include "io/all_finite.hpp"
 #include "io/binary/count_blocks.hpp"
 #include "io/binary/picks.hpp"
-#include "io/binary/reader_limit.hpp"
 #include "io/row_index.hpp"
 #include "io/table_messages.hpp"
 #include "io/unicode.hpp"
@@ -30,11 +29,9 @@ class CheckedTable final : public TableReader {
       : stored_(std::move(stored)),
         schema_(stored_->schema()),
         picks_(resolve_picks(schema_, options)),
-        plan_(stored_->pick(picks_.data)),
-        readers_(plan_.most_readers) {
+        plan_(stored_->pick(picks_.data)) {
     if (picks_.id && !schema_.contents.empty() && schema_.contents[*picks_.id] == Content::text)
-      count_blocks(blocks(), options,
-                   one_by_one(std::bind_front(&CheckedTable::check_ids, this, *picks_.id)));
+      count_blocks(blocks(), options, std::bind_front(&CheckedTable::check_ids, this, *picks_.id));
     if (options.drop_missing && schema_.may_have_gaps) {
       RowIndex complete(
           count_blocks(blocks(), options, std::bind_front(&CheckedTable::count_complete, this)));
@@ -123,13 +120,10 @@ class CheckedTable final : public TableReader {
     }
   }
 
-  void count_complete(std::int64_t index, std::span<std::int64_t> counts) const {
-    const auto turn = readers_.take_turn();
-    for (std::int64_t& counted : counts) {
-      std::int64_t complete = 0;
-      for_complete_rows(block(index++), [&](auto...) { ++complete; });
-      counted = complete;
-    }
+  std::int64_t count_complete(std::int64_t index) const {
+    std::int64_t complete = 0;
+    for_complete_rows(block(index), [&](auto...) { ++complete; });
+    return complete;
   }
 
   bool drops_from(std::int64_t index) const {
@@ -202,9 +196,6 @@ class CheckedTable final : public TableReader {
   template <class T>
   void read_range(std::int64_t first_row, std::span<T> values) const {
     check_range(first_row, std::ssize(values), rows(), width());
-    if (!kept_ && std::ssize(values) > plan_.block_rows * width())
-      return read_consecutive_rows(first_row, values);
-    const auto turn = readers_.take_turn();
     if (!kept_) return read_consecutive_rows(first_row, values);
     while (!values.empty()) {
       const std::int64_t index = kept_->block_of(first_row);
@@ -226,7 +217,6 @@ class CheckedTable final : public TableReader {
   const TableSchema& schema_;
   Picks picks_;
   LoadingPlan plan_;
-  mutable ReaderLimit readers_;
   std::optional<RowIndex> kept_;  ///< Only if rows are dropped.
 };
 

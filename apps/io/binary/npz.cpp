@@ -156,7 +156,7 @@ void check_sum(const Member& member, std::uint32_t expected, const TableOptions&
     return sum;
   };
   const std::int64_t blocks = (member.end - member.start + block_bytes - 1) / block_bytes;
-  const std::vector<std::int64_t> sums = count_blocks(blocks, options, one_by_one(sum_block));
+  const std::vector<std::int64_t> sums = count_blocks(blocks, options, sum_block);
   uLong sum = 0;
   for (std::int64_t block = 0; block < blocks; ++block)
     sum = crc32_combine(sum, sums[block], start_of(block + 1) - start_of(block));

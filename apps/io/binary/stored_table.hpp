@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -53,8 +52,6 @@ struct LoadingPlan {
   std::int64_t block_rows = 1;  ///< Few enough to be checked while they are in a core's cache.
   /// The most that may be loaded at once, where that is quicker than a block at a time.
   std::int64_t most_rows = block_rows;
-  /// How many threads can go from block to block at once, for the memory that each then holds.
-  std::int64_t most_readers = std::numeric_limits<std::int64_t>::max();
 };
 
 /// The rows of a binary file, as they are: none is checked or dropped. Many threads may load at

@@ -1,7 +1,6 @@
 #include "io/binary/hdf5/records.hpp"
 
 #include <algorithm>
-#include <list>
 #include <map>
 #include <utility>
 
@@ -9,6 +8,7 @@
 
 #include "io/binary/hdf5/packing.hpp"
 #include "io/binary/hdf5/slabs.hpp"
+#include "io/binary/slab_cache.hpp"
 #include "io/unicode.hpp"
 
 namespace scfree::io::hdf5 {
@@ -89,16 +89,17 @@ class RecordTable final : public StoredTable {
 
   void load_ids(std::size_t column, std::int64_t first_row,
                 std::span<std::string> ids) const override {
-    const auto lock = lock_library();
+    const std::int64_t rows = slab_rows(*dataset_, 0, sizeof(std::string));
     while (!ids.empty()) {
-      const IdSlab& slab = ids_around(column, first_row);
-      const std::int64_t count = std::min(slab.end() - first_row, std::ssize(ids));
-      std::copy_n(&slab.ids[first_row - slab.first], count, ids.begin());
+      const std::int64_t first = first_row - first_row % rows;
+      const auto slab = ids_.get(first, [=, this] {
+        return decode_ids(column, first, std::min(rows, schema_.rows - first));
+      });
+      const std::int64_t count = std::min(first + std::ssize(*slab) - first_row, std::ssize(ids));
+      std::copy_n(slab->begin() + (first_row - first), count, ids.begin());
       first_row += count;
       ids = ids.subspan(count);
     }
-    // A pass is over, and the file may be one of thousands of shards.
-    if (first_row == schema_.rows) id_slabs_.clear();
   }
 
  private:
@@ -106,13 +107,6 @@ class RecordTable final : public StoredTable {
   struct Field {
     ElementType type;
     std::size_t offset;
-  };
-
-  struct IdSlab {
-    std::int64_t first;
-    std::vector<std::string> ids{};
-
-    std::int64_t end() const { return first + std::ssize(ids); }
   };
 
   const NumberType& number_of(std::size_t column) const {
@@ -154,32 +148,19 @@ class RecordTable final : public StoredTable {
     return name.substr(0, name.find('\0'));
   }
 
-  IdSlab decode_ids(std::size_t column, std::int64_t row) const {
+  std::vector<std::string> decode_ids(std::size_t column, std::int64_t first,
+                                      std::int64_t count) const {
+    const auto lock = lock_library();
     const Handle type = in_memory(column);
     const std::size_t bytes = H5Tget_size(type);
     const Handle record = dataset_->own(H5Tcreate(H5T_COMPOUND, bytes));
     dataset_->check(H5Tinsert(record, members_[column].name.c_str(), 0, type));
-    const std::int64_t rows = slab_rows(*dataset_, 0, static_cast<std::int64_t>(bytes));
-    IdSlab slab{row - row % rows};
-    const std::int64_t count = std::min(rows, schema_.rows - slab.first);
     std::vector<std::byte> stored(count * bytes);
-    dataset_->read(record, 0, slab.first, count, stored.data());
+    dataset_->read(record, 0, first, count, stored.data());
+    std::vector<std::string> ids;
     for (std::size_t at = 0; at < stored.size(); at += bytes)
-      slab.ids.push_back(take_id(members_[column], &stored[at]));
-    return slab;
-  }
-
-  /// Keeps a slab for each thread.
-  const IdSlab& ids_around(std::size_t column, std::int64_t row) const {
-    const auto kept = std::ranges::find_if(
-        id_slabs_, [&](const IdSlab& slab) { return slab.first <= row && row < slab.end(); });
-    if (kept != id_slabs_.end()) {
-      id_slabs_.splice(id_slabs_.begin(), id_slabs_, kept);
-    } else {
-      id_slabs_.push_front(decode_ids(column, row));
-      if (std::ssize(id_slabs_) > threads_ + 1) id_slabs_.pop_back();
-    }
-    return id_slabs_.front();
+      ids.push_back(take_id(members_[column], &stored[at]));
+    return ids;
   }
 
   std::shared_ptr<const Dataset> dataset_;
@@ -189,7 +170,7 @@ class RecordTable final : public StoredTable {
   std::vector<Field> fields_;
   std::size_t record_bytes_ = 0;
   ReadBytes read_records_;
-  mutable std::list<IdSlab> id_slabs_;  ///< The last used first. Under the library's lock.
+  SlabCache<std::string> ids_{threads_};
 };
 
 }  // namespace

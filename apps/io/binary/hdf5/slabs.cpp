@@ -2,59 +2,18 @@
 
 #include <algorithm>
 #include <cstring>
-#include <list>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "io/basic_grid.hpp"
+#include "io/binary/slab_cache.hpp"
 
 namespace scfree::io::hdf5 {
 namespace {
 
 constexpr std::int64_t fewest_slab_bytes = std::int64_t{1} << 20;
 constexpr std::int64_t most_slab_bytes = std::int64_t{4} << 30;
-
-using Slab = std::shared_ptr<std::byte[]>;
-
-/// The slabs last used, of all datasets together, since a table may have any number of shards.
-class SlabCache {
- public:
-  static SlabCache& shared() {
-    static SlabCache cache;
-    return cache;
-  }
-
-  Slab find(const void* owner, std::int64_t index) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find_if(
-        kept_, [&](const Entry& entry) { return entry.owner == owner && entry.index == index; });
-    if (found == kept_.end()) return nullptr;
-    kept_.splice(kept_.begin(), kept_, found);
-    return found->slab;
-  }
-
-  void keep(const void* owner, std::int64_t index, Slab slab, std::size_t most_kept) {
-    const std::scoped_lock lock(mutex_);
-    kept_.push_front({owner, index, std::move(slab)});
-    if (kept_.size() > most_kept) kept_.pop_back();
-  }
-
-  void forget(const void* owner) {
-    const std::scoped_lock lock(mutex_);
-    kept_.remove_if([&](const Entry& entry) { return entry.owner == owner; });
-  }
-
- private:
-  struct Entry {
-    const void* owner;
-    std::int64_t index;
-    Slab slab;
-  };
-
-  std::mutex mutex_;
-  std::list<Entry> kept_;  ///< The last used first.
-};
 
 class Slabs {
  public:
@@ -65,46 +24,32 @@ class Slabs {
         element_bytes_(static_cast<std::int64_t>(H5Tget_size(memory_type_))),
         row_bytes_(cells_in(dataset_->shape) / dataset_->shape[axis_] * element_bytes_),
         slab_rows_(slab_rows(*dataset_, axis_, row_bytes_)),
-        most_kept_(threads + 2) {}
-  Slabs(const Slabs&) = delete;
-  Slabs& operator=(const Slabs&) = delete;
-  ~Slabs() { SlabCache::shared().forget(this); }
+        cache_(threads) {}
 
   void read(std::int64_t offset, std::span<std::byte> bytes) const {
-    const std::int64_t slab_bytes = slab_rows_ * row_bytes_;
     while (!bytes.empty()) {
-      const std::int64_t within = offset % slab_bytes;
-      const std::int64_t count = std::min(slab_bytes - within, std::ssize(bytes));
-      std::memcpy(bytes.data(), slab(offset / slab_bytes).get() + within, count);
+      const std::int64_t first = offset / row_bytes_ / slab_rows_ * slab_rows_;
+      const auto slab = cache_.get(first, [this, first] { return decode(first); });
+      const std::int64_t within = offset - first * row_bytes_;
+      const std::int64_t count = std::min(std::ssize(*slab) - within, std::ssize(bytes));
+      std::memcpy(bytes.data(), slab->data() + within, count);
       offset += count;
       bytes = bytes.subspan(count);
     }
   }
 
  private:
-  Slab slab(std::int64_t index) const {
-    SlabCache& cache = SlabCache::shared();
-    if (Slab kept = cache.find(this, index)) return kept;
-    const auto library = lock_library();
-    // The thread that had the library may have decoded just this one.
-    if (Slab kept = cache.find(this, index)) return kept;
-    Slab decoded = decode(index);
-    cache.keep(this, index, decoded, most_kept_);
-    return decoded;
-  }
-
-  Slab decode(std::int64_t index) const {
-    const std::int64_t first = index * slab_rows_;
+  std::vector<std::byte> decode(std::int64_t first) const {
     const std::int64_t rows = std::min(slab_rows_, dataset_->shape[axis_] - first);
-    // Zeros, since the library leaves as it is what was never written and has no fill value.
-    const Slab stored = std::make_unique<std::byte[]>(rows * row_bytes_);
-    dataset_->read(memory_type_, axis_, first, rows, stored.get());
-    return axis_ == 0 ? stored : transpose(stored.get(), rows);
+    std::vector<std::byte> stored(rows * row_bytes_);
+    dataset_->read(memory_type_, axis_, first, rows, stored.data());
+    if (axis_ == 0) return stored;
+    return transpose(stored.data(), rows);
   }
 
   /// `stored` has, for each cell of a row, that cell of all `rows`.
-  Slab transpose(const std::byte* stored, std::int64_t rows) const {
-    Slab result = std::make_unique_for_overwrite<std::byte[]>(rows * row_bytes_);
+  std::vector<std::byte> transpose(const std::byte* stored, std::int64_t rows) const {
+    std::vector<std::byte> result(rows * row_bytes_);
     for (std::int64_t stored_cell = 0; stored_cell < row_bytes_ / element_bytes_; ++stored_cell) {
       std::int64_t cell = 0;
       std::int64_t rest = stored_cell;
@@ -122,7 +67,7 @@ class Slabs {
   std::int64_t element_bytes_;
   std::int64_t row_bytes_;
   std::int64_t slab_rows_;
-  std::size_t most_kept_;
+  SlabCache<std::byte> cache_;
 };
 
 }  // namespace

@@ -1,15 +1,16 @@
 #include "io/binary/parquet/decoder.hpp"
 
-#include <arrow/memory_pool.h>
 #include <parquet/column_reader.h>
 
 #include <algorithm>
 #include <limits>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "io/binary/parquet/page_stream.hpp"
 #include "io/binary/parquet/values.hpp"
 #include "io/unicode.hpp"
 
@@ -40,43 +41,28 @@ class TypedDecoder final : public Decoder {
   };
 
  public:
-  TypedDecoder(const InputFile& file, parquet::RowGroupReader& group, std::int64_t first_row,
-               const Column& column)
+  TypedDecoder(const ParquetFile& file, const Column& column, std::int64_t row)
       : file_(file),
         column_(column),
-        descriptor_(*group.metadata()->schema()->Column(column.leaf)),
+        descriptor_(*file.metadata->schema()->Column(column.leaf)),
         meaning_(column.type, descriptor_),
-        width_(column.width()),
-        row_(first_row),
-        end_row_(first_row + group.metadata()->num_rows()) {
-    const auto chunk = group.metadata()->ColumnChunk(column.leaf);
-    if (!chunk->file_path().empty())
-      file.fail("this Parquet file only describes others; name those");
+        width_(column.width()) {
+    const std::int64_t index = file.groups.block_of(row);
+    row_ = file.groups.rows_before(index);
+    end_row_ = file.groups.rows_before(index + 1);
+    next_page_ = {row_, 0};
+    const auto group = file.metadata->RowGroup(static_cast<int>(index));
+    const auto chunk = group->ColumnChunk(column.leaf);
     is_regular_ =
         chunk->num_values() % width_ == 0 && chunk->num_values() / width_ == end_row_ - row_;
     if (!is_regular_ && !column.is_list) fail_as_uneven();
 
-    std::unique_ptr<parquet::PageReader> pages = group.GetColumnPageReader(column.leaf);
+    stream_ = std::make_shared<PageStream>(*file.input, *chunk);
+    std::unique_ptr<parquet::PageReader> pages = read_pages(file, column.leaf, *chunk, stream_);
     pages->set_data_page_filter(std::bind_front(&TypedDecoder::skips_page, this));
     reader_ = std::static_pointer_cast<parquet::TypedColumnReader<Physical>>(
-        parquet::ColumnReader::Make(&descriptor_, std::move(pages), arrow::default_memory_pool()));
-  }
-
-  void skip(std::int64_t rows) override {
-    if (rows == 0) return;
-    if (!is_regular_) {
-      std::vector<float> row(width_);
-      while (rows-- > 0) read_rows(std::span(row));
-      return;
-    }
-    row_ += rows;
-    levels_to_skip_ = rows * width_;
-    do {
-      const std::int64_t levels = std::min(levels_to_skip_, levels_in_page_);
-      if (reader_->Skip(levels) != levels) fail_as_uneven();
-      levels_to_skip_ -= levels;
-      levels_in_page_ -= levels;
-    } while (levels_to_skip_ > 0 && reader_->HasNext());
+        parquet::ColumnReader::Make(&descriptor_, std::move(pages)));
+    if (row > row_) go_to(row);
   }
 
   void read(std::span<float> values) override { read_rows(values); }
@@ -98,17 +84,48 @@ class TypedDecoder final : public Decoder {
   }
 
  private:
+  void go_to(std::int64_t row) {
+    if (const auto known = file_.pages.find(column_.leaf, row);
+        known && known->place > next_page_) {
+      jump_ = known->offset;
+      next_page_ = known->place;
+    }
+    if (is_regular_) {
+      levels_to_skip_ = (row - next_page_.first) * width_ - next_page_.second;
+      if (!reader_->HasNext() || reader_->Skip(levels_to_skip_) != levels_to_skip_)
+        fail_as_uneven();
+      levels_to_skip_ = 0;
+      row_ = row;
+    } else {
+      std::vector<float> unwanted(width_);
+      for (row_ = next_page_.first; row_ < row;) read_rows(std::span(unwanted));
+    }
+  }
+
+  /// Arrow asks this of each page of data, which come after the dictionary.
   bool skips_page(const parquet::DataPageStats& page) {
-    const bool skips = page.num_values <= levels_to_skip_;
-    levels_to_skip_ -= skips ? page.num_values : 0;
-    levels_in_page_ = skips ? 0 : page.num_values;
-    return skips;
+    if (jump_) {
+      stream_->skip_page(std::exchange(jump_, std::nullopt));
+      return true;
+    }
+    if (!is_regular_) {
+      if (element_ == 0) file_.pages.add(column_.leaf, {{row_, 0}, stream_->page_offset()});
+      return false;
+    }
+    if (next_page_.first < end_row_)
+      file_.pages.add(column_.leaf, {next_page_, stream_->page_offset()});
+    const std::int64_t elements = next_page_.second + page.num_values;
+    next_page_ = {next_page_.first + elements / width_, elements % width_};
+    if (page.num_values > levels_to_skip_) return false;
+    levels_to_skip_ -= page.num_values;
+    stream_->skip_page();
+    return true;
   }
 
   [[noreturn]] void fail_as_uneven() const {
     if (!column_.is_list)
       throw parquet::ParquetException("a column has too few or too many values");
-    file_.fail(fmt::format(
+    file_.input->fail(fmt::format(
         "the lists of column {} differ in length: row {} does not have {} numbers; leave it out "
         "with --exclude",
         quote(column_.name), row_ + 1, width_));
@@ -118,7 +135,6 @@ class TypedDecoder final : public Decoder {
     batch.levels = reader_->ReadBatch(std::min(most, most_levels), batch.definition,
                                       batch.repetition, stored, &batch.present);
     if (batch.levels == 0) fail_as_uneven();
-    levels_in_page_ -= batch.levels;
   }
 
   /// Reads some of `values`, one for each level.
@@ -193,16 +209,19 @@ class TypedDecoder final : public Decoder {
     }
   }
 
-  const InputFile& file_;
+  const ParquetFile& file_;
   const Column& column_;
   const parquet::ColumnDescriptor& descriptor_;
   Meaning meaning_;
   std::int64_t width_;
   bool is_regular_ = false;  ///< The levels are as many as if every row had `width_`.
-  std::int64_t row_;
-  std::int64_t end_row_;
+  std::int64_t row_ = 0;
+  std::int64_t end_row_ = 0;
   std::int64_t element_ = 0;
-  std::int64_t levels_in_page_ = 0;  ///< That are still unread.
+  Place next_page_;  ///< Kept up only if the column is regular.
+  std::optional<std::int64_t>
+      jump_;  ///< The offset of the first page to read, until it is reached.
+  std::shared_ptr<PageStream> stream_;
   std::int64_t levels_to_skip_ = 0;
   std::shared_ptr<parquet::TypedColumnReader<Physical>> reader_;
 };
@@ -211,7 +230,6 @@ class RangeDecoder final : public Decoder {
  public:
   RangeDecoder(RangeIndex range, std::int64_t row) : range_(range), row_(row) {}
 
-  void skip(std::int64_t rows) override { row_ += rows; }
   void read(std::span<float> values) override {
     for (float& value : values) value = static_cast<float>(next());
   }
@@ -233,13 +251,13 @@ class RangeDecoder final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_decoder(const InputFile& file, parquet::RowGroupReader& group,
-                                      std::int64_t first_row, const Column& column) {
-  if (column.range) return std::make_unique<RangeDecoder>(*column.range, first_row);
+std::unique_ptr<Decoder> open_decoder(const ParquetFile& file, const Column& column,
+                                      std::int64_t row) {
+  if (column.range) return std::make_unique<RangeDecoder>(*column.range, row);
   const auto open = [&]<class Physical>(Physical /*type*/) {
-    return std::make_unique<TypedDecoder<Physical>>(file, group, first_row, column);
+    return std::make_unique<TypedDecoder<Physical>>(file, column, row);
   };
-  switch (group.metadata()->schema()->Column(column.leaf)->physical_type()) {
+  switch (file.metadata->schema()->Column(column.leaf)->physical_type()) {
     case parquet::Type::BOOLEAN:
       return open(parquet::BooleanType{});
     case parquet::Type::INT32:

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <parquet/file_reader.h>
-
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "io/binary/parquet/columns.hpp"
-#include "io/input_file.hpp"
+#include "io/binary/parquet/file.hpp"
 
 namespace scfree::io::parquet_format {
 
@@ -18,8 +16,6 @@ class Decoder {
  public:
   virtual ~Decoder() = default;
 
-  /// Whole pages are passed over without being decoded, unless the column has missing lists.
-  virtual void skip(std::int64_t rows) = 0;
   /// Each fills `values` with whole rows. A null, or each element of a null or empty list, is NaN
   /// or empty.
   virtual void read(std::span<float> values) = 0;
@@ -29,8 +25,9 @@ class Decoder {
   virtual std::int64_t measure_lists() = 0;
 };
 
-/// `first_row` is the place of `group` in `file`. `file` and `column` outlast the result.
-std::unique_ptr<Decoder> open_decoder(const InputFile& file, parquet::RowGroupReader& group,
-                                      std::int64_t first_row, const Column& column);
+/// Starts at `row` of the file. The pages above are not decoded, unless they have missing lists and
+/// have never been read. `file` and `column` outlast the result.
+std::unique_ptr<Decoder> open_decoder(const ParquetFile& file, const Column& column,
+                                      std::int64_t row);
 
 }  // namespace scfree::io::parquet_format

@@ -24,9 +24,7 @@ Panel::Panel(std::span<const Column> columns, std::span<const Pick> picks, std::
     const Column& column = columns[index];
     const auto [source, is_new] = sources.try_emplace(index, sources.size());
     if (is_new) {
-      projection_.columns.push_back(&column);
-      projection_.empty.push_back(column.is_f32() ? Values(std::vector<float>())
-                                                  : std::vector<double>());
+      columns_.push_back(&column);
       decoded_width += column.width();
     }
     if (!runs_.empty() && extends(runs_.back(), source->second, element)) {
@@ -37,12 +35,12 @@ Panel::Panel(std::span<const Column> columns, std::span<const Pick> picks, std::
   }
   const std::int64_t values =
       std::max(StoredTable::block_values, fewest_values_at_once * std::ssize(sources));
-  projection_.block_rows = std::max<std::int64_t>(1, values / decoded_width);
+  block_rows_ = std::max<std::int64_t>(1, values / decoded_width);
 }
 
 bool Panel::extends(const Run& run, std::size_t source, std::int64_t element) const {
-  const Column& first = *projection_.columns[run.source];
-  const Column& next = *projection_.columns[source];
+  const Column& first = *columns_[run.source];
+  const Column& next = *columns_[source];
   if (first.width() > 1) return source == run.source && element == run.element + run.count;
   return source == run.source + run.count && next.width() == 1 && next.is_f32() == first.is_f32();
 }
@@ -52,10 +50,10 @@ template <class From, class To>
 void Panel::copy_run(const Run& run, const Block& block, std::int64_t first, std::int64_t end,
                      To* to) const {
   const auto source = [&](std::int64_t index) {
-    return std::get<std::vector<From>>(block.columns[run.source + index]).data();
+    return std::get<std::vector<From>>(block[run.source + index]).data();
   };
   to += run.place;
-  if (const std::int64_t width = projection_.columns[run.source]->width(); width > 1) {
+  if (const std::int64_t width = columns_[run.source]->width(); width > 1) {
     for (std::int64_t row = first; row < end; ++row, to += row_width_)
       std::copy_n(source(0) + row * width + run.element, run.count, to);
     return;
@@ -82,24 +80,39 @@ void Panel::copy_run(const Run& run, const Block& block, std::int64_t first, std
 }
 
 template <class T>
-void Panel::load(Cursors& cursors, std::int64_t first_row, std::span<T> values) const {
-  const auto copy = [&](const Block& block, std::int64_t first, std::int64_t end) {
-    for (; first < end; first += tile_rows) {
-      const std::int64_t tile_end = std::min(first + tile_rows, end);
-      T* const to = &values[(first - first_row) * row_width_];
+void Panel::load(const ParquetFile& file, std::int64_t first_row, std::span<T> values) const {
+  std::vector<std::unique_ptr<Decoder>> decoders;
+  Block block;
+  for (const Column* const column : columns_) {
+    decoders.push_back(open_decoder(file, *column, first_row));
+    block.emplace_back();
+    if (!column->is_f32()) block.back() = std::vector<double>();
+  }
+
+  while (!values.empty()) {
+    const std::int64_t rows = std::min(block_rows_, std::ssize(values) / row_width_);
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      const auto decode = [&](auto& decoded) {
+        decoded.resize(rows * columns_[index]->width());
+        decoders[index]->read(std::span(decoded));
+      };
+      std::visit(decode, block[index]);
+    }
+    for (std::int64_t first = 0; first < rows; first += tile_rows) {
+      const std::int64_t end = std::min(first + tile_rows, rows);
       for (const Run& run : runs_) {
-        if (projection_.columns[run.source]->is_f32()) {
-          copy_run<float>(run, block, first - block.first, tile_end - block.first, to);
+        if (columns_[run.source]->is_f32()) {
+          copy_run<float>(run, block, first, end, &values[first * row_width_]);
         } else {
-          copy_run<double>(run, block, first - block.first, tile_end - block.first, to);
+          copy_run<double>(run, block, first, end, &values[first * row_width_]);
         }
       }
     }
-  };
-  cursors.read(first_row, first_row + std::ssize(values) / row_width_, copy);
+    values = values.subspan(rows * row_width_);
+  }
 }
 
-template void Panel::load(Cursors&, std::int64_t, std::span<float>) const;
-template void Panel::load(Cursors&, std::int64_t, std::span<double>) const;
+template void Panel::load(const ParquetFile&, std::int64_t, std::span<float>) const;
+template void Panel::load(const ParquetFile&, std::int64_t, std::span<double>) const;
 
 }  // namespace scfree::io::parquet_format

@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <span>
+#include <variant>
 #include <vector>
 
-#include "io/binary/parquet/cursors.hpp"
+#include "io/binary/parquet/decoder.hpp"
 #include "io/binary/stored_table.hpp"
 
 namespace scfree::io::parquet_format {
@@ -16,15 +17,16 @@ class Panel {
   Panel(std::span<const Column> columns, std::span<const Pick> picks, std::int64_t begin,
         std::int64_t end);
 
-  const Projection& projection() const { return projection_; }
-
-  /// Fills this panel's part of `values`, the rows from `first_row`. `cursors` have its projection.
+  /// Fills this panel's part of `values`: the rows from `first_row`, which are in one row group.
   template <class T>
-  void load(Cursors& cursors, std::int64_t first_row, std::span<T> values) const;
+  void load(const ParquetFile& file, std::int64_t first_row, std::span<T> values) const;
 
  private:
+  /// Some rows of each column.
+  using Block = std::vector<std::variant<std::vector<float>, std::vector<double>>>;
+
   /// Numbers that are neighbours in a loaded row: elements of one column's lists, or the values
-  /// of columns of one type that are neighbours in the projection too.
+  /// of columns of one type that are neighbours in the panel too.
   struct Run {
     std::size_t source;  ///< The first of those columns.
     std::int64_t element;
@@ -38,7 +40,8 @@ class Panel {
                 To* to) const;
 
   std::int64_t row_width_;
-  Projection projection_;
+  std::vector<const Column*> columns_;
+  std::int64_t block_rows_ = 1;
   std::vector<Run> runs_;
 };
 
