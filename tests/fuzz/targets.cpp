@@ -21,6 +21,7 @@
 #include <scfree/error.hpp>
 #include <scfree/options.hpp>
 
+#include "hdf5_recipe.hpp"
 #include "io/basic_grid.hpp"
 #include "io/cell.hpp"
 #include "io/generated_grid.hpp"
@@ -180,6 +181,15 @@ void container(std::string_view bytes) {
   require(std::ranges::count(listed, false, &io::InputRow::is_dropped) == read->rows());
 }
 
+void hdf5(std::string_view recipe) {
+  const std::string file = write_hdf5(recipe);
+  try {
+    grid(file);
+  } catch (const InputError&) {
+    container("\n\n" + file);  // Unlike a grid, a table may have gaps.
+  }
+}
+
 /// Mends the chunks' checksums, at which nearly every change to a PNG would otherwise stop.
 void png(std::string_view bytes) {
   std::vector<unsigned char> file(bytes.begin(), bytes.end());
@@ -331,7 +341,7 @@ constexpr Target all_targets[] = {
     {"raw", accepts<raw>},
     {"npy_table", accepts<table_dropping>},
     {"npz", accepts<container>},
-    {"hdf5", accepts<container>},
+    {"hdf5", accepts<hdf5>},
     {"parquet", accepts<container>},
     {"npy_grid", accepts<grid>},
     {"text_grid", accepts<grid>},

@@ -30,5 +30,7 @@ include(${root}/tools/translate/Core.cmake)
 add_executable(fuzz ../entry.cpp ../targets.cpp ${root}/apps/model/model_file.cpp)
 target_link_libraries(fuzz PRIVATE scfree_irregular_io scfree_translator_core ZLIB::ZLIB)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+target_sources(fuzz PRIVATE ../hdf5_recipe.cpp)
+target_link_libraries(fuzz PRIVATE PkgConfig::hdf5)
 # The modules of formats call the sanitizers in the program.
 set_target_properties(fuzz PROPERTIES ENABLE_EXPORTS ON)

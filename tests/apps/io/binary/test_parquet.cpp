@@ -88,8 +88,26 @@ TEST_SUITE("parquet" * doctest::skip(!has_arrow)) {
     check_says(load(with_changed_value(contents_of("checked.parquet"))).error, "checksum");
   }
 
-  TEST_CASE("parquet: a wide table is the same in long ranges and in short ones") {
-    check_random_ranges(*open_table(file_named("wide.parquet"), {.threads = 2}), counting(450'000));
+  TEST_CASE("parquet: a wide table of mixed types keeps its order") {
+    check_random_ranges(*open_table(file_named("wide.parquet"), {}), counting(450'000));
+  }
+
+  TEST_CASE("parquet: reading starts deep in a row group, at pages that are new or known") {
+    for (const bool has_holes : {false, true}) {
+      const auto table = open_table(
+          file_named("deep.parquet"),
+          {.columns = has_holes ? "holes,kind" : "whole,kind", .drop_missing = has_holes});
+      // Long ranges are decoded from their first row, and short ones from that of a slab.
+      for (const auto& [first, rows] :
+           {std::pair{1400, 1100}, {2500, 1}, {1234, 1100}, {1100, 1}}) {
+        std::vector<float> values(std::size_t{1001} * rows);
+        table->read(first, std::span(values));
+        const int last = first + rows - 1;
+        const int last_in_file = has_holes ? last + last / 6 + 1 : last;
+        CHECK(values.end()[-2] == 1000 * last_in_file + 999);
+        CHECK(values.back() == last_in_file % 5);
+      }
+    }
   }
 
   TEST_CASE("parquet: threads read any rows, of one row group or of several with gaps") {

@@ -258,6 +258,22 @@ def write_wide_table() -> None:
     )
 
 
+def write_deep_lists() -> None:
+    """3,000 rows of lists that count on, 1,000 to a row. In `holes`, every seventh is null."""
+    rows = np.arange(3_000_000, dtype="i4").reshape(-1, 1000).tolist()
+    holes = [None if index % 7 == 0 else row for index, row in enumerate(rows)]
+    pq.write_table(
+        pa.table({"whole": rows, "holes": holes, "kind": np.arange(3000) % 5}),
+        "deep.parquet",
+        compression="zstd",
+        use_dictionary=["kind"],
+        column_encoding={
+            f"{name}.list.element": "DELTA_BINARY_PACKED" for name in ("whole", "holes")
+        },
+        max_rows_per_page=170,
+    )
+
+
 if __name__ == "__main__":
     os.chdir(Path(__file__).parent / "files")
     write_npz()
@@ -268,3 +284,4 @@ if __name__ == "__main__":
     write_parquet_lists()
     write_long_tables()
     write_wide_table()
+    write_deep_lists()
