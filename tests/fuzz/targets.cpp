@@ -177,7 +177,7 @@ void container(std::string_view bytes) {
   check_values(*read, read->rows(), std::ssize(read->column_names()));
   std::vector<io::InputRow> listed(read->input_rows());
   read->list_rows(0, listed);
-  require(read->input_rows() == whole->rows());
+  require(read->input_rows() == whole->input_rows());
   require(std::ranges::count(listed, false, &io::InputRow::is_dropped) == read->rows());
 }
 

@@ -30,7 +30,8 @@ struct Member {
 };
 
 [[noreturn]] void fail_as_damaged(const InputFile& file, std::string_view cause) {
-  file.fail(fmt::format("this zip archive is damaged or cut short: {}", cause));
+  file.fail(
+      fmt::format("this zip archive, such as .npz or .xlsx, is damaged or cut short: {}", cause));
 }
 
 /// Gives libzip a file that may have no path.
