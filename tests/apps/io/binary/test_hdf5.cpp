@@ -66,7 +66,7 @@ TEST_CASE("hdf5: MATLAB's arrays have MATLAB's shape") {
     CHECK(dataset_in("matlab.mat", name).names.size() == 2);
   }
   for (const char* const file : {"matlab.mat", "types.h5"}) {
-    const Grid block = grid_in(file_named(file), open_grid, "block");
+    const Grid block = grid_in(file_named(file), open_grid, {}, "block");
     CHECK(block.extents == Extents{2, 3, 4});
     CHECK(block.values == counting(24));
   }

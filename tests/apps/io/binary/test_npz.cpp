@@ -30,7 +30,7 @@ TEST_CASE("npz: the only array is read, and one of several is picked by name") {
              R"(5 arrays; pick one with --dataset: "x", "fortran", "block", "words", "none")");
   check_says(dataset_in("one.npz", "y").error, R"(no array is named "y"; --dataset takes "arr_0")");
 
-  const Grid block = grid_in(file_named("several.npz"), open_grid, "block");
+  const Grid block = grid_in(file_named("several.npz"), open_grid, {}, "block");
   CHECK(block.extents == Extents{2, 3, 4});
   CHECK(block.values == counting(24));
 }
