@@ -9,8 +9,8 @@ pyarrow_version=27.0.0
 product_packages=(g++ cmake make pkg-config opencl-headers opencl-clhpp-headers ocl-icd-opencl-dev
   pocl-opencl-icd libhwloc-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libeigen3-dev
   libclang-dev libmetis-dev libpng-dev libxxhash-dev libopenmpi-dev openmpi-bin
-  libicu-dev libisal-dev libzstd-dev libfast-float-dev libtiff-dev libjpeg-dev libzip-dev
-  libhdf5-dev zlib1g-dev python3-venv)
+  libicu-dev libisal-dev libzstd-dev libfast-float-dev libtiff-dev libjpeg-dev libexif-dev
+  libzip-dev libhdf5-dev zlib1g-dev python3-venv)
 packing_packages=(dpkg-dev file)
 # shellcheck disable=SC2034
 test_packages=(doctest-dev librapidcheck-dev oclgrind spin octave octave-dev python3 git clang

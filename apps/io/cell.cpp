@@ -96,27 +96,13 @@ bool is_missing_marker(std::string_view cell) {
   });
 }
 
-/// Whether `text` is groups of three digits joined by `separator`, with an optional fraction.
-bool is_grouped(std::string_view text, std::string_view separator) {
-  skip_sign(text);
-  const bool leading_zero = text.starts_with('0');
-  const std::size_t leading = skip_digits(text);
-  if (leading_zero || leading < 1 || leading > 3 || !text.starts_with(separator)) return false;
-  while (skip(text, separator)) {
-    if (skip_digits(text) != 3) return false;
-  }
-  if (skip(text, ".") || skip(text, ",")) skip_digits(text);
-  return text.empty();
-}
-
 bool is_formatted(std::string_view cell) {
   if (cell.starts_with('(') && cell.ends_with(')')) {
     return is_number(classify_number(cell.substr(1, cell.size() - 2)));
   }
   if (cell.ends_with('-')) return is_number(classify_number(cell.substr(0, cell.size() - 1)));
-  constexpr std::string_view separators[] = {",", ".", "'", " ", "\xa0", "\u00a0", "\u202f"};
-  return std::any_of(std::begin(separators), std::end(separators),
-                     [&](std::string_view separator) { return is_grouped(cell, separator); });
+  skip_sign(cell);
+  return groups_of(cell).has_value();
 }
 
 /// Parses a number as C writes it, also where `T` cannot hold it.
@@ -145,6 +131,21 @@ std::string_view respell(std::string_view cell, char* plain) {
 }
 
 }  // namespace
+
+std::optional<Groups> groups_of(std::string_view text) {
+  const bool has_leading_zero = text.starts_with('0');
+  const std::size_t leading = skip_digits(text);
+  if (has_leading_zero || leading < 1 || leading > 3) return std::nullopt;
+  const auto* const separator = std::ranges::find_if(
+      group_separators, [&](std::string_view one) { return text.starts_with(one); });
+  if (separator == group_separators.end()) return std::nullopt;
+  while (skip(text, *separator)) {
+    if (skip_digits(text) != 3) return std::nullopt;
+  }
+  const char mark = skip(text, ".") ? '.' : skip(text, ",") ? ',' : '\0';
+  if ((mark != '\0' && skip_digits(text) == 0) || !text.empty()) return std::nullopt;
+  return Groups{*separator, mark};
+}
 
 CellKind classify(std::string_view cell) {
   if (cell.empty()) return CellKind::empty;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace scfree::io {
@@ -25,6 +27,19 @@ constexpr bool looks_numeric(CellKind kind) { return kind >= CellKind::formatted
 
 /// Classifies a trimmed cell; much faster than converting it.
 CellKind classify(std::string_view cell);
+
+/// The last but two is the no-break space of Latin-1.
+inline constexpr std::array<std::string_view, 8> group_separators{",", ".",    "'",      "\u2019",
+                                                                  " ", "\xa0", "\u00a0", "\u202f"};
+
+struct Groups {
+  std::string_view separator;
+  char decimal_mark = '\0';
+};
+
+/// Of groups of three digits, with no sign and perhaps a fraction; none if `text` is something
+/// else.
+std::optional<Groups> groups_of(std::string_view text);
 
 /// Whether the first character after any signs and points is a digit.
 bool starts_as_number(std::string_view text);

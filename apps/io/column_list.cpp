@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "io/unicode.hpp"
+#include "io/text_encoding.hpp"
 
 namespace scfree::io {
 namespace {
@@ -150,6 +150,8 @@ std::vector<std::size_t> find_columns(const InputFile& file, const ColumnNames& 
           "it lacks the column {}, and has {}; rename them, or give their order with --columns",
           quote(name), list_names(columns)));
     }
+    if (candidates.size() > 1 && name.find(replacement_character) != name.npos)
+      file.fail(fmt::format("several columns show as {}; {}", quote(name), encoding_advice));
     found.push_back(candidates.back());
     candidates.pop_back();
   }

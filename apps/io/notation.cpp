@@ -11,10 +11,6 @@
 namespace scfree::io {
 namespace {
 
-/// The last but two is the no-break space of Latin-1.
-constexpr std::array<std::string_view, 8> group_separators{",", ".",    "'",      "\u2019",
-                                                           " ", "\xa0", "\u00a0", "\u202f"};
-
 bool take_prefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
@@ -71,22 +67,13 @@ const trait::Mark* take_mark(std::string_view& text) {
   return take_prefix(text, ".") ? &trait::point : take_prefix(text, ",") ? &trait::comma : nullptr;
 }
 
-/// Of groups of three digits, with perhaps a fraction; none if `text` is something else.
-Traits traits_of_groups(std::string_view text) {
-  const bool has_leading_zero = text.starts_with('0');
-  const int leading = take_leading_digits(text);
-  const auto* const separator = std::ranges::find_if(
-      group_separators, [&](std::string_view one) { return text.starts_with(one); });
-  if (has_leading_zero || leading < 1 || leading > 3 || separator == group_separators.end())
-    return 0;
-  while (take_prefix(text, *separator)) {
-    if (take_leading_digits(text) != 3) return 0;
+Traits traits_of_groups(const Groups& groups) {
+  Traits traits = trait::grouped | trait::fraction;
+  for (const trait::Mark& mark : {trait::point, trait::comma}) {
+    if (groups.decimal_mark == mark.symbol) traits |= mark.decimal;
+    if (groups.separator.front() == mark.symbol) traits |= mark.thousands;
   }
-  const trait::Mark* const mark = take_mark(text);
-  if ((mark != nullptr && take_leading_digits(text) == 0) || !text.empty()) return 0;
-  return trait::grouped | trait::fraction | (mark != nullptr ? mark->decimal : 0) |
-         (*separator == "." ? trait::point.thousands : 0) |
-         (*separator == "," ? trait::comma.thousands : 0);
+  return traits;
 }
 
 /// None if it is no number.
@@ -95,8 +82,8 @@ std::optional<Traits> traits_of_magnitude(std::string_view magnitude) {
       !(is_digit(magnitude.front()) || magnitude.front() == '.' || magnitude.front() == ','))
     return std::nullopt;
   if (!is_number(classify(magnitude))) {
-    const Traits groups = traits_of_groups(magnitude);
-    return groups != 0 ? std::optional(groups) : std::nullopt;
+    const std::optional<Groups> groups = groups_of(magnitude);
+    return groups ? std::optional(traits_of_groups(*groups)) : std::nullopt;
   }
   std::string_view rest = magnitude;
   const int wholes = take_leading_digits(rest);

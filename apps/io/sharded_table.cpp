@@ -1,6 +1,7 @@
 #include "io/sharded_table.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -12,7 +13,7 @@
 #include "io/column_list.hpp"
 #include "io/row_index.hpp"
 #include "io/table_messages.hpp"
-#include "io/unicode.hpp"
+#include "io/text_encoding.hpp"
 
 namespace scfree::io {
 namespace {
@@ -49,6 +50,42 @@ std::vector<std::size_t> places_in(const Shard& shard, const Shard& first) {
   return places;
 }
 
+/// Those of the shards so far.
+class SharedConventions {
+ public:
+  /// Throws `InputError` if `shard`, whose columns are at `places`, contradicts them.
+  void add(const Shard& shard, const std::vector<std::size_t>& places) {
+    const auto fail = [&](std::string_view cause) {
+      throw InputError(fmt::format("{}: {}", shard.name, cause));
+    };
+    const Conventions own = shard.table->conventions();
+    if (own.decimal_mark) {
+      marks_.insert(*own.decimal_mark);
+      is_mark_assumed_ |= own.is_mark_assumed;
+    }
+    if (marks_.size() > 1 && is_mark_assumed_)
+      fail("its decimal mark seems to differ from that of an earlier file; pass --decimal");
+    if (!own.undecoded_header.empty()) headers_.insert(own.undecoded_header);
+    if (headers_.size() > 1)
+      fail(fmt::format("its names do not decode, and differ from an earlier file's; {}",
+                       encoding_advice));
+    units_.resize(std::max(units_.size(), own.units.size()));
+    for (std::size_t i = 0; i < own.units.size(); ++i) {
+      const std::size_t place = places.empty() ? i : places[i];
+      if (!std::has_single_bit(units_[i] |= own.units[place]) && units_[i] != 0) {
+        fail(fmt::format("column {} has another unit than in an earlier file; write it in one way",
+                         quote(shard.table->column_names()[place])));
+      }
+    }
+  }
+
+ private:
+  std::set<char> marks_;
+  bool is_mark_assumed_ = false;
+  std::set<std::string> headers_;
+  std::vector<std::uint32_t> units_;
+};
+
 /// Calls `visit(shard, first, part)` for each shard's part of `items`, which are `width` a row.
 template <class T, class Visit>
 void for_each_shard(const RowIndex& index, std::int64_t row, std::span<T> items, std::int64_t width,
@@ -67,10 +104,12 @@ class ShardedTable final : public TableReader {
  public:
   explicit ShardedTable(std::vector<Shard> shards)
       : shards_(std::move(shards)), width_(std::ssize(column_names())) {
+    SharedConventions conventions;
     std::vector<std::int64_t> kept;
     std::vector<std::int64_t> all;
     for (const Shard& shard : shards_) {
       places_.push_back(places_in(shard, shards_.front()));
+      conventions.add(shard, places_.back());
       kept.push_back(shard.table->rows());
       all.push_back(shard.table->input_rows());
     }

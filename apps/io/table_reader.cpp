@@ -63,15 +63,20 @@ std::unique_ptr<TableReader> open_table(const std::filesystem::path& path,
 std::unique_ptr<TableReader> open_shards(std::span<const std::string> paths,
                                          const TableOptions& options) {
   std::vector<Shard> shards;
+  std::vector<NoRowsError> without_rows;
   const std::vector<std::unique_ptr<InputFile>> files = open_files(paths, options.threads);
   for (std::size_t i = 0; i < files.size(); ++i) {
     try {
       shards.push_back({paths[i], open_shard(std::move(*files[i]), options)});
-    } catch (const NoRowsError&) {
+    } catch (const NoRowsError& error) {
       if (shards.empty() && i + 1 == files.size()) throw;
+      without_rows.push_back(error);
     }
   }
   std::unique_ptr<TableReader> table = join_shards(std::move(shards));
+  for (const NoRowsError& error : without_rows) {
+    if (!error.suits(table->column_names())) throw InputError(error.what());
+  }
   if (table->rows() > 0) return table;
   throw InputError(fmt::format("{}: {}", paths.front(), all_rows_dropped));
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,14 @@ struct InputRow {
   std::string id{};  ///< In UTF-8; empty without `--id`.
 };
 
+/// How a text writes its table. Shards that differ in this would be misread as one.
+struct Conventions {
+  std::optional<char> decimal_mark{};  ///< None if no cell has a mark.
+  bool is_mark_assumed = false;
+  std::vector<std::uint32_t> units{};  ///< A code for each picked column; 0 if it has no number.
+  std::string undecoded_header{};      ///< Its bytes, if some do not decode.
+};
+
 /// An opened table of numbers. Its shape is known before its values are read, so that the caller
 /// allocates the memory and the reader fills it directly.
 class TableReader {
@@ -29,6 +38,7 @@ class TableReader {
   virtual std::vector<std::string> column_names() const = 0;
   /// Whether the file stores 32-bit floats.
   virtual bool holds_f32() const = 0;
+  virtual Conventions conventions() const { return {}; }
   /// What the user should know: text columns left out, rows dropped.
   virtual std::vector<std::string> notes() const = 0;
   /// The line of a text file on which a delivered row starts, or 0 if the table has no lines.

@@ -9,6 +9,7 @@
 
 #include <scfree/error.hpp>
 
+#include "io/notation.hpp"
 #include "io/numeric_header.hpp"
 #include "io/table_messages.hpp"
 #include "io/text_cell.hpp"
@@ -61,6 +62,10 @@ class LayoutDetector {
   TextLayout detect() const {
     const std::size_t sound = first_sound_row();
     const auto [header, top] = find_top(sound);
+    if (top == 0 && words_among_numbers(record(0)) == 0 && options_.has_header.value_or(true)) {
+      if (std::optional<TextLayout> commented = with_commented_header())
+        return *std::move(commented);
+    }
     if (header && top + 1 == records()) fail_without_rows(top);
 
     TextLayout layout;
@@ -96,6 +101,34 @@ class LayoutDetector {
     return {told || is_pandas_numbering(top), top};
   }
 
+  /// NumPy and gnuplot put the names in the last comment above the rows.
+  std::optional<TextLayout> with_commented_header() const {
+    if (!sample_.comment_above || !record(0).fits(width_) || is_pandas_numbering(0))
+      return std::nullopt;
+    TextPosition start = *sample_.comment_above;
+    constexpr std::int64_t longest_mark = 16;
+    start.offset += static_cast<std::int64_t>(std::min<std::size_t>(
+        file_.peek(start.offset, longest_mark).find_first_not_of("# "), longest_mark));
+    RecordReader names(file_, {sample_.dialect.separator, false}, start);
+    const auto is_word = [](std::string_view cell) {
+      return classify_in_table(cell) == CellKind::word;
+    };
+    const std::string above = file_.peek(start.offset, record(0).position.offset - start.offset);
+    // Prose may have a lone quote, and in one column any comment would fit.
+    if (std::ranges::count(above, '"') > 0 || !names.next() || names.cells().size() != width_ ||
+        !std::ranges::all_of(names.cells(), is_word) ||
+        (width_ == 1 && names.cells().front().find(' ') != std::string_view::npos))
+      return std::nullopt;
+
+    TextLayout layout;
+    layout.dialect = sample_.dialect;
+    layout.model_line = start.line;
+    layout.body = names.next_position();
+    layout.first_row = record(0).position;
+    take_names(names, layout);
+    return layout;
+  }
+
   RecordReader reader_at(std::size_t index) const {
     return {file_, sample_.dialect, record(index).position};
   }
@@ -119,7 +152,9 @@ class LayoutDetector {
   [[noreturn]] void fail_without_rows(std::size_t header) const {
     const std::string cause = fmt::format("no rows follow the header {}", quote(text(header)));
     if (!sample_.error.empty()) throw InputError(sample_.error);
-    if (!sample_.has_comment_below_top) throw NoRowsError(file_.message(line(header), cause));
+    if (sample_.has_empty_row) file_.fail(line(header), cause + ", but for empty ones");
+    if (!sample_.has_comment_below_top)
+      throw NoRowsError(file_.message(line(header), cause), text(header));
     file_.fail(line(header), cause + "; if its rows start with #, pass --comments no");
   }
 
@@ -298,13 +333,20 @@ class LayoutDetector {
   }
 
   void read_header(std::size_t header, TextLayout& layout) const {
+    if (is_r_header(header)) layout.columns.header.emplace_back();
+    RecordReader reader = reader_at(header);
+    reader.next();
+    take_names(reader, layout);
+  }
+
+  void take_names(const RecordReader& header, TextLayout& layout) const {
     std::vector<std::string>& names = layout.columns.header;
-    if (is_r_header(header)) names.emplace_back();
-    for (const std::string& cell : cells(header)) names.push_back(valid_utf8(from_cell(cell)));
-    if (!text_.decodes(text(header))) {
+    for (const std::string_view cell : header.cells()) names.push_back(valid_utf8(from_cell(cell)));
+    if (!text_.decodes(header.text())) {
+      layout.undecoded_header = header.text();
       layout.notes.push_back(file_.message(
-          line(header), fmt::format("some names show {} for bytes that do not decode; {}",
-                                    replacement_character, encoding_advice)));
+          header.position().line, fmt::format("some names show {} for bytes that do not decode; {}",
+                                              replacement_character, encoding_advice)));
     }
     while (names.size() > width_ && names.back().empty()) names.pop_back();
     layout.columns.count = names.size();
@@ -371,6 +413,13 @@ class LayoutDetector {
 };
 
 }  // namespace
+
+bool NoRowsError::suits(const std::vector<std::string>& names) const {
+  const std::optional<std::string>& header = *header_;
+  if (!header) return true;
+  const std::string text = valid_utf8(from_cell(*header));
+  return text.find(names.front()) != text.npos && text.find(names.back()) != text.npos;
+}
 
 TextLayout detect_layout(const TextFile& text, const TextOptions& options, TextUse use) {
   return LayoutDetector(text, options, use).detect();

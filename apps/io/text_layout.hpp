@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,13 +26,23 @@ struct TextLayout {
   bool has_index = false;       ///< The first column numbers or names the rows, as in pandas and R.
   TextPosition body;            ///< Below any titles and header.
   TextPosition first_row;       ///< The first that is not empty.
+  std::string undecoded_header;  ///< Its bytes, if some do not decode.
   std::vector<std::string> notes;
 };
 
 /// A file that has a header and nothing else, as one shard of a table may.
 class NoRowsError : public InputError {
  public:
-  using InputError::InputError;
+  /// `header` is the line of a text.
+  explicit NoRowsError(const std::string& message, const std::optional<std::string>& header = {})
+      : InputError(message), header_(std::make_shared<std::optional<std::string>>(header)) {}
+
+  /// Whether it could be the header of such columns, and is no stray file.
+  bool suits(const std::vector<std::string>& names) const;
+
+ private:
+  std::shared_ptr<const std::optional<std::string>>
+      header_;  // An exception is copied without throwing.
 };
 
 /// Tells titles, header and rows apart from the top of the file. A line that could be a damaged

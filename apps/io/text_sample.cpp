@@ -39,6 +39,9 @@ TextSample sample_with(const InputFile& file, TextPosition start, Dialect dialec
       const RecordKind kind = reader.kind();
       follows_gap |= kind == RecordKind::blank || kind == RecordKind::empty_row;
       sample.has_comment_below_top |= kind == RecordKind::comment && !sample.records.empty();
+      sample.has_empty_row |= kind == RecordKind::empty_row;
+      if (kind == RecordKind::comment && sample.records.empty())
+        sample.comment_above = reader.position();
       if (kind != RecordKind::cells) continue;
       sample.records.emplace_back(summarize(reader)).follows_gap =
           std::exchange(follows_gap, false);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct SampledRecord {
 struct TextSample {
   Dialect dialect;
   std::vector<SampledRecord> records;
+  std::optional<TextPosition> comment_above;  ///< The last one above the first record.
+  bool has_empty_row = false;
   bool has_comment_below_top = false;  ///< Below the first record.
   std::string error;                   ///< Why splitting stopped early, if it did.
 };

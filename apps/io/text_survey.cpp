@@ -1,8 +1,6 @@
 #include "io/text_survey.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cctype>
 #include <numeric>
 #include <utility>
 
@@ -10,6 +8,7 @@
 
 #include "io/cell_checks.hpp"
 #include "io/table_messages.hpp"
+#include "io/totals_row.hpp"
 
 namespace scfree::io {
 namespace {
@@ -38,18 +37,11 @@ std::vector<Content> contents_of(const TextLayout& layout, const TextCensus& cen
 }
 
 void refuse_totals(const InputFile& file, const TextLayout& layout, TextPosition last_row) {
-  constexpr std::array labels{"total", "totals", "grand total", "sum", "average", "mean"};
   RecordReader row(file, layout.dialect, last_row);
   if (!row.next_row()) file.fail(file_changed);
   const std::string_view first =
       *std::ranges::find_if(row.cells(), [](std::string_view cell) { return !cell.empty(); });
-  std::string label(first.ends_with(':') ? first.substr(0, first.size() - 1) : first);
-  for (char& letter : label)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  if (std::ranges::count(labels, label) == 0) return;
-  file.fail(last_row.line, fmt::format("the last row is labelled {}, so it may sum up the others; "
-                                       "pass --footer 1 to skip it, or --footer 0 to keep it",
-                                       quote(first)));
+  if (is_totals_label(first)) file.fail(last_row.line, totals_doubt(first));
 }
 
 /// Speaks up for the lines that are read as no row and may be one, or the other way round.
@@ -57,15 +49,16 @@ void check_lines(const InputFile& file, const TextCensus& census, const TextOpti
                  TextUse use, TextSurvey& survey) {
   if (census.last_row && !options.footer_lines)
     refuse_totals(file, survey.layout, *census.last_row);
-  if (census.row_like_comment && !options.has_comments &&
-      census.columns.front().lead_of_words > 0) {
+  const bool starts_with_labels =
+      std::ranges::count(survey.selection.data, 0) == 0 || census.columns.front().lead_of_words > 0;
+  if (census.row_like_comment && !options.has_comments && starts_with_labels) {
     file.fail(census.row_like_comment->line,
               "this line may be a comment, or a row whose label starts with #; pass --comments yes "
               "or --comments no");
   }
-  if (census.comment) {
-    survey.notes.push_back(file.message(
-        census.comment->line, "skipped this # comment line, and any others among the rows"));
+  if (const auto comment = census.row_like_comment ? census.row_like_comment : census.comment) {
+    survey.notes.push_back(
+        file.message(comment->line, "skipped this # comment line, and any others among the rows"));
   }
   // With one column, a blank line is also how an empty cell is written.
   if ((use == TextUse::grid || census.columns.size() == 1) && census.blank_line &&
@@ -105,6 +98,21 @@ std::vector<std::size_t> frame_grid(const InputFile& file, const TextCensus& cen
   return checked;
 }
 
+Conventions conventions_of(const TextCensus& census, const TextSurvey& survey, bool mark_is_given) {
+  constexpr Traits doubts = trait::point.doubtful | trait::comma.doubtful;
+  constexpr Traits proofs =
+      trait::point.decimal | trait::point.thousands | trait::comma.decimal | trait::comma.thousands;
+  Conventions conventions{.undecoded_header = survey.layout.undecoded_header};
+  Traits all = 0;
+  for (const std::size_t column : survey.selection.data) {
+    all |= census.columns[column].traits;
+    conventions.units.push_back(census.columns[column].traits & trait::any_unit);
+  }
+  if ((all & (doubts | proofs)) != 0) conventions.decimal_mark = survey.decimal_mark;
+  conventions.is_mark_assumed = (all & proofs) == 0 && !mark_is_given;
+  return conventions;
+}
+
 }  // namespace
 
 TextSurvey survey_text(TextFile& text, const TableOptions& options, TextUse use) {
@@ -128,6 +136,7 @@ TextSurvey survey_text(TextFile& text, const TableOptions& options, TextUse use)
   survey.has_absent_cells = std::ranges::any_of(data, [&](std::size_t column) {
     return (census.columns[column].traits & trait::absent) != 0;
   });
+  survey.conventions = conventions_of(census, survey, options.text.decimal_mark.has_value());
   survey.blocks = std::move(census.blocks);
   return survey;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "io/column_selection.hpp"
+#include "io/table_reader.hpp"
 #include "io/text_census.hpp"
 #include "io/text_layout.hpp"
 
@@ -15,6 +16,7 @@ struct TextSurvey {
   Selection selection;
   std::vector<TextBlock> blocks;
   char decimal_mark = '.';
+  Conventions conventions;
   bool has_absent_cells = false;  ///< In the selected columns of rows that are not empty.
   std::vector<std::string> notes;
 };

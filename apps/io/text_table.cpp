@@ -33,6 +33,7 @@ class TextTable final : public TableReader {
   std::string id_name() const override {
     return survey_.selection.id ? columns().name(*survey_.selection.id) : "";
   }
+  Conventions conventions() const override { return survey_.conventions; }
   bool holds_f32() const override { return false; }
 
   std::vector<std::string> notes() const override {

@@ -18,7 +18,7 @@ struct MatrixShape {
 };
 
 /// `top` has taken no header, so that the counts of rows and fields can decide.
-MatrixShape matrix_shape(const ListTop& top) {
+MatrixShape matrix_shape(const ListLayout& top) {
   std::size_t rows = 0;
   std::size_t width = 0;
   Fields fields;
@@ -43,7 +43,8 @@ MatrixShape matrix_shape(const ListTop& top) {
   return {has_corner ? rows - 1 : rows, has_corner, has_corner};
 }
 
-WeightReader cell_reader(const ListTop& top, const MatrixShape& shape, const TextOptions& options) {
+WeightReader cell_reader(const ListLayout& top, const MatrixShape& shape,
+                         const TextOptions& options) {
   Fields cells;
   for (std::size_t row = shape.has_header ? 1 : 0; row < top.sample.size(); ++row) {
     const ListRow& fields = top.sample[row];
@@ -54,7 +55,7 @@ WeightReader cell_reader(const ListTop& top, const MatrixShape& shape, const Tex
 }
 
 /// The keys of a matrix's columns: by its header, or else its rows' labels, or else from 1.
-std::vector<std::uint64_t> column_keys(const ListTop& top, const MatrixShape& shape,
+std::vector<std::uint64_t> column_keys(const ListLayout& top, const MatrixShape& shape,
                                        VertexKeys& keys) {
   std::vector<std::uint64_t> columns;
   Fields fields;
@@ -81,7 +82,8 @@ std::vector<std::uint64_t> column_keys(const ListTop& top, const MatrixShape& sh
 
 }  // namespace
 
-EdgePieces read_adjacency_list(const ListTop& top, VertexKeys& keys, const GraphOptions& options) {
+EdgePieces read_adjacency_list(const ListLayout& top, VertexKeys& keys,
+                               const GraphOptions& options) {
   // NetworkX starts with "#" and its command line, above the time.
   const bool is_networkx = top.comments.size() > 1 && top.comments[1].starts_with("# GMT ");
   const auto read = [&](LineScanner& lines, EdgeRows& rows) {
@@ -103,8 +105,8 @@ EdgePieces read_adjacency_list(const ListTop& top, VertexKeys& keys, const Graph
   return read_pieces(top.body, keys.are_names() ? 1 : options.threads, read);
 }
 
-EdgePieces read_adjacency_matrix(const ListTop& top, VertexKeys& keys, const GraphOptions& options,
-                                 std::vector<std::string>& notes) {
+EdgePieces read_adjacency_matrix(const ListLayout& top, VertexKeys& keys,
+                                 const GraphOptions& options, std::vector<std::string>& notes) {
   const MatrixShape shape = matrix_shape(top);
   const WeightReader cells = cell_reader(top, shape, options.text);
   EdgePieces pieces(1);

@@ -24,7 +24,7 @@ bool are_distinct(const Fields& column) {
 
 class ColumnChooser {
  public:
-  ColumnChooser(const ListTop& top, const GraphClaims& claims, const GraphOptions& options,
+  ColumnChooser(const ListLayout& top, const GraphMetadata& claims, const GraphOptions& options,
                 std::vector<std::string>& notes)
       : top_(top), claims_(claims), options_(options), notes_(notes), names_(top.header) {}
 
@@ -93,10 +93,24 @@ class ColumnChooser {
     if (given.size() > 2) columns_.weight = column_called(given[2], by_name);
   }
 
+  void check_one_column_for(int (*end_column)(const ListRow&)) const {
+    const int first = end_column(names_);
+    const ListRow later(names_.begin() + first + 1, names_.end());
+    if (const int second = end_column(later); second >= 0) {
+      top_.file().fail(
+          top_.header_line,
+          fmt::format(
+              "{} and {} could each be that end of the edges; pick the two ends with --columns",
+              quote(names_[first]), quote(later[second])));
+    }
+  }
+
   void choose_ends() {
     columns_.weight = weight_column(names_);
     if (!options_.columns.empty()) return take_given_columns();
     if (names_both_ends(names_)) {
+      check_one_column_for(source_column);
+      check_one_column_for(target_column);
       columns_.from = source_column(names_);
       columns_.to = target_column(names_);
       return;
@@ -175,8 +189,8 @@ class ColumnChooser {
     if (std::ranges::any_of(sampled_column(top_, type), is_direction)) columns_.direction = type;
   }
 
-  const ListTop& top_;
-  const GraphClaims& claims_;
+  const ListLayout& top_;
+  const GraphMetadata& claims_;
   const GraphOptions& options_;
   std::vector<std::string>& notes_;
   ListRow names_;
@@ -186,12 +200,12 @@ class ColumnChooser {
 
 }  // namespace
 
-EdgeColumns choose_columns(const ListTop& top, const GraphClaims& claims,
+EdgeColumns choose_columns(const ListLayout& top, const GraphMetadata& claims,
                            const GraphOptions& options, std::vector<std::string>& notes) {
   return ColumnChooser(top, claims, options, notes).choose();
 }
 
-Fields sampled_column(const ListTop& top, int column) {
+Fields sampled_column(const ListLayout& top, int column) {
   Fields fields;
   for (const ListRow& row : top.sample) fields.push_back(field_at(row, column));
   return fields;

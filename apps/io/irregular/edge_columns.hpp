@@ -28,7 +28,7 @@ struct EdgeColumns {
 };
 
 /// Adds to `notes` what it had to assume.
-EdgeColumns choose_columns(const ListTop& top, const GraphClaims& claims,
+EdgeColumns choose_columns(const ListLayout& top, const GraphMetadata& claims,
                            const GraphOptions& options, std::vector<std::string>& notes);
 
 /// Empty if the row is too short.
@@ -38,7 +38,7 @@ std::string_view field_at(const Row& row, int column) {
 }
 
 /// The sample's fields in one column.
-Fields sampled_column(const ListTop& top, int column);
+Fields sampled_column(const ListLayout& top, int column);
 /// Whether a field in Gephi's column says that its edge goes both ways; nothing for another word.
 std::optional<bool> goes_both_ways(std::string_view direction);
 

@@ -5,6 +5,7 @@
 
 #include "io/irregular/edge_weights.hpp"
 #include "io/irregular/graph_formats.hpp"
+#include "io/totals_row.hpp"
 
 namespace scfree::io {
 namespace {
@@ -33,7 +34,7 @@ std::optional<Edge> plain_edge(std::string_view line, std::optional<char> given,
 }
 
 /// A stray separator moves names and weights, and in a list of pairs it starts a column.
-bool needs_width(const ListTop& top, const EdgeColumns& columns, const VertexKeys& keys,
+bool needs_width(const ListLayout& top, const EdgeColumns& columns, const VertexKeys& keys,
                  const GraphOptions& options) {
   if (options.format == ListFormat::edges) return false;
   if (keys.are_names() || columns.weighing == Weighing::column) return true;
@@ -44,7 +45,7 @@ bool needs_width(const ListTop& top, const EdgeColumns& columns, const VertexKey
 
 class EdgeListReader {
  public:
-  EdgeListReader(const ListTop& top, const EdgeColumns& columns, VertexKeys& keys,
+  EdgeListReader(const ListLayout& top, const EdgeColumns& columns, VertexKeys& keys,
                  const GraphOptions& options)
       : dialect_(top.dialect),
         columns_(columns),
@@ -66,6 +67,7 @@ class EdgeListReader {
         for (const std::uint64_t id : *edge) keys_.check_listed(id, lines);
         rows.add((*edge)[0], (*edge)[1]);
       } else if (split(lines, fields)) {
+        if (keys_.are_names()) check_names(fields, lines);
         read_row(fields, lines, rows);
       } else if (keys_.are_names()) {
         check_comment(lines, dialect_, columns_.width, options_.text);
@@ -96,6 +98,22 @@ class EdgeListReader {
     };
     if (!is_uncut(fields[0]) && !is_uncut(field_at(fields, 1))) return true;
     return split_row(line, {separator_of(line.line()), dialect_.has_comments}, fields);
+  }
+
+  /// Among ids, neither could be a name.
+  void check_names(const Fields& fields, const LineScanner& line) const {
+    if (!options_.text.footer_lines && is_totals_label(fields.front()) &&
+        is_numeral(field_at(fields, 1)) && !line.ahead().next_line())
+      line.fail("{}", totals_doubt(fields.front()));
+    if (options_.text.has_comments || line.line().find_first_of("#%") == std::string_view::npos)
+      return;
+    Fields whole;
+    split_fields(line.line(), {dialect_.separator, false}, whole);
+    for (const int end : {columns_.from, columns_.to}) {
+      if (field_at(whole, end) != field_at(fields, end))
+        line.fail("{} could be a name, or end in a comment; pass --comments yes or --comments no",
+                  quote(field_at(whole, end)));
+    }
   }
 
   void read_row(const Fields& fields, const LineScanner& line, EdgeRows& rows) const {
@@ -139,7 +157,7 @@ class EdgeListReader {
         quote(field));
   }
 
-  Dialect dialect_;
+  ListDialect dialect_;
   const EdgeColumns& columns_;
   VertexKeys& keys_;
   const GraphOptions& options_;
@@ -150,7 +168,7 @@ class EdgeListReader {
 
 }  // namespace
 
-EdgePieces read_edge_list(const ListTop& top, const EdgeColumns& columns, VertexKeys& keys,
+EdgePieces read_edge_list(const ListLayout& top, const EdgeColumns& columns, VertexKeys& keys,
                           const GraphOptions& options) {
   const EdgeListReader reader(top, columns, keys, options);
   return read_pieces(top.body, keys.are_names() ? 1 : options.threads,

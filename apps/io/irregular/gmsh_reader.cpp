@@ -227,10 +227,10 @@ class GmshReader {
   }
 
   /// Null for a point.
-  const ElementType* read_type() {
+  const GmshType* read_type() {
     const std::int64_t number = fields_.integer("an element type", 1);
     if (number == gmsh_point) return nullptr;
-    const auto* const type = std::ranges::find(gmsh_types, number, &ElementType::number);
+    const auto* const type = std::ranges::find(gmsh_types, number, &GmshType::number);
     if (type != gmsh_types.end()) return type;
     if (is_gmsh_prism(number)) fields_.fail(fmt::format("prisms {}", unsupported_cells));
     if (is_gmsh_pyramid(number)) fields_.fail(fmt::format("pyramids {}", unsupported_cells));
@@ -246,7 +246,7 @@ class GmshReader {
     return nodes_.items[position];
   }
 
-  void read_element_nodes(const ElementType* type, int owner) {
+  void read_element_nodes(const GmshType* type, int owner) {
     if (type == nullptr) {
       fields_.size("a node tag");
       return;
@@ -262,7 +262,7 @@ class GmshReader {
   }
 
   /// The first of an element's tags is its physical group.
-  void read_tags_and_nodes(const ElementType* type, std::int64_t tags) {
+  void read_tags_and_nodes(const GmshType* type, std::int64_t tags) {
     const int group = tags > 0 ? read_tag(fields_, "a physical tag") : 0;
     for (std::int64_t tag = 1; tag < tags; ++tag) fields_.integer("a tag");
     read_element_nodes(type, group);
@@ -277,14 +277,14 @@ class GmshReader {
   std::int64_t read_element_line() {
     fields_.start_record("an element");
     fields_.integer("an element tag");
-    const ElementType* const type = read_type();
+    const GmshType* const type = read_type();
     read_tags_and_nodes(type, fields_.size("the number of tags"));
     return 1;
   }
 
   /// Binary version 2.2 gives the type and the number of tags once, for a run of elements.
   std::int64_t read_element_run(std::int64_t most) {
-    const ElementType* const type = read_type();
+    const GmshType* const type = read_type();
     const std::int64_t count = fields_.count("elements", 2, most);
     const std::int64_t tags = fields_.size("the number of tags");
     for (std::int64_t element = 0; element < count; ++element) {
@@ -297,7 +297,7 @@ class GmshReader {
   std::int64_t read_element_block() {
     read_dimension(fields_);
     const int entity = read_tag(fields_, "an entity tag");
-    const ElementType* const type = read_type();
+    const GmshType* const type = read_type();
     const std::int64_t count = fields_.count("elements", 2);
     for (std::int64_t element = 0; element < count; ++element) {
       fields_.start_record("an element");

@@ -22,7 +22,7 @@ CommentWords words_of_comment(const std::string& comment) {
 }
 
 /// "% sym unweighted": the kind of graph, and of its edges.
-bool read_konect_kinds(const CommentWords& words, GraphClaims& claims) {
+bool read_konect_kinds(const CommentWords& words, GraphMetadata& claims) {
   constexpr std::string_view weighted[] = {"posweighted",   "multiposweighted", "weighted",
                                            "multiweighted", "signed",           "multisigned",
                                            "dynamic"};
@@ -37,7 +37,7 @@ bool read_konect_kinds(const CommentWords& words, GraphClaims& claims) {
 }
 
 /// "% 78 34 34": edges, and the vertices of each side.
-void read_konect_sizes(const CommentWords& words, GraphClaims& claims) {
+void read_konect_sizes(const CommentWords& words, GraphMetadata& claims) {
   if (words.size() != 3) return;
   const auto edges = to_integer(words[0]);
   const auto left = to_integer(words[1]);
@@ -50,7 +50,7 @@ void read_konect_sizes(const CommentWords& words, GraphClaims& claims) {
 }
 
 /// "# Undirected graph: roads.txt" and "# Nodes: 34 Edges: 78".
-void read_snap_line(const CommentWords& words, GraphClaims& claims) {
+void read_snap_line(const CommentWords& words, GraphMetadata& claims) {
   if (!words.empty() && words[0] == "undirected" &&
       (words.size() == 1 || words[1].starts_with("graph"))) {
     claims.is_undirected = true;
@@ -62,8 +62,8 @@ void read_snap_line(const CommentWords& words, GraphClaims& claims) {
 
 }  // namespace
 
-GraphClaims read_claims(std::span<const std::string> comments) {
-  GraphClaims claims;
+GraphMetadata read_claims(std::span<const std::string> comments) {
+  GraphMetadata claims;
   for (std::size_t line = 0; line < comments.size(); ++line) {
     const CommentWords words = words_of_comment(comments[line]);
     if (comments[line].starts_with('%') && read_konect_kinds(words, claims)) {

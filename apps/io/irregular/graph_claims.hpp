@@ -9,7 +9,7 @@
 
 namespace scfree::io {
 
-struct GraphClaims {
+struct GraphMetadata {
   bool is_konect = false;
   bool is_undirected = false;
   bool is_bipartite = false;
@@ -20,6 +20,6 @@ struct GraphClaims {
   std::optional<std::array<std::int64_t, 2>> vertices;
 };
 
-GraphClaims read_claims(std::span<const std::string> comments);
+GraphMetadata read_claims(std::span<const std::string> comments);
 
 }  // namespace scfree::io

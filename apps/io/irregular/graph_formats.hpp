@@ -17,15 +17,16 @@ Graph read_matrix_market(LineScanner& scanner, const GraphOptions& options);
 Graph read_list_graph(const LineScanner& scanner, const GraphOptions& options);
 
 // The rows of each `ListFormat`.
-EdgePieces read_edge_list(const ListTop& top, const EdgeColumns& columns, VertexKeys& keys,
+EdgePieces read_edge_list(const ListLayout& top, const EdgeColumns& columns, VertexKeys& keys,
                           const GraphOptions& options);
-EdgePieces read_adjacency_list(const ListTop& top, VertexKeys& keys, const GraphOptions& options);
-EdgePieces read_adjacency_matrix(const ListTop& top, VertexKeys& keys, const GraphOptions& options,
-                                 std::vector<std::string>& notes);
+EdgePieces read_adjacency_list(const ListLayout& top, VertexKeys& keys,
+                               const GraphOptions& options);
+EdgePieces read_adjacency_matrix(const ListLayout& top, VertexKeys& keys,
+                                 const GraphOptions& options, std::vector<std::string>& notes);
 
 /// The file that `--vertices` names.
 struct VertexList {
-  ListTop top;
+  ListLayout top;
   std::vector<std::uint64_t> keys;
 };
 

@@ -29,7 +29,7 @@ std::string_view foreign_graph_format(const std::string& line) {
   return {};
 }
 
-void check_format_is_known(const ListTop& top) {
+void check_format_is_known(const ListLayout& top) {
   LineScanner lines(top.body.text());
   for (int line = 0; line < most_title_lines && lines.next_line(); ++line) {
     const std::string_view format = foreign_graph_format(lower_case(lines.rest()));
@@ -41,7 +41,7 @@ void check_format_is_known(const ListTop& top) {
   }
 }
 
-bool has_rows(const ListTop& top, std::size_t count) {
+bool has_rows(const ListLayout& top, std::size_t count) {
   std::size_t rows = 0;
   for (LineScanner lines = top.body.ahead(); rows <= count && lines.next_line();) {
     rows += is_comment(lines.line()) || is_empty_row(lines.line()) ? 0 : 1;
@@ -71,7 +71,7 @@ bool has_matrix_values(std::span<const ListRow> rows) {
   return is_binary || has_no_loops;
 }
 
-bool looks_like_matrix(const ListTop& top) {
+bool looks_like_matrix(const ListLayout& top) {
   const std::size_t width = top.sample.back().size();
   const auto has_numbers_from = [&](std::size_t first) {
     return std::ranges::all_of(top.sample, [&](const ListRow& row) {
@@ -92,7 +92,7 @@ bool looks_like_matrix(const ListTop& top) {
 }
 
 /// Whether rows of ids alone differ in length.
-bool looks_like_adjacency_list(const ListTop& top) {
+bool looks_like_adjacency_list(const ListLayout& top) {
   const auto has_only_ids = [](const ListRow& row) {
     return std::ranges::all_of(row,
                                [](const std::string& field) { return to_id(field).has_value(); });
@@ -103,7 +103,7 @@ bool looks_like_adjacency_list(const ListTop& top) {
 }
 
 /// Whether a name that starts a row also stands beyond the ends of one.
-bool has_vertices_in_further_columns(const ListTop& top) {
+bool has_vertices_in_further_columns(const ListLayout& top) {
   const Fields first = sampled_column(top, 0);
   const std::set sources(first.begin(), first.end());
   return std::ranges::any_of(top.sample, [&](const ListRow& row) {
@@ -121,7 +121,7 @@ std::int64_t count_ends(const EdgePieces& edges, std::optional<std::uint64_t> ke
 
 class FirstRows {
  public:
-  FirstRows(const ListTop& top, const EdgeColumns& columns, const VertexKeys& keys,
+  FirstRows(const ListLayout& top, const EdgeColumns& columns, const VertexKeys& keys,
             const EdgePieces& edges)
       : top_(top),
         first_(top.sample.front()),
@@ -222,7 +222,7 @@ class FirstRows {
     top_.file().fail(top_.first_row_line, fmt::format("{} {}", quote(trim(top_.first_row)), doubt));
   }
 
-  const ListTop& top_;
+  const ListLayout& top_;
   const ListRow& first_;
   const EdgeColumns& columns_;
   const VertexKeys& keys_;
@@ -232,7 +232,7 @@ class FirstRows {
 
 }  // namespace
 
-void check_is_edge_list(const ListTop& top, const GraphClaims& claims,
+void check_is_edge_list(const ListLayout& top, const GraphMetadata& claims,
                         const GraphOptions& options) {
   if (options.format || !options.columns.empty() || claims.is_konect || top.sample.empty()) return;
   check_format_is_known(top);
@@ -256,7 +256,7 @@ void check_is_edge_list(const ListTop& top, const GraphClaims& claims,
   }
 }
 
-void check_first_rows(const ListTop& top, const EdgeColumns& columns, const VertexKeys& keys,
+void check_first_rows(const ListLayout& top, const EdgeColumns& columns, const VertexKeys& keys,
                       const EdgePieces& edges, const GraphOptions& options,
                       std::vector<std::string>& notes) {
   if (top.sample.empty() || top.sample.front().size() < 2) return;
@@ -279,7 +279,7 @@ void check_first_rows(const ListTop& top, const EdgeColumns& columns, const Vert
 
 void check_first_vertex(const VertexList& list, const VertexKeys& keys, const EdgePieces& edges,
                         const GraphOptions& options) {
-  const ListTop& top = list.top;
+  const ListLayout& top = list.top;
   if (!keys.are_names() || options.names || !top.header.empty() || is_numeral(top.first_row))
     return;
   if (count_ends(edges, list.keys.front()) > 0) return;

@@ -9,11 +9,12 @@
 namespace scfree::io {
 
 /// Refuses other formats of graphs, and adjacency matrices and lists.
-void check_is_edge_list(const ListTop& top, const GraphClaims& claims, const GraphOptions& options);
+void check_is_edge_list(const ListLayout& top, const GraphMetadata& claims,
+                        const GraphOptions& options);
 
 /// Once the edges are read: refuses a first row that may be a header or a line of sizes, and a
 /// header or titles that may be edges. Adds a note where the doubt is slight.
-void check_first_rows(const ListTop& top, const EdgeColumns& columns, const VertexKeys& keys,
+void check_first_rows(const ListLayout& top, const EdgeColumns& columns, const VertexKeys& keys,
                       const EdgePieces& edges, const GraphOptions& options,
                       std::vector<std::string>& notes);
 

@@ -13,7 +13,7 @@ constexpr bool is_comment_mark(char letter) { return letter == '#' || letter == 
 /// Takes one field after another off a line.
 class FieldCutter {
  public:
-  FieldCutter(std::string_view line, Dialect dialect) : rest_(line), dialect_(dialect) {}
+  FieldCutter(std::string_view line, ListDialect dialect) : rest_(line), dialect_(dialect) {}
 
   bool cut(Fields& fields) {
     for (skip_padding(); !rest_.empty(); skip_padding()) {
@@ -56,12 +56,12 @@ class FieldCutter {
     }
     const std::string_view field = trim(rest_.substr(0, end));
     rest_.remove_prefix(end);
-    return undressed(field);
+    return without_decoration(field);
   }
 
   /// A number loses the apostrophes around it, and punctuation that ends the line. A name keeps
   /// them.
-  std::string_view undressed(std::string_view field) const {
+  std::string_view without_decoration(std::string_view field) const {
     if (field.size() < 2 || (field.back() != '\'' && !is_punctuation(field.back()))) return field;
     std::string_view number = field;
     if (trim(rest_).empty()) number = number.substr(0, number.find_last_not_of(",;") + 1);
@@ -91,7 +91,7 @@ class FieldCutter {
   }
 
   std::string_view rest_;
-  Dialect dialect_;
+  ListDialect dialect_;
   bool quotes_match_ = true;
 };
 
@@ -126,7 +126,7 @@ bool is_empty_row(std::string_view line) {
   });
 }
 
-bool split_fields(std::string_view line, Dialect dialect, Fields& fields) {
+bool split_fields(std::string_view line, ListDialect dialect, Fields& fields) {
   fields.clear();
   const bool quotes_match = FieldCutter(line, dialect).cut(fields);
   while (!fields.empty() && fields.back().empty()) fields.pop_back();

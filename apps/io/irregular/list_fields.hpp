@@ -11,7 +11,7 @@ namespace scfree::io {
 /// A separator that no line has.
 constexpr char no_separator = '\n';
 
-struct Dialect {
+struct ListDialect {
   char separator = ' ';  ///< A blank stands for any run of blanks.
   bool has_comments = true;
 };
@@ -33,7 +33,7 @@ bool is_empty_row(std::string_view line);
 /// comment starts only after a number, or after two fields between blanks. A Python dictionary
 /// after two such fields is one field. Returns false for a field that does not end with the quote
 /// it opens.
-bool split_fields(std::string_view line, Dialect dialect, Fields& fields);
+bool split_fields(std::string_view line, ListDialect dialect, Fields& fields);
 
 /// The separator that puts two numbers first; or else a tab, ";", "|" or ",", whichever comes first
 /// in this order and is outside quotes; or else a blank.

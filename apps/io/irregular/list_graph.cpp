@@ -24,7 +24,7 @@ class ListGraphReader {
  public:
   ListGraphReader(const LineScanner& scanner, const GraphOptions& options)
       : options_(options),
-        top_(read_list_top(scanner, ListOf::edges, top_options(options))),
+        top_(read_list_layout(scanner, ListOf::edges, top_options(options))),
         claims_(read_claims(top_.comments)),
         is_bipartite_(options.bipartite || claims_.is_bipartite) {
     check_is_edge_list(top_, claims_, options);
@@ -67,7 +67,7 @@ class ListGraphReader {
  private:
   const InputFile& file() const { return top_.file(); }
 
-  static void note_titles(const ListTop& top, std::vector<std::string>& notes) {
+  static void note_titles(const ListLayout& top, std::vector<std::string>& notes) {
     if (top.titles == 0) return;
     notes.push_back(top.file().message("skipped " + count_of(top.titles, "title line")));
   }
@@ -131,8 +131,8 @@ class ListGraphReader {
   }
 
   const GraphOptions& options_;
-  ListTop top_;
-  GraphClaims claims_;
+  ListLayout top_;
+  GraphMetadata claims_;
   bool is_bipartite_;
   std::optional<TextFile> vertex_text_;
 };

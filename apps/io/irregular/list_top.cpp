@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_sampled_lines = 1000;
 constexpr std::size_t most_sampled_bytes = std::size_t{256} * 1024;
 
-ListRow row_of(std::string_view line, Dialect dialect) {
+ListRow row_of(std::string_view line, ListDialect dialect) {
   Fields fields;
   split_fields(line, dialect, fields);
   return {fields.begin(), fields.end()};
@@ -33,14 +33,14 @@ bool could_be_numbered_edge(const ListRow& row) {
          (first - row.begin() < 2 || std::any_of(first + 1, row.end(), is_like_number));
 }
 
-class TopReader {
+class ListLayoutReader {
  public:
-  TopReader(const LineScanner& scanner, ListOf kind, const TextOptions& options)
+  ListLayoutReader(const LineScanner& scanner, ListOf kind, const TextOptions& options)
       : top_{scanner.ahead()}, kind_(kind), options_(options), separator_(options.separator) {
     top_.dialect.has_comments = options.has_comments.value_or(true);
   }
 
-  ListTop read() && {
+  ListLayout read() && {
     read_separator_line();
     read_comments();
     if (options_.skipped_lines == 0 && options_.has_header != false) top_.titles = count_titles();
@@ -177,7 +177,7 @@ class TopReader {
     }
   }
 
-  ListTop top_;
+  ListLayout top_;
   ListOf kind_;
   const TextOptions& options_;
   std::optional<char> separator_;  ///< If it is given.
@@ -185,8 +185,8 @@ class TopReader {
 
 }  // namespace
 
-ListTop read_list_top(const LineScanner& scanner, ListOf kind, const TextOptions& options) {
-  return TopReader(scanner, kind, options).read();
+ListLayout read_list_layout(const LineScanner& scanner, ListOf kind, const TextOptions& options) {
+  return ListLayoutReader(scanner, kind, options).read();
 }
 
 int find_column(const ListRow& names, std::initializer_list<std::string_view> choices) {
@@ -224,7 +224,7 @@ bool has_unnamed_first(const ListRow& names) {
   return !names.empty() && (names.front().empty() || names.front() == "Unnamed: 0");
 }
 
-bool split_row(const LineScanner& line, Dialect dialect, Fields& fields) {
+bool split_row(const LineScanner& line, ListDialect dialect, Fields& fields) {
   if (dialect.has_comments && is_comment(line.line())) return false;
   const bool quotes_match = split_fields(line.line(), dialect, fields);
   if ((fields.size() < 2 || !quotes_match) && is_empty_row(line.line())) return false;
@@ -237,7 +237,7 @@ bool split_row(const LineScanner& line, Dialect dialect, Fields& fields) {
   return !fields.empty();
 }
 
-void check_comment(const LineScanner& line, Dialect dialect, std::optional<std::size_t> width,
+void check_comment(const LineScanner& line, ListDialect dialect, std::optional<std::size_t> width,
                    const TextOptions& options) {
   if (options.has_comments || !is_comment(line.line())) return;
   const std::string_view text = line.rest();

@@ -14,9 +14,9 @@ namespace scfree::io {
 
 using ListRow = std::vector<std::string>;
 
-struct ListTop {
+struct ListLayout {
   LineScanner body;  ///< Of the lines after the titles and the header.
-  Dialect dialect{};
+  ListDialect dialect{};
   std::vector<std::string> comments{};  ///< The lines of that kind above the first row.
   int titles = 0;
   ListRow header{};  ///< Empty if there is none.
@@ -33,7 +33,7 @@ enum class ListOf { edges, vertices };
 
 /// Reads the top of the lines after the scanner's. Unless `options` say, the first row is a header
 /// if it has a word for a known column, or names above numbers.
-ListTop read_list_top(const LineScanner& scanner, ListOf kind, const TextOptions& options);
+ListLayout read_list_layout(const LineScanner& scanner, ListOf kind, const TextOptions& options);
 
 /// The place of the first of `names` that is one of `choices`, in any case and perhaps followed by
 /// "id"; or -1.
@@ -48,10 +48,10 @@ bool has_unnamed_first(const ListRow& names);
 
 /// Cuts the scanner's line into `fields`, and returns false if it is no row. Refuses a broken
 /// quote.
-bool split_row(const LineScanner& line, Dialect dialect, Fields& fields);
+bool split_row(const LineScanner& line, ListDialect dialect, Fields& fields);
 /// Among names, refuses a comment that could as well be a row of any given `width`, as "#tag,ann"
 /// can.
-void check_comment(const LineScanner& line, Dialect dialect, std::optional<std::size_t> width,
+void check_comment(const LineScanner& line, ListDialect dialect, std::optional<std::size_t> width,
                    const TextOptions& options);
 
 }  // namespace scfree::io

@@ -9,8 +9,8 @@ namespace scfree::io {
 VertexList read_vertex_list(const TextFile& text, char edge_separator, VertexKeys& keys,
                             const GraphOptions& options, std::vector<std::string>& notes) {
   const TextOptions text_options{.has_comments = options.text.has_comments};
-  VertexList list{read_list_top(LineScanner(text), ListOf::vertices, text_options), {}};
-  ListTop& top = list.top;
+  VertexList list{read_list_layout(LineScanner(text), ListOf::vertices, text_options), {}};
+  ListLayout& top = list.top;
   if (top.header.size() == 1 && vertex_column(top.header) < 0) {
     notes.push_back(text.file.message(top.header_line, read_as_header));
   }

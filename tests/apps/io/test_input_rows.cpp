@@ -75,6 +75,13 @@ TEST_CASE("shards with other columns are refused, and so are those with no row a
   check_says(error("x,y\n1,\n", "x,y\n1,2\n"), "--columns");
   check_says(error("x,y\n", "x,y\n"), "no rows follow the header");
   check_says(error("x,y\n1,NA\n", "x,y\nNA,1\n"), "every row has");
+  check_says(error("x,y\n1,2\n", "x,y\n,\n"), "but for empty ones");
+  check_says(error("x,y\n1,2\n", "Access Denied\n"), "b:1: no rows follow");
+  check_says(error("x\ty\n1,5\t1.234\n", "x\ty\n2\t2.345\n"), "pass --decimal");
+  check_says(error("x,y\n1,12%\n", "y,x\n12,1\n"), R"(column "y" has another unit)");
+  check_says(error("\xf0,\xf6\n1,2\n", "\xf6,\xf0\n1,2\n"), "--encoding");
+  CHECK(error("\xf0,\xf6\n1,2\n", "\xf0,\xf6\n1,2\n").empty());
+  CHECK(error("x;y\n1,5;2\n", "x,y\n1.5,2\n").empty());
   CHECK(error("x,y\n1,NA\n", "x,y\n1,2\n").empty());
 }
 

@@ -56,6 +56,17 @@ TEST_CASE("text: a label that starts with # needs --comments") {
   check_refuses("colour,x\n#ff0000,1\n", "pass --comments no");
 }
 
+TEST_CASE("text: the last comment above the rows is the header if it fits") {
+  const std::string text = "# Saved on Monday\n# id,x,y\n7,1.5,2\n3,2.5,1\n";
+  check_reads(text, {"x", "y"}, {1.5, 2, 2.5, 1});
+  check_reads(text, {"x", "y"}, {1.5, 2, 2.5, 1}, told({.has_header = true}));
+  CHECK(load(text, told({.has_header = false})).values.size() == 6);
+  check_reads("#t u\n1 2\n4 3\n", {"t", "u"}, {1, 2, 4, 3});
+  check_reads("# a,b\nx,y\n1,2\n", {"x", "y"}, {1, 2});
+  check_reads("# Saved on Monday\n2 1\n", {"column 1", "column 2"}, {2, 1});
+  check_refuses("order,x\n#1001,1\n1002,3\n", "--comments", {.id = "order"});
+}
+
 TEST_CASE("text: separators of thousands are read where the table proves them") {
   check_reads("x,y\n39.1,\"3,750\"\n40,950\n", {"x", "y"}, {39.1, 3750, 40, 950});
   check_says(load("x,y\n39.1,\"3,750\"\n").notes,

@@ -106,6 +106,14 @@ TEST_CASE("no line among names is taken for what it may not be") {
   CHECK(edges_in("a,b,NA\nc,d,2\nb,c,1\n") == "a>b b>c c>d");
 }
 
+TEST_CASE("a name with #, a line of totals and a second column for one end need a flag") {
+  const std::string units = "source,target\nann,12#a\nbob,12#b\n";
+  check_refused({{units, "could be a name, or end in a comment"},
+                 {"source,target\nann,bob\nTotal,12\n", "--footer 1"},
+                 {"source,from,to\nweb,ann,bob\n", "could each be that end"}});
+  CHECK(read_text(units, {.text = {.has_comments = false}}).vertex_count() == 4);
+}
+
 TEST_CASE("other formats of graphs are refused by name") {
   check_refused({{"*Vertices 2\n1 a\n*Arcs\n1 2\n", "Pajek"},
                  {"graph [\nnode [\nid 0\n]\n]\n", "GML"},
