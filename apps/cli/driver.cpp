@@ -13,9 +13,9 @@
 #include <scfree/error.hpp>
 
 #include "cli/layout.hpp"
-#include "io/atomic_file.hpp"
-#include "io/extension.hpp"
-#include "io/table_writer.hpp"
+#include "io/file/atomic_file.hpp"
+#include "io/file/extension.hpp"
+#include "io/table/table_writer.hpp"
 
 namespace scfree::cli {
 namespace {

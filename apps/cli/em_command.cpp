@@ -16,7 +16,7 @@
 #include "cli/pictures.hpp"
 #include "cli/table_output.hpp"
 #include "em/em.hpp"
-#include "io/generated_table.hpp"
+#include "io/table/generated_table.hpp"
 #include "model/model_file.hpp"
 
 namespace scfree::cli {

@@ -16,7 +16,7 @@
 #include "euler/euler.hpp"
 #include "euler/example_mesh.hpp"
 #include "euler/flow_plot.hpp"
-#include "io/irregular/mesh_reader.hpp"
+#include "io/mesh/mesh_reader.hpp"
 
 namespace scfree::cli {
 namespace {

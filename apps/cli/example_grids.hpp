@@ -1,7 +1,7 @@
 // What the drivers on grids run on when they are given no file.
 #pragma once
 
-#include "io/generated_grid.hpp"
+#include "io/grid/generated_grid.hpp"
 
 namespace scfree::cli {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/command.hpp"
-#include "io/irregular/graph.hpp"
+#include "io/graph/graph.hpp"
 
 namespace scfree::cli {
 

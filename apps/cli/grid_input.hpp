@@ -10,8 +10,8 @@
 #include <scfree/grid.hpp>
 
 #include "cli/input.hpp"
-#include "io/generated_grid.hpp"
-#include "io/grid_reader.hpp"
+#include "io/grid/generated_grid.hpp"
+#include "io/grid/grid_reader.hpp"
 
 namespace scfree::cli {
 

@@ -11,7 +11,7 @@
 
 #include "cli/grid_input.hpp"
 #include "cli/layout.hpp"
-#include "io/grid_writer.hpp"
+#include "io/grid/grid_writer.hpp"
 #include "plot/heat_map.hpp"
 #include "stencils/stencils.hpp"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "io/irregular/omission.hpp"
+#include "io/omission.hpp"
 
 namespace scfree::cli {
 

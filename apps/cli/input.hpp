@@ -7,7 +7,7 @@
 
 #include "cli/command.hpp"
 #include "cli/driver.hpp"
-#include "io/table_options.hpp"
+#include "io/table/table_options.hpp"
 
 namespace scfree::cli {
 

@@ -14,7 +14,7 @@
 #include "cli/layout.hpp"
 #include "cli/moldyn_model.hpp"
 #include "cli/whole_input.hpp"
-#include "io/irregular/particles.hpp"
+#include "io/atoms/particles.hpp"
 #include "moldyn/moldyn.hpp"
 #include "plot/atoms.hpp"
 

@@ -10,7 +10,7 @@
 
 #include <scfree/error.hpp>
 
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
 
 namespace scfree::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "cli/command.hpp"
 #include "cli/ignore_flag.hpp"
-#include "io/irregular/particles.hpp"
+#include "io/atoms/particles.hpp"
 #include "moldyn/moldyn.hpp"
 #include "moldyn/units.hpp"
 

@@ -14,7 +14,7 @@
 #include "cli/graph_flags.hpp"
 #include "cli/layout.hpp"
 #include "cli/whole_input.hpp"
-#include "io/irregular/graph.hpp"
+#include "io/graph/graph.hpp"
 #include "pagerank/pagerank.hpp"
 #include "plot/ranking.hpp"
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
 
 namespace scfree::cli {
 namespace {

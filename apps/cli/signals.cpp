@@ -6,7 +6,7 @@
 #include <csignal>
 #include <thread>
 
-#include "io/atomic_file.hpp"
+#include "io/file/atomic_file.hpp"
 
 namespace scfree::cli {
 namespace {

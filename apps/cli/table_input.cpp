@@ -7,7 +7,7 @@
 #include <scfree/error.hpp>
 
 #include "cli/layout.hpp"
-#include "io/generated_table.hpp"
+#include "io/table/generated_table.hpp"
 
 namespace scfree::cli {
 namespace {

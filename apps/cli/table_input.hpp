@@ -10,7 +10,7 @@
 #include "cli/command.hpp"
 #include "cli/driver.hpp"
 #include "cli/input.hpp"
-#include "io/table_reader.hpp"
+#include "io/table/table_reader.hpp"
 
 namespace scfree::cli {
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <optional>
 
-#include "io/table_messages.hpp"
-#include "io/table_writer.hpp"
+#include "io/table/table_messages.hpp"
+#include "io/table/table_writer.hpp"
 #include "model/model_file.hpp"
 
 namespace scfree::cli {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 
-#include "io/irregular/cell_mesh.hpp"
+#include "io/mesh/cell_mesh.hpp"
 
 namespace scfree::euler {
 

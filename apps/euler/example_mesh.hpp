@@ -1,7 +1,7 @@
 // The mesh that the driver runs on when it is given none.
 #pragma once
 
-#include "io/irregular/cell_mesh.hpp"
+#include "io/mesh/cell_mesh.hpp"
 
 namespace scfree::euler {
 

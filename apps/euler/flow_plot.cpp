@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "euler/section.hpp"
-#include "io/png_encoder.hpp"
+#include "io/picture/png_encoder.hpp"
 #include "plot/base64.hpp"
 #include "plot/chart.hpp"
 #include "plot/text.hpp"

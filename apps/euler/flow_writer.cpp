@@ -10,9 +10,9 @@
 
 #include "euler/oriented_cells.hpp"
 #include "euler/scheme.hpp"
-#include "io/atomic_file.hpp"
-#include "io/extension.hpp"
-#include "io/table_writer.hpp"
+#include "io/file/atomic_file.hpp"
+#include "io/file/extension.hpp"
+#include "io/table/table_writer.hpp"
 
 namespace scfree::euler {
 namespace {

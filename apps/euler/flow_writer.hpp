@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "io/irregular/cell_mesh.hpp"
+#include "io/mesh/cell_mesh.hpp"
 
 namespace scfree::euler {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/irregular/cell_mesh.hpp"
+#include "io/mesh/cell_mesh.hpp"
 
 namespace scfree::euler {
 

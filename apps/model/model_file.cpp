@@ -8,9 +8,9 @@
 #include <span>
 #include <utility>
 
-#include "io/atomic_file.hpp"
-#include "io/compression.hpp"
-#include "io/text_encoding.hpp"
+#include "io/file/atomic_file.hpp"
+#include "io/file/compression.hpp"
+#include "io/file/text_encoding.hpp"
 
 namespace scfree::model {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <scfree/error.hpp>
 
-#include "io/png_encoder.hpp"
+#include "io/picture/png_encoder.hpp"
 #include "plot/base64.hpp"
 #include "plot/chart.hpp"
 

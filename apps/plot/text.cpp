@@ -1,6 +1,6 @@
 #include "plot/text.hpp"
 
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
 
 namespace scfree::plot {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <scfree/array.hpp>
 
-#include "io/table_reader.hpp"
+#include "io/table/table_reader.hpp"
 #include "scratch.hpp"
 
 namespace scfree::test {

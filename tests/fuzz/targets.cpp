@@ -22,15 +22,15 @@
 #include <scfree/options.hpp>
 
 #include "hdf5_recipe.hpp"
-#include "io/basic_grid.hpp"
-#include "io/cell.hpp"
-#include "io/generated_grid.hpp"
-#include "io/generated_table.hpp"
-#include "io/irregular/graph.hpp"
-#include "io/irregular/mesh_reader.hpp"
-#include "io/irregular/particles.hpp"
-#include "io/table_reader.hpp"
-#include "io/unicode.hpp"
+#include "io/atoms/particles.hpp"
+#include "io/file/unicode.hpp"
+#include "io/graph/graph.hpp"
+#include "io/grid/basic_grid.hpp"
+#include "io/grid/generated_grid.hpp"
+#include "io/mesh/mesh_reader.hpp"
+#include "io/table/generated_table.hpp"
+#include "io/table/table_reader.hpp"
+#include "io/text/cell.hpp"
 #include "model/model_file.hpp"
 
 #if __has_include("translation.hpp")

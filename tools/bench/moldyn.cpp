@@ -2,7 +2,7 @@
 // SCFREE_ variables choose the workers.
 #include "moldyn/moldyn.hpp"
 
-#include "io/irregular/particles.hpp"
+#include "io/atoms/particles.hpp"
 #include "timing.hpp"
 #include "workers.hpp"
 

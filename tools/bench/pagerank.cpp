@@ -5,7 +5,7 @@
 #include <fstream>
 #include <thread>
 
-#include "io/irregular/graph.hpp"
+#include "io/graph/graph.hpp"
 #include "timing.hpp"
 #include "workers.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <scfree/scfree.hpp>
 
-#include "io/table_reader.hpp"
+#include "io/table/table_reader.hpp"
 #include "timing.hpp"
 
 namespace scfree::bench {

@@ -37,7 +37,7 @@ scfree_enable_warnings(scfree_translator)
 scfree_share_headers(scfree_translator IDLE)
 scfree_join_sources(scfree_translator)
 
-add_executable(scfree_translate main.cpp ../../apps/io/atomic_file.cpp)
+add_executable(scfree_translate main.cpp ../../apps/io/file/atomic_file.cpp)
 add_executable(scfree::translate ALIAS scfree_translate)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS SCFREE_VERSION="${PROJECT_VERSION}")
 target_include_directories(scfree_translate PRIVATE ../../apps ../../include)

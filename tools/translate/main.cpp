@@ -9,7 +9,7 @@
 
 #include <scfree/error.hpp>
 
-#include "io/atomic_file.hpp"
+#include "io/file/atomic_file.hpp"
 #include "ir/refusal.hpp"
 #include "translation.hpp"
 

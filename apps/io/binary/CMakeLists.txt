@@ -21,14 +21,14 @@ endfunction()
 
 # What modules use of scfree_io. A program exports nothing to them, so they have their own copy.
 add_library(scfree_module_io STATIC
-  ../array_layout.cpp ../column_list.cpp ../column_selection.cpp ../input_file.cpp ../npy_header.cpp
-  ../unicode.cpp dataset_choice.cpp flat_files.cpp)
+  array_layout.cpp ../table/column_list.cpp ../table/column_selection.cpp
+  ../file/input_file.cpp npy_header.cpp ../file/unicode.cpp dataset_choice.cpp flat_files.cpp)
 target_include_directories(scfree_module_io PUBLIC ../.. ../../../include)
 target_link_libraries(scfree_module_io PUBLIC fmt::fmt Threads::Threads)
 target_include_directories(scfree_module_io SYSTEM PRIVATE ${ICU_INCLUDE_DIRS})
 set_target_properties(scfree_module_io PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 scfree_prepare_for_module(scfree_module_io)
-scfree_join_sources(scfree_module_io WHOLE EXCEPT ../npy_header.cpp)
+scfree_join_sources(scfree_module_io WHOLE EXCEPT npy_header.cpp)
 
 file(STRINGS ../../../include/scfree/version.hpp version REGEX "^#define")
 string(REGEX MATCHALL "[0-9]+" version "${version}")

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <utility>
 
-#include "io/all_finite.hpp"
-#include "io/basic_grid.hpp"
+#include "io/binary/all_finite.hpp"
 #include "io/binary/formats.hpp"
-#include "io/grid_formats.hpp"
+#include "io/grid/basic_grid.hpp"
+#include "io/grid/grid_formats.hpp"
 
 namespace scfree::io {
 namespace {

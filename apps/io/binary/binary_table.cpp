@@ -1,12 +1,12 @@
-#include "io/binary_table.hpp"
+#include "io/binary/binary_table.hpp"
 
 #include <utility>
 
 #include "io/binary/array_table.hpp"
 #include "io/binary/checked_table.hpp"
 #include "io/binary/formats.hpp"
-#include "io/extension.hpp"
-#include "io/npy_header.hpp"
+#include "io/binary/npy_header.hpp"
+#include "io/file/extension.hpp"
 
 namespace scfree::io {
 

@@ -7,12 +7,12 @@
 
 #include <fmt/format.h>
 
-#include "io/all_finite.hpp"
+#include "io/binary/all_finite.hpp"
 #include "io/binary/count_blocks.hpp"
 #include "io/binary/picks.hpp"
-#include "io/row_index.hpp"
-#include "io/table_messages.hpp"
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
+#include "io/table/row_index.hpp"
+#include "io/table/table_messages.hpp"
 
 namespace scfree::io {
 namespace {

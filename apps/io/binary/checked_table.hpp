@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "io/binary/stored_table.hpp"
-#include "io/table_reader.hpp"
+#include "io/table/table_reader.hpp"
 
 namespace scfree::io {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/split_over_threads.hpp"
-#include "io/table_options.hpp"
+#include "io/table/table_options.hpp"
 
 namespace scfree::io {
 

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "io/column_list.hpp"
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
+#include "io/table/column_list.hpp"
 
 namespace scfree::io {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/input_file.hpp"
+#include "io/file/input_file.hpp"
 
 namespace scfree::io {
 

@@ -10,9 +10,9 @@
 #include <scfree/error.hpp>
 
 #include "io/binary/dataset_choice.hpp"
-#include "io/npy_header.hpp"
-#include "io/table_messages.hpp"
-#include "io/unicode.hpp"
+#include "io/binary/npy_header.hpp"
+#include "io/file/unicode.hpp"
+#include "io/table/table_messages.hpp"
 
 namespace scfree::io {
 namespace {

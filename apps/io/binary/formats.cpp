@@ -13,7 +13,7 @@
 
 #include "io/binary/dataset_choice.hpp"
 #include "io/binary/flat_files.hpp"
-#include "io/npy_header.hpp"
+#include "io/binary/npy_header.hpp"
 
 namespace scfree::io {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "io/binary/stored_array.hpp"
 #include "io/binary/stored_table.hpp"
-#include "io/table_options.hpp"
+#include "io/table/table_options.hpp"
 
 namespace scfree::io {
 

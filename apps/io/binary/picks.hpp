@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "io/binary/stored_table.hpp"
-#include "io/table_options.hpp"
+#include "io/table/table_options.hpp"
 
 namespace scfree::io {
 

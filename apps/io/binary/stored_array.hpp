@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "io/array_layout.hpp"
-#include "io/input_file.hpp"
+#include "io/binary/array_layout.hpp"
+#include "io/file/input_file.hpp"
 
 namespace scfree::io {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "io/binary/stored_array.hpp"
-#include "io/column_selection.hpp"
+#include "io/table/column_selection.hpp"
 
 namespace scfree::io {
 

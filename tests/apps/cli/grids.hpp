@@ -6,8 +6,8 @@
 #include <numeric>
 #include <vector>
 
-#include "io/grid_reader.hpp"
-#include "io/grid_writer.hpp"
+#include "io/grid/grid_reader.hpp"
+#include "io/grid/grid_writer.hpp"
 #include "program.hpp"
 
 namespace scfree::test {

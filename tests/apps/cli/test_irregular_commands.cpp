@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "apps/plot/svg_reading.hpp"
-#include "io/irregular/particles.hpp"
+#include "io/atoms/particles.hpp"
 #include "program.hpp"
 
 namespace scfree::test {

@@ -1,7 +1,7 @@
 // The parallel solver against the serial reference. The suite "quick" also runs on several ranks.
 #include "euler/euler.hpp"
 #include "euler/example_mesh.hpp"
-#include "io/irregular/mesh_reader.hpp"
+#include "io/mesh/mesh_reader.hpp"
 #include "meshes.hpp"
 #include "reference.hpp"
 #include "scratch.hpp"

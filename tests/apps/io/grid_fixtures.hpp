@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "io/grid_reader.hpp"
+#include "io/grid/grid_reader.hpp"
 #include "table_fixtures.hpp"
 
 namespace scfree::io::test {

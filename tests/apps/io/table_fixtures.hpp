@@ -11,7 +11,7 @@
 
 #include <scfree/error.hpp>
 
-#include "io/table_reader.hpp"
+#include "io/table/table_reader.hpp"
 #include "scratch.hpp"
 
 namespace scfree::io::test {

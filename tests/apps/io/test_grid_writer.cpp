@@ -3,7 +3,7 @@
 #include <random>
 
 #include "grid_fixtures.hpp"
-#include "io/grid_writer.hpp"
+#include "io/grid/grid_writer.hpp"
 
 namespace scfree::io::test {
 namespace {

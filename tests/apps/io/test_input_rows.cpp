@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "io/table_writer.hpp"
+#include "io/table/table_writer.hpp"
 #include "table_fixtures.hpp"
 
 namespace scfree::io::test {

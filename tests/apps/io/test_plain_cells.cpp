@@ -6,7 +6,7 @@
 #include <random>
 #include <string>
 
-#include "io/plain_cell.hpp"
+#include "io/text/plain_cell.hpp"
 
 namespace scfree::io {
 namespace {

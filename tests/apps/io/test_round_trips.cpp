@@ -6,7 +6,7 @@
 #include <sstream>
 #include <unordered_map>
 
-#include "io/table_writer.hpp"
+#include "io/table/table_writer.hpp"
 #include "table_fixtures.hpp"
 
 namespace scfree::io::test {

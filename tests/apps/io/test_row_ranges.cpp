@@ -4,8 +4,8 @@
 #include <numeric>
 #include <random>
 
-#include "io/generated_table.hpp"
-#include "io/npy_header.hpp"
+#include "io/binary/npy_header.hpp"
+#include "io/table/generated_table.hpp"
 #include "table_fixtures.hpp"
 
 namespace scfree::io::test {

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "io/table_writer.hpp"
+#include "io/table/table_writer.hpp"
 #include "table_fixtures.hpp"
 
 namespace scfree::io::test {

@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "io/table_writer.hpp"
-#include "io/text_cell.hpp"
+#include "io/table/table_writer.hpp"
+#include "io/text/escaping.hpp"
 #include "table_fixtures.hpp"
 
 namespace scfree::io::test {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "io/text_census.hpp"
+#include "io/text/text_census.hpp"
 #include "table_fixtures.hpp"
 
 namespace scfree::io::test {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "io/column_selection.hpp"
+#include "io/table/column_selection.hpp"
 #include "table_fixtures.hpp"
 
 namespace scfree::io::test {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "apps/even_split.hpp"
-#include "io/irregular/particles.hpp"
+#include "io/atoms/particles.hpp"
 #include "moldyn/moldyn.hpp"
 #include "reference.hpp"
 #include "scratch.hpp"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "apps/even_split.hpp"
-#include "io/irregular/graph.hpp"
+#include "io/graph/graph.hpp"
 #include "pagerank/pagerank.hpp"
 #include "scratch.hpp"
 

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "io/binary/dataset_choice.hpp"
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
 
 namespace scfree::io::hdf5 {
 namespace {

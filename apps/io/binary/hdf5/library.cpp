@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
 
 namespace scfree::io::hdf5 {
 namespace {

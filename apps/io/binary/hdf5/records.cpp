@@ -9,7 +9,7 @@
 #include "io/binary/hdf5/packing.hpp"
 #include "io/binary/hdf5/slabs.hpp"
 #include "io/binary/slab_cache.hpp"
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
 
 namespace scfree::io::hdf5 {
 namespace {

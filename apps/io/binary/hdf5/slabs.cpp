@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "io/basic_grid.hpp"
 #include "io/binary/slab_cache.hpp"
+#include "io/grid/basic_grid.hpp"
 
 namespace scfree::io::hdf5 {
 namespace {

@@ -11,7 +11,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
 
 namespace scfree::io::parquet_format {
 namespace {

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "io/column_selection.hpp"
+#include "io/table/column_selection.hpp"
 
 namespace scfree::io::parquet_format {
 

@@ -12,7 +12,7 @@
 
 #include "io/binary/parquet/page_stream.hpp"
 #include "io/binary/parquet/values.hpp"
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
 
 // Parquet stores a pair of levels for each value, null, or list without elements. The definition
 // level tells those apart, and the repetition level is 0 where a row starts.

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "io/binary/stored_array.hpp"
-#include "io/row_index.hpp"
+#include "io/table/row_index.hpp"
 
 namespace scfree::io::parquet_format {
 

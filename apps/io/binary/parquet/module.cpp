@@ -9,7 +9,7 @@
 #include "io/binary/formats.hpp"
 #include "io/binary/parquet/panel.hpp"
 #include "io/binary/slab_cache.hpp"
-#include "io/unicode.hpp"
+#include "io/file/unicode.hpp"
 
 namespace scfree::io::parquet_format {
 namespace {

@@ -13,7 +13,7 @@
 
 #include <fmt/format.h>
 
-#include "io/array_layout.hpp"
+#include "io/binary/array_layout.hpp"
 
 namespace scfree::io::parquet_format {
 namespace {

@@ -1,7 +1,7 @@
 #include <zip.h>
 
 #include "files.hpp"
-#include "io/binary_table.hpp"
+#include "io/binary/binary_table.hpp"
 
 namespace scfree::io::test {
 namespace {

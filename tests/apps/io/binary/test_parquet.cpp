@@ -1,5 +1,5 @@
 #include "files.hpp"
-#include "io/binary_table.hpp"
+#include "io/binary/binary_table.hpp"
 
 namespace scfree::io::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <random>
 
-#include "io/irregular/graph.hpp"
+#include "io/graph/graph.hpp"
 #include "text_fixtures.hpp"
 
 namespace scfree::io::test {

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "io/irregular/graph.hpp"
+#include "io/graph/graph.hpp"
 #include "text_fixtures.hpp"
 
 namespace scfree::io::test {
@@ -158,7 +158,9 @@ TEST_CASE("lines are counted across buffers and threads") {
     text += "3 4 " + std::string(200'000, 'w') + "\r\n5 x\r\n6 y\r\n";
     for (const int threads : {1, 7}) {
       check_refusals(
-          [&](const Path& path) { read_graph(path, {.format = ListFormat::edges, .threads = threads}); },
+          [&](const Path& path) {
+            read_graph(path, {.format = ListFormat::edges, .threads = threads});
+          },
           {{text, "f:15003: \"x\""}});
     }
   }

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "io/irregular/mesh_reader.hpp"
+#include "io/mesh/mesh_reader.hpp"
 #include "packed.hpp"
 #include "text_fixtures.hpp"
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <random>
 
-#include "io/irregular/particles.hpp"
+#include "io/atoms/particles.hpp"
 #include "packed.hpp"
 #include "text_fixtures.hpp"
 

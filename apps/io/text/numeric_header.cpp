@@ -1,0 +1,65 @@
+#include "io/text/numeric_header.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <functional>
+
+#include "io/text/cell.hpp"
+
+namespace scfree::io {
+namespace {
+
+struct RowOfNumbers {
+  RowOfNumbers(const RecordReader& row, const std::vector<bool>& numeric) {
+    for (std::size_t column = 0; column < std::min(numeric.size(), row.cells().size()); ++column) {
+      if (!numeric[column]) continue;
+      const CellKind kind = classify(row.cells()[column]);
+      if (!is_number(kind)) continue;
+      values.push_back(parse_number<double>(row.cells()[column]));
+      integers += kind == CellKind::whole ? 1 : 0;
+    }
+  }
+
+  /// Whether each value stands in `relation` to the next.
+  template <class Relation>
+  bool all_steps(Relation relation) const {
+    return values.size() > 1 &&
+           std::ranges::adjacent_find(values, std::not_fn(relation)) == values.end();
+  }
+  bool has_rising_integers() const { return integers == values.size() && all_steps(std::less{}); }
+
+  /// Rising integers; years; three or more consecutive integers; a long run of any numbers.
+  std::bitset<4> patterns() const {
+    constexpr std::size_t long_run = 8;
+    const auto is_year = [](double value) { return value >= 1800 && value <= 2200; };
+    std::bitset<4> found;
+    found[0] = has_rising_integers();
+    found[1] = found[0] && std::ranges::all_of(values, is_year);
+    found[2] =
+        found[0] && values.size() > 2 && all_steps([](double a, double b) { return b == a + 1; });
+    found[3] = values.size() >= long_run && (all_steps(std::less{}) || all_steps(std::greater{}));
+    return found;
+  }
+
+  std::vector<double> values;
+  std::size_t integers = 0;
+};
+
+}  // namespace
+
+bool could_be_numeric_header(RecordReader& rows, std::size_t count_below,
+                             const std::vector<bool>& numeric, TextUse use) {
+  if (count_below == 0 || !rows.next_row()) return false;
+  const RowOfNumbers first(rows, numeric);
+  std::bitset<4> own = first.patterns();
+  // A grid's edge is often a ramp, so there only the way that the numbers are written counts.
+  if (use == TextUse::grid && !first.has_rising_integers()) return false;
+  for (std::size_t row = 0; row < count_below && own.any() && rows.next_row(); ++row) {
+    const RowOfNumbers below(rows, numeric);
+    if (use == TextUse::table) own &= ~below.patterns();
+    if (use == TextUse::grid && below.integers > 0) return false;
+  }
+  return own.any();
+}
+
+}  // namespace scfree::io

@@ -1,0 +1,118 @@
+// The usual cell of a large table is digits, with perhaps a minus, a point and an exponent. These
+// functions agree with those of notation.hpp, and take such a cell without a branch on each
+// character. They read `overread` bytes from a cell's start, however short it is, as `RecordReader`
+// allows.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include <fast_float/fast_float.h>
+
+#include "io/text/notation.hpp"
+#include "io/text/sixteen.hpp"
+
+namespace scfree::io {
+
+/// The digits at the start of a cell.
+struct PlainCell {
+  int first;  ///< 1 after a minus.
+  int point;  ///< `end` if it has none.
+  int end;
+  unsigned others;  ///< A bit for each later character that is no digit.
+
+  int wholes() const { return point - first; }
+  int decimals() const { return end - point - (point < end ? 1 : 0); }
+
+  [[gnu::always_inline]] static std::optional<PlainCell> of(std::string_view cell) {
+    if (cell.size() >= overread) return std::nullopt;
+    const auto size = static_cast<int>(cell.size());
+    const Sixteen front(cell.data());
+    unsigned others = ~front.digits();
+    if (size > Sixteen::size) others &= ~(Sixteen(&cell[Sixteen::size]).digits() << Sixteen::size);
+    const unsigned minus = front.equal_to('-') & 1;
+    others &= ((1U << size) - 1) & ~minus;
+    const int point = std::countr_zero(others | 1U << size);
+    if (others != 0 && cell[point] == '.') others &= others - 1;
+    const PlainCell plain{static_cast<int>(minus), point, std::countr_zero(others | 1U << size),
+                          others};
+    return plain.wholes() + plain.decimals() > 0 ? std::optional(plain) : std::nullopt;
+  }
+};
+
+inline Traits traits_of_padded(std::string_view cell) {
+  const std::optional<PlainCell> plain = PlainCell::of(cell);
+  if (!plain) return traits_of(cell);
+  const auto [first, point, end, others] = *plain;
+  if (others == 0) {
+    return trait::bare | traits_of_digits({cell.data() + first, cell.data() + end}, plain->wholes(),
+                                          plain->decimals(), point < end ? &trait::point : nullptr);
+  }
+  // As printf writes it, and too short to overflow.
+  const bool has_exponent = point < end && std::ssize(cell) == end + 4 && others == 3U << end &&
+                            (cell[end] | ' ') == 'e' &&
+                            (cell[end + 1] == '+' || cell[end + 1] == '-');
+  return has_exponent ? trait::bare | trait::fraction | trait::point.decimal : traits_of(cell);
+}
+
+/// The number that `count` digits spell, for a count from 0 to 8.
+inline std::uint64_t spelled_by(const char* digits, int count) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, digits, sizeof word);
+  if constexpr (std::endian::native == std::endian::big) word = __builtin_bswap64(word);
+  // In two steps, since a shift by all 64 bits is undefined.
+  const int half_shift = 4 * (8 - count);
+  word = (word & 0x0f0f0f0f0f0f0f0f) << half_shift << half_shift;
+  // Each step joins neighbouring groups of digits, of which the lower is the more significant.
+  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+  return (word * 10'000 + (word >> 32)) & 0xffffffff;
+}
+
+/// Whether `value` lies exactly between two normal floats.
+inline bool is_float_tie(double value) {
+  constexpr std::uint64_t float_step =
+      1 << (std::numeric_limits<double>::digits - std::numeric_limits<float>::digits);
+  return std::bit_cast<std::uint64_t>(value) % float_step == float_step / 2;
+}
+
+/// Up to 15 digits and a power of ten are exact as doubles, so one division rounds correctly. This
+/// spares a large table a fifth of the time that fast_float alone takes. Nothing for any other
+/// cell, or if a second rounding, to a float, could go the wrong way.
+template <class T>
+std::optional<T> parse_short_cell(std::string_view cell) {
+  static constexpr std::array<std::int64_t, 9> tens{
+      1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+  static constexpr std::array<double, 2> signs{1, -1};
+  const std::optional<PlainCell> plain =
+      cell.size() <= Sixteen::size ? PlainCell::of(cell) : std::nullopt;
+  if (!plain || plain->others != 0 || plain->wholes() > 8 || plain->decimals() > 8)
+    return std::nullopt;
+  const std::int64_t scale = tens[plain->decimals()];
+  const auto digits =
+      static_cast<std::int64_t>(spelled_by(cell.data() + plain->first, plain->wholes()) * scale +
+                                spelled_by(cell.data() + plain->point + 1, plain->decimals()));
+  const double value =
+      signs[plain->first] * static_cast<double>(digits) / static_cast<double>(scale);
+  if (std::is_same_v<T, float> && is_float_tie(value)) return std::nullopt;
+  return static_cast<T>(value);
+}
+
+template <class T>
+T parse_padded(std::string_view cell, char decimal_mark) {
+  if (const std::optional<T> value = decimal_mark == '.' ? parse_short_cell<T>(cell) : std::nullopt)
+    return *value;
+  const char* const end = cell.data() + cell.size();
+  T value = 0;
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
+  const char* const stop = fast_float::from_chars_advanced(cell.data(), end, value, options).ptr;
+  return stop == end && !cell.empty() ? value : parse_cell<T>(cell, decimal_mark);
+}
+
+}  // namespace scfree::io

@@ -1,0 +1,195 @@
+#include "io/text/text_census.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <scfree/error.hpp>
+
+#include "io/split_over_threads.hpp"
+#include "io/table/table_messages.hpp"
+#include "io/text/plain_cell.hpp"
+
+namespace scfree::io {
+namespace {
+
+/// A read that starts inside a block must first split the rows above it.
+constexpr std::int64_t block_bytes = std::int64_t{32} * 1024;
+/// Less text is not worth a thread.
+constexpr std::int64_t shortest_part_bytes = std::int64_t{128} * 1024;
+
+void check_width(const InputFile& file, const TextLayout& layout, const RecordReader& reader) {
+  const auto cells = reader.cells();
+  std::size_t width = cells.size();
+  while (width > layout.columns.count && cells[width - 1].empty()) --width;
+  if (width == layout.columns.count) return;
+  file.fail(reader.position().line,
+            fmt::format("this row has {}, but {} {} has {}; give every row the same number, or see "
+                        "--separator and --footer",
+                        count_of(width, "cell"),
+                        layout.columns.header.empty() ? "line" : "the header on line",
+                        layout.model_line, layout.columns.count));
+}
+
+bool is_like_row(std::string_view comment, const TextLayout& layout) {
+  if (comment.size() < 2 || comment.find_first_not_of("# \t") != 1) return false;
+  const char separator = layout.dialect.separator;
+  std::size_t cells = 0;
+  bool has_number = false;
+  for (std::size_t begin = 0; begin <= comment.size();) {
+    const std::size_t end = std::min(comment.find(separator, begin), comment.size());
+    cells += separator != ' ' || end > begin ? 1 : 0;
+    has_number |= is_number(classify(comment.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return has_number && cells >= layout.columns.count;
+}
+
+void count_row(TextCensus& census, const RecordReader& row) {
+  const TextPosition position = row.position();
+  if (census.blocks.empty() || position.offset - census.blocks.back().start.offset >= block_bytes)
+    census.blocks.push_back({position});
+  ++census.blocks.back().rows;
+  if (row.kind() == RecordKind::empty_row) {
+    ++census.blocks.back().empty_rows;
+    return;
+  }
+  census.last_row = position;
+  const std::string_view* cell = row.cells().data();
+  for (ColumnCensus& column : census.columns) {
+    const Traits traits = traits_of_padded(*cell++);
+    column.traits |= traits;
+    column.lead_of_words += (traits & trait::word) != 0     ? 1
+                            : (traits & trait::absent) != 0 ? 0
+                                                            : -1;
+  }
+}
+
+void count_other_line(TextCensus& census, const TextLayout& layout, const RecordReader& line) {
+  const auto note = [&](std::optional<TextPosition>& first) {
+    first = first.value_or(line.position());
+  };
+  if (line.kind() == RecordKind::comment && is_like_row(line.text(), layout))
+    note(census.row_like_comment);
+  if (line.position().offset < layout.first_row.offset) return;
+  if (line.kind() == RecordKind::empty_row) note(census.empty_row);
+  if (line.kind() == RecordKind::blank) note(census.blank_line);
+  if (line.kind() == RecordKind::comment) note(census.comment);
+}
+
+/// The census of consecutive records.
+struct Part {
+  TextPosition start;
+  TextPosition end;  ///< Where the part below starts.
+  TextCensus census;
+};
+
+/// Counts the records from `start` that begin before the offset `limit`.
+Part count_part(const InputFile& file, const TextLayout& layout, TextPosition start,
+                std::int64_t limit) {
+  TextCensus census;
+  census.columns.resize(layout.columns.count);
+  RecordReader reader(file, layout.dialect, start, limit);
+  while (reader.next()) {
+    if (reader.kind() == RecordKind::cells) {
+      check_width(file, layout, reader);
+    } else {
+      count_other_line(census, layout, reader);
+    }
+    if (reader.kind() == RecordKind::cells || reader.kind() == RecordKind::empty_row)
+      count_row(census, reader);
+  }
+  return {start, reader.next_position(), std::move(census)};
+}
+
+/// Extends `part` by the one that starts at its end, whose lines may be numbered from anywhere.
+void append(Part& part, const Part& below) {
+  const std::int64_t line_shift = part.end.line - below.start.line;
+  const auto shifted = [&](TextPosition at) {
+    return TextPosition{at.offset, at.line + line_shift};
+  };
+  TextCensus& census = part.census;
+  for (std::size_t column = 0; column < census.columns.size(); ++column) {
+    census.columns[column].traits |= below.census.columns[column].traits;
+    census.columns[column].lead_of_words += below.census.columns[column].lead_of_words;
+  }
+  for (const TextBlock& block : below.census.blocks)
+    census.blocks.push_back({shifted(block.start), block.rows, block.empty_rows});
+  for (const auto first : {&TextCensus::empty_row, &TextCensus::blank_line, &TextCensus::comment,
+                           &TextCensus::row_like_comment}) {
+    const std::optional<TextPosition>& later = below.census.*first;
+    if (later && !(census.*first)) census.*first = shifted(*later);
+  }
+  if (below.census.last_row) census.last_row = shifted(*below.census.last_row);
+  part.end = shifted(below.end);
+}
+
+/// Counts from a line that may be inside a quoted cell, and whose number is unknown. Returns
+/// nothing on an error, which is either no error at all or names the wrong line.
+std::optional<Part> try_part(const InputFile& file, const TextLayout& layout, std::int64_t offset,
+                             std::int64_t limit) {
+  // Any number but 1, since the first line of a file has a rule of its own.
+  constexpr std::int64_t some_line = 2;
+  try {
+    return count_part(file, layout, {offset, some_line}, limit);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// A line below `offset` that probably starts a record, as the text after it has sound rows.
+std::int64_t guess_record_start(const InputFile& file, const TextLayout& layout,
+                                std::int64_t offset) {
+  constexpr int most_guesses = 16;
+  constexpr std::int64_t trial_bytes = 256;
+  for (int guess = 0; guess < most_guesses; ++guess) {
+    offset = next_line_start(file, offset);
+    if (offset == file.size() || try_part(file, layout, offset, offset + trial_bytes)) break;
+  }
+  return offset;
+}
+
+/// Extends `done` by a part for each thread. Only the text above a line proves that it starts a
+/// record, so threads start at guesses, and a part is counted again if its guess was wrong.
+void count_next_parts(const InputFile& file, const TextLayout& layout, int threads,
+                      std::int64_t part_bytes, Part& done) {
+  std::vector<std::int64_t> bounds = {done.end.offset};
+  do {
+    bounds.push_back(guess_record_start(file, layout, bounds.back() + part_bytes));
+  } while (std::ssize(bounds) <= threads && bounds.back() < file.size());
+
+  std::vector<std::optional<Part>> parts(bounds.size() - 1);
+  split_over_threads(std::ssize(parts), threads, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t index = begin; index < end; ++index) {
+      parts[index] = index == 0 ? count_part(file, layout, done.end, bounds[1])
+                                : try_part(file, layout, bounds[index], bounds[index + 1]);
+    }
+  });
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    std::optional<Part>& part = parts[index];
+    if (!part || part->start.offset != done.end.offset) {
+      part = count_part(file, layout, done.end, bounds[index + 1]);
+    }
+    append(done, *part);
+  }
+}
+
+}  // namespace
+
+TextCensus take_census(const InputFile& file, const TextLayout& layout, int threads,
+                       std::int64_t part_bytes) {
+  Part whole;
+  whole.start = whole.end = layout.body;
+  whole.census.columns.resize(layout.columns.count);
+  while (whole.end.offset < file.size()) {
+    // The last parts are shorter, so that every thread has one.
+    const std::int64_t share = (file.size() - whole.end.offset) / std::max(threads, 1);
+    count_next_parts(file, layout, threads,
+                     std::min(part_bytes, std::max(share, shortest_part_bytes)), whole);
+  }
+  return std::move(whole.census);
+}
+
+}  // namespace scfree::io
