@@ -4,7 +4,8 @@ find_package(ICU REQUIRED COMPONENTS uc)
 find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(compression REQUIRED IMPORTED_TARGET GLOBAL libisal libzstd)
-pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL libexif libjpeg libtiff-4>=4.5)
+pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL libexif libjpeg)
+pkg_check_modules(tiff REQUIRED IMPORTED_TARGET GLOBAL libtiff-4>=4.5)
 add_library(scfree_io STATIC
   binary/array_grid.cpp
   binary/array_layout.cpp
@@ -19,6 +20,7 @@ add_library(scfree_io STATIC
   file/atomic_file.cpp
   file/compression.cpp
   file/input_file.cpp
+  file/module.cpp
   file/normal_forms.cpp
   file/text_encoding.cpp
   file/unicode.cpp
@@ -33,9 +35,6 @@ add_library(scfree_io STATIC
   picture/picture_grid.cpp
   picture/png_encoder.cpp
   picture/png_reader.cpp
-  picture/tiff_file.cpp
-  picture/tiff_reader.cpp
-  picture/tiff_tags.cpp
   table/column_list.cpp
   table/column_selection.cpp
   table/generated_table.cpp

@@ -1,4 +1,4 @@
-# The readers of .npz, HDF5 and Parquet are modules, which scfree_io loads for the first such file.
+# The readers of .npz, HDF5, Parquet and TIFF are modules, which scfree_io loads for the first such file.
 find_package(ZLIB REQUIRED)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip libisal)
 pkg_search_module(hdf5 REQUIRED IMPORTED_TARGET GLOBAL hdf5-serial>=1.10.5 hdf5>=1.10.5)
@@ -49,6 +49,13 @@ function(scfree_add_format name)
 endfunction()
 
 scfree_add_format(npz npz.cpp LINK PkgConfig::zip ZLIB::ZLIB)
+scfree_add_format(tiff
+  ../picture/picture.cpp
+  ../picture/picture_grid.cpp
+  ../picture/tiff_file.cpp
+  ../picture/tiff_reader.cpp
+  ../picture/tiff_tags.cpp
+  LINK PkgConfig::pictures PkgConfig::tiff)
 scfree_add_format(hdf5
   hdf5/catalogue.cpp
   hdf5/dataset.cpp

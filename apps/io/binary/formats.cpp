@@ -1,19 +1,15 @@
 #include "io/binary/formats.hpp"
 
-#include <dlfcn.h>
-
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include <scfree/error.hpp>
-#include <scfree/version.hpp>
-
 #include "io/binary/dataset_choice.hpp"
 #include "io/binary/flat_files.hpp"
 #include "io/binary/npy_header.hpp"
+#include "io/file/module.hpp"
 
 namespace scfree::io {
 namespace {
@@ -40,17 +36,9 @@ bool is_parquet(const InputFile& file) {
                                            starts_with(file, "PAR1", file.size() - 4));
 }
 
-/// The dynamic linker finds the module by the program's run path. It is never unloaded.
 Stored open_in_module(std::string_view module, const SharedFile& file,
                       const TableOptions& options) {
-  const std::string name = fmt::format("libscfree-{}-{}.{}.{}.so", module, SCFREE_VERSION_MAJOR,
-                                       SCFREE_VERSION_MINOR, SCFREE_VERSION_PATCH);
-  void* const library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  void* const entry = library != nullptr ? dlsym(library, "scfree_open_stored") : nullptr;
-  if (entry == nullptr) {
-    throw Error(file->message(fmt::format(
-        "cannot load the reader of this format: {}; install that, or scfree, again", dlerror())));
-  }
+  void* const entry = module_symbol(module, "scfree_open_stored", *file);
   return (*static_cast<OpenStored**>(entry))(file, options);
 }
 
@@ -88,10 +76,10 @@ constexpr Format formats[] = {
 };
 
 /// Formats that their users could take for one of ours.
-void refuse_relatives(const InputFile& file) {
+void refuse_unsupported_formats(const InputFile& file) {
   using namespace std::string_view_literals;
   constexpr std::string_view netcdf = "classic NetCDF; convert it with nccopy -k nc4";
-  constexpr std::pair<std::string_view, std::string_view> relatives[] = {
+  constexpr std::pair<std::string_view, std::string_view> unsupported[] = {
       {"CDF\1", netcdf},
       {"CDF\2", netcdf},
       {"CDF\5", netcdf},
@@ -99,7 +87,7 @@ void refuse_relatives(const InputFile& file) {
       {"\x0e\3\x13\1", "HDF4; convert it with h4toh5"},
       {"ARROW1\0\0"sv, "an Arrow or Feather file; save it as Parquet"},
   };
-  for (const auto& [signature, what] : relatives) {
+  for (const auto& [signature, what] : unsupported) {
     if (starts_with(file, signature)) file.fail(fmt::format("this is {}", what));
   }
   if (starts_with(file, "PARE") && file.size() >= 8 && starts_with(file, "PARE", file.size() - 4))
@@ -115,7 +103,7 @@ std::optional<Stored> open_stored(InputFile& file, const TableOptions& options) 
     if (options.raw.empty()) return format.open(take(), options);
     file.fail(fmt::format("this is {}, which states its own shape; leave out --raw", format.what));
   }
-  if (options.raw.empty()) refuse_relatives(file);
+  if (options.raw.empty()) refuse_unsupported_formats(file);
   refuse_dataset(file, options.dataset);
   if (options.raw.empty()) return std::nullopt;
   return open_raw(take(), options.raw);

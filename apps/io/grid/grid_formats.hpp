@@ -28,9 +28,9 @@ bool is_jpeg(const InputFile& file);
 /// Decodes the whole picture.
 std::unique_ptr<GridReader> open_jpeg(const InputFile& file, const PictureOptions& options);
 
-bool is_tiff(const InputFile& file);
-/// Decodes every page, or the one that `options` pick.
-std::unique_ptr<GridReader> open_tiff(const InputFile& file, const PictureOptions& options);
+/// The module for TIFF has one, which decodes every page, or the one that `options` pick.
+using OpenPicture = std::unique_ptr<GridReader>(const InputFile& file,
+                                                const PictureOptions& options);
 
 /// Whether a Netpbm picture of any kind starts at the offset `start`.
 bool is_netpbm(const InputFile& file, std::int64_t start);
@@ -39,3 +39,5 @@ std::unique_ptr<GridReader> open_pgm(const InputFile& file, std::int64_t start,
                                      const PictureOptions& options);
 
 }  // namespace scfree::io
+
+extern "C" [[gnu::visibility("default")]] scfree::io::OpenPicture* const scfree_open_picture;

@@ -6,12 +6,18 @@
 #include <fmt/core.h>
 
 #include "io/file/compression.hpp"
+#include "io/file/module.hpp"
 #include "io/grid/grid_formats.hpp"
 
 namespace scfree::io {
 namespace {
 
 using namespace std::string_view_literals;
+
+bool is_tiff(const InputFile& file) {
+  const std::string head = file.peek(0, 4);
+  return head == "II*\0"sv || head == "MM\0*"sv || head == "II+\0"sv || head == "MM\0+"sv;
+}
 
 /// The name of a picture format that cannot be read, or nothing.
 std::string_view foreign_picture(std::string_view head) {
@@ -35,7 +41,9 @@ std::unique_ptr<GridReader> open_grid(const std::filesystem::path& path, int thr
   if (auto grid = open_array_grid(file, dataset, threads)) return grid;
   if (is_png(file)) return open_png(file, picture);
   if (is_jpeg(file)) return open_jpeg(file, picture);
-  if (is_tiff(file)) return open_tiff(file, picture);
+  if (is_tiff(file))
+    return (*static_cast<OpenPicture**>(module_symbol("tiff", "scfree_open_picture", file)))(
+        file, picture);
   if (is_netpbm(file, 0)) return open_pgm(file, 0, picture);
   if (const auto format = foreign_picture(file.peek(0, signature_bytes)); !format.empty()) {
     file.fail(fmt::format("this is a {} picture; convert it to PNG or TIFF", format));

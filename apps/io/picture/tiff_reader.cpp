@@ -166,16 +166,11 @@ class TiffDecoder {
   std::int64_t pixels_ = 0;
 };
 
-}  // namespace
-
-bool is_tiff(const InputFile& file) {
-  using namespace std::string_view_literals;
-  const std::string head = file.peek(0, 4);
-  return head == "II*\0"sv || head == "MM\0*"sv || head == "II+\0"sv || head == "MM\0+"sv;
-}
-
 std::unique_ptr<GridReader> open_tiff(const InputFile& file, const PictureOptions& options) {
   return grid_of(TiffDecoder(file, options).decode(), file, options);
 }
 
+}  // namespace
 }  // namespace scfree::io
+
+scfree::io::OpenPicture* const scfree_open_picture = scfree::io::open_tiff;

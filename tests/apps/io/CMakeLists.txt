@@ -45,6 +45,7 @@ scfree_add_test(io
   LINK scfree_tested_io rapidcheck PkgConfig::compression ZLIB::ZLIB)
 
 scfree_add_test(grid_io test_grid_reader.cpp test_grid_writer.cpp test_picture_grids.cpp
-  test_jpeg_grids.cpp test_tiff_grids.cpp LINK scfree_tested_io PkgConfig::pictures PNG::PNG)
+  test_jpeg_grids.cpp test_tiff_grids.cpp LINK scfree_tested_io PkgConfig::pictures PkgConfig::tiff
+  PNG::PNG)
 add_subdirectory(binary)
 add_subdirectory(irregular)
