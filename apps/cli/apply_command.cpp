@@ -64,6 +64,7 @@ void run(ApplyFlags flags) {
   Driver driver(flags.driver);
   const model::Model model = model::load(input_path(driver, flags.model));
   if (flags.table.options.columns.empty()) flags.table.options.names = model.columns;
+  flags.table.options.may_drop_all = true;
   const std::unique_ptr<io::TableReader> table = flags.table.open(driver);
   const TableShape shape{table->rows(), table->column_names(), model.f32};
   if (shape.names.size() != model.columns.size()) {

@@ -6,8 +6,10 @@
 #include <array>
 #include <optional>
 
+#include "io/file/extension.hpp"
 #include "io/table/table_messages.hpp"
 #include "io/table/table_writer.hpp"
+#include "io/text/escaping.hpp"
 #include "model/model_file.hpp"
 
 namespace scfree::cli {
@@ -30,6 +32,8 @@ class RowWriter {
     while (!values.empty()) values = values.subspan(append_some(values));
   }
 
+  bool has_escaped_id() const { return has_escaped_id_; }
+
   void commit() {
     while (table_->rows() < table_->input_rows() && next_ < table_->input_rows()) append_some({});
     writer_.commit();
@@ -45,6 +49,7 @@ class RowWriter {
     std::size_t count = 0;
     for (; count < rows.size() && (rows[count].is_dropped || taken < std::ssize(values)); ++count)
       taken += rows[count].is_dropped ? 0 : width_;
+    has_escaped_id_ |= std::ranges::any_of(rows, io::needs_apostrophe, &io::InputRow::id);
     if (count == 0) throw InputError(std::string(io::file_changed));
     writer_.append(std::span(rows).first(count), values.first(taken));
     next_ += static_cast<Index>(count);
@@ -54,6 +59,7 @@ class RowWriter {
   const io::TableReader* table_;
   io::TableWriter<T> writer_;
   Index width_;
+  bool has_escaped_id_ = false;
   Index next_ = 0;  // Of the input's rows.
 };
 
@@ -69,6 +75,11 @@ void write_rows(Driver& driver, const std::string& file, std::span<const std::st
     if (writer) writer->append(rows);
   }
   if (writer) writer->commit();
+  if (writer && writer->has_escaped_id() && io::extension_of(file) != ".npy") {
+    driver.console().note(file +
+                          ": ids that start with =, +, - or @ have an apostrophe in front, or a "
+                          "spreadsheet would run them; take it off before a join");
+  }
 }
 
 }  // namespace

@@ -60,6 +60,7 @@ COMPARISONS: dict[str, Comparison] = {
     "cpu-policies": runtime_rows.cpu_policies,
     "wait-small": waiting_rows.small_table,
     "wait-csv": waiting_rows.large_text,
+    "wait-formats": waiting_rows.other_formats,
     "wait-npy": waiting_rows.large_array,
 }
 

@@ -1,8 +1,10 @@
 """Reads a table and analyses it as a Python user would, and prints the answer and its time.
 
 Usage: peer_waiting.py kmeans|pca numpy|pandas|polars|pyarrow FILE CENTRES.npy
+       peer_waiting.py read zlib|pyarrow.parquet FILE ""
 """
 
+import gzip
 import importlib
 import json
 import sys
@@ -15,6 +17,11 @@ import numpy as np
 def read(reader: str, file: str) -> Any:
     if reader == "numpy":
         return np.load(file)
+    if reader == "zlib":
+        with gzip.open(file) as stream:
+            return sum(map(len, iter(lambda: stream.read(1 << 20), b"")))
+    if reader == "pyarrow.parquet":
+        return importlib.import_module(reader).read_table(file)
     if reader == "polars":
         import polars
 
@@ -31,7 +38,9 @@ def main() -> None:
 
     importlib.import_module("pandas" if reader == "pyarrow" else reader)
     start = time.perf_counter()
-    if job == "kmeans":
+    if job == "read":
+        answer = read(reader, file) is not None
+    elif job == "kmeans":
         first = np.load(centres)
         answer = KMeans(len(first), init=first, n_init=1).fit(read(reader, file)).inertia_
     else:

@@ -1,5 +1,6 @@
 """What a user waits for: from the start of the process to its answer, with the file cached."""
 
+import gzip
 import importlib.util
 import io
 import os
@@ -93,6 +94,45 @@ def large_text(bench: Bench) -> Iterator[Row]:
         stream.writelines([text] * -(-(10**9) // len(text)))
     readers = ["pandas", "pyarrow", "polars"]
     return against_python(bench, "a 1 GB CSV", file, block[:CLUSTERS], readers)
+
+
+def against_library(bench: Bench, name: str, file: Path, reader: str) -> Row:
+    """Our time to read the table, beside that of its format's library alone."""
+    command = [bench.programs / "scfree", "kmeans", file, "-k", 1, "--max-iterations", 0]
+    script = Path(__file__).with_name("peer_waiting.py")
+    ours = min(
+        run_json([*command, "--json", "--quiet"], {})["run"]["seconds"]["read"] for _ in range(3)
+    )
+    theirs = min(
+        run_json([sys.executable, script, "read", reader, file, ""], {})["seconds"]
+        for _ in range(3)
+    )
+    file.unlink()
+    return Row(
+        f"reading {name}",
+        f"{ours:.3f} s",
+        f"{reader}: {theirs:.3f} s",
+        f"{ours / theirs:.2f}× the time",
+    )
+
+
+def other_formats(bench: Bench) -> Iterator[Row]:
+    file = bench.folder / "packed.csv.gz"
+    file.write_bytes(gzip.compress(as_text(blobs(200_000, 8))) * 20)
+    yield against_library(bench, "300 MB of gzipped CSV", file, "zlib")
+    if not importlib.util.find_spec("pyarrow"):
+        yield Row("reading Parquet", "", "pyarrow is not installed")
+        return
+    import pyarrow.parquet
+
+    file = bench.folder / "table.parquet"
+    for rows, width in (8_000_000, 8), (64_000, 1000):
+        columns = {f"x{j}": column for j, column in enumerate(blobs(rows, width).T)}
+        pyarrow.parquet.write_table(pyarrow.table(columns), file)
+        yield against_library(bench, f"Parquet, {rows:,} × {width:,}", file, "pyarrow.parquet")
+    lists = pyarrow.FixedSizeListArray.from_arrays(blobs(100_000, 768).ravel(), 768)
+    pyarrow.parquet.write_table(pyarrow.table({"embedding": lists}), file)
+    yield against_library(bench, "Parquet, 100,000 lists of 768", file, "pyarrow.parquet")
 
 
 def large_array(bench: Bench) -> Iterator[Row]:

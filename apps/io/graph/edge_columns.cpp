@@ -96,7 +96,8 @@ class ColumnChooser {
   void check_one_column_for(int (*end_column)(const ListRow&)) const {
     const int first = end_column(names_);
     const ListRow later(names_.begin() + first + 1, names_.end());
-    if (const int second = end_column(later); second >= 0) {
+    if (const int second = end_column(later);
+        second >= 0 && end_column({later[second], names_[first]}) == 0) {
       top_.file().fail(
           top_.header_line,
           fmt::format(
@@ -160,6 +161,13 @@ class ColumnChooser {
       }
       columns_.weight = next;
     } else if (claims_.has_weights || (has_next && (options_.weighted || claims_.has_repeats))) {
+      if (!claims_.has_weights && !claims_.has_repeats && std::ssize(names_) > next + 1) {
+        top_.file().fail(
+            top_.header_line,
+            fmt::format(
+                "{} or {} could hold the weights; pick the two ends and the weights with --columns",
+                quote(names_[next]), quote(names_[next + 1])));
+      }
       columns_.weighing = Weighing::column;
       columns_.weight = next;
     } else if (options_.weighted || claims_.has_repeats) {

@@ -200,12 +200,21 @@ int find_column(const ListRow& names, std::initializer_list<std::string_view> ch
   return found == names.end() ? -1 : static_cast<int>(found - names.begin());
 }
 
+/// Failing a plain name, one such as "from_account".
+static int end_column(const ListRow& names, std::initializer_list<std::string_view> choices) {
+  if (const int plain = find_column(names, choices); plain >= 0) return plain;
+  ListRow first_words;
+  for (const std::string& name : names)
+    first_words.push_back(name.substr(0, name.find_first_of("_ ")));
+  return find_column(first_words, choices);
+}
+
 int source_column(const ListRow& names) {
-  return find_column(names, {"source", "src", "from", "fromnode", "node1"});
+  return end_column(names, {"source", "src", "from", "fromnode", "node1"});
 }
 
 int target_column(const ListRow& names) {
-  return find_column(names, {"target", "dst", "destination", "to", "tonode", "node2"});
+  return end_column(names, {"target", "dst", "destination", "to", "tonode", "node2"});
 }
 
 int weight_column(const ListRow& names) {

@@ -72,14 +72,20 @@ void refuse_more_numbered(const InputFile& file, const ColumnNames& columns,
 /// Removes the columns that are no data, and says so.
 void keep_data(const InputFile& file, const ColumnNames& columns, std::span<const Content> contents,
                const TableOptions& options, Selection& selection) {
+  const auto is_identifier = [&](std::size_t column) {
+    if (!columns.is_named(column)) return false;
+    const std::string& name = columns.header[column];
+    // pandas stores integers with gaps as floats, and SQL stores them as decimals.
+    const bool may_be = contents[column] == Content::integers ||
+                        (contents[column] == Content::numbers && name.ends_with("_id"));
+    return may_be && names_identifier_or_date(name) &&
+           std::ranges::count(options.known_data, name) == 0;
+  };
   const auto leave_out = [&](Content content, std::string_view kind, std::string_view advice) {
     std::vector<std::size_t> left;
     std::erase_if(selection.data, [&](std::size_t column) {
       const bool goes =
-          contents[column] == content &&
-          (content != Content::integers ||
-           (columns.is_named(column) && names_identifier_or_date(columns.header[column]) &&
-            std::ranges::count(options.known_data, columns.header[column]) == 0));
+          content == Content::integers ? is_identifier(column) : contents[column] == content;
       if (goes) left.push_back(column);
       return goes;
     });

@@ -41,6 +41,7 @@ struct TableOptions {
   std::vector<std::string> names{};
   /// Columns of these names are data, even if they are named like identifiers or dates.
   std::vector<std::string> known_data{};
+  bool may_drop_all = false;  ///< A table whose every row is dropped is no error.
   TextOptions text{};
 };
 

@@ -77,7 +77,7 @@ std::unique_ptr<TableReader> open_shards(std::span<const std::string> paths,
   for (const NoRowsError& error : without_rows) {
     if (!error.suits(table->column_names())) throw InputError(error.what());
   }
-  if (table->rows() > 0) return table;
+  if (table->rows() > 0 || options.may_drop_all) return table;
   throw InputError(fmt::format("{}: {}", paths.front(), all_rows_dropped));
 }
 

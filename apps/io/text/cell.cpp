@@ -84,7 +84,8 @@ CellKind classify_number(std::string_view cell) {
 
 bool is_missing_marker(std::string_view cell) {
   // "Na" is sodium, so NA alone is matched by case.
-  if (cell == "NA" || cell == "na" || cell == "?" || cell == "-" || cell == ".") return true;
+  if (cell == "NA" || cell == "\\N" || cell == "na" || cell == "?" || cell == "-" || cell == ".")
+    return true;
   constexpr std::string_view markers[] = {"nan",  "inf",  "infinity", "n/a",      "#n/a",
                                           "<na>", "null", "none",     "nan(ind)", "\u221e"};
   skip_sign(cell);

@@ -5,15 +5,12 @@
 #include "io/text/cell.hpp"
 
 namespace scfree::io {
-namespace {
 
 /// A formula behind apostrophes counts too, so that one more always marks an escape.
 bool needs_apostrophe(std::string_view text) {
   const std::string_view rest = text.substr(std::min(text.find_first_not_of('\''), text.size()));
   return rest.find_first_of("=+-@\t\r") == 0 && !is_number(classify(rest));
 }
-
-}  // namespace
 
 std::string to_cell(std::string_view text) {
   std::string cell = needs_apostrophe(text) ? "'" : "";

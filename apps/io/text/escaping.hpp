@@ -6,6 +6,9 @@
 
 namespace scfree::io {
 
+/// Whether a spreadsheet would run `text` as a formula.
+bool needs_apostrophe(std::string_view text);
+
 /// Spells `text` so that no reader splits it, trims it or takes it for a comment. What a
 /// spreadsheet would run as a formula gets an apostrophe in front; a number never does.
 std::string to_cell(std::string_view text);

@@ -138,13 +138,14 @@ RecordKind RecordReader::kind_of_line(const char* at) const {
     return names_a_column || starts_with_spreadsheet_error(rest) ? RecordKind::cells
                                                                  : RecordKind::comment;
   }
-  if (next_.line != 1 && at[0] != '|' && (at[0] != at[1] || at[0] != at[2]))
+  if (next_.line != 1 && at[0] != '|' && at[0] != '+' && (at[0] != at[1] || at[0] != at[2]))
     return RecordKind::cells;
   // Markdown's code fence, and the line with which Excel is told the separator.
   if (rest.starts_with("```") || (next_.line == 1 && rest.starts_with("sep="))) {
     return RecordKind::decoration;
   }
-  if (rest.starts_with("---") || rest.starts_with("===") || rest.starts_with('|')) {
+  if (rest.starts_with("---") || rest.starts_with("===") || rest.starts_with("+--") ||
+      rest.starts_with('|')) {
     const std::string_view line(at, find_line_end(at));
     const bool has_dashes = !rest.starts_with('|') || line.find("--") != line.npos;
     if (has_dashes && line.find_first_not_of("-=+:| \t") == line.npos)

@@ -14,8 +14,8 @@
 namespace scfree::io {
 
 inline bool is_totals_label(std::string_view cell) {
-  constexpr std::array<std::string_view, 6> labels{"total", "totals",  "grand total",
-                                                   "sum",   "average", "mean"};
+  constexpr std::array<std::string_view, 7> labels{"total",   "totals", "grand total", "sum",
+                                                   "average", "mean",   "all"};
   if (cell.ends_with(':')) cell.remove_suffix(1);
   return std::ranges::any_of(labels, [&](std::string_view label) {
     return std::ranges::equal(cell, label, {},

@@ -173,6 +173,11 @@ TEST_CASE_FIXTURE(Shell, "apply refuses a model or a table that does not fit, by
       R"({"format": 1, "model": "kmeans", "precision": "f64", "columns": ["u", "v"], "centers": [[1, 2], [2, 1]]})");
   CHECK(run("scfree apply m.json data.csv --columns y,x -o out.csv --device cpu").status == 0);
   CHECK(read("out.csv") == "label\n1\n");
+  write("gaps.csv", "id,u,v\n@a,NA,2\n");
+  check_has(
+      run("scfree apply m.json gaps.csv --missing drop --id id -o out.csv --device cpu").errors,
+      {"an apostrophe"});
+  CHECK(read("out.csv") == "id,label\n'@a,-1\n");
   check_fails("scfree apply m.json data.csv --columns x -o out.csv --device cpu", 2,
               {"needs 2 columns"});
 }

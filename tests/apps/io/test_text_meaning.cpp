@@ -12,7 +12,8 @@ TEST_CASE("text: a first line of numbers that could be labels needs --header") {
   for (const char* text :
        {"site,2000,2005\na,0.1,0.2\nb,0.2,0.3\n", "site,2000,2005\na,100,200\nb,200,300\n",
         "0,1,2\n5,3,9\n", "0,1,2\n3,5,9\n", ".1,.2,.3,.4,.5,.6,.7,.8\n1,2,1,2,1,2,1,2\n",
-        "1.5x\n2\n3\n"}) {
+        "1.5x\n2\n3\n", "store,36,38,40\na,10,25,31\n", "q,0.25,0.5,0.75\na,1,2,4\n",
+        "dose,0.1,1,10\na,3,1,2\n", "0,1,2\n3,1,1\n0,1,2\n"}) {
     check_refuses(text, "pass --header yes or --header no");
   }
   const std::string years = "site,2000,2005\na,0.1,0.2\n";
@@ -148,6 +149,7 @@ TEST_CASE("text: integers under the name of an identifier or a date are no data"
   for (const std::string name : {"y", "paid", "heat index", "sales_to_date", "update", "year"})
     check_reads("x," + name + "\n0.5,1\n0.25,2\n", {"x", name}, {0.5, 1, 0.25, 2});
   check_reads("id,x\n101.0,5\n,6\n", {"x"}, {5, 6});
+  check_reads("user_id,x\n1.2e+06,5\n", {"x"}, {5});
   check_reads("ID\n0.5\n", {"ID"}, {0.5});
 }
 

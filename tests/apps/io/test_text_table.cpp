@@ -46,6 +46,7 @@ TEST_CASE("text: the ways of saving one table give one result") {
            utf16(u"\ufeffx,y\n1.5,-2\n3,400\n", true),
            "x|y\n1,5|-2\n3|400\n",
            "| x | y |\n|:--|--:|\n| 1.5 | -2 |\n| 3 | 400 |\n",
+           "+---+---+\n| x | y |\n+---+---+\n| 1.5 | -2 |\n| 3 | 400 |\n+---+---+\n",
            " x | y\n---+---\n 1.5 | -2\n 3 | 400\n",
            "x,tags,y\n1.5,1|2|3,-2\n3,a,400\n",
            "x\ty\nu\t1.5\t-2\nv\t3\t400\n",
@@ -132,7 +133,8 @@ TEST_CASE("text: Fortran's exponents of three digits have no letter") {
 TEST_CASE("text: empty and non-finite cells are refused or dropped") {
   CHECK(load("x,y\n1,2\n,4\n").error ==
         R"(t:3: column "x" is empty; fill it in, or pass --missing drop)");
-  for (const std::string cell : {"", "NA", "nan", "-NaN", "inf", "-Infinity", "#N/A", "1e999"}) {
+  for (const std::string cell :
+       {"", "NA", "nan", "-NaN", "inf", "-Infinity", "#N/A", "\\N", "1e999"}) {
     const std::string text = "x,y,a\n" + cell + ",2,u\n3,4,\n";
     check_refuses(text, "t:2: column \"x\" is");
     check_refuses(text, "--missing drop");

@@ -114,6 +114,13 @@ TEST_CASE("a name with #, a line of totals and a second column for one end need 
   CHECK(read_text(units, {.text = {.has_comments = false}}).vertex_count() == 4);
 }
 
+TEST_CASE("the header says which end is which, and must say which column weighs") {
+  CHECK(edges_in("target_node,source_node\n1,2\n") == edges_in("2 1\n"));
+  CHECK(edges_in("source,source_type,target\n2,7,1\n") == edges_in("2 1\n"));
+  check_refused({{"source,target,year,count\na,b,2020,5\n", "could hold the weights"}},
+                {.weighted = true});
+}
+
 TEST_CASE("other formats of graphs are refused by name") {
   check_refused({{"*Vertices 2\n1 a\n*Arcs\n1 2\n", "Pajek"},
                  {"graph [\nnode [\nid 0\n]\n]\n", "GML"},
