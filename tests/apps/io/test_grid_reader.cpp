@@ -30,7 +30,7 @@ std::string counting_npy(const std::string& type, const Extents& extents, bool f
 bool runs_count_cells(std::string_view bytes, const Extents& extents,
                       decltype(&open_grid) open = open_grid) {
   const ScratchFolder folder;
-  const auto reader = open(folder.write("g", bytes), 2, {}, {});
+  const auto reader = open(folder.write("g", bytes), 2, {}, {}, {});
   const std::int64_t cells = product(extents);
   const auto check_runs = [&](auto zero, unsigned seed) {
     std::mt19937 random(seed);
