@@ -57,7 +57,7 @@ TEST_CASE_FIXTURE(Shell, "small inputs that cancel or repeat are right on ranks 
 }
 
 TEST_CASE_FIXTURE(Shell, "3 rows on 4 ranks give the answers of one rank") {
-  write("data.csv", "0,1\n10,3\n1,1\n");
+  write("data.csv", "x,y\n0,1\n10,3\n1,1\n");
   write("first.csv", "0,0\n-50,-50\n");  // The second cluster starts empty.
   for (const std::string command :
        {"kmeans -k 2 --labels out.csv", "kmeans --init first.csv --labels out.csv",

@@ -32,7 +32,8 @@ TEST_CASE_FIXTURE(
   for (const std::string workers : table_workers) {
     INFO(workers);
     const Json result =
-        run(fit + "--standardize -o labels.csv --save model.json " + workers).json();
+        run(fmt::format("{} --standardize -o labels.csv --save model.json {}", fit, workers))
+            .json();
     check_same(result["centers"], {{0.0, 2500.0}, {1.0, 2500.0}}, 1e-14);
     check_same(result["scale"], {0.5, std::sqrt(1'250'000.0)}, 1e-14);
     CHECK(result["sse"] == Approx(8));

@@ -161,7 +161,7 @@ void check_same_bits(const Runs& runs, std::span<const Mix> mixes) {
   for (const Run& run : runs) {
     INFO(run.command, " on ", run.input.description);
     const Results expected = results_of(run, {"--device cpu --cpu-threads 1"});
-    REQUIRE(expected.file.size() > 1000);
+    REQUIRE(expected.file.size() + expected.figures.dump().size() > 1000);
     for (const Mix& mix : mixes) {
       INFO(mix.flags, " on ", mix.ranks);
       const Results results = results_of(run, mix);

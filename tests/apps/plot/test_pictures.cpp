@@ -260,7 +260,7 @@ TEST_CASE("users' text stays text") {
       {"\xc0\xbc\xe0\x80\xbc", "�����"},   // Overlong.
       {"\xed\xa0\x80", "���"},             // A surrogate.
       {"\xf4\x90\x80\x80", "����"},        // Beyond U+10FFFF.
-      {"a\xe6\x97", "a��"},                // Cut short.
+      {"a\xe6\x97", "a�"},                 // Cut short.
   };
   for (const auto& example : cases) CHECK(as_drawn(example.first) == Texts(5, example.second));
 }

@@ -69,8 +69,8 @@ TEST_CASE("many names give the edges that as many ids give") {
 }
 
 TEST_CASE("what may be a fault among ids is a name only with --names") {
-  for (const char* text : {"1 2\n2 three\n", "1,2\n2,1\nTotal,2\n", "1 2\n2 -1\n", "a b\nb NA\n",
-                           "a|b\n---|---\nb|a\n"}) {
+  for (const char* text : {"1 2\n2 three\n", "1,2\n2,1\nTotal,2\n1,2\n", "1 2\n2 -1\n",
+                           "a b\nb NA\n", "a|b\n---|---\nb|a\n"}) {
     check_refused({{text, "--names"}});
     CHECK(read_text(text, {.names = true}).names.size() == 3);
   }
