@@ -92,8 +92,9 @@ void run(ApplyFlags flags) {
 
 Command apply_command() {
   const auto values = std::make_shared<ApplyFlags>();
-  return {"apply", "Label or score new rows with a saved model", "model.json new.csv -o labels.csv",
-          [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
+  return {"apply", "Label or score new rows with a saved model",
+          "model.json points.csv -o labels.csv", [values](Flags& flags) { values->declare(flags); },
+          [values] { run(*values); }};
 }
 
 }  // namespace scfree::cli

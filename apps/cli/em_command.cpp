@@ -181,8 +181,8 @@ void run(const EmFlags& flags) {
 Command em_command() {
   const auto values = std::make_shared<EmFlags>();
   return {"em", "Fit a mixture of Gaussians to the rows of a table",
-          "points.csv -k 3 --labels labels.csv", [values](Flags& flags) { values->declare(flags); },
-          [values] { run(*values); }};
+          "points.csv -k 3 --labels labels.csv --save model.json",
+          [values](Flags& flags) { values->declare(flags); }, [values] { run(*values); }};
 }
 
 }  // namespace scfree::cli
