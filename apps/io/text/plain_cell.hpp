@@ -30,19 +30,33 @@ struct PlainCell {
   int wholes() const { return point - first; }
   int decimals() const { return end - point - (point < end ? 1 : 0); }
 
-  [[gnu::always_inline]] static std::optional<PlainCell> of(std::string_view cell) {
-    if (cell.size() >= overread) return std::nullopt;
-    const auto size = static_cast<int>(cell.size());
-    const Sixteen front(cell.data());
-    unsigned others = ~front.digits();
-    if (size > Sixteen::size) others &= ~(Sixteen(&cell[Sixteen::size]).digits() << Sixteen::size);
-    const unsigned minus = front.equal_to('-') & 1;
-    others &= ((1U << size) - 1) & ~minus;
+  bool has_digits() const { return wholes() + decimals() > 0; }
+
+  /// Of the text at `start`, taking at most `size` characters, which is less than `overread`.
+  [[gnu::always_inline]] static PlainCell at(const char* start, int size = overread - 1) {
+    const Sixteen front(start);
+    const unsigned minus = *start == '-' ? 1 : 0;
+    unsigned others = ~front.digits() & ~minus;
+    // Unless two of the first sixteen are no digits, the digits may go on.
+    const unsigned near = others & 0xffffU;
+    if (size < overread - 1 ? size > Sixteen::size : (near & (near - 1)) == 0)
+      others &= ~(Sixteen(start + Sixteen::size).digits() << Sixteen::size);
+    others &= (1U << size) - 1;
     const int point = std::countr_zero(others | 1U << size);
-    if (others != 0 && cell[point] == '.') others &= others - 1;
-    const PlainCell plain{static_cast<int>(minus), point, std::countr_zero(others | 1U << size),
-                          others};
-    return plain.wholes() + plain.decimals() > 0 ? std::optional(plain) : std::nullopt;
+    if (others != 0 && start[point] == '.') others &= others - 1;
+    return {static_cast<int>(minus), point, std::countr_zero(others | 1U << size), others};
+  }
+
+  [[gnu::always_inline]] static std::optional<PlainCell> of(std::string_view cell) {
+    if (cell.empty() || cell.size() >= overread - 1) return std::nullopt;
+    const PlainCell plain = at(cell.data(), static_cast<int>(cell.size()));
+    return plain.has_digits() ? std::optional(plain) : std::nullopt;
+  }
+
+  /// Of a cell at `start` that has nothing else.
+  Traits traits(const char* start) const {
+    return trait::bare | traits_of_digits({start + first, start + end}, wholes(), decimals(),
+                                          point < end ? &trait::point : nullptr);
   }
 };
 
@@ -50,10 +64,7 @@ inline Traits traits_of_padded(std::string_view cell) {
   const std::optional<PlainCell> plain = PlainCell::of(cell);
   if (!plain) return traits_of(cell);
   const auto [first, point, end, others] = *plain;
-  if (others == 0) {
-    return trait::bare | traits_of_digits({cell.data() + first, cell.data() + end}, plain->wholes(),
-                                          plain->decimals(), point < end ? &trait::point : nullptr);
-  }
+  if (others == 0) return plain->traits(cell.data());
   // As printf writes it, and too short to overflow.
   const bool has_exponent = point < end && std::ssize(cell) == end + 4 && others == 3U << end &&
                             (cell[end] | ' ') == 'e' &&
@@ -86,33 +97,42 @@ inline bool is_float_tie(double value) {
 /// spares a large table a fifth of the time that fast_float alone takes. Nothing for any other
 /// cell, or if a second rounding, to a float, could go the wrong way.
 template <class T>
-std::optional<T> parse_short_cell(std::string_view cell) {
+std::optional<T> parse_short_cell(const char* start, const PlainCell& plain) {
   static constexpr std::array<std::int64_t, 9> tens{
       1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
   static constexpr std::array<double, 2> signs{1, -1};
-  const std::optional<PlainCell> plain =
-      cell.size() <= Sixteen::size ? PlainCell::of(cell) : std::nullopt;
-  if (!plain || plain->others != 0 || plain->wholes() > 8 || plain->decimals() > 8)
-    return std::nullopt;
-  const std::int64_t scale = tens[plain->decimals()];
+  if (plain.end > Sixteen::size || plain.wholes() > 8 || plain.decimals() > 8) return std::nullopt;
+  const std::int64_t scale = tens[plain.decimals()];
   const auto digits =
-      static_cast<std::int64_t>(spelled_by(cell.data() + plain->first, plain->wholes()) * scale +
-                                spelled_by(cell.data() + plain->point + 1, plain->decimals()));
+      static_cast<std::int64_t>(spelled_by(start + plain.first, plain.wholes()) * scale +
+                                spelled_by(start + plain.point + 1, plain.decimals()));
   const double value =
-      signs[plain->first] * static_cast<double>(digits) / static_cast<double>(scale);
+      signs[plain.first] * static_cast<double>(digits) / static_cast<double>(scale);
   if (std::is_same_v<T, float> && is_float_tie(value)) return std::nullopt;
   return static_cast<T>(value);
 }
 
 template <class T>
-T parse_padded(std::string_view cell, char decimal_mark) {
-  if (const std::optional<T> value = decimal_mark == '.' ? parse_short_cell<T>(cell) : std::nullopt)
-    return *value;
+[[gnu::noinline, gnu::flatten]] T parse_any_cell(std::string_view cell, char decimal_mark) {
   const char* const end = cell.data() + cell.size();
   T value = 0;
   const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
   const char* const stop = fast_float::from_chars_advanced(cell.data(), end, value, options).ptr;
   return stop == end && !cell.empty() ? value : parse_cell<T>(cell, decimal_mark);
+}
+
+/// Of a cell at `start` that has nothing else, and whose point is the decimal mark.
+template <class T>
+T parse_plain_cell(const char* start, const PlainCell& plain) {
+  const std::optional<T> value = parse_short_cell<T>(start, plain);
+  return value ? *value : parse_any_cell<T>({start, start + plain.end}, '.');
+}
+
+template <class T>
+T parse_padded(std::string_view cell, char decimal_mark) {
+  const std::optional<PlainCell> plain = decimal_mark == '.' ? PlainCell::of(cell) : std::nullopt;
+  return plain && plain->others == 0 ? parse_plain_cell<T>(cell.data(), *plain)
+                                     : parse_any_cell<T>(cell, decimal_mark);
 }
 
 }  // namespace scfree::io

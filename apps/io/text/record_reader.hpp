@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/file/input_file.hpp"
+#include "io/text/plain_cell.hpp"
 
 namespace scfree::io {
 
@@ -49,6 +50,33 @@ class RecordReader {
   bool next();
   /// Moves to the next that has cells, and if `or_empty` also stops at an empty row.
   bool next_row(bool or_empty = false);
+
+  /// Moves to the next record if that is just `count` plain cells, without keeping `cells` or
+  /// `text`. Calls `visit(column, start, plain)` for each on the way, also if it then returns
+  /// false.
+  template <class Visit>
+  [[gnu::always_inline]] bool next_plain(std::size_t count, const Visit& visit) {
+    if (next_.offset >= limit_) return false;
+    const char separator = separator_;
+    const char* const last =
+        end_ - 2;  // Beyond it a record may go on, or its CR be half of a CRLF.
+    const char* at = begin_;
+    for (std::size_t column = 0; column < count; ++column) {
+      const PlainCell plain = PlainCell::at(at);
+      const char* const stop = at + plain.end;
+      if (stop > last || !plain.has_digits() ||
+          (column + 1 < count ? *stop != separator : *stop != '\n' && *stop != '\r'))
+        return false;
+      visit(column, at, plain);
+      at = stop + 1;
+    }
+    if (at[-1] == '\r' && *at == '\n') ++at;
+    kind_ = RecordKind::cells;
+    position_ = next_;
+    next_ = {next_.offset + (at - begin_), next_.line + 1};
+    begin_ = at;
+    return true;
+  }
 
   RecordKind kind() const { return kind_; }
   /// Without padding or enclosing quotes; a doubled quote stays doubled. Valid until `next`, and

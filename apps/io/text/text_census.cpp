@@ -17,6 +17,7 @@ namespace {
 
 /// A read that starts inside a block must first split the rows above it.
 constexpr std::int64_t block_bytes = std::int64_t{32} * 1024;
+constexpr std::int64_t most_unplain_lead = 64;
 /// Less text is not worth a thread.
 constexpr std::int64_t shortest_part_bytes = std::int64_t{128} * 1024;
 
@@ -57,6 +58,9 @@ void count_row(TextCensus& census, const RecordReader& row) {
     return;
   }
   census.last_row = position;
+}
+
+void count_cells(TextCensus& census, const RecordReader& row) {
   const std::string_view* cell = row.cells().data();
   for (ColumnCensus& column : census.columns) {
     const Traits traits = traits_of_padded(*cell++);
@@ -92,15 +96,27 @@ Part count_part(const InputFile& file, const TextLayout& layout, TextPosition st
   TextCensus census;
   census.columns.resize(layout.columns.count);
   RecordReader reader(file, layout.dialect, start, limit);
-  while (reader.next()) {
+  ColumnCensus* const columns = census.columns.data();
+  const auto count_plain = [columns](std::size_t column, const char* cell, const PlainCell& plain) {
+    columns[column].traits |= plain.traits(cell);
+  };
+  // Where most rows are not plain, trying each would only cost time.
+  for (std::int64_t others = 0;; ++others) {
+    for (; others < census.plain_rows + most_unplain_lead &&
+           reader.next_plain(layout.columns.count, count_plain);
+         ++census.plain_rows)
+      count_row(census, reader);
+    if (!reader.next()) break;
     if (reader.kind() == RecordKind::cells) {
       check_width(file, layout, reader);
+      count_cells(census, reader);
     } else {
       count_other_line(census, layout, reader);
     }
     if (reader.kind() == RecordKind::cells || reader.kind() == RecordKind::empty_row)
       count_row(census, reader);
   }
+  for (ColumnCensus& column : census.columns) column.lead_of_words -= census.plain_rows;
   return {start, reader.next_position(), std::move(census)};
 }
 
@@ -122,6 +138,7 @@ void append(Part& part, const Part& below) {
     const std::optional<TextPosition>& later = below.census.*first;
     if (later && !(census.*first)) census.*first = shifted(*later);
   }
+  census.plain_rows += below.census.plain_rows;
   if (below.census.last_row) census.last_row = shifted(*below.census.last_row);
   part.end = shifted(below.end);
 }

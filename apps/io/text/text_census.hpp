@@ -29,6 +29,8 @@ struct TextBlock {
 struct TextCensus {
   std::vector<ColumnCensus> columns;
   std::vector<TextBlock> blocks;
+  std::int64_t plain_rows =
+      0;  ///< Those that `RecordReader::next_plain` took; it depends on the parts.
   std::optional<TextPosition> last_row;  ///< That is not empty.
   // The first of each below the first row.
   std::optional<TextPosition> empty_row, blank_line, comment;

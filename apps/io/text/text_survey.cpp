@@ -137,6 +137,7 @@ TextSurvey survey_text(TextFile& text, const TableOptions& options, TextUse use)
     return (census.columns[column].traits & trait::absent) != 0;
   });
   survey.conventions = conventions_of(census, survey, options.text.decimal_mark.has_value());
+  survey.plain_rows = census.plain_rows;
   survey.blocks = std::move(census.blocks);
   return survey;
 }

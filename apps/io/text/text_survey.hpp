@@ -17,6 +17,7 @@ struct TextSurvey {
   std::vector<TextBlock> blocks;
   char decimal_mark = '.';
   Conventions conventions;
+  std::int64_t plain_rows = 0;
   bool has_absent_cells = false;  ///< In the selected columns of rows that are not empty.
   std::vector<std::string> notes;
 };

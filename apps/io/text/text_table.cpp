@@ -25,6 +25,10 @@ class TextTable final : public TableReader {
     all_ = RowIndex(counts);
     count_kept_rows(counts, options.threads);
     kept_ = RowIndex(counts);
+    if (survey_.decimal_mark != '.' || 2 * survey_.plain_rows < input_rows()) return;
+    plain_places_.assign(columns().count, -1);
+    for (std::size_t place = 0; place < picked().size(); ++place)
+      plain_places_[picked()[place]] = static_cast<int>(place);
   }
 
   std::int64_t rows() const override { return kept_.rows(); }
@@ -128,6 +132,14 @@ class TextTable final : public TableReader {
     RecordReader reader = reader_at(block);
     for (std::int64_t row = kept_.rows_before(block); row < first_row; ++row) next_kept_row(reader);
     for (auto value = values.begin(); value != values.end();) {
+      const auto convert = [row = &*value, places = plain_places_.data()](
+                               std::size_t column, const char* cell, const PlainCell& plain) {
+        if (places[column] >= 0) row[places[column]] = parse_plain_cell<T>(cell, plain);
+      };
+      if (!plain_places_.empty() && reader.next_plain(columns().count, convert)) {
+        value += std::ssize(picked());
+        continue;
+      }
       next_kept_row(reader);
       for (const std::size_t column : picked()) {
         *value = parse_padded<T>(reader.cells()[column], survey_.decimal_mark);
@@ -140,6 +152,8 @@ class TextTable final : public TableReader {
   InputFile file_;
   RowIndex all_;
   RowIndex kept_;
+  /// If most rows are plain, the place of each column among those picked, or -1.
+  std::vector<int> plain_places_;
 };
 
 }  // namespace

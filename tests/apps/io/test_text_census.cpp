@@ -51,6 +51,8 @@ class AwkwardTable {
     if (one_in(80)) {
       faulty_lines.push_back(next_line_);
       add_line(any({"a|1", "a|1|2|3", "\"a\nb\"c|1|2"}));
+    } else if (one_in(3)) {
+      add_row(any({"7|-1.250|3", "0|.5|123456789012345678", "1|2|3.0"}));
     } else if (one_in(20)) {
       add_row("\"\"||");
     } else if (one_in(4)) {
