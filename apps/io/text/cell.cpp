@@ -137,8 +137,9 @@ std::optional<Groups> groups_of(std::string_view text) {
   const bool has_leading_zero = text.starts_with('0');
   const std::size_t leading = skip_digits(text);
   if (has_leading_zero || leading < 1 || leading > 3) return std::nullopt;
-  const auto* const separator = std::ranges::find_if(
-      group_separators, [&](std::string_view one) { return text.starts_with(one); });
+  const auto* const separator = std::ranges::find_if(group_separators, [&](std::string_view one) {
+    return text.starts_with(one.front()) && text.starts_with(one);
+  });
   if (separator == group_separators.end()) return std::nullopt;
   while (skip(text, *separator)) {
     if (skip_digits(text) != 3) return std::nullopt;

@@ -100,7 +100,8 @@ bool is_quantity(std::string_view cell) {
     return traits_of_magnitude(Amount(text).magnitude).has_value();
   };
   const auto is_stray = [](std::string_view end) {
-    return take_character(end).bytes == replacement_character;
+    return static_cast<unsigned char>(end.front()) > '~' &&
+           take_character(end).bytes == replacement_character;
   };
   if (const std::size_t blank = cell.rfind(' '); blank != cell.npos) {
     const std::string_view unit = cell.substr(blank + 1);
@@ -115,12 +116,13 @@ bool is_quantity(std::string_view cell) {
 
 Traits traits_of(std::string_view cell) {
   if (cell.empty()) return trait::empty;
-  const Amount amount(cell);
-  if (const std::optional<Traits> digits = traits_of_magnitude(amount.magnitude))
-    return *digits | amount.unit;
-  if (truth_of(cell)) return trait::truth;
   const CellKind kind = classify(cell);
   if (kind == CellKind::missing) return trait::missing;
+  if (const Amount amount(cell); kind != CellKind::word || amount.unit != trait::bare) {
+    if (const std::optional<Traits> digits = traits_of_magnitude(amount.magnitude))
+      return *digits | amount.unit;
+  }
+  if (truth_of(cell)) return trait::truth;
   const bool is_ascii =
       std::ranges::all_of(cell, [](char byte) { return byte >= ' ' && byte <= '~'; });
   return (kind == CellKind::formatted || is_quantity(cell) ? trait::unreadable : trait::word) |

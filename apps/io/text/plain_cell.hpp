@@ -30,27 +30,20 @@ struct PlainCell {
   int wholes() const { return point - first; }
   int decimals() const { return end - point - (point < end ? 1 : 0); }
 
-  bool has_digits() const { return wholes() + decimals() > 0; }
-
-  /// Of the text at `start`, taking at most `size` characters, which is less than `overread`.
-  [[gnu::always_inline]] static PlainCell at(const char* start, int size = overread - 1) {
+  [[gnu::always_inline]] static std::optional<PlainCell> of(std::string_view cell) {
+    if (cell.size() >= std::size_t{2} * Sixteen::size) return std::nullopt;
+    const auto size = static_cast<int>(cell.size());
+    const char* const start = cell.data();
     const Sixteen front(start);
-    const unsigned minus = *start == '-' ? 1 : 0;
-    unsigned others = ~front.digits() & ~minus;
-    // Unless two of the first sixteen are no digits, the digits may go on.
-    const unsigned near = others & 0xffffU;
-    if (size < overread - 1 ? size > Sixteen::size : (near & (near - 1)) == 0)
-      others &= ~(Sixteen(start + Sixteen::size).digits() << Sixteen::size);
-    others &= (1U << size) - 1;
+    unsigned others = ~front.digits();
+    if (size > Sixteen::size) others &= ~(Sixteen(start + Sixteen::size).digits() << Sixteen::size);
+    const unsigned minus = front.equal_to('-') & 1;
+    others &= ((1U << size) - 1) & ~minus;
     const int point = std::countr_zero(others | 1U << size);
     if (others != 0 && start[point] == '.') others &= others - 1;
-    return {static_cast<int>(minus), point, std::countr_zero(others | 1U << size), others};
-  }
-
-  [[gnu::always_inline]] static std::optional<PlainCell> of(std::string_view cell) {
-    if (cell.empty() || cell.size() >= overread - 1) return std::nullopt;
-    const PlainCell plain = at(cell.data(), static_cast<int>(cell.size()));
-    return plain.has_digits() ? std::optional(plain) : std::nullopt;
+    const PlainCell plain{static_cast<int>(minus), point,
+                          others == 0 ? size : std::countr_zero(others), others};
+    return plain.wholes() + plain.decimals() > 0 ? std::optional(plain) : std::nullopt;
   }
 
   /// Of a cell at `start` that has nothing else.
@@ -72,11 +65,15 @@ inline Traits traits_of_padded(std::string_view cell) {
   return has_exponent ? trait::bare | trait::fraction | trait::point.decimal : traits_of(cell);
 }
 
-/// The number that `count` digits spell, for a count from 0 to 8.
-inline std::uint64_t spelled_by(const char* digits, int count) {
+/// Eight characters, the first in the lowest byte.
+inline std::uint64_t word_at(const char* text) {
   std::uint64_t word = 0;
-  std::memcpy(&word, digits, sizeof word);
-  if constexpr (std::endian::native == std::endian::big) word = __builtin_bswap64(word);
+  std::memcpy(&word, text, sizeof word);
+  return std::endian::native == std::endian::big ? __builtin_bswap64(word) : word;
+}
+
+/// The number that the first `count` digits of `word` spell, for a count from 0 to 8.
+inline std::uint64_t spelled_by(std::uint64_t word, int count) {
   // In two steps, since a shift by all 64 bits is undefined.
   const int half_shift = 4 * (8 - count);
   word = (word & 0x0f0f0f0f0f0f0f0f) << half_shift << half_shift;
@@ -93,25 +90,6 @@ inline bool is_float_tie(double value) {
   return std::bit_cast<std::uint64_t>(value) % float_step == float_step / 2;
 }
 
-/// Up to 15 digits and a power of ten are exact as doubles, so one division rounds correctly. This
-/// spares a large table a fifth of the time that fast_float alone takes. Nothing for any other
-/// cell, or if a second rounding, to a float, could go the wrong way.
-template <class T>
-std::optional<T> parse_short_cell(const char* start, const PlainCell& plain) {
-  static constexpr std::array<std::int64_t, 9> tens{
-      1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
-  static constexpr std::array<double, 2> signs{1, -1};
-  if (plain.end > Sixteen::size || plain.wholes() > 8 || plain.decimals() > 8) return std::nullopt;
-  const std::int64_t scale = tens[plain.decimals()];
-  const auto digits =
-      static_cast<std::int64_t>(spelled_by(start + plain.first, plain.wholes()) * scale +
-                                spelled_by(start + plain.point + 1, plain.decimals()));
-  const double value =
-      signs[plain.first] * static_cast<double>(digits) / static_cast<double>(scale);
-  if (std::is_same_v<T, float> && is_float_tie(value)) return std::nullopt;
-  return static_cast<T>(value);
-}
-
 template <class T>
 [[gnu::noinline, gnu::flatten]] T parse_any_cell(std::string_view cell, char decimal_mark) {
   const char* const end = cell.data() + cell.size();
@@ -121,11 +99,34 @@ template <class T>
   return stop == end && !cell.empty() ? value : parse_cell<T>(cell, decimal_mark);
 }
 
-/// Of a cell at `start` that has nothing else, and whose point is the decimal mark.
+/// Of a cell at `start` that has nothing else, and whose point is the decimal mark. Up to 15 digits
+/// and a power of ten are exact as doubles, so one division rounds correctly. That spares a large
+/// table a fifth of the time that fast_float alone takes.
 template <class T>
 T parse_plain_cell(const char* start, const PlainCell& plain) {
-  const std::optional<T> value = parse_short_cell<T>(start, plain);
-  return value ? *value : parse_any_cell<T>({start, start + plain.end}, '.');
+  static constexpr std::array<std::int64_t, 9> tens{
+      1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+  static constexpr std::array<double, 2> signs{1, -1};
+  const int wholes = plain.wholes();
+  const int decimals = plain.decimals();
+  const std::uint64_t front = word_at(start + plain.first);
+  std::uint64_t digits = 0;
+  if (wholes + decimals <= 8 && wholes < 8) {
+    const std::uint64_t after_point = ~std::uint64_t{0} << 8 * wholes;
+    digits = spelled_by((front & ~after_point) | (word_at(start + plain.first + 1) & after_point),
+                        wholes + decimals);
+  } else if (wholes <= 8 && decimals <= 8 && wholes + decimals < 16) {
+    digits = spelled_by(front, wholes) * tens[decimals] +
+             spelled_by(word_at(start + plain.point + 1), decimals);
+  } else {
+    return parse_any_cell<T>({start, start + plain.end}, '.');
+  }
+  const double value = signs[plain.first] * static_cast<double>(static_cast<std::int64_t>(digits)) /
+                       static_cast<double>(tens[decimals]);
+  // A second rounding, to a float, could go the wrong way.
+  if (std::is_same_v<T, float> && is_float_tie(value))
+    return parse_any_cell<T>({start, start + plain.end}, '.');
+  return static_cast<T>(value);
 }
 
 template <class T>

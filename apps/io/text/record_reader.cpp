@@ -163,8 +163,7 @@ const char* RecordReader::find_cell_end(const char* at) const {
   const char other_separator = separator_ == ' ' ? '\t' : separator_;
   for (;; at += Sixteen::size) {
     const Sixteen text(at);
-    const unsigned ends = text.equal_to(separator_) | text.equal_to(other_separator) |
-                          text.equal_to('\n') | text.equal_to('\r');
+    const unsigned ends = text.equal_to(separator_, other_separator, '\n', '\r');
     if (ends != 0) return at + std::countr_zero(ends);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -61,13 +62,17 @@ class RecordReader {
     const char* const last =
         end_ - 2;  // Beyond it a record may go on, or its CR be half of a CRLF.
     const char* at = begin_;
-    for (std::size_t column = 0; column < count; ++column) {
-      const PlainCell plain = PlainCell::at(at);
-      const char* const stop = at + plain.end;
-      if (stop > last || !plain.has_digits() ||
-          (column + 1 < count ? *stop != separator : *stop != '\n' && *stop != '\r'))
-        return false;
-      visit(column, at, plain);
+    // Finding the ends ahead lets the processor work on several cells at once.
+    const char* window = at;
+    std::uint64_t ends = cell_ends_in(window, separator);
+    for (std::size_t column = 0; column < count; ++column, ends &= ends - 1) {
+      if (ends == 0) ends = cell_ends_in(window = at, separator);
+      if (ends == 0) return false;
+      const char* const stop = window + std::countr_zero(ends);
+      if (stop > last || (*stop == separator) != (column + 1 < count)) return false;
+      const std::optional<PlainCell> plain = PlainCell::of({at, stop});
+      if (!plain || plain->others != 0) return false;
+      visit(column, at, *plain);
       at = stop + 1;
     }
     if (at[-1] == '\r' && *at == '\n') ++at;
@@ -89,6 +94,16 @@ class RecordReader {
   TextPosition next_position() const { return next_; }
 
  private:
+  /// A bit for each of the next 64 characters.
+  [[gnu::always_inline]] static std::uint64_t cell_ends_in(const char* window, char separator) {
+    std::uint64_t ends = 0;
+    for (int first = 0; first < overread; first += Sixteen::size) {
+      const Sixteen text(window + first);
+      ends |= std::uint64_t{text.equal_to(separator, '\n', '\r')} << first;
+    }
+    return ends;
+  }
+
   RecordKind kind_of_line(const char* at) const;
   const char* skip_padding(const char* at) const;
   const char* find_cell_end(const char* at) const;

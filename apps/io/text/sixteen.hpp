@@ -15,8 +15,10 @@ class Sixteen {
 
   explicit Sixteen(const char* at) { std::memcpy(&bytes_, at, size); }
 
-  unsigned equal_to(char character) const {
-    return bits(bytes_ == static_cast<signed char>(character));
+  /// To any of `characters`.
+  template <class... Characters>
+  unsigned equal_to(Characters... characters) const {
+    return bits(((bytes_ == static_cast<signed char>(characters)) | ...));
   }
   unsigned digits() const { return bits((bytes_ >= '0') & (bytes_ <= '9')); }
   /// Blanks, control characters, and whatever is not ASCII.
@@ -40,6 +42,6 @@ class Sixteen {
 };
 
 /// How far a scan may read from where it starts.
-inline constexpr int overread = 2 * Sixteen::size;
+inline constexpr int overread = 4 * Sixteen::size;
 
 }  // namespace scfree::io

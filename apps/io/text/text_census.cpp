@@ -94,6 +94,8 @@ struct Part {
 Part count_part(const InputFile& file, const TextLayout& layout, TextPosition start,
                 std::int64_t limit) {
   TextCensus census;
+  // The allocator would pass a small block between threads, which would then share its cache line.
+  census.columns.reserve(std::max<std::size_t>(layout.columns.count, 128));
   census.columns.resize(layout.columns.count);
   RecordReader reader(file, layout.dialect, start, limit);
   ColumnCensus* const columns = census.columns.data();

@@ -215,7 +215,9 @@ class LayoutDetector {
   /// cell is a header only for one column.
   bool could_be_header(const SampledRecord& row, const SampledRecord& sound) const {
     const std::size_t names = words_among_numbers(row);
-    if (names == 1 && row.has_spreadsheet_error) return false;
+    if (names == 1 &&
+        (row.has_spreadsheet_error || std::ranges::count(row.kinds, CellKind::missing) > 1))
+      return false;
     return names > row.numbers && row.kinds.size() >= width_ && row.filled <= sound.kinds.size() &&
            (row.filled > 1 || width_ == 1);
   }
