@@ -163,7 +163,7 @@ void solve(Driver& driver, const EmFlags& flags, const io::TableReader& table,
   if (!fit.converged && fit.iterations > 0)
     driver.console().note(
         "the likelihood was still changing; raise --max-iterations or --tolerance");
-  Json json = json_of(fit, model, shape);
+  Json json = flags.driver.json ? json_of(fit, model, shape) : Json();
   candidates.add_to(json);
   driver.report(std::move(json), candidates.summary() + summary_of(fit, shape));
 }

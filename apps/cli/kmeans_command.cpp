@@ -226,7 +226,7 @@ void solve(Driver& driver, const KmeansFlags& flags, const io::TableReader& tabl
     driver.write_plot([&] { return draw_clustering(sample, solved, found.sizes); });
   }
   show_notes(driver.console(), found);
-  Json json = json_of(found, model, shape);
+  Json json = flags.driver.json ? json_of(found, model, shape) : Json();
   candidates.add_to(json);
   driver.report(std::move(json), candidates.summary() + summary_of(found, model, shape));
 }

@@ -54,7 +54,8 @@ void note_dominant_column(Console& console, std::span<const double> squares,
 
 template <class T>
 void note_unequal_scales(Driver& driver, const Array<T>& points, const TableShape& shape) {
-  note_dominant_column(driver.console(), rough_squared_deviations(points), shape);
+  if (points.rows() > 1)
+    note_dominant_column(driver.console(), rough_squared_deviations(points), shape);
 }
 
 template <class T>
