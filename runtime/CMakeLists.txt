@@ -7,31 +7,31 @@ find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 
 set(sources
-  cluster/cluster.cpp
+  api/cluster.cpp
   cluster/ranks.cpp
-  cluster/wire.cpp
+  cluster/communicator.cpp
   device/build_log.cpp
   device/compiler.cpp
   device/cpu_worker.cpp
   device/device.cpp
   device/discovery.cpp
-  device/hash.cpp
+  base/hash.cpp
   device/live_memory.cpp
   device/live_test.cpp
   device/mailbox_bank.cpp
-  device/memory_limits.cpp
-  device/node_share.cpp
+  base/memory_limits.cpp
+  base/node_share.cpp
   device/opencl.cpp
-  device/options.cpp
+  base/options.cpp
   device/placement.cpp
   device/pocl.cpp
-  device/process.cpp
-  device/processor.cpp
+  base/process.cpp
+  base/processor.cpp
   device/program_cache.cpp
   device/scratch_random_state.cpp
-  device/settings.cpp
+  base/settings.cpp
   device/signal_handlers.cpp
-  device/system_files.cpp
+  base/system_files.cpp
   device/thread_pool.cpp
   memory/array_data.cpp
   memory/device_memory.cpp
@@ -41,76 +41,76 @@ set(sources
   memory/staged_mirror.cpp
   memory/staging_ring.cpp
   memory/store.cpp
-  patterns/array_state.cpp
-  patterns/batch/batcher.cpp
+  data/array_state.cpp
+  api/batcher.cpp
   patterns/batch/claims.cpp
-  patterns/batch/conveyor.cpp
+  patterns/batch/batch_pipeline.cpp
   patterns/batch/dispatcher.cpp
-  patterns/batch/hands.cpp
-  patterns/batch/intake.cpp
+  patterns/batch/host_workers.cpp
+  patterns/batch/submit_queue.cpp
   patterns/batch/kind.cpp
-  patterns/batch/line.cpp
+  patterns/batch/kind_queue.cpp
   patterns/batch/table_cache.cpp
   patterns/batch/task_memory.cpp
-  patterns/batch/tray.cpp
-  patterns/core_plan.cpp
-  patterns/device_list.cpp
-  patterns/device_worker.cpp
-  patterns/function/block.cpp
-  patterns/function/exact_sums.cpp
-  patterns/function/failed_check.cpp
-  patterns/function/kernel_id.cpp
-  patterns/function/kernel_writer.cpp
-  patterns/function/language_rules.cpp
-  patterns/function/layout.cpp
-  patterns/function/loop_totals.cpp
-  patterns/function/names.cpp
-  patterns/function/opencl_text.cpp
-  patterns/function/output_analysis.cpp
-  patterns/function/parameters.cpp
-  patterns/function/reproducible.cpp
-  patterns/function/syntax.cpp
-  patterns/function/totals.cpp
-  patterns/function/totals_source.cpp
-  patterns/function/user_text.cpp
-  patterns/history/history.cpp
-  patterns/history/keeping.cpp
-  patterns/history/logged_loop.cpp
-  patterns/irregular/chores.cpp
-  patterns/irregular/ghosts.cpp
-  patterns/irregular/lease.cpp
-  patterns/irregular/lists.cpp
-  patterns/irregular/mesh_job.cpp
-  patterns/irregular/mesh_pass.cpp
-  patterns/irregular/mesh_source.cpp
-  patterns/irregular/mesh_state.cpp
-  patterns/irregular/mesh_values.cpp
-  patterns/irregular/metis_call.cpp
-  patterns/irregular/node_order.cpp
-  patterns/irregular/particles/cell_grid.cpp
-  patterns/irregular/particles/cpu_search.cpp
-  patterns/irregular/particles/device_search.cpp
-  patterns/irregular/particles/parcels.cpp
-  patterns/irregular/particles/particle_history.cpp
-  patterns/irregular/particles/particle_mesh.cpp
-  patterns/irregular/particles/pencil_scan.cpp
-  patterns/irregular/planned_mesh.cpp
-  patterns/irregular/rank_plan.cpp
-  patterns/irregular/seating.cpp
-  patterns/irregular/shares.cpp
-  patterns/irregular/shift.cpp
-  patterns/irregular/topology.cpp
-  patterns/irregular/untyped_mesh.cpp
-  patterns/machine.cpp
-  patterns/pass.cpp
-  patterns/recruiter.cpp
+  patterns/batch/staging_buffer.cpp
+  engine/core_plan.cpp
+  api/devices.cpp
+  engine/device_worker.cpp
+  codegen/block.cpp
+  codegen/exact_sums.cpp
+  codegen/failed_check.cpp
+  codegen/kernel_id.cpp
+  codegen/kernel_writer.cpp
+  codegen/language_rules.cpp
+  codegen/layout.cpp
+  engine/loop_totals.cpp
+  codegen/names.cpp
+  codegen/opencl_text.cpp
+  codegen/output_analysis.cpp
+  codegen/parameters.cpp
+  codegen/reproducible.cpp
+  codegen/syntax.cpp
+  codegen/totals.cpp
+  codegen/totals_source.cpp
+  codegen/user_text.cpp
+  recovery/recovery_log.cpp
+  recovery/saved_rows.cpp
+  engine/loop.cpp
+  engine/utility_kernels.cpp
+  patterns/mesh/ghosts.cpp
+  engine/device_binding.cpp
+  patterns/mesh/lists.cpp
+  patterns/mesh/mesh_job.cpp
+  patterns/mesh/mesh_pass.cpp
+  patterns/mesh/mesh_source.cpp
+  patterns/mesh/mesh_state.cpp
+  patterns/mesh/mesh_values.cpp
+  patterns/mesh/metis_call.cpp
+  patterns/mesh/node_order.cpp
+  patterns/particles/cell_grid.cpp
+  patterns/particles/cpu_search.cpp
+  patterns/particles/device_search.cpp
+  patterns/particles/migration_buffer.cpp
+  patterns/particles/particle_recovery.cpp
+  patterns/particles/particle_mesh.cpp
+  patterns/particles/pencil_scan.cpp
+  patterns/mesh/planned_mesh.cpp
+  patterns/mesh/rank_plan.cpp
+  patterns/mesh/block_layout.cpp
+  engine/load_balancer.cpp
+  engine/worker_pipeline.cpp
+  patterns/mesh/topology.cpp
+  api/mesh.cpp
+  engine/context.cpp
+  engine/pass.cpp
+  engine/device_selector.cpp
   patterns/reduction/kernel_source.cpp
   patterns/reduction/reduce.cpp
   patterns/reduction/reduction_job.cpp
-  patterns/reduction/row_backup.cpp
-  patterns/runtime.cpp
-  patterns/slot_kernel.cpp
-  patterns/spread.cpp
+  recovery/row_backup.cpp
+  api/runtime.cpp
+  engine/compiled_kernel.cpp
+  data/spread.cpp
   patterns/stencil/balance.cpp
   patterns/stencil/branch_explorer.cpp
   patterns/stencil/branch_text.cpp
@@ -119,7 +119,7 @@ set(sources
   patterns/stencil/device_plan.cpp
   patterns/stencil/device_slab.cpp
   patterns/stencil/grid_data.cpp
-  patterns/stencil/halos.cpp
+  engine/halo_exchange.cpp
   patterns/stencil/layer_exchange.cpp
   patterns/stencil/rank_sweep.cpp
   patterns/stencil/slab.cpp
@@ -128,57 +128,57 @@ set(sources
   patterns/stencil/sweep.cpp
   patterns/stencil/tile_sweeper.cpp
   patterns/stencil/tiling.cpp
-  patterns/stencil/untyped_grid.cpp
-  patterns/team.cpp
-  patterns/untyped_array.cpp
-  report/journal.cpp
+  api/grid.cpp
+  workers/cpu_pool.cpp
+  api/array.cpp
+  report/run_stats.cpp
   report/json.cpp
   report/trace.cpp
-  schedule/adaptive_policy.cpp
-  schedule/backlog.cpp
+  schedule/policies/adaptive.cpp
+  schedule/work_pool.cpp
   schedule/claim_queue.cpp
   schedule/cost_model.cpp
-  schedule/crew.cpp
+  schedule/worker_queue.cpp
   schedule/master.cpp
   schedule/policy.cpp
-  schedule/range_set.cpp
-  schedule/static_policy.cpp
-  translated/agreement.cpp
-  translated/translated.cpp)
+  base/range_set.cpp
+  schedule/policies/static.cpp
+  ../tools/translate/support/agreement.cpp
+  ../tools/translate/support/translated.cpp)
 set(kernels
-  ../cl_kernels/atomic_combine.cl
-  ../cl_kernels/batch.cl
-  ../cl_kernels/cells.cl
-  ../cl_kernels/checks.cl
-  ../cl_kernels/edge_loop.cl
-  ../cl_kernels/elementary.cl
-  ../cl_kernels/emit.cl
-  ../cl_kernels/exact_totals.cl
-  ../cl_kernels/fixed_point.cl
-  ../cl_kernels/live_test.cl
-  ../cl_kernels/mailbox.cl
-  ../cl_kernels/matrix.cl
-  ../cl_kernels/matrix_f64.cl
-  ../cl_kernels/mesh_rows.cl
-  ../cl_kernels/node_loop.cl
-  ../cl_kernels/operation.cl
-  ../cl_kernels/pick_rows.cl
-  ../cl_kernels/primitives.cl
-  ../cl_kernels/reduction.cl
-  ../cl_kernels/rewritten.cl
-  ../cl_kernels/rows.cl
-  ../cl_kernels/stencil.cl
-  ../cl_kernels/stencil_direct.cl
-  ../cl_kernels/stencil_kernel.cl
-  ../cl_kernels/stencil_line.cl
-  ../cl_kernels/stencil_rim.cl
-  ../cl_kernels/stencil_seat.cl
-  ../cl_kernels/stencil_stream.cl
-  ../cl_kernels/stencil_view.cl
-  ../cl_kernels/table.cl
-  ../cl_kernels/totals.cl
-  ../cl_kernels/vocabulary.cl
-  ../cl_kernels/workspace.cl)
+  ../cl_kernels/common/atomic_combine.cl
+  ../cl_kernels/batch/batch.cl
+  ../cl_kernels/particles/cells.cl
+  ../cl_kernels/common/checks.cl
+  ../cl_kernels/mesh/edge_loop.cl
+  ../cl_kernels/common/elementary.cl
+  ../cl_kernels/common/emit.cl
+  ../cl_kernels/common/exact_totals.cl
+  ../cl_kernels/common/fixed_point.cl
+  ../cl_kernels/common/live_test.cl
+  ../cl_kernels/common/mailbox.cl
+  ../cl_kernels/common/matrix.cl
+  ../cl_kernels/common/matrix_f64.cl
+  ../cl_kernels/mesh/mesh_rows.cl
+  ../cl_kernels/mesh/node_loop.cl
+  ../cl_kernels/common/operation.cl
+  ../cl_kernels/common/pick_rows.cl
+  ../cl_kernels/common/primitives.cl
+  ../cl_kernels/reduction/reduction.cl
+  ../cl_kernels/common/rewritten.cl
+  ../cl_kernels/common/rows.cl
+  ../cl_kernels/stencil/stencil.cl
+  ../cl_kernels/stencil/stencil_direct.cl
+  ../cl_kernels/stencil/stencil_kernel.cl
+  ../cl_kernels/stencil/stencil_line.cl
+  ../cl_kernels/stencil/stencil_halo.cl
+  ../cl_kernels/stencil/stencil_thread_tile.cl
+  ../cl_kernels/stencil/stencil_stream.cl
+  ../cl_kernels/stencil/stencil_view.cl
+  ../cl_kernels/common/table.cl
+  ../cl_kernels/common/totals.cl
+  ../cl_kernels/common/vocabulary.cl
+  ../cl_kernels/common/workspace.cl)
 
 function(add_objects name)
   add_library(${name} OBJECT ${sources})
@@ -241,7 +241,7 @@ endif()
 set(mpi_module "")
 if(SCFREE_MPI)
   set(mpi_module libscfree-mpi-${PROJECT_VERSION}.so)
-  add_library(scfree_mpi MODULE cluster/mpi_wire.cpp)
+  add_library(scfree_mpi MODULE cluster/mpi_communicator.cpp)
   set_target_properties(scfree_mpi PROPERTIES
     OUTPUT_NAME scfree-mpi-${PROJECT_VERSION} CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
   target_include_directories(scfree_mpi PRIVATE . ../include)
@@ -250,5 +250,5 @@ if(SCFREE_MPI)
   add_dependencies(scfree scfree_mpi)
   install(TARGETS scfree_mpi LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 endif()
-set_source_files_properties(cluster/cluster.cpp cluster/wire.cpp PROPERTIES
+set_source_files_properties(api/cluster.cpp cluster/communicator.cpp PROPERTIES
   COMPILE_DEFINITIONS SCFREE_MPI_MODULE="${mpi_module}")

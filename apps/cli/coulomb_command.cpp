@@ -14,9 +14,9 @@
 
 #include "cli/layout.hpp"
 #include "cli/table_input.hpp"
-#include "coulomb/coulomb.hpp"
-#include "coulomb/plane.hpp"
 #include "plot/heat_map.hpp"
+#include "solvers/coulomb/coulomb.hpp"
+#include "solvers/coulomb/plane.hpp"
 
 namespace scfree::cli {
 namespace {
@@ -42,11 +42,11 @@ struct CoulombFlags {
   void declare(Flags& flags) {
     flags.number("--order", std::numeric_limits<int>::min(),
                  fmt::format("Polynomials along each axis of a box, from {} to {}",
-                             coulomb::least_order, coulomb::most_order),
+                             coulomb::min_order, coulomb::max_order),
                  order);
     flags.number("--threshold", 0.0,
                  fmt::format("The absolute error to aim for, from {:g} to {:g}",
-                             coulomb::least_threshold, coulomb::most_threshold),
+                             coulomb::min_threshold, coulomb::max_threshold),
                  threshold);
     flags.repeated("--probe", "X,Y,Z", "Give the potential here; may be repeated",
                    [this](const std::string& text) { probes.push_back(parse_probe(text)); });
@@ -67,19 +67,19 @@ struct CoulombFlags {
     input.check();
     if (!input.file.empty() && example_size > 0)
       throw InputError("give a file or --generate, not both");
-    if (example_size > coulomb::most_centres) {
-      throw InputError(fmt::format("--generate must be at most {}, not {}", coulomb::most_centres,
-                                   example_size));
+    if (example_size > coulomb::max_centres) {
+      throw InputError(
+          fmt::format("--generate must be at most {}, not {}", coulomb::max_centres, example_size));
     }
-    if (order < coulomb::least_order || order > coulomb::most_order) {
-      throw InputError(fmt::format("--order must be from {} to {}, not {}", coulomb::least_order,
-                                   coulomb::most_order, order));
+    if (order < coulomb::min_order || order > coulomb::max_order) {
+      throw InputError(fmt::format("--order must be from {} to {}, not {}", coulomb::min_order,
+                                   coulomb::max_order, order));
     }
-    if (threshold < coulomb::least_threshold || threshold > coulomb::most_threshold) {
+    if (threshold < coulomb::min_threshold || threshold > coulomb::max_threshold) {
       throw InputError(fmt::format("--threshold must be from {:g} to {:g}, not {}",
-                                   coulomb::least_threshold, coulomb::most_threshold, threshold));
+                                   coulomb::min_threshold, coulomb::max_threshold, threshold));
     }
-    if (const double least = coulomb::least_threshold_at(order); threshold < least) {
+    if (const double least = coulomb::min_threshold_at(order); threshold < least) {
       throw InputError(fmt::format(
           "--order {} would need too many boxes below a --threshold of {:g}; raise either", order,
           least));
@@ -115,9 +115,9 @@ std::vector<coulomb::Centre> read_centres(const io::TableReader& table, const st
         fmt::format("{}: has {} of numbers, but needs 5: x, y, z, charge and exponent{}", file,
                     counted(found, "column"), found > width ? "; pick them with --columns" : ""));
   }
-  if (table.rows() > coulomb::most_centres) {
+  if (table.rows() > coulomb::max_centres) {
     throw InputError(fmt::format("{}: has {}, but {} centres are the most", file,
-                                 counted(table.rows(), "row"), grouped(coulomb::most_centres)));
+                                 counted(table.rows(), "row"), grouped(coulomb::max_centres)));
   }
   std::vector<double> values(table.rows() * width);
   table.read(std::span(values));
@@ -127,12 +127,12 @@ std::vector<coulomb::Centre> read_centres(const io::TableReader& table, const st
     const auto cell = [&](int role) { return values[row * width + columns[role]]; };
     centres.push_back({{cell(0), cell(1), cell(2)}, cell(3), cell(4)});
     const double exponent = centres.back().exponent;
-    if (exponent >= coulomb::least_exponent && exponent <= coulomb::most_exponent) continue;
+    if (exponent >= coulomb::min_exponent && exponent <= coulomb::max_exponent) continue;
     const Index line = table.line_of(row);
     throw InputError(fmt::format("{}:{}: the exponent must be positive, from {:g} to {:g}, not {}",
                                  file,
                                  line > 0 ? std::to_string(line) : fmt::format(" row {}", row + 1),
-                                 coulomb::least_exponent, coulomb::most_exponent, exponent));
+                                 coulomb::min_exponent, coulomb::max_exponent, exponent));
   }
   return centres;
 }

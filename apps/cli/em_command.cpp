@@ -15,9 +15,9 @@
 #include "cli/layout.hpp"
 #include "cli/pictures.hpp"
 #include "cli/table_output.hpp"
-#include "em/em.hpp"
 #include "io/table/generated_table.hpp"
 #include "model/model_file.hpp"
+#include "solvers/em/em.hpp"
 
 namespace scfree::cli {
 namespace {

@@ -13,10 +13,10 @@
 #include "cli/ignore_flag.hpp"
 #include "cli/layout.hpp"
 #include "cli/whole_input.hpp"
-#include "euler/euler.hpp"
-#include "euler/example_mesh.hpp"
-#include "euler/flow_plot.hpp"
 #include "io/mesh/mesh_reader.hpp"
+#include "solvers/euler/euler.hpp"
+#include "solvers/euler/example_mesh.hpp"
+#include "solvers/euler/flow_plot.hpp"
 
 namespace scfree::cli {
 namespace {

@@ -13,7 +13,7 @@
 #include "cli/layout.hpp"
 #include "io/grid/grid_writer.hpp"
 #include "plot/heat_map.hpp"
-#include "stencils/stencils.hpp"
+#include "solvers/stencils/stencils.hpp"
 
 namespace scfree::cli {
 namespace {
@@ -56,8 +56,8 @@ plot::HeatMap heat_map_of(const Grid<T>& grid, const GridLegend& legend) {
   const Index layer = layered ? extents.front() / 2 : 0;
   const Index rows = extents[extents.size() - 2];
   const Index columns = extents.back();
-  const Index sample_rows = std::min(rows, plot::most_heat_map_samples);
-  const Index sample_columns = std::min(columns, plot::most_heat_map_samples);
+  const Index sample_rows = std::min(rows, plot::max_heat_map_samples);
+  const Index sample_columns = std::min(columns, plot::max_heat_map_samples);
 
   std::vector<Index> cells;
   for (Index i = 0; i < sample_rows; ++i) {

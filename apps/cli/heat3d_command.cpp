@@ -10,7 +10,7 @@
 #include "cli/grid_output.hpp"
 #include "cli/layout.hpp"
 #include "cli/stepping.hpp"
-#include "stencils/stencils.hpp"
+#include "solvers/stencils/stencils.hpp"
 
 namespace scfree::cli {
 namespace {

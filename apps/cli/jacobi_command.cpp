@@ -11,7 +11,7 @@
 #include "cli/grid_output.hpp"
 #include "cli/layout.hpp"
 #include "cli/stepping.hpp"
-#include "stencils/stencils.hpp"
+#include "solvers/stencils/stencils.hpp"
 
 namespace scfree::cli {
 namespace {
@@ -40,7 +40,7 @@ struct JacobiFlags {
   }
 
   bool has_tolerance() const { return tolerance >= 0; }
-  Index most_steps() const {
+  Index max_steps() const {
     if (steps >= 0) return steps;
     return has_tolerance() ? usual_limit : usual_steps;
   }
@@ -48,8 +48,7 @@ struct JacobiFlags {
 
 template <class T>
 Relaxation relax(Driver& driver, const JacobiFlags& flags, Grid<T>& grid) {
-  stencils::JacobiSettings settings{.steps = flags.most_steps(),
-                                    .boundary = flags.boundary.value()};
+  stencils::JacobiSettings settings{.steps = flags.max_steps(), .boundary = flags.boundary.value()};
   if (flags.has_tolerance()) {
     settings.tolerance = flags.tolerance;
     settings.on_progress = [&](const Relaxation& now) {
@@ -59,7 +58,7 @@ Relaxation relax(Driver& driver, const JacobiFlags& flags, Grid<T>& grid) {
     driver.console().status("starting");
     return driver.solving([&] { return stencils::jacobi(driver.runtime(), grid, settings); });
   }
-  Relaxation relaxed{.steps = flags.most_steps()};
+  Relaxation relaxed{.steps = flags.max_steps()};
   take_steps(driver, relaxed.steps, [&](Index count) {
     settings.steps = count;
     relaxed.residual = stencils::jacobi(driver.runtime(), grid, settings).residual;

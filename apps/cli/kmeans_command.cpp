@@ -17,9 +17,9 @@
 #include "cli/table_output.hpp"
 #include "io/table/generated_table.hpp"
 #include "io/table/table_writer.hpp"
-#include "kmeans/kmeans.hpp"
-#include "kmeans/silhouette.hpp"
 #include "model/model_file.hpp"
+#include "solvers/kmeans/kmeans.hpp"
+#include "solvers/kmeans/silhouette.hpp"
 
 namespace scfree::cli {
 namespace {

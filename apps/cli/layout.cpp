@@ -40,12 +40,12 @@ std::string tabulate(const std::vector<Line>& lines, std::size_t text_columns) {
 std::string tabulate_part(std::vector<Line> lead, std::span<const std::string> names,
                           const std::function<std::string(std::size_t place)>& value,
                           std::string_view if_cut) {
-  constexpr std::size_t most_lines = 17;
-  constexpr std::size_t most_columns = 6;
-  const bool whole = lead.size() <= most_lines && names.size() <= most_columns;
-  lead.resize(std::min(lead.size(), most_lines));
+  constexpr std::size_t max_lines = 17;
+  constexpr std::size_t max_columns = 6;
+  const bool whole = lead.size() <= max_lines && names.size() <= max_columns;
+  lead.resize(std::min(lead.size(), max_lines));
   for (std::size_t i = 0; i < lead.size(); ++i) {
-    for (std::size_t j = 0; j < std::min(names.size(), most_columns); ++j)
+    for (std::size_t j = 0; j < std::min(names.size(), max_columns); ++j)
       lead[i].push_back(i == 0 ? names[j] : value((i - 1) * names.size() + j));
   }
   return whole ? tabulate(lead) : fmt::format("{}(in part; {})\n", tabulate(lead), if_cut);

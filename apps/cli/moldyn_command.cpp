@@ -15,8 +15,8 @@
 #include "cli/moldyn_model.hpp"
 #include "cli/whole_input.hpp"
 #include "io/atoms/particles.hpp"
-#include "moldyn/moldyn.hpp"
 #include "plot/atoms.hpp"
+#include "solvers/moldyn/moldyn.hpp"
 
 namespace scfree::cli {
 namespace {
@@ -170,9 +170,9 @@ System first_system(Driver& driver, const MoldynFlags& flags) {
 }
 
 void check_interaction(Console& console, const MoldynFlags& flags, const Model& model,
-                       double least_distance) {
-  check_length_unit(model, flags.input.file, least_distance);
-  if (least_distance < model.settings.cutoff) return;
+                       double min_distance) {
+  check_length_unit(model, flags.input.file, min_distance);
+  if (min_distance < model.settings.cutoff) return;
   console.note(
       fmt::format("at the start no two atoms are within the cutoff, {:g}, so there are no forces",
                   model.settings.cutoff));
@@ -271,9 +271,9 @@ Json json_of(const MoldynFlags& flags, const Outcome& outcome) {
 
 /// The steps between looks at the simulation. Each look costs a pass over the atoms.
 Index steps_a_batch(Index steps, bool plots) {
-  constexpr Index most_batches = 200;
-  constexpr Index least_unplotted = 20;
-  return std::max((steps + most_batches - 1) / most_batches, plots ? 1 : least_unplotted);
+  constexpr Index max_batches = 200;
+  constexpr Index min_unplotted = 20;
+  return std::max((steps + max_batches - 1) / max_batches, plots ? 1 : min_unplotted);
 }
 
 /// Takes every step, and returns the samples for a plot, if one is asked for.

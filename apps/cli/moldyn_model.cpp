@@ -205,8 +205,8 @@ void settle_velocities(const ModelFlags& flags, const Model& model, const std::s
   atoms.velocities = std::move(momenta);
 }
 
-void check_length_unit(const Model& model, const std::string& file, double least_distance) {
-  if (model.has_sigma || least_distance < reduced_defaults.cutoff) return;
+void check_length_unit(const Model& model, const std::string& file, double min_distance) {
+  if (model.has_sigma || min_distance < reduced_defaults.cutoff) return;
   throw InputError(fmt::format(
       "{}: no two atoms are within {} of each other, so they hardly interact with the default "
       "sigma of 1, and the lengths may be in ångströms; pass --sigma and --epsilon in the file's "

@@ -6,8 +6,8 @@
 #include "cli/command.hpp"
 #include "cli/ignore_flag.hpp"
 #include "io/atoms/particles.hpp"
-#include "moldyn/moldyn.hpp"
-#include "moldyn/units.hpp"
+#include "solvers/moldyn/moldyn.hpp"
+#include "solvers/moldyn/units.hpp"
 
 namespace scfree::cli {
 
@@ -55,6 +55,6 @@ void settle_velocities(const ModelFlags& flags, const Model& model, const std::s
                        io::Atoms& atoms);
 
 /// Throws `InputError` if sigma is the default, and the atoms lie as if it were not.
-void check_length_unit(const Model& model, const std::string& file, double least_distance);
+void check_length_unit(const Model& model, const std::string& file, double min_distance);
 
 }  // namespace scfree::cli

@@ -15,8 +15,8 @@
 #include "cli/layout.hpp"
 #include "cli/whole_input.hpp"
 #include "io/graph/graph.hpp"
-#include "pagerank/pagerank.hpp"
 #include "plot/ranking.hpp"
+#include "solvers/pagerank/pagerank.hpp"
 
 namespace scfree::cli {
 namespace {

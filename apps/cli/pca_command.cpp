@@ -13,7 +13,7 @@
 #include "cli/pictures.hpp"
 #include "cli/table_output.hpp"
 #include "model/model_file.hpp"
-#include "pca/pca.hpp"
+#include "solvers/pca/pca.hpp"
 
 namespace scfree::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include <array>
 
 #include "cli/layout.hpp"
-#include "kmeans/kmeans.hpp"
 #include "plot/clusters.hpp"
 #include "plot/scree.hpp"
+#include "solvers/kmeans/kmeans.hpp"
 
 namespace scfree::cli {
 namespace {

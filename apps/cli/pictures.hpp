@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "cli/points.hpp"
-#include "em/em.hpp"
-#include "pca/pca.hpp"
-#include "tuned/sample.hpp"
+#include "solvers/em/em.hpp"
+#include "solvers/pca/pca.hpp"
+#include "solvers/tuned/sample.hpp"
 
 namespace scfree::cli {
 

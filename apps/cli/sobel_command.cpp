@@ -8,7 +8,7 @@
 #include "cli/example_grids.hpp"
 #include "cli/grid_input.hpp"
 #include "cli/grid_output.hpp"
-#include "stencils/stencils.hpp"
+#include "solvers/stencils/stencils.hpp"
 
 namespace scfree::cli {
 namespace {

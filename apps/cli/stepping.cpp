@@ -21,10 +21,10 @@ void BoundaryFlag::note_if_all_fixed(Console& console, std::span<const Index> ex
 
 void take_steps(Driver& driver, Index steps, const std::function<void(Index count)>& advance) {
   // A sweep blocks its steps in time and balances its workers as it goes, so long calls are faster.
-  constexpr Index least_steps = 256;
-  constexpr Index most_calls = 20;
+  constexpr Index min_steps = 256;
+  constexpr Index max_calls = 20;
   Index done = 0;
-  for (Index calls = std::clamp<Index>(steps / least_steps, 1, most_calls); done < steps; --calls) {
+  for (Index calls = std::clamp<Index>(steps / min_steps, 1, max_calls); done < steps; --calls) {
     const Index count = (steps - done) / calls;
     driver.console().progress("stepping", done, steps);
     driver.solving([&] { advance(count); });

@@ -47,7 +47,7 @@ add_library(scfree_io STATIC
   text/notation.cpp
   text/numeric_header.cpp
   text/record_reader.cpp
-  text/text_census.cpp
+  text/column_statistics.cpp
   text/text_layout.cpp
   text/text_sample.cpp
   text/text_survey.cpp

@@ -13,13 +13,13 @@ namespace {
 
 constexpr int digit_bits = 12;
 constexpr std::int64_t digit_values = 1 << digit_bits;
-constexpr std::int64_t least_keys_a_thread = 4 * digit_values;
+constexpr std::int64_t min_keys_a_thread = 4 * digit_values;
 
 /// Copies `count` keys in order of their digit at `shift`, and otherwise in the order they have.
 void sort_by_digit(const std::uint64_t* keys, std::uint64_t* sorted, std::int64_t count, int shift,
                    int threads) {
   const std::int64_t parts =
-      std::max<std::int64_t>(1, std::min<std::int64_t>(threads, count / least_keys_a_thread));
+      std::max<std::int64_t>(1, std::min<std::int64_t>(threads, count / min_keys_a_thread));
   std::vector<std::int64_t> places(parts * digit_values);
   const auto for_each_key = [&](const auto& visit) {
     for_each_part(parts, threads, [&](std::int64_t part) {

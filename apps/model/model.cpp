@@ -3,8 +3,8 @@
 #include <functional>
 #include <utility>
 
-#include "algebra/elementary.hpp"
-#include "kmeans/kmeans.hpp"
+#include "solvers/algebra/elementary.hpp"
+#include "solvers/kmeans/kmeans.hpp"
 
 namespace scfree::model {
 namespace {

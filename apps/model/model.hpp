@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "em/em.hpp"
 #include "model/scaling.hpp"
-#include "pca/pca.hpp"
+#include "solvers/em/em.hpp"
+#include "solvers/pca/pca.hpp"
 
 namespace scfree::model {
 

@@ -8,7 +8,7 @@
 #include <scfree/error.hpp>
 #include <scfree/reduce.hpp>
 
-#include "tuned/sample.hpp"
+#include "solvers/tuned/sample.hpp"
 
 namespace scfree::model {
 namespace {

@@ -9,7 +9,7 @@
 namespace scfree::plot {
 namespace {
 
-constexpr std::size_t most_atoms = 5000;
+constexpr std::size_t max_atoms = 5000;
 
 using Place = std::array<double, 3>;
 
@@ -25,7 +25,7 @@ std::vector<Place> visible_atoms(const AtomPicture& picture) {
     const double rest = std::fmod(picture.positions[i], side);
     places[i / 3][i % 3] = rest < 0 ? rest + side : rest;
   }
-  const auto count = static_cast<std::ptrdiff_t>(std::min(places.size(), most_atoms));
+  const auto count = static_cast<std::ptrdiff_t>(std::min(places.size(), max_atoms));
   std::partial_sort(places.begin(), places.begin() + count, places.end(),
                     [](const Place& a, const Place& b) { return a[2] > b[2]; });
   return {places.rend() - count, places.rend()};
@@ -60,7 +60,7 @@ std::string draw_atoms(const AtomPicture& picture) {
   const bool is_cut = 3 * places.size() < picture.positions.size();
   Chart chart(
       {.title = picture.title,
-       .subtitle = picture.subtitle + (is_cut ? fmt::format("; the top {}", most_atoms) : ""),
+       .subtitle = picture.subtitle + (is_cut ? fmt::format("; the top {}", max_atoms) : ""),
        .x = axis_over("x", x),
        .y = axis_over("y", y),
        .legend = {},

@@ -64,9 +64,9 @@ Extent Extent::padded() const {
 
 Value round_step(Value least) { return step_of_at_least(least).length(); }
 
-Axis make_axis(std::string title, Extent extent, Value least_step) {
+Axis make_axis(std::string title, Extent extent, Value min_step) {
   // Ticks are whole numbers of the step's unit, so that their digits are exact.
-  const Step step = step_of_at_least(least_step);
+  const Step step = step_of_at_least(min_step);
   const Value unit = step.unit();
   const std::int64_t first = std::llround(std::ceil(extent.low / step.length())) * step.digit;
   const std::int64_t last = std::llround(std::floor(extent.high / step.length())) * step.digit;

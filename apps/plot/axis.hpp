@@ -38,7 +38,7 @@ struct Axis {
   std::string offset;
 };
 
-/// An axis with ticks at the multiples of `round_step(least_step)`.
-Axis make_axis(std::string title, Extent extent, Value least_step);
+/// An axis with ticks at the multiples of `round_step(min_step)`.
+Axis make_axis(std::string title, Extent extent, Value min_step);
 
 }  // namespace scfree::plot

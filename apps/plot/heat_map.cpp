@@ -27,7 +27,7 @@ constexpr std::array<Colour, 9> stops{{{68, 1, 84},
 constexpr Colour grey{190, 190, 190};
 /// The palette has this many steps of the scale, and then grey.
 constexpr int levels = 255;
-constexpr double most_aspect = 5;
+constexpr double max_aspect = 5;
 
 std::vector<Colour> make_palette() {
   std::vector<Colour> palette(levels + 1, grey);
@@ -44,8 +44,8 @@ std::vector<Colour> make_palette() {
 
 /// Some viewers blur a picture that they enlarge, whatever it asks, so few samples are repeated.
 std::string encode_png(const HeatMap& map, Extent scale) {
-  const std::int64_t down = most_heat_map_samples / map.sample_rows;
-  const std::int64_t across = most_heat_map_samples / map.sample_columns;
+  const std::int64_t down = max_heat_map_samples / map.sample_rows;
+  const std::int64_t across = max_heat_map_samples / map.sample_columns;
   std::string png;
   io::PngEncoder encoder([&](std::string_view bytes) { png += bytes; }, down * map.sample_rows,
                          across * map.sample_columns, make_palette());
@@ -63,8 +63,8 @@ std::string encode_png(const HeatMap& map, Extent scale) {
 
 /// A tick is at the middle of its cell. `share` is the axis's length over that of the longer one.
 Axis cell_axis(std::string title, std::int64_t cells, double share) {
-  const Value least_step = std::max<Value>(1, cells / std::max(10 * std::min(share, 1.0), 3.0));
-  Axis axis = make_axis(std::move(title), {0, static_cast<Value>(cells - 1)}, least_step);
+  const Value min_step = std::max<Value>(1, cells / std::max(10 * std::min(share, 1.0), 3.0));
+  Axis axis = make_axis(std::move(title), {0, static_cast<Value>(cells - 1)}, min_step);
   axis.extent = {-0.5, static_cast<Value>(cells) - 0.5};
   return axis;
 }
@@ -91,7 +91,7 @@ std::string subtitle_of(const HeatMap& map, Extent values, bool is_stretched) {
 
 void check_sizes(const HeatMap& map) {
   const auto [fewest, most] = std::minmax(map.sample_rows, map.sample_columns);
-  if (map.rows > 0 && map.columns > 0 && fewest > 0 && most <= most_heat_map_samples &&
+  if (map.rows > 0 && map.columns > 0 && fewest > 0 && most <= max_heat_map_samples &&
       std::ssize(map.samples) == fewest * most) {
     return;
   }
@@ -110,7 +110,7 @@ std::string draw_heat_map(const HeatMap& map) {
   }
   const Extent scale = values.length() > 0 ? values : values.padded();
   const double true_aspect = static_cast<double>(map.columns) / map.rows;
-  const double aspect = std::clamp(true_aspect, 1 / most_aspect, most_aspect);
+  const double aspect = std::clamp(true_aspect, 1 / max_aspect, max_aspect);
 
   Frame frame{.title = map.title,
               .subtitle = subtitle_of(map, values, aspect != true_aspect),

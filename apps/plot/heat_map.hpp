@@ -7,7 +7,7 @@
 
 namespace scfree::plot {
 
-inline constexpr std::int64_t most_heat_map_samples = 512;  ///< Along each axis.
+inline constexpr std::int64_t max_heat_map_samples = 512;  ///< Along each axis.
 
 struct HeatMap {
   std::string title;

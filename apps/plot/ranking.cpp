@@ -13,20 +13,20 @@ namespace {
 
 constexpr const char* line_colour = "#0072b2";
 constexpr const char* top_colour = "#d55e00";
-constexpr std::size_t most_named = 20;
+constexpr std::size_t max_named = 20;
 /// A long name must leave room for its rank.
-constexpr double most_label_ems = 13;
+constexpr double max_label_ems = 13;
 
 /// Its values are the logarithms of those from `least` to `most`.
 Axis logarithmic_axis(const char* title, double least, double most) {
-  constexpr Value most_ticks = 10;
+  constexpr Value max_ticks = 10;
   Extent extent{std::log10(least), std::log10(most)};
   // Half a decade always has a tick.
   const Value lacking = std::max<Value>(0, 0.5 - extent.length());
   extent = Extent{extent.low - lacking / 2, extent.high + lacking / 2}.padded();
 
   Axis axis{extent, {}, title, {}};
-  const int stride = static_cast<int>(std::ceil(extent.length() / most_ticks));
+  const int stride = static_cast<int>(std::ceil(extent.length() / max_ticks));
   for (int power = static_cast<int>(std::floor(extent.low)); power <= extent.high;
        power += stride) {
     for (const int digit : {1, 2, 5}) {
@@ -48,7 +48,7 @@ std::vector<LegendEntry> legend_of(std::span<const RankedVertex> named) {
     legend.push_back(
         {fmt::format(R"(<text x="8" dy="4" text-anchor="end" fill="{}">{}.</text>)", top_colour,
                      i + 1),
-         fmt::format("{}: {:.3g}", shorten(named[i].label, most_label_ems), named[i].rank)});
+         fmt::format("{}: {:.3g}", shorten(named[i].label, max_label_ems), named[i].rank)});
   }
   return legend;
 }
@@ -73,7 +73,7 @@ std::string draw_ranking(const RankingPicture& picture) {
                        [](double rank) { return rank > 0; });
   std::ranges::sort(descending, std::greater());
   const auto named =
-      picture.top.first(std::min({picture.top.size(), descending.size(), most_named}));
+      picture.top.first(std::min({picture.top.size(), descending.size(), max_named}));
   const auto vertices = static_cast<double>(picture.ranks.size());
   const double mean = 1 / vertices;
 

@@ -10,8 +10,8 @@ namespace {
 
 constexpr const char* bar_colour = "#56b4e9";
 constexpr const char* line_colour = "#b34700";
-constexpr std::size_t most_labelled_bars = 10;
-constexpr std::size_t most_dots = 50;
+constexpr std::size_t max_labelled_bars = 10;
+constexpr std::size_t max_dots = 50;
 
 /// A ratio that is negative or not a number counts as 0.
 double percent(double ratio) { return ratio > 0 ? 100 * std::min(ratio, 1.0) : 0; }
@@ -19,9 +19,9 @@ double percent(double ratio) { return ratio > 0 ? 100 * std::min(ratio, 1.0) : 0
 Axis component_axis(std::size_t components) {
   const Value count = std::max<std::size_t>(components, 1);
   const Value margin = std::max<Value>(0.6, count / 60);
-  const Value least_step = std::max<Value>(count / 15, 1);
-  Axis axis = make_axis("component", {1, count}, least_step);
-  if (round_step(least_step) > 2) axis.ticks.insert(axis.ticks.begin(), {1, "1"});
+  const Value min_step = std::max<Value>(count / 15, 1);
+  Axis axis = make_axis("component", {1, count}, min_step);
+  if (round_step(min_step) > 2) axis.ticks.insert(axis.ticks.begin(), {1, "1"});
   axis.extent = {1 - margin, count + margin};
   return axis;
 }
@@ -57,7 +57,7 @@ void draw_bars(Chart& chart, const std::vector<double>& shares, int magnificatio
     chart.add(R"(<rect class="bar" x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" )"
               R"(fill="{}"/>)",
               middle - width / 2, top, width, height, bar_colour);
-    if (shares.size() > most_labelled_bars) continue;
+    if (shares.size() > max_labelled_bars) continue;
     const bool fits_inside = height > 28;
     chart.add(R"(<text class="share" x="{:.2f}" y="{:.2f}" text-anchor="middle">{:.1f}%</text>)",
               middle, fits_inside ? top + 20 : top - 8, shares[i]);
@@ -70,7 +70,7 @@ void draw_running_total(Chart& chart, const std::vector<double>& shares) {
   for (std::size_t i = 0; i < shares.size(); ++i) {
     total += shares[i];
     line += fmt::format("{:.2f},{:.2f} ", chart.x(i + 1), chart.y(total));
-    if (shares.size() > most_dots) continue;
+    if (shares.size() > max_dots) continue;
     chart.add(R"(<circle cx="{:.2f}" cy="{:.2f}" r="4" fill="{}"/>)", chart.x(i + 1),
               chart.y(total), line_colour);
   }

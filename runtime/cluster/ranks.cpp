@@ -11,8 +11,8 @@
 
 #include <scfree/error.hpp>
 
-#include "device/fault.hpp"
-#include "schedule/clock.hpp"
+#include "base/clock.hpp"
+#include "base/fault.hpp"
 #include "schedule/policy.hpp"
 
 namespace scfree::detail {
@@ -53,29 +53,29 @@ std::exception_ptr decode(std::string_view text, int rank) {
 }  // namespace
 
 /// The greatest of each field counts, so ranks are negated to find the lowest.
-struct Ranks::Attendance {
+struct Ranks::Ballot {
   Index failed = nobody;
   Index faulted = nobody;  ///< Has failed with `DeviceFault`.
   Index ending = nobody;
   Index staying = nobody;
-  Index purpose = nobody;
-  Index inverse_purpose = nobody;
+  Index call_signature = nobody;
+  Index inverse_signature = nobody;
   Index wishing = nobody;
 };
 
-Ranks::Ranks(std::unique_ptr<Wire> wire) : wire_(std::move(wire)) {
-  if (!wire_) return;
-  const Seat own = take_seat(wire_->node());
-  std::vector<Seat> seats(size(), own);
+Ranks::Ranks(std::unique_ptr<Communicator> communicator) : communicator_(std::move(communicator)) {
+  if (!communicator_) return;
+  const RankLocation own = locate_rank(communicator_->node());
+  std::vector<RankLocation> locations(size(), own);
   for (int root = 0; root < size(); ++root)
-    wire_->broadcast(root, std::as_writable_bytes(std::span(seats).subspan(root, 1)));
-  node_ = share_of(seats, rank());
+    communicator_->broadcast(root, std::as_writable_bytes(std::span(locations).subspan(root, 1)));
+  node_ = share_of(locations, rank());
 }
 
 /// Finalizing waits for every rank, so those that still expect this one must first hear of it.
 Ranks::~Ranks() {
-  if (size() == 1 || !wire_->owns_mpi()) return;
-  while (roll_call({.ending = -rank()}, nullptr).staying != nobody) {
+  if (size() == 1 || !communicator_->owns_mpi()) return;
+  while (agree({.ending = -rank()}, nullptr).staying != nobody) {
   }
 }
 
@@ -87,10 +87,10 @@ Range Ranks::part(Index count, Index grain, int rank) const {
   return {border(rank), border(rank + 1)};
 }
 
-Ranks::Attendance Ranks::roll_call(Attendance own, const std::exception_ptr& error) {
+Ranks::Ballot Ranks::agree(Ballot own, const std::exception_ptr& error) {
   auto fields = std::bit_cast<std::array<Index, sizeof own / sizeof(Index)>>(own);
-  wire_->keep_greatest(fields);
-  const auto all = std::bit_cast<Attendance>(fields);
+  communicator_->keep_greatest(fields);
+  const auto all = std::bit_cast<Ballot>(fields);
 
   agreed_error_ = nullptr;
   const auto hear_from = [&](Index first, bool has_the_like) {
@@ -105,7 +105,7 @@ Ranks::Attendance Ranks::roll_call(Attendance own, const std::exception_ptr& err
         Error(fmt::format("rank {} has ended, while the others still need it", -all.ending)));
   } else if (all.faulted != nobody) {
     hear_from(all.faulted, own.faulted != nobody);
-  } else if (all.purpose != ~all.inverse_purpose) {
+  } else if (all.call_signature != ~all.inverse_signature) {
     agreed_error_ = std::make_exception_ptr(InputError(
         "the ranks are out of step: each must make the same calls, with the same arguments"));
   }
@@ -116,13 +116,13 @@ void Ranks::check_caller() const {
   if (!process_.is_current())
     throw InputError(
         "a process that was forked from a rank is no rank; make a new runtime in the child");
-  if (wire_->admits_this_thread()) return;
+  if (communicator_->admits_this_thread()) return;
   throw InputError(
       "on ranks, only the thread that initialized MPI may use a runtime; initialize it with "
       "MPI_THREAD_SERIALIZED or more, or give this thread's runtime Cluster::alone()");
 }
 
-void Ranks::together(const std::function<void()>& step, Index purpose) {
+void Ranks::together(const std::function<void()>& step, Index call_signature) {
   if (size() == 1) return step();
   check_caller();
   std::exception_ptr error;
@@ -132,38 +132,39 @@ void Ranks::together(const std::function<void()>& step, Index purpose) {
     error = std::current_exception();
     if (error == agreed_error_) throw;
   }
-  Attendance own{.staying = -rank(), .purpose = purpose, .inverse_purpose = ~purpose};
+  Ballot own{
+      .staying = -rank(), .call_signature = call_signature, .inverse_signature = ~call_signature};
   if (error) (encode(error).front() == 'F' ? own.faulted : own.failed) = -rank();
-  roll_call(own, error);
+  agree(own, error);
   if (agreed_error_) std::rethrow_exception(agreed_error_);
 }
 
 bool Ranks::any(bool wish) {
   if (size() == 1) return wish;
   check_caller();
-  constexpr Index purpose = 0x3a9e;
-  const Attendance all = roll_call({.staying = -rank(),
-                                    .purpose = purpose,
-                                    .inverse_purpose = ~purpose,
-                                    .wishing = wish ? -rank() : nobody},
-                                   nullptr);
+  constexpr Index call_signature = 0x3a9e;
+  const Ballot all = agree({.staying = -rank(),
+                            .call_signature = call_signature,
+                            .inverse_signature = ~call_signature,
+                            .wishing = wish ? -rank() : nobody},
+                           nullptr);
   if (agreed_error_) std::rethrow_exception(agreed_error_);
   return all.wishing != nobody;
 }
 
 std::vector<std::vector<std::byte>> Ranks::trade(std::vector<std::vector<std::byte>> parcels,
-                                                 Index purpose) {
+                                                 Index call_signature) {
   if (size() == 1) return parcels;
   const std::vector<std::span<const std::byte>> given(parcels.begin(), parcels.end());
   std::vector<std::vector<std::byte>> arrived;
   const auto make_room = [&](std::size_t bytes) { return std::span(arrived.emplace_back(bytes)); };
-  trade(given, make_room, purpose);
+  trade(given, make_room, call_signature);
   return arrived;
 }
 
 void Ranks::trade(std::span<const std::span<const std::byte>> parcels,
                   const std::function<std::span<std::byte>(std::size_t)>& make_room,
-                  Index purpose) {
+                  Index call_signature) {
   std::vector<Index> sizes;
   const auto measure = [&] {
     if (std::ssize(parcels) != size()) {
@@ -172,7 +173,7 @@ void Ranks::trade(std::span<const std::span<const std::byte>> parcels,
     }
     std::ranges::transform(parcels, std::back_inserter(sizes), std::ranges::ssize);
   };
-  together(measure, purpose);
+  together(measure, call_signature);
   sizes = share(sizes);
   std::vector<std::span<std::byte>> rooms;
   together([&] {
@@ -195,7 +196,7 @@ void Ranks::exchange_rows(const std::function<Range(int rank)>& part_of, Range r
   for (int owner = 0; owner < size(); ++owner) {
     const Range held = intersect(rows, part_of(owner));
     if (held.empty()) continue;
-    wire_->broadcast(
+    communicator_->broadcast(
         owner, values.subspan((held.begin - rows.begin) * row_bytes, held.size() * row_bytes));
   }
 }
@@ -212,12 +213,12 @@ void Ranks::combine(std::span<std::byte> totals, std::size_t total_bytes,
     int distance = 1;
     for (; (rank() & distance) == 0 && distance < size(); distance *= 2) {
       if (rank() + distance >= size()) continue;
-      wire_->receive(rank() + distance, std::span(message).first(piece.size()));
+      communicator_->receive(rank() + distance, std::span(message).first(piece.size()));
       merge(piece.data(), message.data(), static_cast<Index>(piece.size() / total_bytes));
     }
-    if (rank() > 0) wire_->send(rank() - distance, piece);
+    if (rank() > 0) communicator_->send(rank() - distance, piece);
   }
-  wire_->broadcast(0, totals);
+  communicator_->broadcast(0, totals);
 }
 
 void Ranks::share(const std::string& own, const std::function<void(const std::string&)>& visit) {
@@ -228,15 +229,15 @@ void Ranks::share(const std::string& own, const std::function<void(const std::st
 std::vector<Index> Ranks::share(std::span<const Index> own) {
   std::vector<Index> all(own.size() * size(), nobody);
   std::ranges::copy(own, all.begin() + std::ssize(own) * rank());
-  if (size() > 1) wire_->keep_greatest(all);
+  if (size() > 1) communicator_->keep_greatest(all);
   return all;
 }
 
 std::string Ranks::broadcast_text(int root, std::string text) {
   std::size_t length = text.size();
-  wire_->broadcast(root, std::as_writable_bytes(std::span(&length, 1)));
+  communicator_->broadcast(root, std::as_writable_bytes(std::span(&length, 1)));
   text.resize(length);
-  wire_->broadcast(root, std::as_writable_bytes(std::span(text)));
+  communicator_->broadcast(root, std::as_writable_bytes(std::span(text)));
   return text;
 }
 

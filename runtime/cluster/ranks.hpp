@@ -13,14 +13,14 @@
 #include <scfree/cluster.hpp>
 #include <scfree/range.hpp>
 
-#include "cluster/wire.hpp"
-#include "device/node_share.hpp"
-#include "device/process.hpp"
+#include "base/node_share.hpp"
+#include "base/process.hpp"
+#include "cluster/communicator.hpp"
 
 namespace scfree::detail {
 
 /// A digest of the sizes in a collective call, by which ranks that are out of step are found.
-inline Index purpose_of(std::initializer_list<Index> sizes) {
+inline Index signature_of(std::initializer_list<Index> sizes) {
   std::uint64_t digest = sizes.size();
   for (const Index size : sizes)
     digest = (digest ^ static_cast<std::uint64_t>(size)) * 0x9e3779b97f4a7c15;
@@ -29,40 +29,40 @@ inline Index purpose_of(std::initializer_list<Index> sizes) {
 
 /// What a `Cluster` stands for.
 ///
-/// Every collective call begins with the same small exchange, the *roll call*. A rank that has
+/// Every collective call begins with the same small exchange, the *agreement*. A rank that has
 /// failed or is ending answers the next one, whichever call that belongs to, and so the others
 /// throw instead of waiting for it. Either all throw `DeviceFault`, or none does. Messages pass
-/// only after a roll call that all have answered.
+/// only after an agreement that all have answered.
 class Ranks {
  public:
-  /// Without a wire, this process alone.
-  explicit Ranks(std::unique_ptr<Wire> wire = nullptr);
+  /// Without a communicator, this process alone.
+  explicit Ranks(std::unique_ptr<Communicator> communicator = nullptr);
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
   ~Ranks();
 
-  int rank() const { return wire_ ? wire_->rank() : 0; }
-  int size() const { return wire_ ? wire_->size() : 1; }
+  int rank() const { return communicator_ ? communicator_->rank() : 0; }
+  int size() const { return communicator_ ? communicator_->size() : 1; }
   const NodeShare& node() const { return node_; }
 
   /// The share that `rank` has of `count` elements, with borders on multiples of `grain`.
   Range part(Index count, Index grain, int rank) const;
 
-  /// Runs `step`, then holds a roll call. `purpose` must be equal on every rank.
-  void together(const std::function<void()>& step, Index purpose = 0);
+  /// Runs `step`, then holds an agreement. `call_signature` must be equal on every rank.
+  void together(const std::function<void()>& step, Index call_signature = 0);
 
-  /// Holds a roll call, and says whether any rank has the `wish`.
+  /// Holds an agreement, and says whether any rank has the `wish`.
   bool any(bool wish);
 
-  /// Holds a roll call, gives each rank its one of `parcels`, and returns what each has given.
+  /// Holds an agreement, gives each rank its one of `parcels`, and returns what each has given.
   std::vector<std::vector<std::byte>> trade(std::vector<std::vector<std::byte>> parcels,
-                                            Index purpose = 0);
+                                            Index call_signature = 0);
   /// The same into the memory that `make_room` gives, which is called for each rank in turn.
   void trade(std::span<const std::span<const std::byte>> parcels,
              const std::function<std::span<std::byte>(std::size_t bytes)>& make_room,
-             Index purpose);
+             Index call_signature);
 
-  // These follow a roll call, and throw nothing.
+  // These follow an agreement, and throw nothing.
 
   /// `rows` are at `values`, and each rank has those that `part_of` names. Afterwards every rank
   /// has them all.
@@ -76,28 +76,33 @@ class Ranks {
   /// Every rank's `own` numbers, of which each has as many, in the order of the ranks.
   std::vector<Index> share(std::span<const Index> own);
 
-  /// As `Wire`'s. A rank begins every message that another expects, even if it has failed since.
-  void start_send(int to, std::span<const std::byte> bytes) { wire_->start_send(to, bytes); }
-  void start_receive(int from, std::span<std::byte> bytes) { wire_->start_receive(from, bytes); }
-  bool delivered() { return size() == 1 || wire_->delivered(); }
+  /// As `Communicator`'s. A rank begins every message that another expects, even if it has failed
+  /// since.
+  void start_send(int to, std::span<const std::byte> bytes) {
+    communicator_->start_send(to, bytes);
+  }
+  void start_receive(int from, std::span<std::byte> bytes) {
+    communicator_->start_receive(from, bytes);
+  }
+  bool delivered() { return size() == 1 || communicator_->delivered(); }
 
  private:
-  struct Attendance;
+  struct Ballot;
 
   void check_caller() const;
-  Attendance roll_call(Attendance own, const std::exception_ptr& error);
+  Ballot agree(Ballot own, const std::exception_ptr& error);
   std::string broadcast_text(int root, std::string text);
 
   Process process_;
-  std::unique_ptr<Wire> wire_;
+  std::unique_ptr<Communicator> communicator_;
   NodeShare node_;
   std::exception_ptr agreed_error_;  // The last that every rank has heard of.
 };
 
 struct ClusterAccess {
   static const std::shared_ptr<Ranks>& ranks(const Cluster& cluster) { return cluster.ranks_; }
-  static Cluster make(std::unique_ptr<Wire> wire) {
-    return Cluster(make_process_local<Ranks>(std::move(wire)));
+  static Cluster make(std::unique_ptr<Communicator> communicator) {
+    return Cluster(make_process_local<Ranks>(std::move(communicator)));
   }
 };
 

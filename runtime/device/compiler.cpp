@@ -4,9 +4,9 @@
 
 #include <mutex>
 
+#include "base/memory_limits.hpp"
 #include "cl_kernels.hpp"
 #include "device/build_log.hpp"
-#include "device/memory_limits.hpp"
 #include "device/pocl.hpp"
 #include "device/scratch_random_state.hpp"
 #include "device/signal_handlers.hpp"

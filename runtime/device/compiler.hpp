@@ -21,8 +21,9 @@ class Compiler {
   /// compiling them.
   using FirstUse = std::function<void(const cl::Program&)>;
 
-  /// Builds `source` after the device's definitions and cl_kernels/primitives.cl, for mailboxes
-  /// shared in the given way. Throws `BuildError`, in which `subject` says what did not compile.
+  /// Builds `source` after the device's definitions and cl_kernels/common/primitives.cl, for
+  /// mailboxes shared in the given way. Throws `BuildError`, in which `subject` says what did not
+  /// compile.
   cl::Program build(const std::string& source, Sharing sharing, const std::string& subject,
                     const std::string& more_options = {}, const FirstUse& first_use = {}) const;
 

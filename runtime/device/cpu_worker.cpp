@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "schedule/clock.hpp"
+#include "base/clock.hpp"
 
 namespace scfree::detail {
 
@@ -13,7 +13,7 @@ CpuWorker::CpuWorker(int slots, int first_number)
   for (int slot = 0; slot < slots; ++slot) mailboxes_.emplace_back(inboxes_[slot], outboxes_[slot]);
 }
 
-CpuWorker::Turn CpuWorker::take_turn(int slot, SlotEnd& end, double* rate) {
+CpuWorker::Outcome CpuWorker::try_run_task(int slot, SlotEnd& end, double* rate) {
   try {
     if (const std::optional<Range> task = end.try_take()) {
       const double start = rate != nullptr ? now() : 0;
@@ -21,14 +21,14 @@ CpuWorker::Turn CpuWorker::take_turn(int slot, SlotEnd& end, double* rate) {
       if (rate != nullptr)
         *rate = static_cast<double>(task->size()) / std::max(now() - start, 1e-9);
       end.finish();
-      return Turn::worked;
+      return Outcome::worked;
     }
-    if (!end.stopped()) return Turn::found_nothing;
+    if (!end.stopped()) return Outcome::found_nothing;
   } catch (...) {
     errors_[slot] = std::current_exception();
   }
   end.retire();
-  return Turn::retired;
+  return Outcome::retired;
 }
 
 bool CpuWorker::launch_ended() {
@@ -52,11 +52,11 @@ void MasterSlot::launch(int slots, Index /*work_budget*/) {
 
 bool MasterSlot::borrow_master() {
   if (!end_) return false;
-  const Turn first = take_turn(0, *end_);
-  Turn last = first;
-  while (last == Turn::worked) last = take_turn(0, *end_);
-  if (last == Turn::retired) end_.reset();
-  return first != Turn::found_nothing;
+  const Outcome first = try_run_task(0, *end_);
+  Outcome last = first;
+  while (last == Outcome::worked) last = try_run_task(0, *end_);
+  if (last == Outcome::retired) end_.reset();
+  return first != Outcome::found_nothing;
 }
 
 }  // namespace scfree::detail

@@ -33,10 +33,10 @@ class CpuWorker : public Worker {
   void begin_launch(int slots) { launched_ = slots; }
   SlotEnd check_in(int slot) { return {inboxes_[slot], outboxes_[slot]}; }
 
-  enum class Turn { worked, found_nothing, retired };
+  enum class Outcome { worked, found_nothing, retired };
   /// Runs the slot's next task, if it has one, and sets `rate`, if given, to its elements a second.
   /// Retires the slot when it is stopped or the task throws.
-  Turn take_turn(int slot, SlotEnd& end, double* rate = nullptr);
+  Outcome try_run_task(int slot, SlotEnd& end, double* rate = nullptr);
   int launched_slots() const { return launched_; }
 
  private:
@@ -51,7 +51,7 @@ class CpuWorker : public Worker {
   int launched_ = 0;
 };
 
-/// One slot on the master's own thread, which works between sweeps.
+/// One slot on the master's own thread, which works between rounds.
 class MasterSlot final : public CpuWorker {
  public:
   MasterSlot() : CpuWorker(1, 0) {}

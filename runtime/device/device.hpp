@@ -4,11 +4,11 @@
 #include <mutex>
 #include <string>
 
+#include "base/fault.hpp"
+#include "base/settings.hpp"
 #include "device/compiler.hpp"
 #include "device/discovery.hpp"
-#include "device/fault.hpp"
 #include "device/live_memory.hpp"
-#include "device/settings.hpp"
 
 namespace scfree::detail {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/memory_limits.hpp"
+#include "base/process.hpp"
 #include "device/kept_variable.hpp"
-#include "device/memory_limits.hpp"
 #include "device/pocl.hpp"
-#include "device/process.hpp"
 #include "device/signal_handlers.hpp"
 
 namespace scfree::detail {

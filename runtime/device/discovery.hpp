@@ -6,8 +6,8 @@
 
 #include <scfree/range.hpp>
 
+#include "base/settings.hpp"
 #include "device/opencl.hpp"
-#include "device/settings.hpp"
 
 namespace scfree::detail {
 

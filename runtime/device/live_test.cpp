@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <new>
 
+#include "base/clock.hpp"
 #include "cl_kernels.hpp"
 #include "device/device.hpp"
-#include "schedule/clock.hpp"
 
 namespace scfree::detail {
 namespace {
 
-/// The layout and the steps of cl_kernels/live_test.cl.
+/// The layout and the steps of cl_kernels/common/live_test.cl.
 struct Exchange {
   alignas(64) std::atomic<std::uint32_t> from_host;
   alignas(64) std::atomic<std::uint32_t> from_kernel;

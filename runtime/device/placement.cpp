@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "device/process.hpp"
+#include "base/process.hpp"
 
 namespace scfree::detail {
 namespace {

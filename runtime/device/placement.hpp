@@ -3,7 +3,7 @@
 #include <span>
 #include <thread>
 
-#include "device/node_share.hpp"
+#include "base/node_share.hpp"
 
 namespace scfree::detail {
 

@@ -11,9 +11,9 @@
 #include <string>
 #include <thread>
 
-#include "device/hash.hpp"
+#include "base/hash.hpp"
+#include "base/memory_limits.hpp"
 #include "device/kept_variable.hpp"
-#include "device/memory_limits.hpp"
 
 namespace scfree::detail::pocl {
 namespace {
@@ -51,13 +51,13 @@ void start(const cl::Platform& platform) {
 }
 
 void check_disk_room() {
-  constexpr std::uintmax_t least_bytes = 4 << 20;
+  constexpr std::uintmax_t min_bytes = 4 << 20;
   const std::filesystem::path folder = cache_folder();
   std::error_code unknown;
   const std::filesystem::space_info space = std::filesystem::space(folder, unknown);
   // A file system that does not count its blocks has a capacity of 0.
   if (unknown || space.capacity == 0) return;
-  if ((geteuid() == 0 ? space.free : space.available) >= least_bytes) return;
+  if ((geteuid() == 0 ? space.free : space.available) >= min_bytes) return;
   throw DeviceError(
       fmt::format("PoCL cannot build programs in {}: the disk is full; set POCL_CACHE_DIR to a "
                   "folder with room",

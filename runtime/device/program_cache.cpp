@@ -10,7 +10,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "device/hash.hpp"
+#include "base/hash.hpp"
 
 namespace scfree::detail {
 namespace {

@@ -12,8 +12,8 @@
 
 #include <scfree/error.hpp>
 
+#include "base/clock.hpp"
 #include "device/placement.hpp"
-#include "schedule/clock.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -47,7 +47,7 @@ void ThreadPool::launch(int slots, Index /*work_budget*/) {
 
 double ThreadPool::self_timed_rate() const {
   const std::span launched = std::span(bells_).first(launched_slots());
-  return std::ranges::max_element(launched, {}, &Bell::first_rate)->first_rate;
+  return std::ranges::max_element(launched, {}, &Doorbell::first_rate)->first_rate;
 }
 
 void ThreadPool::forget_threads() {
@@ -55,7 +55,7 @@ void ThreadPool::forget_threads() {
   for (std::jthread& thread : threads_) std::construct_at(&thread);
   std::construct_at(&placer_);
   threads_.clear();
-  for (Bell& bell : bells_) bell.launches = 0;
+  for (Doorbell& bell : bells_) bell.launches = 0;
 }
 
 void ThreadPool::start_threads(int count) {
@@ -93,9 +93,9 @@ void ThreadPool::serve(int slot, const std::stop_token& closing) {
     backoff.reset();
     SlotEnd end = check_in(slot);
     double& first_rate = bells_[slot].first_rate = 0;
-    for (Turn turn = take_turn(slot, end, &first_rate); turn != Turn::retired;
-         turn = take_turn(slot, end)) {
-      turn == Turn::worked ? backoff.reset() : backoff.wait();
+    for (Outcome outcome = try_run_task(slot, end, &first_rate); outcome != Outcome::retired;
+         outcome = try_run_task(slot, end)) {
+      outcome == Outcome::worked ? backoff.reset() : backoff.wait();
     }
   }
 }

@@ -5,8 +5,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/node_share.hpp"
 #include "device/cpu_worker.hpp"
-#include "device/node_share.hpp"
 
 namespace scfree::detail {
 
@@ -26,7 +26,7 @@ class ThreadPool final : public CpuWorker {
   void forget_threads();
 
  private:
-  struct alignas(64) Bell {
+  struct alignas(64) Doorbell {
     std::atomic<std::uint32_t> launches = 0;  ///< The master alone writes this.
     double first_rate = 0;  ///< Of the launch's first task, if it had one. The thread writes this.
   };
@@ -36,7 +36,7 @@ class ThreadPool final : public CpuWorker {
   void serve(int slot, const std::stop_token& closing);
 
   Share share_;
-  std::vector<Bell> bells_;
+  std::vector<Doorbell> bells_;
   std::vector<std::jthread> threads_;
   std::jthread placer_;
 };

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/clock.hpp"
 #include "memory/staged_mirror.hpp"
-#include "schedule/clock.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 constexpr Index segments_that_fit = 5;
 /// A share of the memory that is too small to divide further, or to be worth freeing.
 constexpr Index crumbs_that_fit = 256;
-constexpr std::size_t most_spares = 16;
+constexpr std::size_t max_spares = 16;
 /// What scheduling assumes until a copy has been timed.
 constexpr double assumed_staging_rate = 5e9;
 /// How many seconds of copies their rate remembers.
@@ -51,7 +51,7 @@ Index DeviceMemory::room_beside(Index workspace_bytes, Index table_bytes) const 
 
 cl::Buffer DeviceMemory::allocate(Index bytes) {
   if (auto spare = spares_.extract(bytes)) return std::move(spare.mapped());
-  while (!has_room(bytes) || spares_.size() == most_spares) {
+  while (!has_room(bytes) || spares_.size() == max_spares) {
     if (!spares_.empty()) {
       for (const auto& [size, spare] : std::exchange(spares_, {})) allocated_ -= size;
       continue;
@@ -73,7 +73,7 @@ void DeviceMemory::release(cl::Buffer& buffer, Index bytes) {
   cl::Buffer released = std::move(buffer);
   if (released() == nullptr) return;
   // A driver takes tens of microseconds to make or free a buffer, as long as a short loop does.
-  if (bytes <= small_bytes && spares_.size() < most_spares) {
+  if (bytes <= small_bytes && spares_.size() < max_spares) {
     spares_.emplace(bytes, std::move(released));
   } else {
     allocated_ -= bytes;

@@ -8,7 +8,7 @@
 
 #include "device/device.hpp"
 #include "memory/staging_ring.hpp"
-#include "schedule/record.hpp"
+#include "schedule/speed.hpp"
 
 namespace scfree::detail {
 

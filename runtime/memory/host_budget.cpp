@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "device/memory_limits.hpp"
-#include "device/system_files.hpp"
+#include "base/memory_limits.hpp"
+#include "base/system_files.hpp"
 #include "schedule/worker.hpp"
 
 namespace scfree::detail {

@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
+#include "base/range_set.hpp"
 #include "device/opencl.hpp"
 #include "memory/staging_ring.hpp"
 #include "memory/store.hpp"
-#include "schedule/range_set.hpp"
 #include "schedule/worker.hpp"
 
 namespace scfree::detail {
@@ -44,11 +44,10 @@ struct HostRows {
 /// different arrays nest.
 class Segmentation {
  public:
-  Segmentation(HostRows host, Index most_bytes) : rows_(host.rows) {
-    const auto fitting =
-        static_cast<std::uint64_t>(std::max<Index>(most_bytes / host.row_bytes, 1));
+  Segmentation(HostRows host, Index max_bytes) : rows_(host.rows) {
+    const auto fitting = static_cast<std::uint64_t>(std::max<Index>(max_bytes / host.row_bytes, 1));
     segment_rows_ =
-        host.bytes() <= most_bytes ? rows_.size() : static_cast<Index>(std::bit_floor(fitting));
+        host.bytes() <= max_bytes ? rows_.size() : static_cast<Index>(std::bit_floor(fitting));
   }
 
   std::size_t count() const { return holding(rows_.end - 1) + 1; }

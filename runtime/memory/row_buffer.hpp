@@ -17,9 +17,9 @@ class RowBuffer {
   /// How many rows to hold of arrays whose rows together take `row_bytes`.
   static Index capacity(Index row_bytes) {
     constexpr Index cached_bytes = Index{256} << 10;
-    constexpr Index most_bytes = Index{4} << 20;
+    constexpr Index max_bytes = Index{4} << 20;
     // Fewer rows than this are too few for a tiled kernel.
-    const Index tile = std::clamp<Index>(most_bytes / row_bytes, 1, 256);
+    const Index tile = std::clamp<Index>(max_bytes / row_bytes, 1, 256);
     return static_cast<Index>(
         std::bit_floor(static_cast<std::uint64_t>(std::max(cached_bytes / row_bytes, tile))));
   }

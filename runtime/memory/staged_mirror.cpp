@@ -102,10 +102,10 @@ void StagedMirror::invalidate(Range rows) {
   newer_.remove(rows);
 }
 
-std::optional<std::size_t> StagedMirror::evictable(Index least_bytes) const {
+std::optional<std::size_t> StagedMirror::evictable(Index min_bytes) const {
   std::optional<std::size_t> latest;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (buffers_[i].buffer() == nullptr || buffers_[i].bytes < least_bytes) continue;
+    if (buffers_[i].buffer() == nullptr || buffers_[i].bytes < min_bytes) continue;
     if (std::ranges::count(pinned_, i) > 0) continue;
     if (!latest || buffers_[i].last_use > buffers_[*latest].last_use) latest = i;
   }

@@ -50,7 +50,7 @@ class StagedMirror final : public Mirror {
     Index last_use = 0;
   };
 
-  std::optional<std::size_t> evictable(Index least_bytes = 0) const;
+  std::optional<std::size_t> evictable(Index min_bytes = 0) const;
   void append_copies(const RangeSet& rows, std::vector<Copy>& copies) const;
   Index bytes_of(std::size_t segment) const {
     return segments_.rows_of(segment).size() * host_.row_bytes;

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "schedule/clock.hpp"
+#include "base/clock.hpp"
 
 namespace scfree::detail {
 

@@ -14,7 +14,7 @@
 
 #include <scfree/error.hpp>
 
-#include "device/process.hpp"
+#include "base/process.hpp"
 
 namespace scfree::detail {
 namespace {

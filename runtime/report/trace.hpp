@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "schedule/clock.hpp"
+#include "base/clock.hpp"
 #include "schedule/track.hpp"
 
 namespace scfree::detail {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <deque>
 
-#include "schedule/range_set.hpp"
+#include "base/range_set.hpp"
 #include "schedule/worker.hpp"
 
 namespace scfree::detail {

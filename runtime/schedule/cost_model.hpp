@@ -7,10 +7,10 @@
 namespace scfree::detail {
 
 /// Predicts a pass's times from what has been measured: each worker's compute rate, transfer rate
-/// and cost of a launch. Workers are named by their place in the situation.
+/// and cost of a launch. Workers are named by their place in the pass.
 class CostModel {
  public:
-  CostModel(const Situation& situation, Index grain) : situation_(&situation), grain_(grain) {}
+  CostModel(const SchedulerState& pass, Index grain) : pass_(&pass), grain_(grain) {}
 
   /// Whether loops that take `seconds` without devices warrant starting them, and whether those of
   /// one function warrant building its kernel. Neither cost can be measured without paying it, so
@@ -28,13 +28,13 @@ class CostModel {
   bool helps(std::size_t worker) const;
 
  private:
-  const Outlook& outlook_of(std::size_t worker) const { return situation_->workers[worker]; }
+  const WorkerState& state_of(std::size_t worker) const { return pass_->workers[worker]; }
   double balanced_end(std::size_t left_out) const;
   double time_for_one_task(std::size_t worker) const;
   bool would_end_last(std::size_t worker) const;
   bool not_worth_starting(std::size_t worker) const;
 
-  const Situation* situation_;
+  const SchedulerState* pass_;
   Index grain_;
 };
 

@@ -1,5 +1,5 @@
 // The mailbox protocol. The master alone writes an inbox and the slot alone its outbox, with plain
-// atomic loads and stores. cl_kernels/mailbox.cl is the slot's end for a work-group, and
+// atomic loads and stores. cl_kernels/common/mailbox.cl is the slot's end for a work-group, and
 // tests/schedule/mailbox.pml is the model that Spin checks.
 #pragma once
 
@@ -109,7 +109,7 @@ class Mailbox {
   std::uint32_t posted_ = 0;
   std::uint32_t taken_ = 0;
   std::uint32_t finished_ = 0;
-  // Sizes of the unfinished tasks: a full inbox, one in the slot's hands, and a few whose end is
+  // Sizes of the unfinished tasks: a full inbox, one in the slot's host, and a few whose end is
   // still on its way across a bus.
   std::array<Index, 2 * inbox_depth> sizes_{};
 };

@@ -3,9 +3,9 @@
 #include <deque>
 #include <vector>
 
-#include "schedule/backlog.hpp"
-#include "schedule/crew.hpp"
 #include "schedule/policy.hpp"
+#include "schedule/work_pool.hpp"
+#include "schedule/worker_queue.hpp"
 
 namespace scfree::detail {
 
@@ -18,30 +18,30 @@ struct Holdings {
 /// Runs one pass of one loop: every element exactly once, on the workers that join.
 class Master {
  public:
-  Master(Range rows, const Policy& policy) : policy_(&policy), backlog_(rows, policy.unit()) {}
+  Master(Range rows, const Policy& policy) : policy_(&policy), pool_(rows, policy.unit()) {}
   Master(const Master&) = delete;
   Master& operator=(const Master&) = delete;
   /// Stops whatever still runs, and waits for it.
   ~Master();
 
   /// Adds a worker, before the pass or during it. Earlier workers are served first.
-  void add(Worker& worker, Speed& speed, Tally& tally, const Holdings& holdings = {});
+  void add(Worker& worker, Speed& speed, WorkerStats& stats, const Holdings& holdings = {});
 
-  Index unclaimed() const { return backlog_.size(); }
+  Index unclaimed() const { return pool_.size(); }
   bool done() const;
 
   /// Serves every worker once, without blocking. Returns whether anything happened.
-  bool sweep(double time);
+  bool poll(double time);
 
  private:
-  Situation situation() const { return {outlooks_, backlog_.size(), backlog_.rows().size()}; }
-  void update_outlook(std::size_t worker, double time);
+  SchedulerState pass() const { return {states_, pool_.size(), pool_.rows().size()}; }
+  void update_state(std::size_t worker, double time);
   void claim(std::size_t worker, double time);
 
   const Policy* policy_;
-  Backlog backlog_;
-  std::deque<Crew> crews_;
-  std::vector<Outlook> outlooks_;
+  WorkPool pool_;
+  std::deque<WorkerQueue> queues_;
+  std::vector<WorkerState> states_;
 };
 
 }  // namespace scfree::detail

@@ -11,7 +11,7 @@
 namespace scfree::detail {
 
 /// One worker at one moment, as a policy sees it. Rates are in elements a second.
-struct Outlook {
+struct WorkerState {
   const WorkerTraits* traits = nullptr;
   int slots = 1;
   double slot_rate = 0;            ///< Of one slot; 0 until it is measured.
@@ -32,8 +32,8 @@ struct Outlook {
 };
 
 /// A pass at one moment.
-struct Situation {
-  std::span<const Outlook> workers;
+struct SchedulerState {
+  std::span<const WorkerState> workers;
   Index unclaimed = 0;
   Index count = 0;  ///< All of its elements.
 };
@@ -48,9 +48,9 @@ class Policy {
   virtual Index unit() const = 0;
   /// How many elements `worker` claims now that it runs short: a multiple of `unit`. While no
   /// worker has work in hand, at least one gets some.
-  virtual Index claim(const Situation& situation, std::size_t worker) const = 0;
+  virtual Index claim(const SchedulerState& pass, std::size_t worker) const = 0;
   /// The size of that worker's next tasks: a positive multiple of `unit`.
-  virtual Index task(const Situation& situation, std::size_t worker) const = 0;
+  virtual Index task(const SchedulerState& pass, std::size_t worker) const = 0;
 };
 
 inline constexpr Index largest_grain = 2048;

@@ -36,13 +36,13 @@ class Track {
   /// The span's name must outlive the track. A lane that is full keeps its earliest spans.
   void add(std::size_t lane, const Span& span) {
     Lane& own = lanes_[lane];
-    own.overflowed = own.spans.size() >= most_spans / lanes_.size();
+    own.overflowed = own.spans.size() >= max_spans / lanes_.size();
     if (!own.overflowed) own.spans.push_back(span);
   }
 
  private:
   /// Keeps a trace small enough for a browser to open.
-  static constexpr std::size_t most_spans = 500'000;
+  static constexpr std::size_t max_spans = 500'000;
 
   std::string name_;
   std::string unit_;

@@ -6,8 +6,8 @@
 
 #include <scfree/range.hpp>
 
+#include "base/range_set.hpp"
 #include "schedule/mailbox.hpp"
-#include "schedule/range_set.hpp"
 
 namespace scfree::detail {
 

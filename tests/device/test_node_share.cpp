@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "base/node_share.hpp"
 #include "device/discovery.hpp"
-#include "device/node_share.hpp"
 #include "memory/host_budget.hpp"
 #include "scratch.hpp"
 
@@ -16,12 +16,12 @@ namespace {
 using namespace detail;
 
 TEST_CASE("ranks share with those on their node that have their processors, or see their GPUs") {
-  const std::vector<Seat> seats{{.node = 0, .processors = 0b0011, .visible_gpus = 1},
-                                {.node = 1, .processors = 0b0011, .visible_gpus = 1},
-                                {.node = 0, .processors = 0b1100, .visible_gpus = 1},
-                                {.node = 0, .processors = 0b0011, .visible_gpus = 2}};
+  const std::vector<RankLocation> locations{{.node = 0, .processors = 0b0011, .visible_gpus = 1},
+                                            {.node = 1, .processors = 0b0011, .visible_gpus = 1},
+                                            {.node = 0, .processors = 0b1100, .visible_gpus = 1},
+                                            {.node = 0, .processors = 0b0011, .visible_gpus = 2}};
   const auto places = [&](int rank) {
-    const NodeShare share = share_of(seats, rank);
+    const NodeShare share = share_of(locations, rank);
     return std::vector{share.node.index,       share.node.count, share.processors.index,
                        share.processors.count, share.gpus.index, share.gpus.count};
   };

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "device/settings.hpp"
+#include "base/settings.hpp"
 #include "scratch.hpp"
 #include "setups.hpp"
 

@@ -9,8 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/processor.hpp"
 #include "device/placement.hpp"
-#include "device/processor.hpp"
 #include "scratch.hpp"
 
 using namespace scfree::detail;

@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "device/signal_handlers.hpp"
-#include "patterns/irregular/metis_call.hpp"
+#include "patterns/mesh/metis_call.hpp"
 #include "reliability/processes.hpp"
 
 namespace scfree::detail {

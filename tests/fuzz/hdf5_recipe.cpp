@@ -63,7 +63,7 @@ void write_attribute(hid_t dataset, const std::string& line) {
 }  // namespace
 
 std::string write_hdf5(std::string_view recipe) {
-  constexpr std::size_t most_axes = 3;
+  constexpr std::size_t max_axes = 3;
   constexpr hsize_t longest = 12;
   std::istringstream lines{std::string(recipe)};
   std::string line;
@@ -72,7 +72,7 @@ std::string write_hdf5(std::string_view recipe) {
   const hid_t type = read_type(words);
   std::vector<hsize_t> shape;
   std::vector<hsize_t> chunk;
-  for (hsize_t extent = 0, depth = 0; shape.size() < most_axes && words >> extent >> depth;) {
+  for (hsize_t extent = 0, depth = 0; shape.size() < max_axes && words >> extent >> depth;) {
     shape.push_back(std::min(extent, longest));
     chunk.push_back(std::min(depth, shape.back()));
   }

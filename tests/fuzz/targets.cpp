@@ -97,8 +97,8 @@ void check_values(const Reader& reader, std::int64_t runs, std::int64_t width) {
 void check_table(std::string_view bytes, const io::TableOptions& options) {
   const auto table = io::open_table(MemoryFile(bytes).path(), options);
   const std::int64_t columns = std::ssize(table->column_names());
-  constexpr std::int64_t most_checked = 1 << 20;  // A compressed input may hold many more.
-  if (table->input_rows() * columns > most_checked) return;
+  constexpr std::int64_t max_checked = 1 << 20;  // A compressed input may hold many more.
+  if (table->input_rows() * columns > max_checked) return;
   std::vector<io::InputRow> listed(table->input_rows());
   table->list_rows(0, listed);
   require(std::ranges::count(listed, false, &io::InputRow::is_dropped) == table->rows());
@@ -165,12 +165,12 @@ void picture(std::string_view bytes) {
 /// The first line is the value of `--dataset`, and the second that of `--id`. These formats
 /// compress, so a large table is only opened.
 void container(std::string_view bytes) {
-  constexpr std::int64_t most_values = 100'000;
+  constexpr std::int64_t max_values = 100'000;
   const auto [dataset, rest] = split_line(bytes);
   const auto [id, contents] = split_line(rest);
   const MemoryFile file(contents);
   const auto whole = io::open_table(file.path(), {.dataset = dataset});
-  if (whole->rows() > most_values / std::ssize(whole->column_names())) return;
+  if (whole->rows() > max_values / std::ssize(whole->column_names())) return;
 
   const auto read =
       io::open_table(file.path(), {.drop_missing = true, .id = id, .dataset = dataset});

@@ -93,7 +93,7 @@ TEST_CASE("any number of rows streams through any cap") {
 
 TEST_CASE("what fits the device stays there, and only the rest is read again") {
   constexpr Index rows = 2'000'000;
-  for (const auto& [cap, least_kept] :
+  for (const auto& [cap, min_kept] :
        {std::pair{rows * width * 4 * 3, rows}, {rows * width * 4, rows / 4}}) {
     Runtime runtime(
         {.device = Path::discrete, .cpu_threads = 0, .device_memory = cap, .host_memory = 0});
@@ -106,7 +106,7 @@ TEST_CASE("what fits the device stays there, and only the rest is read again") {
       Index sum = 0;
       reduce(runtime, add_up, rows, input, twice, sum);
     }
-    CHECK(counting.rows_read <= rows - least_kept + 2);
+    CHECK(counting.rows_read <= rows - min_kept + 2);
   }
 }
 

@@ -1,5 +1,5 @@
-/* One worker's pass under the mailbox protocol: the master of runtime/schedule/crew.cpp, and the
- * slots of runtime/schedule/mailbox.hpp and cl_kernels/mailbox.cl.
+/* One worker's pass under the mailbox protocol: the master of runtime/schedule/worker_queue.cpp, and the
+ * slots of runtime/schedule/mailbox.hpp and cl_kernels/common/mailbox.cl.
  *
  * Spin checks that every task runs exactly once, that every launch runs a task, and that nobody
  * waits for ever. Memory is sequentially consistent here; ThreadSanitizer checks the CPU's order.

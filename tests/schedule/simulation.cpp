@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "schedule/adaptive_policy.hpp"
+#include "schedule/policies/adaptive.hpp"
 
 namespace scfree::test {
 
 using namespace detail;
 
-// The traits follow patterns/pass.cpp and patterns/device_worker.cpp.
+// The traits follow engine/pass.cpp and engine/device_worker.cpp.
 
 Hardware cpu_threads(int slots, double slot_rate) {
   return {.slots = slots, .slot_rate = slot_rate, .traits = {.launch_overhead = 20e-6}};
@@ -153,9 +153,9 @@ Simulation::Simulation(const std::vector<Hardware>& machine) {
 }
 
 double Simulation::run(Index count, const Policy& policy) {
-  constexpr int most_sweeps = 2'000'000;
+  constexpr int max_sweeps = 2'000'000;
   for (SimulatedWorker& worker : workers_) {
-    worker.tally = {};
+    worker.stats = {};
     worker.runs.clear();
     worker.launch_sizes.clear();
     worker.copied = worker.left_in_inboxes = 0;
@@ -166,14 +166,14 @@ double Simulation::run(Index count, const Policy& policy) {
   try {
     std::size_t joined = 0;
     for (int sweep = 1; !master.done(); ++sweep) {
-      if (sweep > most_sweeps) FAIL("the pass does not end");
+      if (sweep > max_sweeps) FAIL("the pass does not end");
       for (SimulatedWorker& worker : workers_) worker.advance(time_);
       const std::size_t ready = workers_.size() - (time_ - start < last_joins_after ? 1 : 0);
       for (; joined < ready; ++joined) {
         SimulatedWorker& worker = workers_[joined];
-        master.add(worker, worker.speed, worker.tally, worker.holdings);
+        master.add(worker, worker.speed, worker.stats, worker.holdings);
       }
-      master.sweep(time_);
+      master.poll(time_);
       time_ += sweep_interval + (sweep % sweeps_between_absences == 0 ? absence : 0);
     }
   } catch (...) {
@@ -196,9 +196,9 @@ void Simulation::check_each_ran_once(Index count, Index unit) const {
       off_the_unit += run.rows.begin % unit == 0 ? 0 : 1;
     }
     elements += worker.elements();
-    CHECK(worker.tally.elements == worker.elements());
-    CHECK(worker.tally.tasks == std::ssize(worker.runs));
-    CHECK(worker.tally.launches == std::ssize(worker.launch_sizes));
+    CHECK(worker.stats.elements == worker.elements());
+    CHECK(worker.stats.tasks == std::ssize(worker.runs));
+    CHECK(worker.stats.launches == std::ssize(worker.launch_sizes));
   }
   CHECK(ran.gaps({0, count}).size() == 0);
   CHECK(elements == count);

@@ -72,7 +72,7 @@ class SimulatedWorker final : public detail::Worker {
   bool awaited = false;
 
   // Of the latest pass.
-  detail::Tally tally;
+  detail::WorkerStats stats;
   std::vector<TaskRun> runs;
   std::vector<int> launch_sizes;
   Index copied = 0;

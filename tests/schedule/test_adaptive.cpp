@@ -151,7 +151,7 @@ TEST_CASE("a device that cannot pay for its launch is left out, until the loop i
     Simulation simulation({gpu, cpu_threads(4, 1e8)});
     simulation.run_adaptive(100'000'000);
     simulation.run_adaptive(400'000);
-    CHECK(simulation[0].tally.launches == 0);
+    CHECK(simulation[0].stats.launches == 0);
     simulation.run_adaptive(100'000'000);
     CHECK(simulation[0].elements() > simulation[1].elements());
   }

@@ -7,11 +7,11 @@
 #include <stdexcept>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "device/thread_pool.hpp"
-#include "schedule/adaptive_policy.hpp"
-#include "schedule/clock.hpp"
-#include "schedule/dynamic_policy.hpp"
 #include "schedule/master.hpp"
+#include "schedule/policies/adaptive.hpp"
+#include "schedule/policies/dynamic.hpp"
 
 using namespace scfree;
 using namespace scfree::detail;
@@ -21,42 +21,41 @@ namespace {
 /// Threads, and the master's own slot.
 class Cores {
  public:
-  static constexpr int most_threads = 12;
+  static constexpr int max_threads = 12;
 
-  Tally run(Index count, const Policy& policy, int threads, bool master_works,
-            const CpuTask& task) {
-    Tally tally;
+  WorkerStats run(Index count, const Policy& policy, int threads, bool master_works,
+                  const CpuTask& task) {
+    WorkerStats stats;
     Master master({0, count}, policy);
     if (threads > 0) {
       pool_.prepare(task, threads, {});
-      master.add(pool_, pool_speed_, tally);
+      master.add(pool_, pool_speed_, stats);
     }
     if (master_works) {
       master_slot_.prepare(task, 1, {});
-      master.add(master_slot_, master_speed_, tally);
+      master.add(master_slot_, master_speed_, stats);
     }
-    for (Backoff backoff(0); !master.done();)
-      master.sweep(now()) ? backoff.reset() : backoff.wait();
-    return tally;
+    for (Backoff backoff(0); !master.done();) master.poll(now()) ? backoff.reset() : backoff.wait();
+    return stats;
   }
 
   /// The counts are plain memory, which only the mailboxes order.
   void check_each_runs_once(Index count, const Policy& policy, int threads, bool master_works) {
     INFO(count, " elements in units of ", policy.unit(), " on ", threads, " threads");
     std::vector<int> runs(count);
-    std::vector<Index> tasks(most_threads + 1);
-    const Tally tally = run(count, policy, threads, master_works, [&](int slot, Range task) {
+    std::vector<Index> tasks(max_threads + 1);
+    const WorkerStats stats = run(count, policy, threads, master_works, [&](int slot, Range task) {
       ++tasks.at(slot);
       for (Index i = task.begin; i < task.end; ++i) ++runs.at(i);
     });
     CHECK(std::ranges::count(runs, 1) == count);
-    CHECK(tally.elements == count);
+    CHECK(stats.elements == count);
     const auto first = tasks.begin() + (master_works ? 0 : 1);
-    CHECK(tally.tasks == std::accumulate(first, tasks.begin() + threads + 1, Index{0}));
+    CHECK(stats.tasks == std::accumulate(first, tasks.begin() + threads + 1, Index{0}));
   }
 
  private:
-  ThreadPool pool_{most_threads};
+  ThreadPool pool_{max_threads};
   MasterSlot master_slot_;
   Speed pool_speed_;
   Speed master_speed_;
@@ -81,7 +80,7 @@ class OneCore {
 
 void check_every_mix() {
   Cores cores;
-  for (const int threads : {0, 1, 3, Cores::most_threads}) {
+  for (const int threads : {0, 1, 3, Cores::max_threads}) {
     for (const bool master_works : {false, true}) {
       if (threads == 0 && !master_works) continue;
       for (const Index count : {0, 1, 11, 400}) {
@@ -105,7 +104,7 @@ TEST_CASE("each element runs once when all the threads share one core") {
 TEST_CASE("a pool serves many short passes, each on another number of threads") {
   Cores cores;
   for (int pass = 0; pass < 150; ++pass) {
-    cores.check_each_runs_once(pass % 17, DynamicPolicy(1), 1 + pass % Cores::most_threads,
+    cores.check_each_runs_once(pass % 17, DynamicPolicy(1), 1 + pass % Cores::max_threads,
                                pass % 5 == 0);
   }
 }

@@ -4,7 +4,7 @@
 #include <thread>
 #include <vector>
 
-#include "schedule/clock.hpp"
+#include "base/clock.hpp"
 #include "schedule/mailbox.hpp"
 
 using namespace scfree;

@@ -5,9 +5,9 @@
 #include <random>
 #include <vector>
 
-#include "schedule/adaptive_policy.hpp"
-#include "schedule/dynamic_policy.hpp"
-#include "schedule/static_policy.hpp"
+#include "schedule/policies/adaptive.hpp"
+#include "schedule/policies/dynamic.hpp"
+#include "schedule/policies/static.hpp"
 #include "simulation.hpp"
 
 using namespace scfree;
@@ -82,16 +82,16 @@ TEST_CASE("tasks that slots leave when their work budget is spent run in later l
   simulation.run_adaptive(2'000'000);
   CHECK(simulation[0].left_in_inboxes > 0);
   // Half a second of work, in launches that stay near a tenth of a second.
-  CHECK(simulation[0].tally.launches >= 5);
-  CHECK(simulation[0].tally.launches <= 8);
+  CHECK(simulation[0].stats.launches >= 5);
+  CHECK(simulation[0].stats.launches <= 8);
 }
 
 TEST_CASE("a pass ends even if every launch is over before the master is back") {
   Simulation simulation({live_gpu(4, 1e7)});
   simulation.absence = 1;
   simulation.run(100'000, DynamicPolicy(1000));
-  CHECK(simulation[0].tally.launches > 1);
-  CHECK(simulation[0].tally.launches <= 100'000 / (4 * 1000));
+  CHECK(simulation[0].stats.launches > 1);
+  CHECK(simulation[0].stats.launches <= 100'000 / (4 * 1000));
 }
 
 TEST_CASE("later launches ask for no more groups than were seen together") {
@@ -100,7 +100,7 @@ TEST_CASE("later launches ask for no more groups than were seen together") {
   Simulation simulation({gpu});
   simulation.run_adaptive(1'000'000);
   CHECK(simulation[0].launch_sizes.front() == 16);
-  CHECK(simulation[0].tally.slots == 5);
+  CHECK(simulation[0].stats.slots == 5);
   simulation.run_adaptive(1'000'000);
   CHECK(simulation[0].launch_sizes == std::vector{5});
 }
@@ -111,7 +111,7 @@ TEST_CASE("inboxes are refilled while slots work, so that a slow sweep costs no 
   Simulation simulation({threads});
   simulation.sweep_interval = 200e-6;
   CHECK(simulation.run(4'000'000, DynamicPolicy(1000)) < 1.02 * 0.1);
-  CHECK(simulation[0].tally.busy_seconds == doctest::Approx(0.1).epsilon(0.02).scale(0));
+  CHECK(simulation[0].stats.busy_seconds == doctest::Approx(0.1).epsilon(0.02).scale(0));
   CHECK(simulation[0].speed.slot.rate() == doctest::Approx(1e7).epsilon(0.1));
 }
 
@@ -130,10 +130,10 @@ TEST_CASE("a master that is destroyed in mid-pass waits for the tasks in hand, a
   const DynamicPolicy policy(1000);
   {
     Master master({0, 100'000}, policy);
-    master.add(worker, worker.speed, worker.tally);
+    master.add(worker, worker.speed, worker.stats);
     for (const double time : {0.0, 1e-4, 2e-4, 3e-4}) {
       worker.advance(time);
-      master.sweep(time);
+      master.poll(time);
     }
     worker.awaited = true;
   }

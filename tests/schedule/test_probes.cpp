@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "schedule/static_policy.hpp"
+#include "schedule/policies/static.hpp"
 #include "simulation.hpp"
 
 using namespace scfree;
@@ -14,7 +14,7 @@ namespace {
 
 constexpr double core_rate = 3e8;
 
-/// Fifteen threads, and then the master's own slot, as patterns/core_plan.cpp describes them.
+/// Fifteen threads, and then the master's own slot, as engine/core_plan.cpp describes them.
 std::vector<Hardware> sixteen_cores() {
   Hardware threads = cpu_threads(15, core_rate);
   threads.traits.masters_overhead = 75e-6;
@@ -70,7 +70,7 @@ TEST_CASE("a loop that ends before threads could be started never probes them") 
   Index launches = 0;
   for (int pass = 0; pass < 3000; ++pass) {
     simulation.run_adaptive(1000);
-    launches += simulation[0].tally.launches;
+    launches += simulation[0].stats.launches;
   }
   CHECK(launches == 0);
 }
@@ -138,7 +138,7 @@ TEST_CASE("probes of a worker that really is slow take at most 5% of the time") 
     seconds_alone += alone.run_adaptive(count);
     seconds += both.run_adaptive(count);
     worst = std::max(worst, seconds / seconds_alone);
-    probes += both[1].tally.launches;
+    probes += both[1].stats.launches;
   }
   CHECK(worst < 1.05);
   CHECK(probes == 2);

@@ -1,4 +1,4 @@
-// RangeSet and Backlog against plain bitmaps.
+// RangeSet and WorkPool against plain bitmaps.
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 
@@ -6,8 +6,8 @@
 #include <bitset>
 #include <vector>
 
-#include "schedule/backlog.hpp"
-#include "schedule/range_set.hpp"
+#include "base/range_set.hpp"
+#include "schedule/work_pool.hpp"
 
 using namespace scfree;
 using namespace scfree::detail;
@@ -124,23 +124,23 @@ TEST_CASE("a range set may be added to and removed from itself") {
 TEST_CASE("a device takes its own rows and then the front; the CPU the back, and then the rest") {
   constexpr std::size_t device = 0;
   constexpr std::size_t cpu = 1;
-  Backlog backlog({0, 95}, 10);
-  backlog.add_worker(RangeSet({25, 60}), true);
-  backlog.add_worker({}, false);
-  CHECK(backlog.take(device, 10) == Range{30, 40});
-  CHECK(backlog.take(cpu, 10) == Range{90, 95});
-  CHECK(backlog.take(cpu, 100) == Range{60, 90});
-  CHECK(backlog.take(cpu, 30) == Range{0, 30});
-  CHECK(backlog.take(cpu, 10) == Range{50, 60});
-  CHECK(backlog.take(device, 100) == Range{40, 50});
-  CHECK(backlog.empty());
+  WorkPool pool({0, 95}, 10);
+  pool.add_worker(RangeSet({25, 60}), true);
+  pool.add_worker({}, false);
+  CHECK(pool.take(device, 10) == Range{30, 40});
+  CHECK(pool.take(cpu, 10) == Range{90, 95});
+  CHECK(pool.take(cpu, 100) == Range{60, 90});
+  CHECK(pool.take(cpu, 30) == Range{0, 30});
+  CHECK(pool.take(cpu, 10) == Range{50, 60});
+  CHECK(pool.take(device, 100) == Range{40, 50});
+  CHECK(pool.empty());
 }
 
-TEST_CASE("a backlog gives out each element once, in whole units, a worker's own rows first") {
+TEST_CASE("a pool gives out each element once, in whole units, a worker's own rows first") {
   CHECK(rc::check([] {
     const Index count = pick(0, universe);
     const Index unit = pick(1, 9);
-    Backlog backlog({0, count}, unit);
+    WorkPool pool({0, count}, unit);
     Bitmap left = bitmap_of({0, count});
     Bitmap owned;
     std::vector<Bitmap> own;
@@ -149,20 +149,20 @@ TEST_CASE("a backlog gives out each element once, in whole units, a worker's own
       const Index action = own.empty() ? 0 : pick(0, 9);
       if (action == 0) {
         const Bitmap resident = pick_bitmap();
-        backlog.add_worker(set_of(resident), pick(0, 1) == 0);
+        pool.add_worker(set_of(resident), pick(0, 1) == 0);
         own.push_back(whole_units(resident & left & ~owned, count, unit));
         owned |= own.back();
       } else if (action == 1) {
         const Bitmap rows = whole_units(pick_bitmap(), count, unit);
-        RC_ASSERT(same(backlog.withdraw(set_of(rows)), rows & left));
+        RC_ASSERT(same(pool.withdraw(set_of(rows)), rows & left));
         left &= ~rows;
       } else {
         const auto worker = static_cast<std::size_t>(pick(0, std::ssize(own) - 1));
         const Index size = unit * pick(1, 4);
         const Bitmap mine = own[worker] & left;
         const Bitmap loose = left & ~owned;
-        RC_ASSERT(backlog.has_resident(worker) == mine.any());
-        const Range rows = backlog.take(worker, size);
+        RC_ASSERT(pool.has_resident(worker) == mine.any());
+        const Range rows = pool.take(worker, size);
         const Bitmap taken = bitmap_of(rows);
         const Bitmap allowed = mine.any() ? mine : loose.any() ? loose : left;
         RC_ASSERT(taken.any() && rows.size() <= size);
@@ -170,28 +170,28 @@ TEST_CASE("a backlog gives out each element once, in whole units, a worker's own
         RC_ASSERT(whole_units(taken, count, unit) == taken);
         left &= ~taken;
       }
-      RC_ASSERT(backlog.size() == static_cast<Index>(left.count()));
+      RC_ASSERT(pool.size() == static_cast<Index>(left.count()));
     }
-    RC_ASSERT(backlog.empty());
+    RC_ASSERT(pool.empty());
   }));
 }
 
 // Rows that a device wrote in a loop with another unit are withdrawn wherever they end.
-TEST_CASE("a backlog gives out each element once after any rows are withdrawn") {
+TEST_CASE("a pool gives out each element once after any rows are withdrawn") {
   CHECK(rc::check([] {
     const Index count = pick(0, universe);
     const Index unit = pick(1, 9);
-    Backlog backlog({0, count}, unit);
+    WorkPool pool({0, count}, unit);
     const Bitmap bound = pick_bitmap();
-    backlog.add_worker(set_of(pick_bitmap()), true);
-    backlog.withdraw(set_of(bound));
-    backlog.add_worker({}, false);
+    pool.add_worker(set_of(pick_bitmap()), true);
+    pool.withdraw(set_of(bound));
+    pool.add_worker({}, false);
     for (Bitmap left = bitmap_of({0, count}) & ~bound; left.any();) {
-      RC_ASSERT(backlog.size() == static_cast<Index>(left.count()));
-      const Bitmap taken = bitmap_of(backlog.take(pick(0, 1), unit * pick(1, 4)));
+      RC_ASSERT(pool.size() == static_cast<Index>(left.count()));
+      const Bitmap taken = bitmap_of(pool.take(pick(0, 1), unit * pick(1, 4)));
       RC_ASSERT(taken.any() && (taken & ~left).none());
       left &= ~taken;
     }
-    RC_ASSERT(backlog.empty());
+    RC_ASSERT(pool.empty());
   }));
 }

@@ -1,5 +1,5 @@
 // Times EM's iterations with full covariances. The SCFREE_ variables choose the workers.
-#include "em/em.hpp"
+#include "solvers/em/em.hpp"
 
 #include "tables.hpp"
 

@@ -1,6 +1,6 @@
 // Times Lloyd's iterations with the tuned kernel or as an element function on
 // lanes. The SCFREE_ variables choose the workers.
-#include "kmeans/kmeans.hpp"
+#include "solvers/kmeans/kmeans.hpp"
 
 #include <scfree/scfree.hpp>
 

@@ -1,6 +1,6 @@
 // Times whole steps of LAMMPS's melt: an fcc crystal at density 0.8442 and temperature 1.44. The
 // SCFREE_ variables choose the workers.
-#include "moldyn/moldyn.hpp"
+#include "solvers/moldyn/moldyn.hpp"
 
 #include "io/atoms/particles.hpp"
 #include "timing.hpp"

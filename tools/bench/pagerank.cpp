@@ -1,6 +1,6 @@
 // Times iterations of PageRank in f64 on an R-MAT graph, and writes its edges as pairs of 32-bit
 // numbers for the peer. The SCFREE_ variables choose the workers.
-#include "pagerank/pagerank.hpp"
+#include "solvers/pagerank/pagerank.hpp"
 
 #include <fstream>
 #include <thread>

@@ -1,6 +1,6 @@
 // Times a whole PCA, of data that is resident, or that each run takes from pageable host memory.
 // The SCFREE_ variables choose the workers.
-#include "pca/pca.hpp"
+#include "solvers/pca/pca.hpp"
 
 #include <optional>
 

@@ -14,7 +14,7 @@
 #include <optional>
 #include <thread>
 
-#include "kmeans/assign.hpp"
+#include "solvers/kmeans/assign.hpp"
 #include "tables.hpp"
 
 namespace scfree::bench {

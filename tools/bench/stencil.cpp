@@ -4,8 +4,8 @@
 
 #include <scfree/scfree.hpp>
 
+#include "solvers/stencils/stencils.hpp"
 #include "stencil_work.hpp"
-#include "stencils/stencils.hpp"
 
 namespace scfree::bench {
 namespace {

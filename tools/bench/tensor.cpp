@@ -1,7 +1,7 @@
 // Times separated transforms from submit to postprocess. The SCFREE_ variables choose the workers.
 #include <iterator>
 
-#include "tensor/transform.hpp"
+#include "solvers/tensor/transform.hpp"
 #include "tensor_work.hpp"
 #include "timing.hpp"
 #include "workers.hpp"

@@ -26,12 +26,12 @@ struct Flags {
 };
 
 std::string read_source(const std::string& path) {
-  constexpr std::uintmax_t most_bytes = 16 << 20;
+  constexpr std::uintmax_t max_bytes = 16 << 20;
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
   if (error) throw InputError(fmt::format("cannot read {}: {}", path, error.message()));
-  if (size > most_bytes)
-    throw InputError(fmt::format("{} is larger than {} MiB", path, most_bytes >> 20));
+  if (size > max_bytes)
+    throw InputError(fmt::format("{} is larger than {} MiB", path, max_bytes >> 20));
   std::ifstream file(path, std::ios::binary);
   if (!file)
     throw InputError(

@@ -75,8 +75,8 @@ class HeaderReader {
     }
     if (keyword.empty()) return;
     if (keyword == "atoms") {
-      constexpr int least_columns = 5;
-      header_.atoms = scanner_.count("atoms", least_columns, most_items);
+      constexpr int min_columns = 5;
+      header_.atoms = scanner_.count("atoms", min_columns, max_items);
       if (header_.atoms == 0) scanner_.fail("the file has no atoms; give it one or more");
     } else if (keyword == "atom types") {
       header_.types = scanner_.integer("the number of atom types", 1);

@@ -18,7 +18,7 @@ inline constexpr std::array<std::string_view, 4> lammps_topologies{"bonds", "ang
 
 struct LammpsHeader {
   std::int64_t atoms = 0;
-  std::int64_t types = most_items;
+  std::int64_t types = max_items;
   std::optional<std::array<double, 3>> box;
   std::string units;                 ///< As `write_data` names them in the title, or empty.
   std::set<std::string> topologies;  ///< Those of which it counts any.

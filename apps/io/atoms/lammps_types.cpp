@@ -7,7 +7,7 @@ namespace {
 
 /// The most numbers that follow the types in a style whose forces between atoms with no charge are
 /// those of lj/cut; 0 for any other style.
-int most_coefficients(std::string_view style) {
+int max_coefficients(std::string_view style) {
   // A comment may name the columns instead of the style.
   constexpr std::string_view unnamed[] = {"", "eps", "epsilon", "type"};
   if (std::ranges::count(unnamed, style.substr(0, style.find(','))) > 0) return 3;
@@ -44,14 +44,14 @@ void LammpsTypes::read_mass(LineScanner& scanner) {
 }
 
 void LammpsTypes::read_pair(LineScanner& scanner, std::string_view style, bool has_two_types) {
-  if (most_coefficients(style) == 0) {
+  if (max_coefficients(style) == 0) {
     other_forces_ = "pair style " + quote(style);
     return;
   }
   const std::string first(read_type(scanner));
   const std::string second = has_two_types ? std::string(read_type(scanner)) : first;
   const int count = count_words(scanner.rest());
-  if (count < 2 || count > most_coefficients(style)) {
+  if (count < 2 || count > max_coefficients(style)) {
     other_forces_ =
         fmt::format("a pair style of {} coefficients (line {})", count, scanner.line_number());
     return;

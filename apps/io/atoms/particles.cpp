@@ -12,8 +12,8 @@ namespace scfree::io {
 namespace {
 
 /// A cell made from its angles has cos 90° off its diagonal, which rounding leaves short of 0.
-constexpr double most_tilt = 1e-12;
-constexpr int most_fcc_cells = 812;
+constexpr double max_tilt = 1e-12;
+constexpr int max_fcc_cells = 812;
 
 }  // namespace
 
@@ -26,7 +26,7 @@ int SpeciesNumbers::number_of(std::string_view name, const LineScanner& scanner)
 std::array<double, 3> box_of(const std::array<double, 9>& edges, const LineScanner& scanner) {
   const std::array sides{edges[0], edges[4], edges[8]};
   for (int at = 0; at < 9; ++at) {
-    if (at % 4 != 0 && std::abs(edges[at]) > most_tilt * std::abs(sides[at / 3])) {
+    if (at % 4 != 0 && std::abs(edges[at]) > max_tilt * std::abs(sides[at / 3])) {
       scanner.fail("triclinic cells are not supported; use a box whose edges lie along x, y and z");
     }
   }
@@ -57,9 +57,9 @@ Atoms read_atoms(const std::filesystem::path& path, const AtomOptions& options) 
 }
 
 Atoms fcc_lattice(int cells, double density) {
-  if (cells < 1 || cells > most_fcc_cells) {
+  if (cells < 1 || cells > max_fcc_cells) {
     throw InputError(
-        fmt::format("an fcc lattice has from 1 to {} cells a side, not {}", most_fcc_cells, cells));
+        fmt::format("an fcc lattice has from 1 to {} cells a side, not {}", max_fcc_cells, cells));
   }
   const double side = std::cbrt(4 / density);
   if (!(side > 0 && std::isfinite(side))) {

@@ -9,7 +9,7 @@
 namespace scfree::io {
 namespace {
 
-constexpr std::int64_t most_columns = 1'000'000;
+constexpr std::int64_t max_columns = 1'000'000;
 
 /// Removes a key or value from the start of `text`: a bare word, or all that is in quotes or
 /// brackets, with them.
@@ -123,7 +123,7 @@ class CommentReader {
     columns_ = {.species = -1, .position = -1, .count = 0, .are_declared = true};
     for (std::size_t at = 0; at < items.size(); at += 3) {
       const std::int64_t width = at + 2 < items.size() ? to_integer(items[at + 2]).value_or(0) : 0;
-      if (width < 1 || width > most_columns - columns_.count) {
+      if (width < 1 || width > max_columns - columns_.count) {
         scanner_.fail("Properties is not NAME:TYPE:COLUMNS at {}; write it as species:S:1:pos:R:3",
                       quote(items[at]));
       }

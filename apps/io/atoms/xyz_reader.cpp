@@ -34,7 +34,7 @@ class XyzFrames {
 
   /// Moves from the count to the comment.
   void open_frame() {
-    count_ = scanner_.count("atoms", 3, most_items);
+    count_ = scanner_.count("atoms", 3, max_items);
     if (count_ == 0) scanner_.fail("the file has no atoms; give it one or more");
     atoms_passed_ = 0;
     scanner_.next_raw_line();

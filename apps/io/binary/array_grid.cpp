@@ -15,7 +15,7 @@ constexpr std::int64_t piece_elements = std::int64_t{32} * 1024;
 /// Reading over a gap of this many bytes costs about as much as another system call.
 constexpr std::int64_t widest_gap = 4096;
 /// The most layers that a transposition fills at once. Each keeps a cache line busy.
-constexpr std::int64_t most_layers = 1024;
+constexpr std::int64_t max_layers = 1024;
 
 /// Steps through an array in Fortran order, and gives each element's number in C order.
 class FortranWalk {
@@ -104,7 +104,7 @@ class ArrayCells {
     const std::int64_t layer_cells = cells_in(slice.extents.subspan(1));
     const bool layers_are_near = (slice.stride - 1) * array_.layout.type.bytes <= widest_gap;
     const std::int64_t layers_at_once =
-        layers_are_near ? std::min(most_layers, piece_elements / slice.stride) : 1;
+        layers_are_near ? std::min(max_layers, piece_elements / slice.stride) : 1;
     while (!values.empty()) {
       const std::int64_t layer = cell / layer_cells;
       const std::int64_t within = cell % layer_cells;

@@ -97,9 +97,9 @@ std::unique_ptr<StoredTable> table_of(StoredArray array) {
                           shape.size(), fmt::join(shape, ", ")));
   }
   if (shape.size() == 2 && shape[1] == 0) file.fail("the array has no columns");
-  if (shape.size() == 2 && std::cmp_greater(shape[1], most_table_columns)) {
+  if (shape.size() == 2 && std::cmp_greater(shape[1], max_table_columns)) {
     file.fail(fmt::format("the array has {} columns, and the most is {}; save its transpose",
-                          shape[1], most_table_columns));
+                          shape[1], max_table_columns));
   }
   return std::make_unique<ArrayTable>(std::move(array));
 }

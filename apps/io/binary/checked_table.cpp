@@ -172,7 +172,7 @@ class CheckedTable final : public TableReader {
   template <class T>
   void read_consecutive_rows(std::int64_t first_row, std::span<T> values) const {
     while (!values.empty()) {
-      const std::int64_t count = std::min(plan_.most_rows, std::ssize(values) / width());
+      const std::int64_t count = std::min(plan_.max_rows, std::ssize(values) / width());
       const std::span<T> target = values.first(count * width());
       stored_->load(first_row, target);
       check_finite(first_row, target);

@@ -13,9 +13,9 @@ namespace {
 std::vector<Pick> elements_of(const TableSchema& schema, std::span<const std::size_t> columns) {
   std::vector<Pick> picks;
   for (const std::size_t column : columns) {
-    if (picks.size() + schema.width_of(column) > most_table_columns) {
+    if (picks.size() + schema.width_of(column) > max_table_columns) {
       schema.file->fail(fmt::format("a row has more than {} numbers; pick fewer with --columns",
-                                    most_table_columns));
+                                    max_table_columns));
     }
     for (std::int64_t element = 0; element < schema.width_of(column); ++element)
       picks.push_back({column, element});

@@ -18,7 +18,7 @@ class SlabCache {
  public:
   using Slab = std::shared_ptr<const std::vector<T>>;
 
-  explicit SlabCache(int threads) : most_kept_(threads + 2) {}
+  explicit SlabCache(int threads) : max_kept_(threads + 2) {}
   SlabCache(const SlabCache&) = delete;
   SlabCache& operator=(const SlabCache&) = delete;
   ~SlabCache() {
@@ -39,7 +39,7 @@ class SlabCache {
     } else {
       const auto share = [decode]() -> Slab { return std::make_shared<std::vector<T>>(decode()); };
       kept_.push_front({this, first_row, std::async(std::launch::deferred, share)});
-      if (kept_.size() > most_kept_) kept_.pop_back();
+      if (kept_.size() > max_kept_) kept_.pop_back();
     }
     const std::shared_future<Slab> slab = kept_.front().slab;
     lock.unlock();
@@ -55,7 +55,7 @@ class SlabCache {
 
   static inline std::mutex mutex_;
   static inline std::list<Entry> kept_;  ///< The last used first.
-  std::size_t most_kept_;
+  std::size_t max_kept_;
 };
 
 }  // namespace scfree::io

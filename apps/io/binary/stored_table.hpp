@@ -51,7 +51,7 @@ struct Pick {
 struct LoadingPlan {
   std::int64_t block_rows = 1;  ///< Few enough to be checked while they are in a core's cache.
   /// The most that may be loaded at once, where that is quicker than a block at a time.
-  std::int64_t most_rows = block_rows;
+  std::int64_t max_rows = block_rows;
 };
 
 /// The rows of a binary file, as they are: none is checked or dropped. Many threads may load at

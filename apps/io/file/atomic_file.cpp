@@ -41,8 +41,8 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 /// Where a write to `path` lands, whether or not a file is there yet.
 fs::path follow_links(fs::path path) {
-  constexpr int most_links = 40;
-  for (int link = 0; link < most_links; ++link) {
+  constexpr int max_links = 40;
+  for (int link = 0; link < max_links; ++link) {
     std::error_code not_a_link;
     const fs::path next = fs::read_symlink(path, not_a_link);
     if (not_a_link) break;

@@ -131,12 +131,12 @@ class ColumnChooser {
 
   /// Row numbers would pass for sources. Without a header, only many rows can show them.
   void check_first_is_no_index() const {
-    constexpr std::size_t least_rows = 5;
+    constexpr std::size_t min_rows = 5;
     if (columns_.from != 0 || claims_.is_konect || options_.weighted || options_.format) return;
     const bool is_named =
         !names_.empty() && find_column({names_[0]}, {"", "index", "edge", "row"}) == 0;
     const Fields first = sampled_column(top_, 0);
-    if (is_named ? !are_distinct(first) : first.size() < least_rows || !counts_rows(first)) return;
+    if (is_named ? !are_distinct(first) : first.size() < min_rows || !counts_rows(first)) return;
     top_.file().fail(top_.first_row_line,
                      "the first column seems to number the rows; say which are the ends of the "
                      "edges, as in --columns 2,3 or --columns 1,2");

@@ -31,7 +31,7 @@ std::string_view foreign_graph_format(const std::string& line) {
 
 void check_format_is_known(const ListLayout& top) {
   LineScanner lines(top.body.text());
-  for (int line = 0; line < most_title_lines && lines.next_line(); ++line) {
+  for (int line = 0; line < max_title_lines && lines.next_line(); ++line) {
     const std::string_view format = foreign_graph_format(lower_case(lines.rest()));
     if (format.empty()) continue;
     lines.fail(

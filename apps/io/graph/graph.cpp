@@ -22,7 +22,7 @@ constexpr std::size_t bytes_a_write = std::size_t{64} * 1024;
 /// To miss a banner is to read the line of sizes as an edge, so a damaged one is an error.
 bool find_banner(LineScanner& scanner) {
   constexpr std::string_view name = "matrixmarket";
-  for (int titles = 0; titles <= most_title_lines && scanner.next_raw_line();) {
+  for (int titles = 0; titles <= max_title_lines && scanner.next_raw_line();) {
     const std::string_view line = scanner.rest();
     if (line.empty() || line.starts_with('#')) continue;
     if (starts_as_number(line)) return false;

@@ -79,8 +79,8 @@ void add_edges(Graph& graph, std::vector<std::uint64_t> keys, const EdgePieces& 
 
 void check_vertex_count(std::int64_t count, const InputFile& file) {
   if (count == 0) file.fail("the file names no vertices; check that it is complete");
-  if (count > most_items) {
-    file.fail(fmt::format("{} vertices are too many; the most is {}", count, most_items));
+  if (count > max_items) {
+    file.fail(fmt::format("{} vertices are too many; the most is {}", count, max_items));
   }
 }
 

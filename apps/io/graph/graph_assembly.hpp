@@ -14,7 +14,7 @@
 namespace scfree::io {
 
 /// A vertex with no edge costs memory but no text, so the size of a file cannot bound these.
-constexpr std::int64_t most_unnamed_vertices = std::int64_t{1} << 24;
+constexpr std::int64_t max_unnamed_vertices = std::int64_t{1} << 24;
 
 /// What a piece of a file holds, in its order.
 struct EdgeRows {

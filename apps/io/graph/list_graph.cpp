@@ -96,10 +96,10 @@ class ListGraphReader {
   std::vector<std::uint64_t> claimed_ids(int side, const EdgePieces& edges) const {
     if (!claims_.is_konect || !claims_.vertices) return {};
     const std::int64_t count = (*claims_.vertices)[side];
-    if (count - 2 * count_rows(edges) > most_unnamed_vertices) {
+    if (count - 2 * count_rows(edges) > max_unnamed_vertices) {
       fail_claim(fmt::format(
           "{} vertices, of which more than {} have no edge; check that the file is complete", count,
-          most_unnamed_vertices));
+          max_unnamed_vertices));
     }
     for (const EdgeRows& piece : edges) {
       for (std::size_t at = side; at < piece.ends.size(); at += is_bipartite_ ? 2 : 1) {

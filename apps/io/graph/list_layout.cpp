@@ -9,8 +9,8 @@
 namespace scfree::io {
 namespace {
 
-constexpr std::size_t most_sampled_lines = 1000;
-constexpr std::size_t most_sampled_bytes = std::size_t{256} * 1024;
+constexpr std::size_t max_sampled_lines = 1000;
+constexpr std::size_t max_sampled_bytes = std::size_t{256} * 1024;
 
 ListRow row_of(std::string_view line, ListDialect dialect) {
   Fields fields;
@@ -87,7 +87,7 @@ class ListLayoutReader {
 
   void read_comments() {
     for (LineScanner lines = top_.body.ahead();
-         lines.next_line() && !is_row(lines.line()) && top_.comments.size() < most_sampled_lines;) {
+         lines.next_line() && !is_row(lines.line()) && top_.comments.size() < max_sampled_lines;) {
       if (is_comment(lines.line())) top_.comments.emplace_back(lines.rest());
     }
   }
@@ -98,8 +98,7 @@ class ListLayoutReader {
     int above_gap = 0;
     int rows = 0;
     bool ends_in_names = false;
-    for (LineScanner lines = top_.body.ahead();
-         rows <= most_title_lines && lines.next_raw_line();) {
+    for (LineScanner lines = top_.body.ahead(); rows <= max_title_lines && lines.next_raw_line();) {
       if (is_empty_row(lines.line())) above_gap = rows;
       if (!is_row(lines.line())) continue;
       const ListRow row = by_itself(lines.line());
@@ -118,8 +117,8 @@ class ListLayoutReader {
   std::vector<std::string> sample_lines() const {
     std::vector<std::string> sample;
     std::size_t bytes = 0;
-    for (LineScanner lines = top_.body.ahead(); sample.size() < most_sampled_lines &&
-                                                (bytes < most_sampled_bytes || sample.size() < 2) &&
+    for (LineScanner lines = top_.body.ahead(); sample.size() < max_sampled_lines &&
+                                                (bytes < max_sampled_bytes || sample.size() < 2) &&
                                                 next_row(lines);) {
       bytes += sample.emplace_back(lines.line()).size();
     }

@@ -53,8 +53,8 @@ Banner read_banner(LineScanner& scanner) {
 MatrixSize read_matrix_size(LineScanner& scanner, bool is_bipartite) {
   scanner.need_line("the matrix's size");
   MatrixSize size;
-  size.rows = scanner.integer("the number of rows", 1, most_items);
-  size.columns = scanner.integer("the number of columns", 1, most_items);
+  size.rows = scanner.integer("the number of rows", 1, max_items);
+  size.columns = scanner.integer("the number of columns", 1, max_items);
   if (size.rows != size.columns && !is_bipartite) {
     scanner.fail(
         "this {} x {} matrix is not square; pass --bipartite if its rows and its columns are two "
@@ -63,11 +63,11 @@ MatrixSize read_matrix_size(LineScanner& scanner, bool is_bipartite) {
   }
   size.entries = scanner.count("entries", 2);
   const std::int64_t vertices = size.rows + (is_bipartite ? size.columns : 0);
-  if (vertices - 2 * size.entries > most_unnamed_vertices) {
+  if (vertices - 2 * size.entries > max_unnamed_vertices) {
     scanner.fail(
         "{} entries leave more than {} of these {} vertices with no edge; correct the size, or "
         "save the graph as an edge list",
-        size.entries, most_unnamed_vertices, vertices);
+        size.entries, max_unnamed_vertices, vertices);
   }
   return size;
 }

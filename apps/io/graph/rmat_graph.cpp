@@ -10,8 +10,8 @@
 namespace scfree::io {
 namespace {
 
-constexpr int most_scale = 30;
-constexpr int most_edges_per_vertex = 1 << 20;
+constexpr int max_scale = 30;
+constexpr int max_edges_per_vertex = 1 << 20;
 
 /// Each bit of the result depends on every bit of `bits`, and no two values give the same.
 constexpr std::uint64_t mix(std::uint64_t bits) {
@@ -63,12 +63,12 @@ class RmatEdges {
 }  // namespace
 
 Graph rmat_graph(int scale, int edges_per_vertex, std::uint64_t seed, int threads) {
-  if (scale < 1 || scale > most_scale) {
-    throw InputError(fmt::format("an R-MAT scale is from 1 to {}, not {}", most_scale, scale));
+  if (scale < 1 || scale > max_scale) {
+    throw InputError(fmt::format("an R-MAT scale is from 1 to {}, not {}", max_scale, scale));
   }
-  if (edges_per_vertex < 1 || edges_per_vertex > most_edges_per_vertex) {
+  if (edges_per_vertex < 1 || edges_per_vertex > max_edges_per_vertex) {
     throw InputError(fmt::format("an R-MAT graph has from 1 to {} edges a vertex, not {}",
-                                 most_edges_per_vertex, edges_per_vertex));
+                                 max_edges_per_vertex, edges_per_vertex));
   }
   const std::int64_t count = std::int64_t{edges_per_vertex} << scale;
   std::vector<std::uint64_t> keys(count);

@@ -82,7 +82,7 @@ std::uint32_t VertexKeys::add_name(std::string_view field, const LineScanner& li
   check_name(field, line);
   std::string name = from_cell(field);
   if (listed_) fail_unlisted(quote(name), line);
-  if (std::ssize(composed_names_) == most_items) line.fail("the most vertices is {}", most_items);
+  if (std::ssize(composed_names_) == max_items) line.fail("the most vertices is {}", max_items);
   is_word_.push_back(classify(field) == CellKind::word);
   if (first_doubt_.empty() && !is_digit_string(field) && !to_id(field)) {
     first_doubt_ = line.file().message(line.line_number(), quote(field));

@@ -41,9 +41,9 @@ std::int64_t GmshFields::in_range(std::int64_t value, std::string_view what, std
 
 std::int64_t GmshFields::count(std::string_view things, int fields_each, std::int64_t most) {
   if (!is_binary()) return scanner_->count(things, fields_each, most);
-  constexpr std::int64_t least_field_bytes = 4;
+  constexpr std::int64_t min_field_bytes = 4;
   const std::int64_t promised = size("a count");
-  if (promised > scanner_->bytes_left() / (least_field_bytes * fields_each)) {
+  if (promised > scanner_->bytes_left() / (min_field_bytes * fields_each)) {
     fail(
         fmt::format("{} {} cannot fit in the {} bytes that follow; check that the file is complete",
                     promised, things, scanner_->bytes_left()));

@@ -102,7 +102,7 @@ class GmshReader {
 
   /// A tag's sign gives only an orientation.
   static int read_tag(GmshFields& fields, std::string_view what) {
-    return static_cast<int>(std::abs(fields.integer(what, -most_items, most_items)));
+    return static_cast<int>(std::abs(fields.integer(what, -max_items, max_items)));
   }
 
   GmshModel::Name decode_name(std::string_view name) const {
@@ -185,7 +185,7 @@ class GmshReader {
     }
   }
 
-  std::int64_t room_for_nodes() const { return most_items - std::ssize(model_.node_tags); }
+  std::int64_t room_for_nodes() const { return max_items - std::ssize(model_.node_tags); }
 
   void read_coordinates() {
     for (int axis = 0; axis < 3; ++axis) {

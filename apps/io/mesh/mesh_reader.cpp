@@ -11,7 +11,7 @@ namespace {
 /// Gmsh passes over text outside its sections, so a title may come first.
 bool is_gmsh(const TextFile& text) {
   LineScanner scanner(text);
-  for (int line = 0; line <= most_title_lines && scanner.next_line(); ++line) {
+  for (int line = 0; line <= max_title_lines && scanner.next_line(); ++line) {
     if (scanner.rest().starts_with(line == 0 ? "$" : "$MeshFormat")) return true;
   }
   return false;

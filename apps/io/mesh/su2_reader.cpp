@@ -132,7 +132,7 @@ class Su2Reader {
 
   void read_points() {
     // In "NPOIN= n m" there are n points, of which m are not halo points.
-    const std::int64_t count = scanner_.count("points", mesh_.dimensions, most_items);
+    const std::int64_t count = scanner_.count("points", mesh_.dimensions, max_items);
     mesh_.points.reserve(count * mesh_.dimensions);
     for (std::int64_t point = 0; point < count; ++point) {
       scanner_.need_line("a point");
@@ -195,7 +195,7 @@ class Su2Reader {
   }
 
   int read_point_index() {
-    const std::int64_t point = scanner_.integer("a point index", 0, most_items);
+    const std::int64_t point = scanner_.integer("a point index", 0, max_items);
     if (point > highest_point_) {
       highest_point_ = point;
       line_of_highest_ = scanner_.line_number();

@@ -17,9 +17,9 @@ namespace scfree::io {
 namespace {
 
 /// Huffman coding spends at least a bit on a block of 64 pixels.
-constexpr std::int64_t most_pixels_a_byte = 512;
+constexpr std::int64_t max_pixels_a_byte = 512;
 /// Each scan of a progressive file passes over the whole picture. Encoders write about ten.
-constexpr int most_scans = 500;
+constexpr int max_scans = 500;
 
 class JpegDecoder {
  public:
@@ -62,7 +62,7 @@ class JpegDecoder {
   }
 
   static void on_progress(j_common_ptr jpeg) {
-    if (of(jpeg).jpeg_.input_scan_number > most_scans) on_error(jpeg);
+    if (of(jpeg).jpeg_.input_scan_number > max_scans) on_error(jpeg);
   }
 
   /// libjpeg leaves by `longjmp`, so `calls` must hold no object that has a destructor.
@@ -73,8 +73,8 @@ class JpegDecoder {
   }
 
   [[noreturn]] void fail() {
-    if (jpeg_.input_scan_number > most_scans) {
-      file_.fail(fmt::format("this JPEG has more than {} scans; convert it to PNG", most_scans));
+    if (jpeg_.input_scan_number > max_scans) {
+      file_.fail(fmt::format("this JPEG has more than {} scans; convert it to PNG", max_scans));
     }
     if (errors_.msg_code == JWRN_JPEG_EOF) file_.fail("this JPEG is cut short");
     std::array<char, JMSG_LENGTH_MAX> message{};
@@ -102,7 +102,7 @@ class JpegDecoder {
     }
     picture.orientation = orientation();
     check_picture_size(file_, picture);
-    if (picture.pixels() > file_.size() * most_pixels_a_byte) {
+    if (picture.pixels() > file_.size() * max_pixels_a_byte) {
       file_.fail(fmt::format("this JPEG is cut short: its {} bytes cannot hold {} x {} pixels",
                              file_.size(), picture.columns, picture.rows));
     }

@@ -12,7 +12,7 @@
 namespace scfree::io {
 namespace {
 
-constexpr std::int64_t most_pixels = std::int64_t{1} << 30;
+constexpr std::int64_t max_pixels = std::int64_t{1} << 30;
 
 template <class T>
 double load_sample(const std::uint8_t* samples, std::int64_t index) {
@@ -58,9 +58,9 @@ void check_picture_size(const InputFile& file, const Picture& picture, std::int6
       fmt::format("its header promises {} x {} pixels{}", picture.columns, picture.rows,
                   earlier > 0 ? fmt::format(" after {} on earlier pages", earlier) : "");
   if (picture.rows < 1 || picture.columns < 1) file.fail(promise + ", which is none");
-  if (picture.rows > (most_pixels - earlier) / picture.columns) {
+  if (picture.rows > (max_pixels - earlier) / picture.columns) {
     file.fail(
-        fmt::format("{}, but the limit is {}; save a larger grid as .npy", promise, most_pixels));
+        fmt::format("{}, but the limit is {}; save a larger grid as .npy", promise, max_pixels));
   }
 }
 

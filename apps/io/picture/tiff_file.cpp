@@ -11,11 +11,11 @@
 
 namespace scfree::io {
 
-TiffFile::TiffFile(const InputFile& file, std::int64_t most_bytes) : file_(file) {
+TiffFile::TiffFile(const InputFile& file, std::int64_t max_bytes) : file_(file) {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   if (!options) throw std::bad_alloc();
-  TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), most_bytes);
+  TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), max_bytes);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, this);
   const auto write = [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; };

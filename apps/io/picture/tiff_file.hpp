@@ -18,8 +18,8 @@ namespace scfree::io {
 /// `InputError`.
 class TiffFile {
  public:
-  /// `file` must outlive it. No buffer of libtiff's will be above `most_bytes`.
-  TiffFile(const InputFile& file, std::int64_t most_bytes);
+  /// `file` must outlive it. No buffer of libtiff's will be above `max_bytes`.
+  TiffFile(const InputFile& file, std::int64_t max_bytes);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
 

@@ -12,7 +12,7 @@ namespace scfree::io {
 namespace {
 
 /// zstd's best, on one repeated byte. Some of TIFF's other codecs have no bound of their own.
-constexpr std::int64_t most_bytes_a_stored_byte = 32768;
+constexpr std::int64_t max_bytes_a_stored_byte = 32768;
 
 /// The sample at `index` in a row of `bits` each, with the highest bit first.
 std::uint16_t packed_sample(const std::uint8_t* row, std::int64_t index, int bits) {
@@ -108,7 +108,7 @@ class TiffDecoder {
   TiffDecoder(const InputFile& file, const PictureOptions& options)
       : file_(file),
         options_(options),
-        room_(file.size() * most_bytes_a_stored_byte),
+        room_(file.size() * max_bytes_a_stored_byte),
         tiff_(file, room_) {}
 
   std::vector<Picture> decode() {

@@ -164,11 +164,11 @@ std::vector<std::size_t> find_columns(const InputFile& file, const ColumnNames& 
 }
 
 std::string abridged(std::size_t count, const std::function<std::string(std::size_t)>& item) {
-  constexpr std::size_t most_listed = 20;
+  constexpr std::size_t max_listed = 20;
   std::string text;
-  for (std::size_t i = 0; i < std::min(count, most_listed); ++i)
+  for (std::size_t i = 0; i < std::min(count, max_listed); ++i)
     text += (i > 0 ? ", " : "") + item(i);
-  return count > most_listed ? fmt::format("{} and {} more", text, count - most_listed) : text;
+  return count > max_listed ? fmt::format("{} and {} more", text, count - max_listed) : text;
 }
 
 }  // namespace scfree::io

@@ -13,7 +13,7 @@
 namespace scfree::io {
 
 /// Each costs some dozens of bytes beside its cells, however few those are.
-inline constexpr std::size_t most_table_columns = std::size_t{1} << 24;
+inline constexpr std::size_t max_table_columns = std::size_t{1} << 24;
 
 /// The columns of a file. Positions count from 0 here, and from 1 for the user.
 struct ColumnNames {

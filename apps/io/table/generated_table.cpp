@@ -13,7 +13,7 @@
 namespace scfree::io {
 namespace {
 
-constexpr std::int64_t most_columns = 1'000'000;
+constexpr std::int64_t max_columns = 1'000'000;
 
 /// Random bits for `index` alone, so that any thread can make any value.
 std::uint64_t random_bits(std::int64_t index) {
@@ -93,10 +93,10 @@ std::unique_ptr<TableReader> generate_table(std::string_view size) {
   const std::int64_t rows = count_in(size.substr(0, times));
   const std::int64_t columns =
       times == std::string_view::npos ? 0 : count_in(size.substr(times + 1));
-  if (rows < 1 || columns < 1 || columns > most_columns) {
+  if (rows < 1 || columns < 1 || columns > max_columns) {
     throw InputError(fmt::format(
         "--generate must be ROWSxCOLUMNS, such as 1000000x3, with at most {} columns; not \"{}\"",
-        most_columns, size));
+        max_columns, size));
   }
   check_example_size(std::array{rows, columns}, size);
   return std::make_unique<GeneratedTable>(rows, columns);

@@ -42,7 +42,7 @@ void CellChecks::check_numbers(std::span<const std::size_t> columns, bool may_be
 }
 
 void CellChecks::check_one_unit(std::size_t column) const {
-  const Traits units = census_.columns[column].traits & trait::any_unit;
+  const Traits units = statistics_.columns[column].traits & trait::any_unit;
   if (std::popcount(units) <= 1) return;
   const FoundCell first = first_with({&column, 1}, units);
   fail_unlike(first, first_with({&column, 1}, units & ~traits_of(first.text)),
@@ -73,7 +73,7 @@ char CellChecks::decimal_mark(std::span<const std::size_t> columns, std::optiona
   std::vector<std::size_t> grouped;
   for (const std::size_t column : columns) {
     check_certain(column, mark, is_proven);
-    if ((census_.columns[column].traits & other.doubtful) != 0) grouped.push_back(column);
+    if ((statistics_.columns[column].traits & other.doubtful) != 0) grouped.push_back(column);
   }
   if (!grouped.empty()) {
     notes.push_back(
@@ -88,7 +88,7 @@ char CellChecks::decimal_mark(std::span<const std::size_t> columns, std::optiona
 /// No format that groups digits writes 1,234 beside 1.5 or 1234, and none that writes decimals
 /// has 1.200 beside 850.
 void CellChecks::check_certain(std::size_t column, const trait::Mark& mark, bool is_proven) const {
-  const auto has = [&](Traits any) { return (census_.columns[column].traits & any) != 0; };
+  const auto has = [&](Traits any) { return (statistics_.columns[column].traits & any) != 0; };
   const trait::Mark& other = other_than(mark);
   if (has(other.doubtful) && !has(other.thousands) &&
       has(mark.decimal | mark.doubtful | trait::long_whole))
@@ -100,7 +100,7 @@ void CellChecks::check_certain(std::size_t column, const trait::Mark& mark, bool
 }
 
 void CellChecks::check_ids(std::size_t column) const {
-  if ((census_.columns[column].traits & trait::beyond_ascii) == 0) return;
+  if ((statistics_.columns[column].traits & trait::beyond_ascii) == 0) return;
   const auto is_damaged = [&](std::string_view cell) { return !text_.decodes(cell); };
   if (const std::optional<FoundCell> cell = find({&column, 1}, is_damaged))
     fail(*cell, fmt::format(", an id that does not decode; {}", encoding_advice));
@@ -108,7 +108,7 @@ void CellChecks::check_ids(std::size_t column) const {
 
 Traits CellChecks::traits_in(std::span<const std::size_t> columns) const {
   Traits all = 0;
-  for (const std::size_t column : columns) all |= census_.columns[column].traits;
+  for (const std::size_t column : columns) all |= statistics_.columns[column].traits;
   return all;
 }
 
@@ -128,8 +128,9 @@ std::optional<CellChecks::FoundCell> CellChecks::find(
 CellChecks::FoundCell CellChecks::first_with(std::span<const std::size_t> columns,
                                              Traits any) const {
   std::vector<std::size_t> suspects(columns.begin(), columns.end());
-  std::erase_if(suspects,
-                [&](std::size_t column) { return (census_.columns[column].traits & any) == 0; });
+  std::erase_if(suspects, [&](std::size_t column) {
+    return (statistics_.columns[column].traits & any) == 0;
+  });
   std::optional<FoundCell> cell =
       find(suspects, [&](std::string_view text) { return (traits_of(text) & any) != 0; });
   if (!cell) text_.file.fail(file_changed);

@@ -1,4 +1,4 @@
-// From a census to the one way of reading a table's cells, or to the first cell at fault.
+// From the statistics to the one way of reading a table's cells, or to the first cell at fault.
 #pragma once
 
 #include <cstddef>
@@ -8,15 +8,17 @@
 #include <string>
 #include <vector>
 
-#include "io/text/text_census.hpp"
+#include "io/text/column_statistics.hpp"
 
 namespace scfree::io {
 
-/// A census says only that a column has some kind of cell. These read the file again to name one.
+/// Statistics say only that a column has some kind of cell. These read the file again to name
+/// one.
 class CellChecks {
  public:
-  CellChecks(const TextFile& text, const TextLayout& layout, const TextCensus& census, TextUse use)
-      : text_(text), layout_(layout), census_(census), use_(use) {}
+  CellChecks(const TextFile& text, const TextLayout& layout, const TextStatistics& statistics,
+             TextUse use)
+      : text_(text), layout_(layout), statistics_(statistics), use_(use) {}
 
   /// Throws `InputError` unless the cells of each of `columns` are finite numbers in one unit.
   void check_numbers(std::span<const std::size_t> columns, bool may_be_absent) const;
@@ -51,7 +53,7 @@ class CellChecks {
 
   const TextFile& text_;
   const TextLayout& layout_;
-  const TextCensus& census_;
+  const TextStatistics& statistics_;
   TextUse use_;
 };
 

@@ -14,10 +14,10 @@
 namespace scfree::io {
 
 /// Points, atoms and vertices are numbered with an `int`.
-constexpr std::int64_t most_items = std::numeric_limits<int>::max();
+constexpr std::int64_t max_items = std::numeric_limits<int>::max();
 
 /// How far down a reader looks for the line that starts its format.
-constexpr int most_title_lines = 100;
+constexpr int max_title_lines = 100;
 
 constexpr bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
 

@@ -123,11 +123,11 @@ bool RecordReader::next_row(bool or_empty) {
 }
 
 void RecordReader::check_cell_count() const {
-  if (cells_.size() > most_table_columns)
+  if (cells_.size() > max_table_columns)
     file_.fail(
         next_.line,
         fmt::format("this row has more than {} cells, which is the most that a table may have",
-                    most_table_columns));
+                    max_table_columns));
 }
 
 RecordKind RecordReader::kind_of_line(const char* at) const {

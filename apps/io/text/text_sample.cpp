@@ -10,9 +10,9 @@
 namespace scfree::io {
 namespace {
 
-constexpr std::size_t most_records = 2000;
+constexpr std::size_t max_records = 2000;
 /// Very wide rows end the sample sooner.
-constexpr std::int64_t most_bytes = std::int64_t{4} * 1024 * 1024;
+constexpr std::int64_t max_bytes = std::int64_t{4} * 1024 * 1024;
 constexpr std::size_t fewest_records = 16;
 
 SampledRecord summarize(const RecordReader& reader) {
@@ -35,7 +35,7 @@ TextSample sample_with(const InputFile& file, TextPosition start, Dialect dialec
   sample.dialect = dialect;
   RecordReader reader(file, dialect, start);
   try {
-    for (bool follows_gap = false; sample.records.size() < most_records && reader.next();) {
+    for (bool follows_gap = false; sample.records.size() < max_records && reader.next();) {
       const RecordKind kind = reader.kind();
       follows_gap |= kind == RecordKind::blank || kind == RecordKind::empty_row;
       sample.has_comment_below_top |= kind == RecordKind::comment && !sample.records.empty();
@@ -45,7 +45,7 @@ TextSample sample_with(const InputFile& file, TextPosition start, Dialect dialec
       if (kind != RecordKind::cells) continue;
       sample.records.emplace_back(summarize(reader)).follows_gap =
           std::exchange(follows_gap, false);
-      if (reader.position().offset - start.offset > most_bytes &&
+      if (reader.position().offset - start.offset > max_bytes &&
           sample.records.size() >= fewest_records)
         break;
     }
@@ -80,9 +80,8 @@ TextSample sample_text(const InputFile& file, TextPosition start, const TextOpti
   };
   if (options.separator) return sample(*options.separator);
   // A decimal comma that is given separates nothing, but where numbers are in quotes.
-  const bool commas_are_decimal =
-      options.decimal_mark == ',' &&
-      file.peek(start.offset, most_bytes).find('"') == std::string::npos;
+  const bool commas_are_decimal = options.decimal_mark == ',' &&
+                                  file.peek(start.offset, max_bytes).find('"') == std::string::npos;
   // On a tie the rarer character wins: text holds spaces and commas more often than tabs.
   TextSample best = sample('\t');
   for (const char separator : {';', ',', '|', ' '}) {

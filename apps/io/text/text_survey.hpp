@@ -5,7 +5,7 @@
 
 #include "io/table/column_selection.hpp"
 #include "io/table/table_reader.hpp"
-#include "io/text/text_census.hpp"
+#include "io/text/column_statistics.hpp"
 #include "io/text/text_layout.hpp"
 
 namespace scfree::io {

@@ -84,7 +84,7 @@ class TextTable final : public TableReader {
     return {file_, survey_.layout.dialect, survey_.blocks[block].start};
   }
 
-  /// Moves to a row that the census saw, and returns whether it is kept.
+  /// Moves to a row that the statistics saw, and returns whether it is kept.
   bool next_row(RecordReader& reader) const {
     if (!reader.next_row(true)) file_.fail(file_changed);
     if (reader.kind() == RecordKind::empty_row) return false;
@@ -118,7 +118,7 @@ class TextTable final : public TableReader {
   [[noreturn, gnu::noinline]] void refuse_infinite(const RecordReader& reader,
                                                    std::size_t column) const {
     const std::string_view cell = reader.cells()[column];
-    // The census saw a number here.
+    // The statistics saw a number here.
     if ((traits_of(cell) & trait::any_unit) == 0) file_.fail(file_changed);
     file_.fail(reader.position().line, fmt::format("{} is {}, {}", columns().describe(column),
                                                    quote(cell), overflow_advice));

@@ -1,5 +1,5 @@
-// What the CPU checks of a function's lookups and emitted values; cl_kernels/checks.cl has the
-// twins.
+// What the CPU checks of a function's lookups and emitted values; cl_kernels/common/checks.cl has
+// the twins.
 #pragma once
 
 #include <concepts>

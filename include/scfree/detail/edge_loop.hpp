@@ -1,5 +1,5 @@
-// The CPU's loop around a function of one edge; cl_kernels/edge_loop.cl is its twin. Each lane is a
-// seat, so increments gather in registers and nothing is scattered.
+// The CPU's loop around a function of one edge; cl_kernels/mesh/edge_loop.cl is its twin. Each lane
+// is a seat, so increments gather in registers and nothing is scattered.
 #pragma once
 
 #include <algorithm>

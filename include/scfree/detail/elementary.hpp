@@ -1,5 +1,5 @@
-// exp and log from the operations that round alike everywhere; cl_kernels/elementary.cl has their
-// twins. Both are within about an ulp, and have no branches, so they run on lanes.
+// exp and log from the operations that round alike everywhere; cl_kernels/common/elementary.cl has
+// their twins. Both are within about an ulp, and have no branches, so they run on lanes.
 #pragma once
 
 #include <bit>

@@ -1,5 +1,5 @@
-// Sums without rounding, whose order therefore does not matter; cl_kernels/exact_totals.cl has the
-// same layout.
+// Sums without rounding, whose order therefore does not matter; cl_kernels/common/exact_totals.cl
+// has the same layout.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +18,7 @@ struct ExactSum {
   using Limits = std::numeric_limits<T>;
   static constexpr int word_count = sizeof(T) == 4 ? 6 : 35;
   /// Of the lowest bit.
-  static constexpr int least_exponent = Limits::min_exponent - Limits::digits;
+  static constexpr int min_exponent = Limits::min_exponent - Limits::digits;
   /// In the last word. A NaN counts as an infinity of each sign.
   static constexpr std::uint64_t infinite = std::uint64_t{1} << 32;
 
@@ -38,7 +38,7 @@ struct ExactSum {
       return;
     }
     digits |= std::uint64_t{exponent != 0} << fraction_bits;
-    int place = std::max(exponent, 1) - 1 + ExactSum<Value>::least_exponent - least_exponent;
+    int place = std::max(exponent, 1) - 1 + ExactSum<Value>::min_exponent - min_exponent;
     if (place < 0) {
       digits >>= std::min(-place, 63);
       place = 0;

@@ -18,7 +18,7 @@ namespace scfree::detail {
 inline constexpr int block_seats = 256;
 inline constexpr int slice_seats = 32;
 
-/// cl_kernels/edge_loop.cl has the same layout.
+/// cl_kernels/mesh/edge_loop.cl has the same layout.
 struct alignas(16) NodeBlock {
   int first_node = 0;
   int nodes = 0;

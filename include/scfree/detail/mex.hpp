@@ -40,7 +40,7 @@ inline void check_argument(const Value& value, const char* name, const char* dec
 inline bool is_sparse(const Value& value) { return value.is_defined() && mxIsSparse(value.get()); }
 
 struct Function {
-  int least_arguments;
+  int min_arguments;
   std::vector<Parameter> parameters;
   std::vector<int> result_axes;  ///< The split one of each result.
   Distribution distribution;
@@ -49,7 +49,7 @@ struct Function {
 
   /// Has a value for each result that is wanted.
   Values operator()(std::span<const mxArray*> inputs, int wanted) const {
-    if (std::ssize(inputs) < least_arguments || inputs.size() > parameters.size())
+    if (std::ssize(inputs) < min_arguments || inputs.size() > parameters.size())
       throw InputError("takes " + std::to_string(parameters.size()) + " arguments, not " +
                        std::to_string(inputs.size()));
     if (wanted > std::ssize(result_axes))

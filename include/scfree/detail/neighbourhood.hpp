@@ -117,7 +117,7 @@ class Cursor<Neighbourhood<T, Set>> {
   const Operand* operand_;
 };
 
-/// cl_kernels/stencil.cl has the twins of these.
+/// cl_kernels/stencil/stencil.cl has the twins of these.
 struct StencilVocabulary : Vocabulary {
   template <class C>
   SCFREE_DETAIL_INLINE bool any_lane(const C& condition) const {

@@ -1,4 +1,5 @@
-// The functions that user code may call, on the CPU; cl_kernels/vocabulary.cl has their twins.
+// The functions that user code may call, on the CPU; cl_kernels/common/vocabulary.cl has their
+// twins.
 #pragma once
 
 #include <algorithm>

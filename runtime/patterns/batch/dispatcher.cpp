@@ -6,13 +6,13 @@
 #include <cmath>
 #include <utility>
 
-#include "patterns/core_plan.hpp"
-#include "schedule/clock.hpp"
+#include "base/clock.hpp"
+#include "engine/core_plan.hpp"
 
 namespace scfree::detail {
 namespace {
 
-/// More frequent looks at the intake would only hold up the threads that submit.
+/// More frequent looks at the submit queue would only hold up the threads that submit.
 constexpr double arrivals_interval = 20e-6;
 constexpr double enlisting_interval = 5e-3;
 /// Without tasks or a caller that waits, the master and the slots stay awake this long.
@@ -42,8 +42,8 @@ Dispatcher::Dispatcher(std::shared_ptr<Machine> machine, const BatchOptions& opt
     : machine_(std::move(machine)),
       options_(checked(options)),
       plain_kind_(add_kind(nothing_to_compute())),
-      intake_(*machine_, options.most_unfinished),
-      hands_(*machine_, intake_),
+      submit_queue_(*machine_, options.most_unfinished),
+      host_(*machine_, submit_queue_),
       master_([this](const std::stop_token& closing) { run(closing); }) {}
 
 void Dispatcher::check_process() const {
@@ -52,9 +52,9 @@ void Dispatcher::check_process() const {
         "this batcher was made before the process was forked; make a new one in the child");
 }
 
-Intake& Dispatcher::intake() {
+SubmitQueue& Dispatcher::submit_queue() {
   check_process();
-  return intake_;
+  return submit_queue_;
 }
 
 std::shared_ptr<const Kind> Dispatcher::add_kind(const TaskFunction& function) {
@@ -70,35 +70,36 @@ void Dispatcher::forget_unused_kinds() {
   const std::scoped_lock lock(kinds_mutex_);
   for (auto next = kinds_.begin(); next != kinds_.end();) {
     const auto kind = next++;
-    if (kind->use_count() > 1 || !intake_.all_finished()) continue;
-    lines_.remove_if([&](const Line& line) { return &line.kind() == kind->get(); });
+    if (kind->use_count() > 1 || !submit_queue_.all_finished()) continue;
+    kind_queues_.remove_if(
+        [&](const KindQueue& waiting) { return &waiting.kind() == kind->get(); });
     unused.splice(unused.end(), kinds_, kind);
   }
 }
 
 void Dispatcher::run(const std::stop_token& closing) {
   // It destroys the tasks that a failure drops, and their destructors may submit.
-  const Intake::InTask mark(intake_);
-  while (intake_.await_work(closing)) {
+  const SubmitQueue::InTask mark(submit_queue_);
+  while (submit_queue_.await_work(closing)) {
     work_begun_ = last_recruited_ = now();
     try {
       // Tasks may read arrays, and there are no slots then to compute lost rows again.
       machine_->use_arrays([&] { machine_->array_history().take_checkpoint(); });
-      hands_.start();
+      host_.start();
       work();
     } catch (...) {
-      intake_.fail(std::current_exception());
+      submit_queue_.fail(std::current_exception());
     }
-    hands_.stop();
-    if (intake_.failed()) {
+    host_.stop();
+    if (submit_queue_.failed()) {
       const auto lock = machine_->lock_devices();
-      conveyors_.clear();
-      lines_.clear();
+      pipelines_.clear();
+      kind_queues_.clear();
       arrivals_ = {};
     }
-    if (std::ranges::all_of(conveyors_, &Conveyor::is_idle)) forget_unused_kinds();
+    if (std::ranges::all_of(pipelines_, &BatchPipeline::is_idle)) forget_unused_kinds();
     machine_->journal().loop_seconds += now() - work_begun_;
-    intake_.rest();
+    submit_queue_.rest();
   }
 }
 
@@ -106,16 +107,18 @@ void Dispatcher::work() {
   double last_progress = work_begun_;
   Backoff spinning(awake_without_tasks);
   Backoff sleeping(0);
-  while (!intake_.failed()) {
+  while (!submit_queue_.failed()) {
     Backoff& backoff = master_spins_ ? spinning : sleeping;
     const double time = now();
-    if (survive([&] { return sweep(time); })) {
+    if (survive([&] { return poll(time); })) {
       last_progress = time;
       backoff.reset();
       continue;
     }
-    const bool may_rest = intake_.urgent() || time - last_progress > awake_without_tasks;
-    if (may_rest && std::ranges::none_of(lines_, &Line::is_busy) && intake_.all_finished()) return;
+    const bool may_rest = submit_queue_.urgent() || time - last_progress > awake_without_tasks;
+    if (may_rest && std::ranges::none_of(kind_queues_, &KindQueue::is_busy) &&
+        submit_queue_.all_finished())
+      return;
     if (!nap()) backoff.wait();
   }
 }
@@ -123,8 +126,8 @@ void Dispatcher::work() {
 /// Each time that the master wakes it takes a core from a slot, if there is none to spare.
 bool Dispatcher::nap() const {
   constexpr double shortest = 100e-6;
-  if (!std::ranges::all_of(conveyors_, &Conveyor::is_idle)) return false;
-  const double seconds = std::min(hands_.seconds_in_stock() / 2, Hands::computing_seconds);
+  if (!std::ranges::all_of(pipelines_, &BatchPipeline::is_idle)) return false;
+  const double seconds = std::min(host_.seconds_in_stock() / 2, HostWorkers::computing_seconds);
   if (seconds < shortest) return false;
   std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
   return true;
@@ -141,27 +144,28 @@ bool Dispatcher::survive(const std::function<bool()>& step) {
   }
 }
 
-bool Dispatcher::sweep(double time) {
-  bool progressed = hands_.collect(time);
-  for (Conveyor& conveyor : conveyors_) progressed |= conveyor.advance(hands_, master_spins_, time);
-  hands_.set_wanted(std::ranges::any_of(conveyors_, &Conveyor::wants_hands));
+bool Dispatcher::poll(double time) {
+  bool progressed = host_.collect(time);
+  for (BatchPipeline& pipeline : pipelines_)
+    progressed |= pipeline.advance(host_, master_spins_, time);
+  host_.set_wanted(std::ranges::any_of(pipelines_, &BatchPipeline::wants_host));
   progressed |= take_arrivals(time);
   if (time - last_recruited_ > enlisting_interval) {
-    for (Line& line : lines_) {
-      line.count_seconds(time - last_recruited_);
-      if (line.is_busy()) recruit(line);
+    for (KindQueue& waiting : kind_queues_) {
+      waiting.count_seconds(time - last_recruited_);
+      if (waiting.is_busy()) recruit(waiting);
     }
     last_recruited_ = time;
   }
 
   const int slots = computing_slots();
-  const double deadline = intake_.urgent() ? infinite : time - options_.flush_seconds;
+  const double deadline = submit_queue_.urgent() ? infinite : time - options_.flush_seconds;
   for (const bool offspring : {true, false}) {
-    for (auto line = lines_.begin(); line != lines_.end(); ++line) {
-      if (line->queue().has_offspring() != offspring || !line->serve(hands_, slots, deadline))
+    for (auto waiting = kind_queues_.begin(); waiting != kind_queues_.end(); ++waiting) {
+      if (waiting->queue().has_offspring() != offspring || !waiting->serve(host_, slots, deadline))
         continue;
       // Kinds take turns.
-      lines_.splice(lines_.end(), lines_, line);
+      kind_queues_.splice(kind_queues_.end(), kind_queues_, waiting);
       return true;
     }
   }
@@ -171,61 +175,63 @@ bool Dispatcher::sweep(double time) {
 bool Dispatcher::take_arrivals(double time) {
   if (time - last_arrivals_ < arrivals_interval) return false;
   last_arrivals_ = time;
-  intake_.collect(arrivals_);
-  Line* line = nullptr;
+  submit_queue_.collect(arrivals_);
+  KindQueue* waiting = nullptr;
   for (std::vector<TaskPointer>* tasks : {&arrivals_.from_callers, &arrivals_.from_tasks}) {
     for (TaskPointer& task : *tasks) {
-      if (line == nullptr || &line->kind() != task->kind) line = &line_of(*task->kind);
-      line->queue().push(std::move(task), tasks == &arrivals_.from_tasks, time);
+      if (waiting == nullptr || &waiting->kind() != task->kind) waiting = &queue_of(*task->kind);
+      waiting->queue().push(std::move(task), tasks == &arrivals_.from_tasks, time);
     }
     tasks->clear();
   }
-  return line != nullptr;
+  return waiting != nullptr;
 }
 
-Line& Dispatcher::line_of(const Kind& kind) {
-  for (Line& line : lines_) {
-    if (&line.kind() == &kind) return line;
+KindQueue& Dispatcher::queue_of(const Kind& kind) {
+  for (KindQueue& waiting : kind_queues_) {
+    if (&waiting.kind() == &kind) return waiting;
   }
-  Line& line = lines_.emplace_back(*machine_, intake_, kind, &kind != plain_kind_.get());
-  recruit(line);
-  return line;
+  KindQueue& waiting =
+      kind_queues_.emplace_back(*machine_, submit_queue_, kind, &kind != plain_kind_.get());
+  recruit(waiting);
+  return waiting;
 }
 
-Conveyor& Dispatcher::conveyor_of(Accelerator& accelerator) {
-  for (Conveyor& conveyor : conveyors_) {
-    if (&conveyor.accelerator() == &accelerator) return conveyor;
+BatchPipeline& Dispatcher::pipeline_of(DeviceContext& accelerator) {
+  for (BatchPipeline& pipeline : pipelines_) {
+    if (&pipeline.accelerator() == &accelerator) return pipeline;
   }
-  return conveyors_.emplace_back(*machine_, accelerator, intake_, options_);
+  return pipelines_.emplace_back(*machine_, accelerator, submit_queue_, options_);
 }
 
-void Dispatcher::recruit(Line& line) {
-  std::vector<Recruit> recruits;
+void Dispatcher::recruit(KindQueue& waiting) {
+  std::vector<ReadyDevice> recruits;
   const auto ask = [&] {
-    recruits = line.recruit(now() - work_begun_, hands_.size());
+    recruits = waiting.recruit(now() - work_begun_, host_.size());
     return false;
   };
   while (survive(ask)) {
   }
   if (recruits.empty()) return;
-  for (const Recruit& one : recruits) {
+  for (const ReadyDevice& one : recruits) {
     survive([&] {
-      line.add_route(one, conveyor_of(*one.accelerator));
+      waiting.add_device(one, pipeline_of(*one.accelerator));
       return false;
     });
   }
-  const CorePlan cores = plan_cores(*machine_, line.kind(), recruits);
-  if (cores.slots() > 0) hands_.use_at_most(cores.slots());
-  master_spins_ = cores.master_spins && hands_.size() < machine_->cores();
+  const CorePlan cores = plan_cores(*machine_, waiting.kind(), recruits);
+  if (cores.slots() > 0) host_.use_at_most(cores.slots());
+  master_spins_ = cores.master_spins && host_.size() < machine_->cores();
 }
 
 /// A slot in the middle of a long task cannot serve a device, so some are kept from them.
 int Dispatcher::computing_slots() const {
   constexpr double margin = 1.5;
   double serving = 0;
-  for (const Line& line : lines_) serving = std::max(serving, line.slots_for_devices());
-  return hands_.size() -
-         static_cast<int>(std::lround(std::min<double>(margin * serving, hands_.size())));
+  for (const KindQueue& waiting : kind_queues_)
+    serving = std::max(serving, waiting.slots_for_devices());
+  return host_.size() -
+         static_cast<int>(std::lround(std::min<double>(margin * serving, host_.size())));
 }
 
 }  // namespace scfree::detail

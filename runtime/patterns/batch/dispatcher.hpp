@@ -8,10 +8,10 @@
 
 #include <scfree/batch_options.hpp>
 
-#include "patterns/batch/conveyor.hpp"
-#include "patterns/batch/hands.hpp"
-#include "patterns/batch/intake.hpp"
-#include "patterns/batch/line.hpp"
+#include "patterns/batch/batch_pipeline.hpp"
+#include "patterns/batch/host_workers.hpp"
+#include "patterns/batch/kind_queue.hpp"
+#include "patterns/batch/submit_queue.hpp"
 
 namespace scfree::detail {
 
@@ -25,7 +25,7 @@ class Dispatcher {
   /// Whether this process is the child of a fork, and so lacks the master.
   bool is_inherited() const { return !process_.is_current(); }
   /// Throws `InputError` if it is inherited.
-  Intake& intake();
+  SubmitQueue& submit_queue();
   /// That of tasks without a compute step.
   const Kind& plain_kind() const { return *plain_kind_; }
   /// From any thread. The kind lasts as long as it is held or has tasks.
@@ -38,11 +38,11 @@ class Dispatcher {
   void forget_unused_kinds();
   bool nap() const;
   bool survive(const std::function<bool()>& step);
-  bool sweep(double time);
+  bool poll(double time);
   bool take_arrivals(double time);
-  Line& line_of(const Kind& kind);
-  Conveyor& conveyor_of(Accelerator& accelerator);
-  void recruit(Line& line);
+  KindQueue& queue_of(const Kind& kind);
+  BatchPipeline& pipeline_of(DeviceContext& accelerator);
+  void recruit(KindQueue& waiting);
   int computing_slots() const;
 
   Process process_;
@@ -51,13 +51,13 @@ class Dispatcher {
   std::mutex kinds_mutex_;
   std::list<std::shared_ptr<const Kind>> kinds_;
   std::shared_ptr<const Kind> plain_kind_;
-  Intake intake_;
+  SubmitQueue submit_queue_;
 
   // The master's own.
-  Hands hands_;
-  std::list<Conveyor> conveyors_;
-  std::list<Line> lines_;
-  Intake::Arrivals arrivals_;
+  HostWorkers host_;
+  std::list<BatchPipeline> pipelines_;
+  std::list<KindQueue> kind_queues_;
+  SubmitQueue::Arrivals arrivals_;
   bool master_spins_ = false;
   double work_begun_ = 0;
   double last_arrivals_ = 0;

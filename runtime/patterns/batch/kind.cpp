@@ -8,19 +8,19 @@
 #include <limits>
 
 #include "cl_kernels.hpp"
+#include "codegen/block.hpp"
+#include "codegen/kernel_id.hpp"
+#include "codegen/kernel_writer.hpp"
+#include "codegen/language_rules.hpp"
+#include "codegen/output_analysis.hpp"
+#include "codegen/reproducible.hpp"
+#include "codegen/user_text.hpp"
 #include "device/mailbox_bank.hpp"
-#include "patterns/function/block.hpp"
-#include "patterns/function/kernel_id.hpp"
-#include "patterns/function/kernel_writer.hpp"
-#include "patterns/function/language_rules.hpp"
-#include "patterns/function/output_analysis.hpp"
-#include "patterns/function/reproducible.hpp"
-#include "patterns/function/user_text.hpp"
 
 namespace scfree::detail {
 namespace {
 
-constexpr Index most_columns = std::numeric_limits<int>::max();
+constexpr Index max_columns = std::numeric_limits<int>::max();
 
 Index row_bytes_of(const Parameter& parameter) {
   return parameter.columns * static_cast<Index>(parameter.type.bytes);
@@ -82,9 +82,9 @@ void Kind::add_parameter(std::string_view name, const Argument& argument) {
   } else {
     parameter.columns = argument.value_count;
     const Index fewest = argument.role == Role::table ? 1 : 0;
-    if (parameter.columns < fewest || parameter.columns > most_columns) {
-      refuse(name, fmt::format("needs {} to {} columns, not {}", fewest, most_columns,
-                               parameter.columns));
+    if (parameter.columns < fewest || parameter.columns > max_columns) {
+      refuse(name,
+             fmt::format("needs {} to {} columns, not {}", fewest, max_columns, parameter.columns));
     }
     if (argument.role == Role::table) table_row_bytes_.push_back(row_bytes_of(parameter));
   }
@@ -114,18 +114,19 @@ void Kind::check_tables(const Task& task) const {
     if (parameter.role != Role::table) continue;
     const Index bytes = std::ssize((*table++)->bytes);
     const Index row = row_bytes_of(parameter);
-    if (bytes > 0 && bytes % row == 0 && bytes / row <= most_columns) continue;
+    if (bytes > 0 && bytes % row == 0 && bytes / row <= max_columns) continue;
     refuse(parameter.name,
            fmt::format("needs 1 to {} whole rows of {} values, but a task gives it {} values",
-                       most_columns, parameter.columns, bytes / parameter.type.bytes));
+                       max_columns, parameter.columns, bytes / parameter.type.bytes));
   }
 }
 
-std::optional<std::string> Kind::obstacle(const Accelerator& accelerator) const {
+std::optional<std::string> Kind::unsupported_reason(const DeviceContext& accelerator) const {
   if (block_) {
-    if (auto found = obstacle_for(*block_, accelerator.device.capabilities())) return found;
+    if (auto found = unsupported_reason_for(*block_, accelerator.device.capabilities()))
+      return found;
   }
-  return obstacle_for(source_, parameters_, accelerator, !block_);
+  return unsupported_reason_for(source_, parameters_, accelerator, !block_);
 }
 
 std::optional<std::string> Kind::irreproducibility() const {

@@ -9,14 +9,14 @@
 
 #include <scfree/detail/task.hpp>
 
-#include "patterns/function/parameters.hpp"
-#include "patterns/job.hpp"
+#include "codegen/kernel.hpp"
+#include "codegen/parameters.hpp"
 
 namespace scfree::detail {
 
 using TaskPointer = std::unique_ptr<Task>;
 
-/// Where a task's table is in a device's cache; cl_kernels/batch.cl has the same layout.
+/// Where a task's table is in a device's cache; cl_kernels/batch/batch.cl has the same layout.
 struct TablePlace {
   Index offset;
   Index rows;
@@ -36,7 +36,7 @@ class Kind final : public Routine {
   std::span<const Parameter> parameters() const override { return parameters_; }
   bool has_cpu_code() const override { return cpu_task_ != nullptr; }
   bool has_device_code() const override { return !text_.empty(); }
-  std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
+  std::optional<std::string> unsupported_reason(const DeviceContext& accelerator) const override;
   std::optional<std::string> irreproducibility() const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
 

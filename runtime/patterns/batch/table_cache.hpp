@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "schedule/range_set.hpp"
+#include "base/range_set.hpp"
 
 namespace scfree::detail {
 

@@ -15,7 +15,7 @@ constexpr std::size_t arena_bytes = std::size_t{8} << 10;
 
 Arena* arena_of(void* task) { return static_cast<Arena*>(task) - 1; }
 
-class Cutter {
+class ArenaAllocator {
  public:
   void* cut(std::size_t bytes, std::size_t alignment) {
     const std::size_t most = sizeof(Arena) + alignment + bytes;
@@ -50,8 +50,8 @@ void* Task::operator new(std::size_t bytes) {
 }
 
 void* Task::operator new(std::size_t bytes, std::align_val_t alignment) {
-  thread_local Cutter cutter;
-  return cutter.cut(bytes, static_cast<std::size_t>(alignment));
+  thread_local ArenaAllocator allocator;
+  return allocator.cut(bytes, static_cast<std::size_t>(alignment));
 }
 
 void Task::operator delete(void* memory) {

@@ -1,8 +1,8 @@
 #include "patterns/reduction/kernel_source.hpp"
 
 #include "cl_kernels.hpp"
-#include "patterns/function/block.hpp"
-#include "patterns/function/kernel_writer.hpp"
+#include "codegen/block.hpp"
+#include "codegen/kernel_writer.hpp"
 
 namespace scfree::detail {
 

@@ -3,29 +3,30 @@
 #include <optional>
 #include <vector>
 
-#include "patterns/array_state.hpp"
-#include "patterns/function/kernel_id.hpp"
-#include "patterns/history/logged_loop.hpp"
-#include "patterns/pass.hpp"
+#include "codegen/kernel_id.hpp"
+#include "data/array_state.hpp"
+#include "engine/loop.hpp"
+#include "engine/pass.hpp"
 #include "patterns/reduction/reduction_job.hpp"
-#include "patterns/reduction/row_backup.hpp"
+#include "recovery/row_backup.hpp"
 
 namespace scfree::detail {
 namespace {
 
 /// Equal on ranks that run the same function, with totals and outputs of the same sizes.
-Index purpose_of(const ReductionLoop& loop) {
+Index signature_of(const ReductionLoop& loop) {
   const auto function = static_cast<Index>(hash_function(*loop.source, loop.real).value());
-  Index purpose = detail::purpose_of({function, loop.own_rows ? -1 : loop.count});
+  Index call_signature = detail::signature_of({function, loop.own_rows ? -1 : loop.count});
   for (const Argument& argument : loop.arguments) {
     const bool is_shared_output = is_output(argument.role) && !loop.own_rows;
     if (argument.role != Role::reduction && !is_shared_output) continue;
     const ArrayState* array = argument.array;
-    purpose = detail::purpose_of({purpose, static_cast<Index>(argument.type.bytes),
-                                  array != nullptr ? array->columns() : argument.value_count,
-                                  array != nullptr && array->is_spread() ? 1 : 0});
+    call_signature =
+        detail::signature_of({call_signature, static_cast<Index>(argument.type.bytes),
+                              array != nullptr ? array->columns() : argument.value_count,
+                              array != nullptr && array->is_spread() ? 1 : 0});
   }
-  return purpose;
+  return call_signature;
 }
 
 /// Whether a log could run the loop again: it needs nothing that ends with the call, and its
@@ -41,8 +42,8 @@ bool is_repeatable(const Machine& machine, const ReductionLoop& loop) {
          });
 }
 
-std::vector<KeptUse> arrays_of(const ReductionLoop& loop, Role role, Change change) {
-  std::vector<KeptUse> uses;
+std::vector<DataUse> arrays_of(const ReductionLoop& loop, Role role, Change change) {
+  std::vector<DataUse> uses;
   for (const Argument& argument : loop.arguments) {
     if (argument.role == role && argument.array != nullptr)
       uses.push_back({argument.array, change});
@@ -54,8 +55,8 @@ std::vector<KeptUse> arrays_of(const ReductionLoop& loop, Role role, Change chan
 /// updates goes into `backup`, which lasts for all attempts.
 void run_own_part(Machine& machine, const ReductionLoop& loop, ReductionJob& job,
                   std::optional<RowBackup>& backup) {
-  History& history = machine.array_history();
-  std::vector<KeptUse> uses = arrays_of(loop, Role::out, Change::whole);
+  RecoveryLog& history = machine.array_history();
+  std::vector<DataUse> uses = arrays_of(loop, Role::out, Change::whole);
   std::ranges::copy(arrays_of(loop, Role::in_out, Change::part), std::back_inserter(uses));
   const bool repeatable = is_repeatable(machine, loop);
   if (repeatable) {
@@ -82,7 +83,7 @@ void run_own_part(Machine& machine, const ReductionLoop& loop, ReductionJob& job
   if (!machine.settings().survives_faults() || !(is_stale || history.involves_any(uses))) return;
   if (!repeatable) {
     const CheckpointTimer timer(machine, "checkpoint");
-    for (const KeptUse& output : uses) output.kept->fetch_all();
+    for (const DataUse& output : uses) output.kept->fetch_all();
     return;
   }
   std::ranges::copy(arrays_of(loop, Role::in, Change::none), std::back_inserter(uses));
@@ -108,7 +109,7 @@ void run(Runtime& runtime, const ReductionLoop& loop) {
             [&] { run_own_part(machine, loop, job.emplace(machine, loop), backup); });
         done = now();
       },
-      ranks.size() > 1 ? purpose_of(loop) : 0);
+      ranks.size() > 1 ? signature_of(loop) : 0);
   if (ranks.size() > 1) {
     machine.trace().add_message("wait for ranks", done, 0);
     const double met = now();

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "patterns/function/block.hpp"
-#include "patterns/function/kernel_id.hpp"
-#include "patterns/function/kernel_writer.hpp"
-#include "patterns/function/output_analysis.hpp"
-#include "patterns/function/reproducible.hpp"
-#include "patterns/function/user_text.hpp"
+#include "codegen/block.hpp"
+#include "codegen/kernel_id.hpp"
+#include "codegen/kernel_writer.hpp"
+#include "codegen/output_analysis.hpp"
+#include "codegen/reproducible.hpp"
+#include "codegen/user_text.hpp"
 #include "patterns/reduction/kernel_source.hpp"
 
 namespace scfree::detail {
@@ -21,7 +21,7 @@ Access access_of(Role role) {
 }
 
 /// The positions of the outputs that need zeros.
-const std::vector<std::size_t>& outputs_to_clear(LoopRecord& record, const ReductionLoop& loop,
+const std::vector<std::size_t>& outputs_to_clear(KernelStats& record, const ReductionLoop& loop,
                                                  std::span<const Parameter> parameters) {
   using Positions = std::vector<std::size_t>;
   if (record.own.has_value()) return std::any_cast<Positions&>(record.own);
@@ -104,12 +104,14 @@ void ReductionJob::run_on_cpu(int slot, Range task) {
   }
 }
 
-std::optional<std::string> ReductionJob::obstacle(const Accelerator& accelerator) const {
+std::optional<std::string> ReductionJob::unsupported_reason(
+    const DeviceContext& accelerator) const {
   if (loop_->block != nullptr) {
-    if (auto found = obstacle_for(*loop_->block, accelerator.device.capabilities())) return found;
+    if (auto found = unsupported_reason_for(*loop_->block, accelerator.device.capabilities()))
+      return found;
   }
   // A block function's text may ask SCFREE_F64 for itself.
-  return obstacle_for(*loop_->source, parameters(), accelerator, loop_->block == nullptr);
+  return unsupported_reason_for(*loop_->source, parameters(), accelerator, loop_->block == nullptr);
 }
 
 std::optional<std::string> ReductionJob::irreproducibility() const {
@@ -120,7 +122,7 @@ KernelPlan ReductionJob::plan(const Capabilities& capabilities, int group_size) 
   return plan_reduction_kernel(*loop_, parameters(), capabilities, group_size);
 }
 
-void ReductionJob::begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) {
+void ReductionJob::begin_on(DeviceContext& accelerator, cl::Kernel& kernel, cl_uint position) {
   totals_.begin_on(accelerator);
   totals_.pass_to(accelerator, kernel, position);
 }

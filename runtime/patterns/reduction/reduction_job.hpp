@@ -6,10 +6,10 @@
 
 #include <scfree/detail/loop.hpp>
 
+#include "codegen/kernel.hpp"
+#include "engine/context.hpp"
+#include "engine/loop_totals.hpp"
 #include "memory/row_buffer.hpp"
-#include "patterns/function/loop_totals.hpp"
-#include "patterns/job.hpp"
-#include "patterns/machine.hpp"
 
 namespace scfree::detail {
 
@@ -28,7 +28,7 @@ class ReductionJob final : public Job {
   const std::string& key() const override { return key_; }
   const Source& source() const override { return *loop_->source; }
   std::span<const Parameter> parameters() const override { return parameters_.all(); }
-  const History* recovery() const override { return recovery_; }
+  const RecoveryLog* recovery() const override { return recovery_; }
   Index count() const override { return loop_->count; }
   Range part() const override { return part_; }
   Index grain() const override { return grain_; }
@@ -39,14 +39,14 @@ class ReductionJob final : public Job {
   void run_on_cpu(int slot, Range task) override;
 
   bool has_device_code() const override { return !loop_->source->text.empty(); }
-  std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
+  std::optional<std::string> unsupported_reason(const DeviceContext& accelerator) const override;
   std::optional<std::string> irreproducibility() const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
-  Index workspace_bytes(const Accelerator& accelerator) const override {
+  Index workspace_bytes(const DeviceContext& accelerator) const override {
     return totals_.bytes_on(accelerator);
   }
-  void begin_on(Accelerator& accelerator, cl::Kernel& kernel, cl_uint position) override;
-  void end_on(Accelerator& accelerator) override { totals_.end_on(accelerator); }
+  void begin_on(DeviceContext& accelerator, cl::Kernel& kernel, cl_uint position) override;
+  void end_on(DeviceContext& accelerator) override { totals_.end_on(accelerator); }
 
  private:
   struct CpuSlot {
@@ -65,7 +65,7 @@ class ReductionJob final : public Job {
   Index grain_;
   LoopTotals totals_;
   std::vector<ArrayUse> arrays_;
-  const History* recovery_ = nullptr;
+  const RecoveryLog* recovery_ = nullptr;
   std::span<const std::size_t> cleared_;
   Index cpu_step_ = unlimited;  // The most rows for one call of it.
   std::string key_;

@@ -45,7 +45,7 @@ Borders split_layers(Range layers, std::span<const double> shares) {
 std::vector<double> Balance::best_rates() const {
   std::vector<double> rates;
   rates.reserve(sums_.size());
-  for (const Lap& sum : sums_) rates.push_back(rate(sum.layers, sum.seconds));
+  for (const TimingSample& sum : sums_) rates.push_back(rate(sum.layers, sum.seconds));
   if (!terms_.may_leave_out) return rates;
 
   const auto fastest = static_cast<std::size_t>(std::ranges::max_element(rates) - rates.begin());
@@ -67,7 +67,7 @@ void Balance::restart() {
 
 /// A probe moves layers there and back, onto memory that is cold, and runs a few passes that are as
 /// slow as the slowest.
-bool Balance::is_probe_due(std::span<const Lap> laps, double moving_seconds) {
+bool Balance::is_probe_due(std::span<const TimingSample> laps, double moving_seconds) {
   constexpr double starting_cold = 10e-3;
   constexpr double moves = 4;
   double layers = 0;
@@ -80,19 +80,20 @@ bool Balance::is_probe_due(std::span<const Lap> laps, double moving_seconds) {
     layers += laps[i].layers;
     seconds = std::max(seconds, laps[i].seconds);
   }
-  if (!terms_.may_leave_out || std::ranges::count(laps, 0.0, &Lap::layers) == 0) return false;
+  if (!terms_.may_leave_out || std::ranges::count(laps, 0.0, &TimingSample::layers) == 0)
+    return false;
   left_out_.add(seconds);
   const double even_pass = layers / static_cast<double>(laps.size()) / slowest;
   return left_out_.is_due(starting_cold + moves * moving_seconds +
                           (terms_.fewest_laps + 1) * even_pass);
 }
 
-std::optional<std::vector<double>> Balance::review(std::span<const Lap> laps, double passes_left,
-                                                   double moving_seconds) {
+std::optional<std::vector<double>> Balance::review(std::span<const TimingSample> laps,
+                                                   double passes_left, double moving_seconds) {
   if (++laps_ == 0) return std::nullopt;
   sums_.resize(laps.size());
   for (std::size_t i = 0; i < laps.size(); ++i) {
-    Lap& sum = sums_[i];
+    TimingSample& sum = sums_[i];
     sum = {fading * sum.layers + laps[i].layers, fading * sum.seconds + laps[i].seconds,
            fading * sum.busy_seconds + laps[i].busy_seconds};
   }
@@ -118,7 +119,7 @@ std::optional<std::vector<double>> Balance::review(std::span<const Lap> laps, do
     moved += std::abs(shares[i] - laps[i].layers / layers) / 2;
     if (shares[i] == 0 && laps[i].layers > 0) gain = std::max(gain, worth_sharing * seconds);
   }
-  if (moved < 1e-9 || gain < terms_.least_gain * seconds) {
+  if (moved < 1e-9 || gain < terms_.min_gain * seconds) {
     lost_seconds_ = 0;
     return std::nullopt;
   }

@@ -16,7 +16,7 @@ Borders split_layers(Range layers, std::span<const double> shares);
 class Balance {
  public:
   /// What one of them did in a pass.
-  struct Lap {
+  struct TimingSample {
     double layers = 0;        ///< Times the steps.
     double seconds = 0;       ///< Until it was done,
     double busy_seconds = 0;  ///< and less its waits for the others' halos.
@@ -24,7 +24,7 @@ class Balance {
 
   struct Terms {
     int fewest_laps;     ///< To judge by.
-    double least_gain;   ///< A share of a pass's time; anything less may be noise.
+    double min_gain;     ///< A share of a pass's time; anything less may be noise.
     bool may_leave_out;  ///< Whether some may get no layers.
   };
 
@@ -34,18 +34,18 @@ class Balance {
   /// old ones have lost, and will lose, exceeds that of the move. Moving every layer takes
   /// `moving_seconds`. While some are left out, it now and then returns even shares, to measure
   /// them again.
-  std::optional<std::vector<double>> review(std::span<const Lap> laps, double passes_left,
+  std::optional<std::vector<double>> review(std::span<const TimingSample> laps, double passes_left,
                                             double moving_seconds);
   /// The borders have moved, so the next pass starts cold and is not typical.
   void restart();
 
  private:
   std::vector<double> best_rates() const;
-  bool is_probe_due(std::span<const Lap> laps, double moving_seconds);
+  bool is_probe_due(std::span<const TimingSample> laps, double moving_seconds);
 
   Terms terms_;
   int laps_ = -1;
-  std::vector<Lap> sums_;
+  std::vector<TimingSample> sums_;
   double lost_seconds_ = 0;
   std::vector<double> latest_rates_;  // Also of those that have since been left out.
   ProbeTimer left_out_;

@@ -2,19 +2,19 @@
 
 #include <scfree/detail/stencil_loop.hpp>
 
-#include "patterns/function/failed_check.hpp"
+#include "codegen/failed_check.hpp"
 
 namespace scfree::detail {
 
 bool BranchExplorer::explore(const std::function<void()>& probe,
                              const std::function<void(bool)>& end_path) {
-  constexpr std::size_t most_paths = 64;
-  constexpr std::size_t most_choices = 4 * longest_path;
+  constexpr std::size_t max_paths = 64;
+  constexpr std::size_t max_choices = 4 * longest_path;
   std::deque<Plan> plans(1);
   std::size_t planned = 1;
   std::size_t choices = 0;
   bool is_complete = true;
-  for (; !plans.empty() && choices < most_choices; plans.pop_front()) {
+  for (; !plans.empty() && choices < max_choices; plans.pop_front()) {
     plan_ = plans.front();
     const bool has_ended = follow(probe);
     end_path(!has_ended);
@@ -23,7 +23,7 @@ bool BranchExplorer::explore(const std::function<void()>& probe,
     choices += path_.size();
     // Each other path leaves this one somewhere. The first of them takes the other side throughout.
     for (std::size_t i = plan_.start.size(); i < path_.size(); ++i) {
-      if (++planned > most_paths) {
+      if (++planned > max_paths) {
         is_complete = false;
         break;
       }

@@ -1,7 +1,7 @@
 #include "patterns/stencil/branch_text.hpp"
 
-#include "patterns/function/names.hpp"
-#include "patterns/function/user_text.hpp"
+#include "codegen/names.hpp"
+#include "codegen/user_text.hpp"
 
 namespace scfree::detail {
 namespace {

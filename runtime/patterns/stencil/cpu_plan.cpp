@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "device/processor.hpp"
+#include "base/processor.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -110,9 +110,9 @@ CpuPlan::CpuPlan(const Stencil& stencil, int steps, std::size_t register_bytes)
 int CpuPlan::best_depth(const Stencil& stencil, std::size_t register_bytes) {
   // Deep halos also cost what the model lacks, so a deeper pass must gain this much.
   constexpr double worthwhile = 0.95;
-  constexpr Index most_bytes = Index{1} << 30;
+  constexpr Index max_bytes = Index{1} << 30;
   CpuPlan best(stencil, 1, register_bytes);
-  if (best.plane_size > most_bytes / cell_bytes_held(stencil, 1))
+  if (best.plane_size > max_bytes / cell_bytes_held(stencil, 1))
     stencil.refuse("reaches too far: each CPU thread would need more than 1 GiB for its planes");
   for (int depth = 2; stencil.blocks() && depth <= deepest; depth += std::max(1, depth / 3)) {
     const CpuPlan plan(stencil, depth, register_bytes);

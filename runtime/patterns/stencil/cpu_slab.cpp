@@ -4,7 +4,7 @@
 
 namespace scfree::detail {
 
-CpuSlab::CpuSlab(const PassContext& pass, Range layers, CorePlan cores, LoopRecord& record,
+CpuSlab::CpuSlab(const PassContext& pass, Range layers, CorePlan cores, KernelStats& record,
                  CpuSlots& slots, LoopTotals& totals)
     : Slab(pass, layers, pass.machine->journal().cpu),
       cores_(cores),
@@ -20,19 +20,19 @@ std::deque<Slab::Stage> CpuSlab::plan_stages() {
 void CpuSlab::add_workers(Master& master, const Tiling& tiling) {
   tiling_ = tiling;
   Machine& machine = *pass().machine;
-  Tally& tally = machine.journal().cpu;
+  WorkerStats& stats = machine.journal().cpu;
   const int own = cores_.master_works ? 1 : 0;
   const auto threads = static_cast<int>(std::min<Index>(cores_.threads, tiling.count() - own));
-  tally.slots = std::max(tally.slots, threads + own);
+  stats.slots = std::max(stats.slots, threads + own);
   // One tile that waits in an inbox lasts while the master runs one of its own.
   const WorkerTraits traits{.unattended = 0};
   if (threads > 0) {
     machine.threads().prepare(task_, threads, traits);
-    master.add(machine.threads(), record_->threads, tally);
+    master.add(machine.threads(), record_->threads, stats);
   }
   if (cores_.master_works) {
     machine.master_slot().prepare(task_, 1, traits);
-    master.add(machine.master_slot(), record_->master_slot, tally);
+    master.add(machine.master_slot(), record_->master_slot, stats);
   }
 }
 

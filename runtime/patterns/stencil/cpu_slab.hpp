@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "patterns/core_plan.hpp"
-#include "patterns/function/loop_totals.hpp"
+#include "engine/core_plan.hpp"
+#include "engine/loop_totals.hpp"
 #include "patterns/stencil/slab.hpp"
 
 namespace scfree::detail {
@@ -18,7 +18,7 @@ struct CpuSlots {
 
 class CpuSlab final : public Slab {
  public:
-  CpuSlab(const PassContext& pass, Range layers, CorePlan cores, LoopRecord& record,
+  CpuSlab(const PassContext& pass, Range layers, CorePlan cores, KernelStats& record,
           CpuSlots& slots, LoopTotals& totals);
   ~CpuSlab() override { abandon(); }
 
@@ -29,7 +29,7 @@ class CpuSlab final : public Slab {
   void run_tiles(int slot, Range tiles);
 
   CorePlan cores_;
-  LoopRecord* record_;
+  KernelStats* record_;
   CpuSlots* slots_;
   LoopTotals* totals_;
   Tiling tiling_;

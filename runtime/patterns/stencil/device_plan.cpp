@@ -11,8 +11,8 @@ constexpr double memory_byte = 9;
 /// The 32-bit registers of an item that planes may fill.
 constexpr Index plane_registers = 84;
 /// NVIDIA's compiler leaves a larger struct in memory.
-constexpr Index most_declared_bytes = 8000;
-constexpr Index most_local_bytes = Index{40} << 10;
+constexpr Index max_declared_bytes = 8000;
+constexpr Index max_local_bytes = Index{40} << 10;
 /// A tile of this many cells takes a group some milliseconds.
 constexpr Index longest_tile = Index{1} << 23;
 
@@ -28,7 +28,7 @@ Index halo_y(const Stencil& stencil, const DevicePlan& plan) {
   return Index{plan.depth} * stencil.reach().y;
 }
 
-/// As `scfree_span` in cl_kernels/stencil_seat.cl lays them out.
+/// As `scfree_span` in cl_kernels/stencil/stencil_thread_tile.cl lays them out.
 Index tiles_along(Index extent, Index size, Index halo, bool periodic) {
   return std::max<Index>(1, ceil_div(extent - (periodic ? 0 : 2 * halo), size - 2 * halo));
 }
@@ -82,7 +82,7 @@ class Search {
       : stencil_(&stencil),
         device_(&device),
         group_size_(group_size),
-        most_local_(std::min(most_local_bytes, device.local_memory_bytes - (4 << 10))) {
+        max_local_(std::min(max_local_bytes, device.local_memory_bytes - (4 << 10))) {
     best_.items.x = items(256, 8);
   }
 
@@ -111,7 +111,7 @@ class Search {
     // Deep halos also cost what the model lacks, so a deeper pass must gain this much.
     const double worthwhile = plan.depth > best_.depth ? 0.97 : 1;
     const double cost = cost_of(*stencil_, plan, redundancy);
-    if (cost >= worthwhile * least_ || plan.local_bytes > most_local_) return;
+    if (cost >= worthwhile * least_ || plan.local_bytes > max_local_) return;
     least_ = cost;
     best_ = plan;
   }
@@ -119,7 +119,7 @@ class Search {
   void try_line(int depth) {
     const Index cell = cell_bytes(*stencil_);
     DevicePlan plan{.skeleton = Skeleton::line, .depth = depth, .items = {1, 1, items(256, 8)}};
-    plan.patch.z = static_cast<int>(std::min<Index>(16, most_local_ / (2 * cell * plan.items.x)));
+    plan.patch.z = static_cast<int>(std::min<Index>(16, max_local_ / (2 * cell * plan.items.x)));
     const Index segment = Index{plan.patch.z} * plan.items.x;
     const Index own = segment - Index{2} * depth * stencil_->reach().z;
     plan.local_bytes = 2 * segment * cell;
@@ -130,9 +130,9 @@ class Search {
     plan.local_bytes = shared_bytes(*stencil_, plan);
     // After a round of three, three planes are back in the registers in which they began, and need
     // no moves. That pays until the loop outgrows the instruction cache.
-    constexpr Index most_reads_in_a_turn = 250;
+    constexpr Index max_reads_in_a_turn = 250;
     const Index reads = stencil_->reads() * plan.patch.y * plan.patch.x * plan.depth;
-    if (!device_->is_cpu() && stencil_->reach().z == 1 && reads <= most_reads_in_a_turn)
+    if (!device_->is_cpu() && stencil_->reach().z == 1 && reads <= max_reads_in_a_turn)
       plan.round = 3;
   }
 
@@ -157,7 +157,7 @@ class Search {
         if (2 * own_y <= size_y || 2 * own_x <= size_x ||
             registers_kept(*stencil_, plan) > plane_registers)
           continue;
-        if (declared_bytes(*stencil_, plan) > most_declared_bytes) continue;
+        if (declared_bytes(*stencil_, plan) > max_declared_bytes) continue;
         consider(plan, static_cast<double>(size_y * size_x) / static_cast<double>(own_y * own_x));
       }
     }
@@ -166,7 +166,7 @@ class Search {
   const Stencil* stencil_;
   const Capabilities* device_;
   std::optional<int> group_size_;
-  Index most_local_;
+  Index max_local_;
   DevicePlan best_;
   double least_ = infinite;
 };
@@ -187,7 +187,7 @@ Index DevicePlan::across(const Stencil& stencil) const {
 TileCosts DevicePlan::costs(const Stencil& stencil, int slots) const {
   const GridShape& shape = stencil.shape();
   const Index at_once = Index{group_size()} * patch.z * patch.y * patch.x;
-  const Index most_cells = std::max<Index>(1, longest_tile / depth / (1 + stencil.reads() / 8));
+  const Index max_cells = std::max<Index>(1, longest_tile / depth / (1 + stencil.reads() / 8));
   if (skeleton == Skeleton::stream) {
     // Fetching a task and the first plane takes about as long as this many planes.
     constexpr Index latency = 4;
@@ -195,12 +195,12 @@ TileCosts DevicePlan::costs(const Stencil& stencil, int slots) const {
                                    halo_y(stencil, *this), stencil.periodic());
     const Index halos = Index{2} * depth * stencil.reach().z;
     return {down * across(stencil), slots, halos + latency,
-            std::max(most_cells / at_once, 8 * halos + 1)};
+            std::max(max_cells / at_once, 8 * halos + 1)};
   }
   const Index columns =
-      ceil_div(shape.layer_cells(), std::min(16 * at_once, std::max(at_once, most_cells)));
+      ceil_div(shape.layer_cells(), std::min(16 * at_once, std::max(at_once, max_cells)));
   return {columns, slots, at_once / shape.layer_cells(),
-          ceil_div(most_cells * columns, shape.layer_cells())};
+          ceil_div(max_cells * columns, shape.layer_cells())};
 }
 
 }  // namespace scfree::detail

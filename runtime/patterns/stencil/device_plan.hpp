@@ -8,7 +8,7 @@
 
 namespace scfree::detail {
 
-/// The SCFREE_SKELETON constants of cl_kernels/stencil.cl.
+/// The SCFREE_SKELETON constants of cl_kernels/stencil/stencil.cl.
 enum class Skeleton { stream, line, direct };
 
 /// How a device's work-groups run a stencil. It does not depend on the grid's extents.
@@ -27,7 +27,7 @@ struct DevicePlan {
   Axes<int> items{1, 1, 1};  ///< The group's shape,
   Axes<int> patch{1, 1, 1};  ///< and each item's cells.
   Index local_bytes = 0;
-  int round = 1;  ///< As in cl_kernels/stencil_stream.cl.
+  int round = 1;  ///< As in cl_kernels/stencil/stencil_stream.cl.
 };
 
 }  // namespace scfree::detail

@@ -6,13 +6,13 @@
 #include <array>
 #include <utility>
 
-#include "patterns/core_plan.hpp"
-#include "patterns/function/user_text.hpp"
+#include "codegen/user_text.hpp"
+#include "engine/core_plan.hpp"
 #include "patterns/stencil/stencil_source.hpp"
 
 namespace scfree::detail {
 
-Index room_for_layers(const Stencil& stencil, const Accelerator& accelerator,
+Index room_for_layers(const Stencil& stencil, const DeviceContext& accelerator,
                       Index workspace_bytes) {
   Index table_bytes = 0;
   for (const Parameter& parameter : stencil.parameters().all())
@@ -29,16 +29,16 @@ Index room_for_layers(const Stencil& stencil, const Accelerator& accelerator,
 
 DeviceSlab::DeviceSlab(const PassContext& pass, Range layers, const StencilDevice& device,
                        LoopTotals& totals, bool master_spins)
-    : Slab(pass, layers, device.recruit.accelerator->tally),
+    : Slab(pass, layers, device.recruit.accelerator->stats),
       GroupWorker(*device.recruit.accelerator, *device.recruit.kernel, *pass.stencil->loop().source,
-                  most_slots(*pass.machine, *device.recruit.accelerator), master_spins),
+                  max_slots(*pass.machine, *device.recruit.accelerator), master_spins),
       device_(&device),
       totals_(&totals),
       room_(room_for_layers(*pass.stencil, *accelerator_, totals.bytes_on(*accelerator_))),
       streams_(pass.stencil->with_halos(layers, pass.steps.count).size() > room_),
       copy_seconds_before_(accelerator_->memory.copy_seconds()) {
   traits_.holds_results = false;
-  accelerator_->tally.loop = pass.name;
+  accelerator_->stats.loop = pass.name;
   for (const Parameter& parameter : pass.stencil->parameters().all()) {
     if (parameter.role == Role::table) tables_.push_back({parameter.array, Access::read_all});
   }
@@ -210,7 +210,7 @@ void DeviceSlab::pass_arguments(const Tiling& tiling) {
 
 void DeviceSlab::add_workers(Master& master, const Tiling& tiling) {
   guarded([&] { pass_arguments(tiling); });
-  master.add(*this, *device_->recruit.speed, accelerator_->tally);
+  master.add(*this, *device_->recruit.speed, accelerator_->stats);
 }
 
 double DeviceSlab::busy_seconds() const {

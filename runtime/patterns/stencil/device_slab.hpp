@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "patterns/function/loop_totals.hpp"
-#include "patterns/group_worker.hpp"
-#include "patterns/recruiter.hpp"
+#include "engine/device_selector.hpp"
+#include "engine/group_worker.hpp"
+#include "engine/loop_totals.hpp"
 #include "patterns/stencil/device_plan.hpp"
 #include "patterns/stencil/slab.hpp"
 
@@ -12,7 +12,7 @@ namespace scfree::detail {
 
 /// A device that takes part in a sweep.
 struct StencilDevice {
-  Recruit recruit;
+  ReadyDevice recruit;
   DevicePlan plan;
   /// Passes in which it still runs more tiles than it has mailboxes, which shows how many groups
   /// run at once.
@@ -20,7 +20,7 @@ struct StencilDevice {
 };
 
 /// The most layers that each of a stencil's buffers can have on a device.
-Index room_for_layers(const Stencil& stencil, const Accelerator& accelerator,
+Index room_for_layers(const Stencil& stencil, const DeviceContext& accelerator,
                       Index workspace_bytes);
 
 /// A device's layers stay on it if they fit, halos included. Else they pass through it, a stage at

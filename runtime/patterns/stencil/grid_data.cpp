@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "patterns/spread.hpp"
+#include "data/spread.hpp"
 
 namespace scfree::detail {
 namespace {
 
 /// Kernels count layers, and the cells within one, in 32 bits.
-constexpr Index most_in_32_bits = Index{1} << 30;
-constexpr Index most_cells = Index{1} << 50;
+constexpr Index max_in_32_bits = Index{1} << 30;
+constexpr Index max_cells = Index{1} << 50;
 
 GridShape checked_shape(std::span<const Index> extents) {
   const auto refuse = [&](std::string_view reason) {
@@ -23,9 +23,9 @@ GridShape checked_shape(std::span<const Index> extents) {
   if (std::ranges::min(extents) < 1) refuse("each is at least 1");
   const GridShape shape{static_cast<int>(extents.size()), Axes<Index>::of(extents, 1)};
   if (shape.dimensions > 1 &&
-      (std::ranges::max(extents) > most_in_32_bits || shape.layer_cells() > most_in_32_bits))
+      (std::ranges::max(extents) > max_in_32_bits || shape.layer_cells() > max_in_32_bits))
     refuse("the first, and the product of the others, are at most 2^30");
-  if (shape.extents.z > most_cells / shape.layer_cells()) refuse("it has at most 2^50 cells");
+  if (shape.extents.z > max_cells / shape.layer_cells()) refuse("it has at most 2^50 cells");
   return shape;
 }
 
@@ -143,7 +143,7 @@ void GridData::gather(Range some_cells, const std::function<void*()>& allocate) 
     std::copy_n(current_->host().origin() + own.begin * value_bytes_, own.size() * value_bytes_,
                 values.row(own.begin));
   };
-  ranks.together(copy_own_cells, purpose_of({cells(), some_cells.begin, some_cells.end}));
+  ranks.together(copy_own_cells, signature_of({cells(), some_cells.begin, some_cells.end}));
   const auto cells_of = [&](int rank) {
     return Range{borders_[rank] * shape_.layer_cells(), borders_[rank + 1] * shape_.layer_cells()};
   };
@@ -160,7 +160,7 @@ void GridData::assign(Range some_cells, const std::byte* values) {
                 current_->host().origin() + own.begin * value_bytes_);
   };
   machine_->ranks().together(copy_own_cells,
-                             ~purpose_of({cells(), some_cells.begin, some_cells.end}));
+                             ~signature_of({cells(), some_cells.begin, some_cells.end}));
 }
 
 }  // namespace scfree::detail

@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "memory/array_data.hpp"
-#include "patterns/history/keeping.hpp"
 #include "patterns/stencil/grid_shape.hpp"
 #include "patterns/stencil/layer_exchange.hpp"
+#include "recovery/saved_rows.hpp"
 
 namespace scfree::detail {
 
 /// This rank's slab of a grid, as arrays whose rows are layers. They have a *margin* of further
 /// layers on both sides, for halos: copies of what lies beyond the slab, or beyond a periodic edge.
-class GridData final : public Kept {
+class GridData final : public Checkpointable {
  public:
   /// Throws `InputError` for impossible extents. `reader` takes ranges of cells.
   GridData(Machine& machine, std::vector<Index> extents, Index value_bytes,

@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "schedule/range_set.hpp"
+#include "base/range_set.hpp"
 
 namespace scfree::detail {
 

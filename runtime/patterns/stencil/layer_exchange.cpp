@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/clock.hpp"
 #include "patterns/stencil/grid_shape.hpp"
-#include "schedule/clock.hpp"
 
 namespace scfree::detail {
 

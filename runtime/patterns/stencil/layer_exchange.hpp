@@ -24,7 +24,7 @@ class LayerExchange {
 
   LayerExchange(Ranks& ranks, const Borders& borders, const Wanted& wanted);
 
-  /// Follows a roll call. `from` has the rank's own layers, and `to` gets those that it wants, by
+  /// Follows an agreement. `from` has the rank's own layers, and `to` gets those that it wants, by
   /// the time that `Ranks::delivered` says so.
   void start(const HostRows& from, const HostRows& to) const;
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "schedule/range_set.hpp"
+#include "base/range_set.hpp"
 
 namespace scfree::detail {
 

@@ -7,9 +7,9 @@
 #include <limits>
 #include <set>
 
-#include "patterns/function/kernel_writer.hpp"
-#include "patterns/function/reproducible.hpp"
-#include "patterns/function/user_text.hpp"
+#include "codegen/kernel_writer.hpp"
+#include "codegen/reproducible.hpp"
+#include "codegen/user_text.hpp"
 #include "patterns/stencil/stencil_source.hpp"
 
 namespace scfree::detail {
@@ -27,7 +27,7 @@ SweepRecord& record_of(Machine& machine, const std::string& key, const GridShape
 /// may count the calls, and must not cause a build each time. So the first few values are compiled
 /// in.
 std::string integers_to_fix(Machine& machine, const Stencil& stencil) {
-  constexpr std::size_t most_builds = 3;
+  constexpr std::size_t max_builds = 3;
   using Seen = std::set<std::string>;
   std::string integers;
   for (const Parameter& parameter : stencil.parameters().all())
@@ -35,7 +35,7 @@ std::string integers_to_fix(Machine& machine, const Stencil& stencil) {
   if (integers.empty()) return {};
   std::any& own = machine.record(stencil.key()).own;
   Seen& seen = own.has_value() ? std::any_cast<Seen&>(own) : own.emplace<Seen>();
-  if (seen.size() < most_builds) seen.insert(integers);
+  if (seen.size() < max_builds) seen.insert(integers);
   return seen.contains(integers) ? integers : "";
 }
 
@@ -61,7 +61,7 @@ RankSweep::RankSweep(Machine& machine, const StencilLoop& loop)
       key_(stencil_.key() + fixed_integers_),
       loop_record_(&machine.record(key_)),
       record_(&record_of(machine, stencil_.key(), stencil_.shape())),
-      recruiter_(machine, *this, *loop_record_) {
+      selector_(machine, *this, *loop_record_) {
   if (std::ranges::any_of(record_->devices, [](const auto& one) { return one.first->is_lost; })) {
     record_->devices.clear();
     record_->cpu_share = 1;
@@ -74,8 +74,9 @@ RankSweep::RankSweep(Machine& machine, const StencilLoop& loop)
   }
 }
 
-std::optional<std::string> RankSweep::obstacle(const Accelerator& accelerator) const {
-  return obstacle_for(*stencil_.loop().source, stencil_.parameters().all(), accelerator, true);
+std::optional<std::string> RankSweep::unsupported_reason(const DeviceContext& accelerator) const {
+  return unsupported_reason_for(*stencil_.loop().source, stencil_.parameters().all(), accelerator,
+                                true);
 }
 
 DevicePlan RankSweep::plan_for(const Capabilities& capabilities) const {
@@ -92,7 +93,7 @@ KernelPlan RankSweep::plan(const Capabilities& capabilities, int /*group_size*/)
 }
 
 /// What it takes to bring the rank's whole slab to a device and back.
-double RankSweep::moving_seconds(const Accelerator& accelerator) const {
+double RankSweep::moving_seconds(const DeviceContext& accelerator) const {
   const GridData& grid = *stencil_.fields().front().grid;
   if (grid.current().addressed_by(accelerator.device)) return 0;
   const Index bytes = grid.slab().size() * grid.shape().layer_cells() * stencil_.traffic_bytes();
@@ -103,13 +104,13 @@ double RankSweep::moving_seconds(const Accelerator& accelerator) const {
 void RankSweep::admit(double seconds_left) {
   const Settings& settings = machine_->settings();
   bool joined = false;
-  std::erase_if(waiting_, [&](const Recruit& recruit) {
-    const Accelerator& accelerator = *recruit.accelerator;
+  std::erase_if(waiting_, [&](const ReadyDevice& recruit) {
+    const DeviceContext& accelerator = *recruit.accelerator;
     if (!record_->devices.contains(&accelerator)) {
       const bool fits = room_for_layers(stencil_, accelerator, totals_.bytes_on(accelerator)) >
                         Index{2} * stencil_.reach().z;
       const bool pays =
-          !recruiter_.hopeful() || record_->seconds + seconds_left >= moving_seconds(accelerator);
+          !selector_.hopeful() || record_->seconds + seconds_left >= moving_seconds(accelerator);
       if (!machine_->devices_required() && !fits) {
         machine_->journal().note(
             fmt::format("left out {}: the layers that one step of {} needs do not fit its memory",
@@ -135,13 +136,13 @@ void RankSweep::admit(double seconds_left) {
 
 int RankSweep::prepare(Index steps_left) {
   const double seconds_left = step_seconds_ * static_cast<double>(steps_left);
-  for (const Recruit& recruit : recruiter_.recruit(seconds_left)) waiting_.push_back(recruit);
+  for (const ReadyDevice& recruit : selector_.recruit(seconds_left)) waiting_.push_back(recruit);
   admit(seconds_left);
 
   // The CPU runs any depth, and a device's kernel only up to its own.
   depth_ = std::numeric_limits<int>::max();
   for (const StencilDevice& device : devices_) {
-    const Accelerator& accelerator = *device.recruit.accelerator;
+    const DeviceContext& accelerator = *device.recruit.accelerator;
     if (record_->devices[&accelerator].share == 0) continue;
     // Halos should take no more than half of what streams through a device.
     const Index fitting = room_for_layers(stencil_, accelerator, totals_.bytes_on(accelerator)) /
@@ -192,7 +193,7 @@ double RankSweep::run_pass(PassSteps steps, double passes_left) {
   const std::vector<DeviceLayers> working = prepare_arrays(borders);
   const double start = now();
 
-  std::vector<Recruit> recruits;
+  std::vector<ReadyDevice> recruits;
   for (int i = 0; i < std::ssize(devices_); ++i) {
     if (!slab_of(borders, i).empty()) recruits.push_back(devices_[i].recruit);
   }
@@ -228,9 +229,10 @@ double RankSweep::run_pass(PassSteps steps, double passes_left) {
   for (DeviceSlab& slab : on_devices) slab.collect();
   filled_halos_ = halos.left_to_device() ? 0 : halos.depth();
 
-  std::vector<Balance::Lap> laps;
+  std::vector<Balance::TimingSample> laps;
   laps.reserve(slabs.size());
-  for (Slab* slab : slabs) laps.push_back(slab != nullptr ? slab->finish(start) : Balance::Lap{});
+  for (Slab* slab : slabs)
+    laps.push_back(slab != nullptr ? slab->finish(start) : Balance::TimingSample{});
   const double seconds = now() - start;
   step_seconds_ = seconds / steps.count;
   record_->seconds += seconds;
@@ -264,7 +266,7 @@ void RankSweep::serve(Halos& halos, std::span<Slab* const> slabs, Backoff backof
   }
 }
 
-void RankSweep::review(std::span<const Balance::Lap> laps, double passes_left) {
+void RankSweep::review(std::span<const Balance::TimingSample> laps, double passes_left) {
   if (!follows_speed(machine_->settings(), record_->workers_moved)) return;
   double moving = 0;
   for (const StencilDevice& device : devices_)

@@ -18,10 +18,10 @@ struct SweepRecord {
 
   int cpu_depth = 0;
   double cpu_share = 1;
-  std::map<const Accelerator*, OnDevice> devices;  ///< Those that have had a share.
-  Balance workers{{.fewest_laps = 2, .least_gain = 0.05, .may_leave_out = true}};
+  std::map<const DeviceContext*, OnDevice> devices;  ///< Those that have had a share.
+  Balance workers{{.fewest_laps = 2, .min_gain = 0.05, .may_leave_out = true}};
   bool workers_moved = false;
-  Balance ranks{{.fewest_laps = 4, .least_gain = 0.1, .may_leave_out = false}};
+  Balance ranks{{.fewest_laps = 4, .min_gain = 0.1, .may_leave_out = false}};
   bool ranks_moved = false;
   double seconds = 0;  ///< Spent in its passes.
 };
@@ -51,30 +51,30 @@ class RankSweep final : private Routine {
   const std::string& key() const override { return key_; }
   const Source& source() const override { return *stencil_.loop().source; }
   std::span<const Parameter> parameters() const override { return stencil_.parameters().all(); }
-  const History* recovery() const override { return &machine_->history(); }
+  const RecoveryLog* recovery() const override { return &machine_->history(); }
   bool has_cpu_code() const override { return true; }
   bool has_device_code() const override { return true; }
-  std::optional<std::string> obstacle(const Accelerator& accelerator) const override;
+  std::optional<std::string> unsupported_reason(const DeviceContext& accelerator) const override;
   std::optional<std::string> irreproducibility() const override;
   KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
 
   DevicePlan plan_for(const Capabilities& capabilities) const;
-  double moving_seconds(const Accelerator& accelerator) const;
+  double moving_seconds(const DeviceContext& accelerator) const;
   void admit(double seconds_left);
   std::vector<double> shares() const;
   std::vector<DeviceLayers> prepare_arrays(const Borders& borders);
   void serve(Halos& halos, std::span<Slab* const> slabs, Backoff backoff) const;
-  void review(std::span<const Balance::Lap> laps, double passes_left);
+  void review(std::span<const Balance::TimingSample> laps, double passes_left);
 
   Machine* machine_;
   Stencil stencil_;
   LoopTotals totals_;
   std::string fixed_integers_;  // Empty unless kernels have them compiled in.
   std::string key_;
-  LoopRecord* loop_record_;
+  KernelStats* loop_record_;
   SweepRecord* record_;
-  Recruiter recruiter_;
-  std::vector<Recruit> waiting_;  // Ready, but not yet worth moving layers to.
+  DeviceSelector selector_;
+  std::vector<ReadyDevice> waiting_;  // Ready, but not yet worth moving layers to.
   std::vector<StencilDevice> devices_;
   CpuSlots cpu_;
   int depth_ = 1;

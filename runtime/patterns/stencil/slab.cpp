@@ -11,12 +11,12 @@ Index tiles_in_a_task(const Settings& settings) {
 
 }  // namespace
 
-Slab::Slab(const PassContext& pass, Range layers, Tally& tally)
+Slab::Slab(const PassContext& pass, Range layers, WorkerStats& stats)
     : pass_(&pass),
       layers_(layers),
-      tally_(&tally),
-      elements_before_(tally.elements),
-      busy_before_(tally.busy_seconds),
+      stats_(&stats),
+      elements_before_(stats.elements),
+      busy_before_(stats.busy_seconds),
       policy_(tiles_in_a_task(pass.machine->settings())) {}
 
 Slab::Stage Slab::whole_stage(Range some_layers) const {
@@ -52,7 +52,7 @@ bool Slab::advance(double time) {
     time = now();
   }
   if (!master_->done()) {
-    const bool progressed = master_->sweep(time);
+    const bool progressed = master_->poll(time);
     look_ahead();
     if (!master_->done()) return progressed;
   }
@@ -63,9 +63,9 @@ bool Slab::advance(double time) {
   return true;
 }
 
-Balance::Lap Slab::finish(double start) {
+Balance::TimingSample Slab::finish(double start) {
   const Index layers = layers_.size() * pass_->steps.count;
-  tally_->elements = elements_before_ + layers * pass_->stencil->shape().layer_cells();
+  stats_->elements = elements_before_ + layers * pass_->stencil->shape().layer_cells();
   return {static_cast<double>(layers), done_at_ - start, busy_seconds()};
 }
 

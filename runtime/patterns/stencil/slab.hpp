@@ -3,11 +3,11 @@
 #include <deque>
 #include <optional>
 
+#include "engine/halo_exchange.hpp"
 #include "patterns/stencil/balance.hpp"
-#include "patterns/stencil/halos.hpp"
 #include "patterns/stencil/tile_sweeper.hpp"
-#include "schedule/dynamic_policy.hpp"
 #include "schedule/master.hpp"
+#include "schedule/policies/dynamic.hpp"
 
 namespace scfree::detail {
 
@@ -24,7 +24,7 @@ struct PassContext {
 /// with a master that deals out its tiles; so the interior need not wait for the halos.
 class Slab {
  public:
-  Slab(const PassContext& pass, Range layers, Tally& tally);
+  Slab(const PassContext& pass, Range layers, WorkerStats& stats);
   Slab(const Slab&) = delete;
   Slab& operator=(const Slab&) = delete;
   virtual ~Slab() = default;
@@ -33,7 +33,7 @@ class Slab {
   bool advance(double time);
   bool done() const { return planned_ && stages_.empty(); }
   /// Once it is done: counts its cells as the worker's elements, and says how it went.
-  Balance::Lap finish(double start);
+  Balance::TimingSample finish(double start);
 
  protected:
   struct Stage {
@@ -51,7 +51,7 @@ class Slab {
   virtual void look_ahead() {}
   virtual void add_workers(Master& master, const Tiling& tiling) = 0;
   /// Its time, less what it waited for halos.
-  virtual double busy_seconds() const { return tally_->busy_seconds - busy_before_; }
+  virtual double busy_seconds() const { return stats_->busy_seconds - busy_before_; }
 
   const PassContext& pass() const { return *pass_; }
   Range layers() const { return layers_; }
@@ -62,7 +62,7 @@ class Slab {
  private:
   const PassContext* pass_;
   Range layers_;
-  Tally* tally_;
+  WorkerStats* stats_;
   Index elements_before_;
   double busy_before_;
   double done_at_ = 0;

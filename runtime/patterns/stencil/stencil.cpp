@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "patterns/function/failed_check.hpp"
-#include "patterns/function/user_text.hpp"
+#include "codegen/failed_check.hpp"
+#include "codegen/user_text.hpp"
 #include "patterns/stencil/branch_text.hpp"
 
 namespace scfree::detail {

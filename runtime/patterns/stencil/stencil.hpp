@@ -6,8 +6,8 @@
 
 #include <scfree/detail/stencil_loop.hpp>
 
-#include "patterns/function/kernel_id.hpp"
-#include "patterns/function/parameters.hpp"
+#include "codegen/kernel_id.hpp"
+#include "codegen/parameters.hpp"
 #include "patterns/stencil/branch_explorer.hpp"
 #include "patterns/stencil/grid_data.hpp"
 

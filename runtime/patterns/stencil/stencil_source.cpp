@@ -6,8 +6,8 @@
 #include <array>
 
 #include "cl_kernels.hpp"
-#include "patterns/function/kernel_writer.hpp"
-#include "patterns/function/user_text.hpp"
+#include "codegen/kernel_writer.hpp"
+#include "codegen/user_text.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -76,7 +76,7 @@ std::string function_text(const Stencil& stencil, const DevicePlan& plan,
 std::string skeleton_text(Skeleton skeleton) {
   using namespace cl_kernels;
   if (skeleton == Skeleton::stream)
-    return fmt::format("{}{}{}", stencil_seat, stencil_rim, stencil_stream);
+    return fmt::format("{}{}{}", stencil_thread_tile, stencil_halo, stencil_stream);
   return std::string(skeleton == Skeleton::line ? stencil_line : stencil_direct);
 }
 

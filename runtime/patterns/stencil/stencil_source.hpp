@@ -1,11 +1,11 @@
 #pragma once
 
-#include "patterns/job.hpp"
+#include "codegen/kernel.hpp"
 #include "patterns/stencil/device_plan.hpp"
 
 namespace scfree::detail {
 
-/// A launch's work; `ScfreeSweep` in cl_kernels/stencil.cl has the same layout.
+/// A launch's work; `ScfreeSweep` in cl_kernels/stencil/stencil.cl has the same layout.
 struct KernelSweep {
   cl_long extent_z;
   Range readable;

@@ -6,29 +6,29 @@
 #include <optional>
 #include <vector>
 
-#include "patterns/history/logged_loop.hpp"
+#include "engine/loop.hpp"
 #include "patterns/stencil/rank_sweep.hpp"
 
 namespace scfree::detail {
 namespace {
 
 /// Equal on ranks that run the same sweep.
-Index purpose_of(const StencilLoop& loop) {
+Index signature_of(const StencilLoop& loop) {
   const auto function = static_cast<Index>(hash_function(*loop.source, loop.real).value());
-  return detail::purpose_of({function, loop.options.steps, loop.options.radius.value_or(-1),
-                             static_cast<Index>(loop.options.boundary)});
+  return detail::signature_of({function, loop.options.steps, loop.options.radius.value_or(-1),
+                               static_cast<Index>(loop.options.boundary)});
 }
 
 /// The same of what the arguments decide.
-Index purpose_of(const Stencil& stencil) {
+Index signature_of(const Stencil& stencil) {
   const Axes<Index>& extents = stencil.shape().extents;
-  Index purpose = detail::purpose_of({extents.z, extents.y, extents.x, stencil.reach().z});
+  Index call_signature = detail::signature_of({extents.z, extents.y, extents.x, stencil.reach().z});
   for (const Parameter& parameter : stencil.parameters().all())
-    purpose = detail::purpose_of({purpose, parameter.bytes()});
-  return purpose;
+    call_signature = detail::signature_of({call_signature, parameter.bytes()});
+  return call_signature;
 }
 
-/// Some of a sweep's steps, within one call of the history.
+/// Some of a sweep's steps, within one call of the recovery log.
 class Sweep {
  public:
   /// A replay runs all of its `steps`, and emits nothing.
@@ -40,7 +40,7 @@ class Sweep {
         steps_left_(steps),
         is_replay_(is_replay) {}
 
-  /// Returns the steps that are left, if it has paused for the history.
+  /// Returns the steps that are left, if it has paused for the recovery log.
   Index run();
 
  private:
@@ -84,7 +84,7 @@ void Sweep::meet(const std::function<void()>& step) {
         step();
         done = now();
       },
-      purpose_of(*stencil_));
+      signature_of(*stencil_));
   const bool would_pause = !is_replay_ && machine_->history().wants_review();
   const std::array own{own_depth_, own_nanoseconds_, Index{would_pause ? 1 : 0}};
   const std::vector<Index> all = ranks_->share(own);
@@ -132,7 +132,7 @@ std::optional<Borders> Sweep::better_borders(Index steps_done) {
   if (ranks_->size() == 1 || !follows_speed(machine_->settings(), record.ranks_moved))
     return std::nullopt;
   const GridData& grid = *stencil_->fields().front().grid;
-  std::vector<Balance::Lap> laps;
+  std::vector<Balance::TimingSample> laps;
   for (int rank = 0; rank < ranks_->size(); ++rank) {
     const double seconds = 1e-9 * static_cast<double>(nanoseconds_[rank]);
     laps.push_back(
@@ -150,7 +150,7 @@ std::optional<Borders> Sweep::better_borders(Index steps_done) {
 
 void begin_sweep(Machine& machine, const StencilLoop& loop, std::optional<RankSweep>& own) {
   // Even a sweep that is refused must meet the other ranks', or they get out of step.
-  machine.ranks().together([&] { own.emplace(machine, loop); }, purpose_of(loop));
+  machine.ranks().together([&] { own.emplace(machine, loop); }, signature_of(loop));
 }
 
 /// Runs up to `steps`, and returns how many are left.
@@ -158,16 +158,16 @@ Index run_steps(Machine& machine, const StencilLoop& loop, Index steps) {
   std::optional<RankSweep> own;
   begin_sweep(machine, loop, own);
   if (steps == 0) return 0;
-  std::vector<KeptUse> uses;
+  std::vector<DataUse> uses;
   for (const Field& field : own->stencil().fields())
     uses.push_back({field.grid, field.updated ? Change::part : Change::none});
-  History& history = machine.history();
+  RecoveryLog& history = machine.history();
   history.save(uses);
   if (!history.is_recording() || std::ranges::none_of(own->stencil().fields(), &Field::updated))
     return Sweep(machine, *own, steps, false).run();
   // First, since a table may be the memory of the totals.
   const auto done = std::make_shared<Index>();
-  History::Entry entry = entry_for(loop, [&machine, done](const StencilLoop& again) {
+  RecoveryLog::Entry entry = entry_for(loop, [&machine, done](const StencilLoop& again) {
     std::optional<RankSweep> repeated;
     begin_sweep(machine, again, repeated);
     Sweep(machine, *repeated, *done, true).run();

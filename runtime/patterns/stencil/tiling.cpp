@@ -7,7 +7,7 @@ namespace scfree::detail {
 /// Tiles run in waves, of one for each slot. Few waves waste slots in the last, and many waste the
 /// start of each tile.
 Tiling cut_into_tiles(Range layers, const TileCosts& costs) {
-  constexpr Index most_further_waves = 32;
+  constexpr Index max_further_waves = 32;
   const Index fewest_runs = ceil_div(layers.size(), costs.longest_run);
   const Index fewest_waves = ceil_div(fewest_runs * costs.columns, costs.slots);
   Tiling best;
@@ -23,7 +23,7 @@ Tiling cut_into_tiles(Range layers, const TileCosts& costs) {
     best = tiling;
   };
   consider(fewest_runs);
-  for (Index waves = fewest_waves; waves <= fewest_waves + most_further_waves; ++waves)
+  for (Index waves = fewest_waves; waves <= fewest_waves + max_further_waves; ++waves)
     consider(waves * costs.slots / costs.columns);
   return best;
 }

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "schedule/range_set.hpp"
+#include "base/range_set.hpp"
 
 namespace scfree::detail {
 
 /// Layers cut into tiles, which are tasks: *runs* of layers, each cut into the same `columns`.
-/// `scfree_tile_layers` in cl_kernels/stencil.cl numbers them alike.
+/// `scfree_tile_layers` in cl_kernels/stencil/stencil.cl numbers them alike.
 struct Tiling {
   Range layers;
   Index run = 1;     ///< The layers in a run,

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <random>
 
-#include "algebra/elementary.hpp"
+#include "solvers/algebra/elementary.hpp"
 
 namespace scfree::algebra {
 namespace {

@@ -4,9 +4,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "coulomb/legendre.hpp"
-#include "coulomb/plan.hpp"
-#include "coulomb/projection.hpp"
+#include "solvers/coulomb/legendre.hpp"
+#include "solvers/coulomb/plan.hpp"
+#include "solvers/coulomb/projection.hpp"
 
 namespace scfree::coulomb {
 namespace {
@@ -46,7 +46,7 @@ TEST_CASE("a Gaussian's moments match closed forms, however narrow it is") {
 }
 
 TEST_CASE("a filter keeps norms, and gives a polynomial no wavelets") {
-  for (const int order : {least_order, 7, most_order}) {
+  for (const int order : {min_order, 7, max_order}) {
     const Basis basis(order);
     Values node(basis.node_size());
     Values block(basis.block_size());
@@ -68,8 +68,8 @@ TEST_CASE("a filter keeps norms, and gives a polynomial no wavelets") {
 TEST_CASE("the CPU projects, compresses, truncates and reconstructs a density") {
   Runtime runtime({.device = Path::cpu});
   const Basis basis(8);
-  Team team(runtime);
-  const Space space{basis, {{-8, -8, -8}, 16}, team, 10'000};
+  ProcessMap process_map(runtime);
+  const Space space{basis, {{-8, -8, -8}, 16}, process_map, 10'000};
   constexpr double a = 3;
   const std::array centres{Centre{{0.3, -0.2, 1}, 2, a}};
   const std::array points{Point{0.3, -0.2, 1}, Point{0.8, -0.2, 1}};

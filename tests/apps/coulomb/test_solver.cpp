@@ -2,8 +2,8 @@
 #include <numbers>
 #include <random>
 
-#include "coulomb/coulomb.hpp"
 #include "setups.hpp"
+#include "solvers/coulomb/coulomb.hpp"
 
 namespace scfree::coulomb {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "apps/points.hpp"
-#include "em/em.hpp"
+#include "solvers/em/em.hpp"
 
 namespace scfree::test {
 

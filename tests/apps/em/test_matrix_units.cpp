@@ -1,10 +1,10 @@
 // The pass that a GPU with matrix units makes, and the frame that it needs.
 #include <doctest/doctest.h>
 
-#include "em/expect.hpp"
-#include "em/frame.hpp"
 #include "reference.hpp"
 #include "setups.hpp"
+#include "solvers/em/expect.hpp"
+#include "solvers/em/frame.hpp"
 
 namespace scfree::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <numbers>
 
-#include "euler/scheme.hpp"
+#include "solvers/euler/scheme.hpp"
 
 namespace scfree::euler::reference {
 namespace {
@@ -145,7 +145,7 @@ class Solver {
 
   void add_edge(Node& from, Node& to, const Vector& normal) const {
     const Real least = options_.order == 1 ? first_order_weight : 0;
-    const Real second = std::clamp<Real>((from.sensor + to.sensor) / 2, least, most_second_weight);
+    const Real second = std::clamp<Real>((from.sensor + to.sensor) / 2, least, max_second_weight);
     const Real fourth = std::max<Real>(0, Real(fourth_weight) - second);
     const Real radius = (spectral_radius(from.gas, normal) + spectral_radius(to.gas, normal)) / 2;
     const State flux_from = flux(from.gas, normal);
@@ -208,7 +208,7 @@ class Solver {
       for (int k = 0; k < 5; ++k) sum[k] = start[k] + share * change[k];
       return sum;
     };
-    const Real most = most_loss;
+    const Real most = max_loss;
     const Real share = most / std::max(most, -change[0] / start[0]);
     return plus(share * most / std::max(most, 1 - pressure_of(plus(share)) / pressure_of(start)));
   }

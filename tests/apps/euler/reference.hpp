@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "euler/dual.hpp"
-#include "euler/flow_writer.hpp"
+#include "solvers/euler/dual.hpp"
+#include "solvers/euler/flow_writer.hpp"
 
 namespace scfree::euler::reference {
 

@@ -4,10 +4,10 @@
 
 #include <scfree/error.hpp>
 
-#include "euler/dual.hpp"
-#include "euler/example_mesh.hpp"
-#include "euler/scheme.hpp"
 #include "meshes.hpp"
+#include "solvers/euler/dual.hpp"
+#include "solvers/euler/example_mesh.hpp"
+#include "solvers/euler/scheme.hpp"
 
 namespace scfree::euler::test {
 namespace {

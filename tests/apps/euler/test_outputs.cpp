@@ -6,11 +6,11 @@
 #include <scfree/error.hpp>
 
 #include "../plot/svg_reading.hpp"
-#include "euler/example_mesh.hpp"
-#include "euler/flow_plot.hpp"
-#include "euler/section.hpp"
 #include "meshes.hpp"
 #include "scratch.hpp"
+#include "solvers/euler/example_mesh.hpp"
+#include "solvers/euler/flow_plot.hpp"
+#include "solvers/euler/section.hpp"
 
 namespace scfree::euler::test {
 namespace {
@@ -92,8 +92,8 @@ TEST_CASE("a section has a linear field's values in every pixel") {
     const io::CellMesh mesh =
         scrambled(box(shape, {3, 2, 3}, shape == Shape::tetrahedron ? 0 : 0.2), 4);
     const Section section = sample_section(mesh, linear_flow(mesh).pressure, {});
-    REQUIRE(section.rows == most_section_pixels);
-    REQUIRE(section.columns == most_section_pixels);
+    REQUIRE(section.rows == max_section_pixels);
+    REQUIRE(section.columns == max_section_pixels);
     int wrong = 0;
     for (int row = 0; row < section.rows; ++row) {
       for (int column = 0; column < section.columns; ++column) {
@@ -158,8 +158,8 @@ TEST_CASE("the picture reads as the pressure and the history, and stays small") 
   CHECK(plot::Ruler(svg, "colour").reads(bar["y"], 103, 1));
   CHECK(plot::Ruler(svg, "colour").reads(bar["y"] + bar["height"], 100, 1));
   const auto pixels = pixels_of(svg);
-  const auto top_right = pixels.at(most_section_pixels - 1);
-  const auto bottom_left = pixels.at(pixels.size() - most_section_pixels);
+  const auto top_right = pixels.at(max_section_pixels - 1);
+  const auto bottom_left = pixels.at(pixels.size() - max_section_pixels);
   CHECK(top_right[0] > 2 * top_right[2]);
   CHECK(bottom_left[2] > 2 * bottom_left[0]);
 

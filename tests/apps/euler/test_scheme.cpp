@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "euler/example_mesh.hpp"
 #include "meshes.hpp"
 #include "reference.hpp"
+#include "solvers/euler/example_mesh.hpp"
 
 namespace scfree::euler::test {
 namespace {

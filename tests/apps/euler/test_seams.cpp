@@ -2,8 +2,8 @@
 
 #include <scfree/error.hpp>
 
-#include "euler/dual.hpp"
 #include "meshes.hpp"
+#include "solvers/euler/dual.hpp"
 
 namespace scfree::euler::test {
 namespace {

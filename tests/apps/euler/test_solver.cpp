@@ -1,11 +1,11 @@
 // The parallel solver against the serial reference. The suite "quick" also runs on several ranks.
-#include "euler/euler.hpp"
-#include "euler/example_mesh.hpp"
 #include "io/mesh/mesh_reader.hpp"
 #include "meshes.hpp"
 #include "reference.hpp"
 #include "scratch.hpp"
 #include "setups.hpp"
+#include "solvers/euler/euler.hpp"
+#include "solvers/euler/example_mesh.hpp"
 
 namespace scfree::euler::test {
 namespace {

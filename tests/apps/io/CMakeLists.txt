@@ -39,7 +39,7 @@ scfree_add_test(io
   test_row_ranges.cpp
   test_table_writer.cpp
   test_text_bytes.cpp
-  test_text_census.cpp
+  test_column_statistics.cpp
   test_text_meaning.cpp
   test_text_table.cpp
   LINK scfree_tested_io rapidcheck PkgConfig::compression ZLIB::ZLIB)

@@ -29,9 +29,9 @@ void check_property(const Property& property) {
 
 int any_below(int bound) { return *rc::gen::resize(100, rc::gen::inRange(0, bound)); }
 
-std::string any_text(const Names& pieces, int most_pieces) {
+std::string any_text(const Names& pieces, int max_pieces) {
   std::string text;
-  for (int count = any_below(most_pieces + 1); count > 0; --count) {
+  for (int count = any_below(max_pieces + 1); count > 0; --count) {
     text += pieces[any_below(static_cast<int>(pieces.size()))];
   }
   return text;

@@ -201,7 +201,7 @@ TEST_CASE("text: what is no table is refused by cause") {
   check_refuses("x,y\n", "t:1: no rows follow the header");
   check_refuses("x:y\n1:2\n", "no column holds numbers");
   check_refuses("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 5\n", "Matrix Market");
-  check_refuses(std::string(most_table_columns, ',') + "1\n",
+  check_refuses(std::string(max_table_columns, ',') + "1\n",
                 "t:1: this row has more than 16777216 cells");
   check_refuses("Unnamed: 0,a\n0,u\n1,v\n", "no column holds numbers");
   check_refuses("\x1f\x8b\x08", "gzip");

@@ -3,10 +3,10 @@
 #include <hwy/targets.h>
 #include <rapidcheck.h>
 
-#include "kmeans/assign.hpp"
-#include "kmeans/shortlists.hpp"
 #include "reference.hpp"
 #include "setups.hpp"
+#include "solvers/kmeans/assign.hpp"
+#include "solvers/kmeans/shortlists.hpp"
 
 namespace scfree::test {
 namespace {

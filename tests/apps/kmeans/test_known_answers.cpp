@@ -1,10 +1,10 @@
 // Published and closed-form answers, on every path and transport.
 #include <doctest/doctest.h>
 
-#include "kmeans/kmeans.hpp"
 #include "reference.hpp"
 #include "scratch.hpp"
 #include "setups.hpp"
+#include "solvers/kmeans/kmeans.hpp"
 
 namespace scfree::test {
 namespace {

@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 
-#include "kmeans/kmeans.hpp"
-#include "kmeans/seeding.hpp"
 #include "reference.hpp"
 #include "setups.hpp"
+#include "solvers/kmeans/kmeans.hpp"
+#include "solvers/kmeans/seeding.hpp"
 
 namespace scfree::test {
 namespace {

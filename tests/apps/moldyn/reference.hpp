@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "moldyn/moldyn.hpp"
+#include "solvers/moldyn/moldyn.hpp"
 
 namespace scfree::test {
 

@@ -4,9 +4,9 @@
 
 #include "apps/even_split.hpp"
 #include "io/atoms/particles.hpp"
-#include "moldyn/moldyn.hpp"
 #include "reference.hpp"
 #include "scratch.hpp"
+#include "solvers/moldyn/moldyn.hpp"
 
 namespace scfree::test {
 namespace {

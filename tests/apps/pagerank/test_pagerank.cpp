@@ -5,8 +5,8 @@
 
 #include "apps/even_split.hpp"
 #include "io/graph/graph.hpp"
-#include "pagerank/pagerank.hpp"
 #include "scratch.hpp"
+#include "solvers/pagerank/pagerank.hpp"
 
 namespace scfree::test {
 namespace {

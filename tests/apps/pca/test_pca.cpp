@@ -4,9 +4,9 @@
 #include <rapidcheck.h>
 
 #include "apps/points.hpp"
-#include "pca/moments.hpp"
-#include "pca/pca.hpp"
 #include "setups.hpp"
+#include "solvers/pca/moments.hpp"
+#include "solvers/pca/pca.hpp"
 
 namespace scfree::test {
 namespace {

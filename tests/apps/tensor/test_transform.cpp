@@ -5,7 +5,7 @@
 #include <random>
 
 #include "setups.hpp"
-#include "tensor/transform.hpp"
+#include "solvers/tensor/transform.hpp"
 
 namespace scfree::tensor {
 namespace {
@@ -89,7 +89,7 @@ class Problem {
   /// The first term is whole, the second reduced on every axis, and the others mixed.
   Values random_matrices(int terms) {
     const Index edge = shape_.edge;
-    const int most = most_rank(shape_.edge);
+    const int most = max_rank(shape_.edge);
     Values matrices;
     for (int factor = 0; factor < terms * shape_.dimensions; ++factor) {
       const int term = factor / shape_.dimensions;

@@ -20,7 +20,7 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(${sanitizers})
 
 # Of the runtime, only the parser of options is needed.
-add_library(scfree_options STATIC ${root}/runtime/device/options.cpp)
+add_library(scfree_options STATIC ${root}/runtime/base/options.cpp)
 add_library(scfree::scfree ALIAS scfree_options)
 target_include_directories(scfree_options PUBLIC ${root}/include PRIVATE ${root}/runtime)
 target_link_libraries(scfree_options PRIVATE fmt::fmt)

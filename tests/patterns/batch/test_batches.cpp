@@ -343,10 +343,10 @@ TEST_CASE("CPU threads whose first task was held up are in time given tasks agai
   };
   while (!cpu_sits_out_a_round()) {  // Until the device is measured.
   }
-  constexpr int most_tasks = 50'000;
-  while (tasks < most_tasks && cpu_sits_out_a_round()) {
+  constexpr int max_tasks = 50'000;
+  while (tasks < max_tasks && cpu_sits_out_a_round()) {
   }
-  CHECK(tasks < most_tasks);
+  CHECK(tasks < max_tasks);
   weigher.check(tasks);
 }
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "patterns/function/output_analysis.hpp"
+#include "codegen/output_analysis.hpp"
 
 namespace scfree::detail {
 namespace {

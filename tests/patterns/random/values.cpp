@@ -53,16 +53,15 @@ T hard_magnitude(std::mt19937_64& random) {
                                      Limits::infinity(),
                                      Limits::quiet_NaN()};
   const T fraction = static_cast<T>(static_cast<double>(random()) * 0x1p-64);
-  constexpr int least_exponent = Limits::min_exponent - Limits::digits;
+  constexpr int min_exponent = Limits::min_exponent - Limits::digits;
   switch (random() % 5) {
     case 0:
       return special[random() % special.size()];
     case 1:  // Ties, for the functions that round.
       return static_cast<T>(random() % 12) / 2;
     case 2:
-      return std::ldexp(
-          fraction,
-          least_exponent + static_cast<int>(random() % (Limits::max_exponent - least_exponent)));
+      return std::ldexp(fraction, min_exponent + static_cast<int>(random() % (Limits::max_exponent -
+                                                                              min_exponent)));
     default:
       return 10 * fraction;
   }

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "patterns/function/layout.hpp"
+#include "codegen/layout.hpp"
 
 namespace scfree::detail {
 

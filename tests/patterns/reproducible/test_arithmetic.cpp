@@ -3,7 +3,7 @@
 #include <cfenv>
 #include <cstring>
 
-#include "patterns/irregular/graphs.hpp"
+#include "patterns/mesh/graphs.hpp"
 #include "setups.hpp"
 
 namespace scfree::test {

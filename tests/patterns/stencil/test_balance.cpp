@@ -26,17 +26,17 @@ Outcome simulate(const std::vector<Simulated>& workers, int passes, double movin
                  double noise = 0, int slow_passes = 0) {
   std::mt19937 random(3);
   std::uniform_real_distribution<double> jitter(1 - noise, 1 + noise);
-  Balance balance({.fewest_laps = 2, .least_gain = 0.05, .may_leave_out = true});
+  Balance balance({.fewest_laps = 2, .min_gain = 0.05, .may_leave_out = true});
   Outcome outcome{split_layers({0, 1000}, std::vector(workers.size(), 1.0))};
   for (int pass = 1; pass <= passes; ++pass) {
-    std::vector<Balance::Lap> laps;
+    std::vector<Balance::TimingSample> laps;
     for (int i = 0; i < std::ssize(workers); ++i) {
       const auto layers = static_cast<double>(slab_of(outcome.borders, i).size());
       const double slowness = pass <= slow_passes && i + 1 == std::ssize(workers) ? 100 : 1;
       const double busy = slowness * layers / workers[i].rate * jitter(random);
       laps.push_back({layers, busy + (layers < 1000 ? workers[i].halo_seconds : 0), busy});
     }
-    outcome.seconds += std::ranges::max(laps, {}, &Balance::Lap::seconds).seconds;
+    outcome.seconds += std::ranges::max(laps, {}, &Balance::TimingSample::seconds).seconds;
     const auto shares = balance.review(laps, passes - pass, moving_seconds);
     if (!shares) continue;
     outcome = {split_layers({0, 1000}, *shares), outcome.moves + 1,

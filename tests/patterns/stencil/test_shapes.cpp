@@ -13,7 +13,7 @@ struct Kind {
 };
 
 template <class T>
-void check_kind(Runtime& runtime, const Kind& kind, int grids, Index most_cells,
+void check_kind(Runtime& runtime, const Kind& kind, int grids, Index max_cells,
                 Index fewest_steps = 2) {
   static std::mt19937 random(7);
   const auto check = [&](const std::vector<Index>& extents) {
@@ -22,7 +22,7 @@ void check_kind(Runtime& runtime, const Kind& kind, int grids, Index most_cells,
   };
   check(std::vector<Index>(kind.dimensions, 1));
   for (int grid = 0; grid < grids; ++grid)
-    check(random_extents(random, kind.dimensions, most_cells));
+    check(random_extents(random, kind.dimensions, max_cells));
 }
 
 /// Between them they have every skeleton, boundary and shape.

@@ -154,14 +154,14 @@ class Reference {
 
 }  // namespace
 
-std::vector<Index> random_extents(std::mt19937& random, int dimensions, Index most_cells) {
+std::vector<Index> random_extents(std::mt19937& random, int dimensions, Index max_cells) {
   constexpr std::array<Index, 18> choices{1,  2,  3,  4,  5,   7,   8,   13,   31,
                                           32, 61, 64, 97, 128, 257, 600, 1031, 9001};
   for (;;) {
     Weighing drawn;
     for (int axis = 0; axis < dimensions; ++axis)
       drawn.extents.push_back(choices.at(random() % choices.size()));
-    if (drawn.cells() <= most_cells) return drawn.extents;
+    if (drawn.cells() <= max_cells) return drawn.extents;
   }
 }
 

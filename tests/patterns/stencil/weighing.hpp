@@ -53,8 +53,8 @@ Grid<T> grid_of(Runtime& runtime, const std::vector<Index>& extents, const std::
   });
 }
 
-/// Extents of one cell, of primes, and of more than a tile, with at most `most_cells` in all.
-std::vector<Index> random_extents(std::mt19937& random, int dimensions, Index most_cells);
+/// Extents of one cell, of primes, and of more than a tile, with at most `max_cells` in all.
+std::vector<Index> random_extents(std::mt19937& random, int dimensions, Index max_cells);
 
 /// Runs the weighing on random values, in `calls` sweeps of its steps, and checks every cell and
 /// what was emitted. `T` is `float` or `double`.

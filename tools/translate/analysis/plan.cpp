@@ -12,7 +12,7 @@ namespace scfree::translate {
 namespace {
 
 /// For one element. On lanes a thread's stack holds 32 times as much.
-constexpr std::int64_t most_local_bytes = 32 << 10;
+constexpr std::int64_t max_local_bytes = 32 << 10;
 
 void for_each_body_node(const Block& body, const std::function<void(const Expr&)>& visit) {
   for_each_statement(body, [&](const Statement& statement) {
@@ -65,10 +65,10 @@ void size_local_arrays(Plan& plan, Symbols& symbols, Algebra& algebra) {
     return load(entry->second, node->operands[0], node->type);
   });
   const std::string problem =
-      fmt::format("the loop's local arrays exceed {} KiB", most_local_bytes >> 10);
-  if (total.constant() > most_local_bytes) refuse(plan.loop.origin, "{}", problem);
+      fmt::format("the loop's local arrays exceed {} KiB", max_local_bytes >> 10);
+  if (total.constant() > max_local_bytes) refuse(plan.loop.origin, "{}", problem);
   plan.requirements.push_back(
-      {binary(Op::less_equal, algebra.expression_of(total, Type::i64), integer(most_local_bytes)),
+      {binary(Op::less_equal, algebra.expression_of(total, Type::i64), integer(max_local_bytes)),
        problem});
 }
 

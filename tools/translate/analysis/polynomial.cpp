@@ -20,10 +20,10 @@ Polynomial Polynomial::of(const Variable* variable) {
 
 void Polynomial::add(const Monomial& monomial, std::int64_t coefficient) {
   constexpr std::int64_t largest = std::int64_t{1} << 60;
-  constexpr std::size_t most_terms = 256;
+  constexpr std::size_t max_terms = 256;
   constexpr std::size_t highest_degree = 16;
   if (coefficient > largest || coefficient < -largest || monomial.size() > highest_degree ||
-      terms_.size() > most_terms)
+      terms_.size() > max_terms)
     throw std::overflow_error("an index is too large to analyse");
   const std::int64_t sum = terms_[monomial] += coefficient;
   if (sum > largest || sum < -largest)

@@ -111,7 +111,7 @@ Place Lowerer::inline_call(const Syntax& node) {
 
 // As one expression, so that `low = smaller(low, x)` is seen to be a minimum.
 Expr Lowerer::substitute_call(const Syntax& node) {
-  constexpr int most_repeated_nodes = 16;
+  constexpr int max_repeated_nodes = 16;
   const Syntax& function = enter(node);
   std::vector<Place> parameters;
   for (std::size_t i = 0; i + 1 < function.children.size(); ++i) {
@@ -121,7 +121,7 @@ Expr Lowerer::substitute_call(const Syntax& node) {
     const Place& own = parameters.emplace_back(
         local(function[i].entity, function[i].entity->name, function[i].type));
     own.object->numbers[own.path] =
-        nodes > most_repeated_nodes ? saved(given, own.path, node.origin) : given;
+        nodes > max_repeated_nodes ? saved(given, own.path, node.origin) : given;
   }
   for (std::size_t i = 0; i < parameters.size(); ++i) places_[function[i].entity] = parameters[i];
   return result_of(function.children.back()->children, node.type);

@@ -7,7 +7,7 @@ namespace scfree::translate::c {
 namespace {
 
 /// Helpers are inlined, so a short source can stand for a great deal.
-constexpr std::size_t most_nodes = 100'000;
+constexpr std::size_t max_nodes = 100'000;
 
 Op binary_op(std::string_view spelling, const Origin& origin) {
   for (Op op = Op::multiply; op <= Op::logical_or; op = static_cast<Op>(static_cast<int>(op) + 1)) {
@@ -41,9 +41,9 @@ Expr Lowerer::saved(const Expr& value, std::string name, const Origin& origin) {
 }
 
 Expr Lowerer::value(const Syntax& node) {
-  if (++size_ > most_nodes)
+  if (++size_ > max_nodes)
     refuse(node.origin, "with its helpers inlined, the loop has more than {} operations",
-           most_nodes);
+           max_nodes);
   if (node.is_implicit_cast() || node.kind == CXCursor_CStyleCastExpr) {
     if (is_address(node[0].type) && node.type.kind != CXType_Bool)
       refuse(node.origin, "a pointer cannot be used as a number in the loop");

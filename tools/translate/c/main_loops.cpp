@@ -133,7 +133,7 @@ class Chooser {
 
   /// Whether it is the loop over `d` of an input of length `n * d`, around the loop over `n`.
   bool walks_columns(const Syntax& loop) const {
-    constexpr std::int64_t most_columns = 64;
+    constexpr std::int64_t max_columns = 64;
     const Head outer(loop);
     if (std::ranges::any_of(outer.bounds, [](const Entity* bound) {
           return bound->name == "n" || bound->name == "N";
@@ -143,8 +143,8 @@ class Chooser {
               const Head inner(nested);
               if (!splits_input(nested) || inner.runs_as_far_as(outer)) return false;
               if (outer.constant)
-                return outer.constant <= most_columns &&
-                       inner.constant.value_or(INT64_MAX) > most_columns;
+                return outer.constant <= max_columns &&
+                       inner.constant.value_or(INT64_MAX) > max_columns;
               return std::ranges::any_of(mark_->arrays, [&](const Listing& listing) {
                 const Syntax& length = *listing.length;
                 return is_input(listing.pointer->entity) && length.op == "*" &&

@@ -5,7 +5,7 @@
 namespace scfree::translate::c {
 namespace {
 
-constexpr int most_depth = 1000;
+constexpr int max_depth = 1000;
 
 bool is_transparent(const Syntax& node) {
   return node.kind == CXCursor_ParenExpr || node.is_implicit_cast();
@@ -85,7 +85,7 @@ Syntax* Tree::add(CXCursor cursor, const Syntax* parent) {
                                  .parent = parent});
   int depth = 0;
   for (const Syntax* above = parent; above != nullptr; above = above->parent) ++depth;
-  if (depth > most_depth) refuse(node.origin, "the code is nested more than {} deep", most_depth);
+  if (depth > max_depth) refuse(node.origin, "the code is nested more than {} deep", max_depth);
 
   if (node.kind == CXCursor_DeclRefExpr || node.kind == CXCursor_MemberRefExpr) {
     Entity* entity = entity_of(clang_getCursorReferenced(cursor));

@@ -22,11 +22,11 @@ std::string short_text(const Term& term) {
 }  // namespace
 
 Values Compiler::evaluate(const Term& term, std::size_t count) {
-  constexpr int most_terms = 20'000;
+  constexpr int max_terms = 20'000;
   evaluator_.origin.line = term.line;
-  if (++terms_ > most_terms)
+  if (++terms_ > max_terms)
     evaluator_.fail("with its local functions inlined, the function has more than {} terms",
-                    most_terms);
+                    max_terms);
   const auto variable = term.has_name() ? variables_.find(term.name) : variables_.end();
   if (count > 1 && (!term.has_name() || variable != variables_.end()))
     evaluator_.fail("this has only one result");

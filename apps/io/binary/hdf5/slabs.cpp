@@ -13,7 +13,7 @@ namespace scfree::io::hdf5 {
 namespace {
 
 constexpr std::int64_t fewest_slab_bytes = std::int64_t{1} << 20;
-constexpr std::int64_t most_slab_bytes = std::int64_t{4} << 30;
+constexpr std::int64_t max_slab_bytes = std::int64_t{4} << 30;
 
 class Slabs {
  public:
@@ -75,7 +75,7 @@ class Slabs {
 std::int64_t slab_rows(const Dataset& dataset, std::size_t axis, std::int64_t row_bytes) {
   const std::int64_t depth =
       dataset.chunk.empty() ? 1 : std::min(dataset.chunk[axis], dataset.shape[axis]);
-  if (depth > most_slab_bytes / row_bytes) {
+  if (depth > max_slab_bytes / row_bytes) {
     dataset.fail(fmt::format(
         "can only be decoded {} at a time, which take more than 4 GiB; store it in chunks of "
         "fewer rows, or whole, as h5repack -l CONTI does",

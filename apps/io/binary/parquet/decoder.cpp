@@ -20,7 +20,7 @@
 namespace scfree::io::parquet_format {
 namespace {
 
-constexpr std::int64_t most_levels = 4096;
+constexpr std::int64_t max_levels = 4096;
 
 template <class T>
 T missing() {
@@ -36,8 +36,8 @@ class TypedDecoder final : public Decoder {
   struct Batch {
     std::int64_t levels;
     std::int64_t present;
-    std::int16_t definition[most_levels];
-    std::int16_t repetition[most_levels];
+    std::int16_t definition[max_levels];
+    std::int16_t repetition[max_levels];
   };
 
  public:
@@ -71,10 +71,10 @@ class TypedDecoder final : public Decoder {
 
   std::int64_t measure_lists() override {
     Batch batch;
-    Stored stored[most_levels];
+    Stored stored[max_levels];
     std::int64_t length = 0;
     while (reader_->HasNext()) {
-      read_batch(most_levels, batch, stored);
+      read_batch(max_levels, batch, stored);
       for (std::int64_t level = 0; level < batch.levels; ++level) {
         if (length > 0 && batch.repetition[level] == 0) return length;
         if (batch.definition[level] >= column_.element_level) ++length;
@@ -132,7 +132,7 @@ class TypedDecoder final : public Decoder {
   }
 
   void read_batch(std::int64_t most, Batch& batch, Stored* stored) {
-    batch.levels = reader_->ReadBatch(std::min(most, most_levels), batch.definition,
+    batch.levels = reader_->ReadBatch(std::min(most, max_levels), batch.definition,
                                       batch.repetition, stored, &batch.present);
     if (batch.levels == 0) fail_as_uneven();
   }
@@ -143,7 +143,7 @@ class TypedDecoder final : public Decoder {
     if constexpr (std::is_same_v<T, Stored>) {
       read_batch(std::ssize(values), batch, values.data());
     } else {
-      Stored stored[most_levels];
+      Stored stored[max_levels];
       read_batch(std::ssize(values), batch, stored);
       for (std::int64_t i = 0; i < batch.present; ++i) {
         if constexpr (std::is_same_v<T, std::string>) {

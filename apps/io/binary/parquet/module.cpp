@@ -20,7 +20,7 @@ constexpr int panel_columns = 32;
 /// A slab starts by decoding those, so it should have about this many values of each column.
 constexpr std::int64_t slab_column_values = std::int64_t{256} * 1024;
 constexpr std::int64_t fewest_slab_values = std::int64_t{1} << 20;
-constexpr std::int64_t most_slab_values = std::int64_t{8} << 20;
+constexpr std::int64_t max_slab_values = std::int64_t{8} << 20;
 
 /// Returns what `action` does, with whatever Arrow throws as an `InputError`.
 template <class Action>
@@ -69,7 +69,7 @@ class ParquetTable final : public StoredTable {
     }
     are_f32_ = std::ranges::all_of(picks, [&](Pick one) { return is_f32(one.column); });
     const std::int64_t values =
-        std::clamp(columns * slab_column_values, fewest_slab_values, most_slab_values);
+        std::clamp(columns * slab_column_values, fewest_slab_values, max_slab_values);
     slab_rows_ = std::max<std::int64_t>(1, values / width_);
     return {std::max<std::int64_t>(1, block_values / width_), schema_.rows};
   }

@@ -1,4 +1,0 @@
-# The solver. Its command is ../cli/em_command.cpp.
-scfree_add_solver(em em.cpp expect.cpp expect_cpu.cpp expect_wide.cpp frame.cpp
-  KERNELS expect.cl matrix_units.cl on_matrix_units.cl shape.cl)
-target_link_libraries(scfree_em PUBLIC scfree_kmeans PRIVATE scfree_algebra)

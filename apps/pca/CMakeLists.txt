@@ -1,3 +1,0 @@
-# The solver. Its command is ../cli/pca_command.cpp.
-scfree_add_solver(pca moments.cpp moments_cpu.cpp pca.cpp KERNELS moments.cl)
-target_link_libraries(scfree_pca PRIVATE scfree_algebra)

@@ -1,6 +1,0 @@
-add_library(scfree_stencils STATIC heat.cpp hotspot.cpp jacobi.cpp sobel.cpp value_range.cpp)
-target_include_directories(scfree_stencils PUBLIC ..)
-target_link_libraries(scfree_stencils PUBLIC scfree::scfree PRIVATE scfree_algebra)
-scfree_enable_warnings(scfree_stencils)
-scfree_share_headers(scfree_stencils)
-scfree_join_sources(scfree_stencils)

@@ -1,0 +1,137 @@
+#include "engine/loop_totals.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codegen/exact_sums.hpp"
+#include "codegen/user_text.hpp"
+
+namespace scfree::detail {
+namespace {
+
+/// Of 0 and −0, a minimum or a maximum keeps whichever comes first.
+template <class T>
+void drop_signs_of_zeros(const Parameter& reduction) {
+  if (reduction.operation->total.name != device_type<T>().name) return;
+  for (T& total : std::span(static_cast<T*>(reduction.values), reduction.rows))
+    total = total == 0 ? 0 : total;
+}
+
+}  // namespace
+
+LoopTotals::LoopTotals(const Machine& machine, const ParameterList& parameters)
+    : list_(&parameters),
+      parameters_(parameters.all()),
+      layout_(parameters_),
+      merging_threads_(std::max(1, machine.cpu_slots())),
+      reproducible_(machine.settings().reproducible),
+      slot_totals_(machine.cpu_slots() + 1) {}
+
+std::vector<Operand> LoopTotals::operands_of(int slot) {
+  std::unique_ptr<PartialTotals>& totals = slot_totals_[slot];
+  if (!totals) totals = std::make_unique<PartialTotals>(parameters_, layout_);
+  std::vector<Operand> operands;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    operands.push_back(list_->operand(i));
+    if (parameters_[i].role == Role::reduction) operands.back().values = totals->totals_of(i);
+  }
+  return operands;
+}
+
+cl_uint LoopTotals::pass_to(DeviceContext& accelerator, cl::Kernel& kernel,
+                            cl_uint position) const {
+  kernel.setArg(position++, accelerator.memory.workspace(bytes_on(accelerator)));
+  for (const Parameter& parameter : parameters_) {
+    if (parameter.role == Role::value)
+      kernel.setArg(position++, parameter.type.bytes, parameter.values);
+  }
+  return position;
+}
+
+void LoopTotals::begin_on(DeviceContext& accelerator) {
+  const PartialTotals& totals =
+      device_totals_.try_emplace(&accelerator, parameters_, layout_).first->second;
+  const cl::Buffer& workspace = accelerator.memory.workspace(bytes_on(accelerator));
+  // Every block starts alike.
+  for (Index offset = 0; offset < bytes_on(accelerator); offset += layout_.bytes)
+    accelerator.device.queue().enqueueWriteBuffer(workspace, CL_FALSE, offset, layout_.bytes,
+                                                  totals.data());
+}
+
+void LoopTotals::end_on(DeviceContext& accelerator) {
+  PartialTotals& totals = device_totals_.at(&accelerator);
+  const cl::Buffer& workspace = accelerator.memory.workspace(bytes_on(accelerator));
+  accelerator.device.queue().enqueueReadBuffer(workspace, CL_TRUE, 0, layout_.bytes, totals.data());
+  const WorkspaceHeader& header = totals.header();
+  if (header.fault == WorkspaceHeader::lock_timed_out) {
+    throw DeviceError(fmt::format("{}: {} waited too long for the lock of key {}",
+                                  accelerator.device.name(), describe(*list_->operand(0).function),
+                                  header.key));
+  }
+  if (header.fault != 0) throw_key_out_of_range(list_->operand(header.fault - 1), header.key);
+  if (!accelerator.device.capabilities().f64) totals.widen_float_pairs();
+  if (header.has_large_sums == 0) return;
+  PartialTotals large(parameters_, layout_);
+  accelerator.device.queue().enqueueReadBuffer(workspace, CL_TRUE, layout_.bytes, layout_.bytes,
+                                               large.data());
+  large.widen_float_pairs();
+  totals.add_large_sums(large);
+}
+
+std::vector<const PartialTotals*> LoopTotals::workers_totals() const {
+  std::vector<const PartialTotals*> partials;
+  for (const auto& totals : slot_totals_) {
+    if (totals) partials.push_back(totals.get());
+  }
+  for (const auto& [accelerator, totals] : device_totals_) partials.push_back(&totals);
+  return partials;
+}
+
+void LoopTotals::gather() {
+  cluster_totals_.emplace(parameters_, layout_);
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    if (parameters_[i].role != Role::reduction) continue;
+    merge_totals(parameters_[i], i, workers_totals(), cluster_totals_->totals_of(i),
+                 merging_threads_);
+  }
+}
+
+Index LoopTotals::exchange(Ranks& ranks) {
+  Index bytes = 0;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const Parameter& parameter = parameters_[i];
+    if (parameter.role != Role::reduction) continue;
+    ranks.combine(std::span(cluster_totals_->totals_of(i), parameter.bytes()),
+                  parameter.operation->total.bytes, parameter.operation->merge);
+    bytes += parameter.bytes();
+  }
+  return bytes;
+}
+
+void LoopTotals::deliver() {
+  if (reproducible_ && !cluster_totals_) gather();
+  const std::vector<const PartialTotals*> partials =
+      cluster_totals_ ? std::vector<const PartialTotals*>{&*cluster_totals_} : workers_totals();
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const Parameter& parameter = parameters_[i];
+    if (parameter.role != Role::reduction) continue;
+    if (parameter.is_exact()) {
+      add_rounded(parameter, cluster_totals_->totals_of(i),
+                  std::span(static_cast<double*>(parameter.values), parameter.rows));
+      continue;
+    }
+    merge_totals(parameter, i, partials, static_cast<std::byte*>(parameter.values),
+                 merging_threads_);
+    if (reproducible_) drop_signs_of_zeros<float>(parameter);
+    if (reproducible_) drop_signs_of_zeros<double>(parameter);
+  }
+}
+
+void throw_key_out_of_range(const Operand& reduction, Index key) {
+  throw InputError(fmt::format(
+      "{} emitted the key {} to \"{}\", which has {} keys, from 0", describe(*reduction.function),
+      key, parameter_names(reduction.function->parameters).at(reduction.position), reduction.rows));
+}
+
+}  // namespace scfree::detail
