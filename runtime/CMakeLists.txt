@@ -6,64 +6,66 @@ pkg_check_modules(xxhash REQUIRED libxxhash)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 
-set(sources
-  api/cluster.cpp
-  cluster/ranks.cpp
-  cluster/communicator.cpp
+# A policy registers itself.
+file(GLOB policies RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS schedule/policies/*.cpp)
+# By layer, from the bottom. Translated programs find their support code in the same library.
+set(sources ${policies}
+  base/atomic_file.cpp
+  base/hash.cpp
+  base/memory_limits.cpp
+  base/node_share.cpp
+  base/options.cpp
+  base/parallel_for.cpp
+  base/process.cpp
+  base/processor.cpp
+  base/range_set.cpp
+  base/settings.cpp
+  base/system_files.cpp
+  schedule/claim_queue.cpp
+  schedule/claims.cpp
+  schedule/cost_model.cpp
+  schedule/master.cpp
+  schedule/policy.cpp
+  schedule/work_pool.cpp
+  schedule/worker_queue.cpp
   device/build_log.cpp
   device/compiler.cpp
   device/cpu_worker.cpp
   device/device.cpp
   device/discovery.cpp
-  base/hash.cpp
   device/live_memory.cpp
   device/live_test.cpp
   device/mailbox_bank.cpp
-  base/memory_limits.cpp
-  base/node_share.cpp
   device/opencl.cpp
-  base/options.cpp
   device/placement.cpp
   device/pocl.cpp
-  base/process.cpp
-  base/processor.cpp
   device/program_cache.cpp
   device/scratch_random_state.cpp
-  base/settings.cpp
   device/signal_handlers.cpp
-  base/system_files.cpp
   device/thread_pool.cpp
   memory/array_data.cpp
   memory/device_memory.cpp
   memory/host_budget.cpp
+  memory/host_rows.cpp
   memory/mapped_mirror.cpp
   memory/pinned_buffer.cpp
   memory/staged_mirror.cpp
   memory/staging_ring.cpp
   memory/store.cpp
-  data/array_state.cpp
-  api/batcher.cpp
-  patterns/batch/claims.cpp
-  patterns/batch/batch_pipeline.cpp
-  patterns/batch/dispatcher.cpp
-  patterns/batch/host_workers.cpp
-  patterns/batch/submit_queue.cpp
-  patterns/batch/kind.cpp
-  patterns/batch/kind_queue.cpp
-  patterns/batch/table_cache.cpp
-  patterns/batch/task_memory.cpp
-  patterns/batch/staging_buffer.cpp
-  engine/core_plan.cpp
-  api/devices.cpp
-  engine/device_worker.cpp
+  cluster/communicator.cpp
+  cluster/ranks.cpp
+  report/json.cpp
+  report/profiler.cpp
+  report/trace.cpp
+  workers/cpu_pool.cpp
+  workers/device_pool.cpp
   codegen/block.cpp
   codegen/exact_sums.cpp
   codegen/failed_check.cpp
-  codegen/kernel_id.cpp
+  codegen/kernel.cpp
   codegen/kernel_writer.cpp
   codegen/language_rules.cpp
   codegen/layout.cpp
-  engine/loop_totals.cpp
   codegen/names.cpp
   codegen/opencl_text.cpp
   codegen/output_analysis.cpp
@@ -74,53 +76,65 @@ set(sources
   codegen/totals_source.cpp
   codegen/user_text.cpp
   recovery/recovery_log.cpp
+  recovery/row_backup.cpp
   recovery/saved_rows.cpp
-  engine/loop.cpp
-  engine/utility_kernels.cpp
-  patterns/mesh/ghosts.cpp
+  data/array_state.cpp
+  data/execution_lock.cpp
+  data/user_data.cpp
+  engine/compiled_kernel.cpp
+  engine/context.cpp
   engine/device_binding.cpp
+  engine/device_selector.cpp
+  engine/device_worker.cpp
+  engine/executor.cpp
+  engine/halo_exchange.cpp
+  engine/load_balancer.cpp
+  engine/loop.cpp
+  engine/loop_totals.cpp
+  engine/parameter_list.cpp
+  engine/pass_runner.cpp
+  engine/shared_pool.cpp
+  engine/utility_kernels.cpp
+  engine/worker_pipeline.cpp
+  patterns/batch/batch_pipeline.cpp
+  patterns/batch/dispatcher.cpp
+  patterns/batch/host_workers.cpp
+  patterns/batch/kind.cpp
+  patterns/batch/kind_queue.cpp
+  patterns/batch/staging_buffer.cpp
+  patterns/batch/submit_queue.cpp
+  patterns/batch/table_cache.cpp
+  patterns/batch/task_memory.cpp
+  patterns/mesh/block_layout.cpp
+  patterns/mesh/ghosts.cpp
   patterns/mesh/lists.cpp
-  patterns/mesh/mesh_job.cpp
-  patterns/mesh/mesh_pass.cpp
+  patterns/mesh/mesh_execution.cpp
+  patterns/mesh/mesh_loop.cpp
   patterns/mesh/mesh_source.cpp
   patterns/mesh/mesh_state.cpp
   patterns/mesh/mesh_values.cpp
   patterns/mesh/metis_call.cpp
   patterns/mesh/node_order.cpp
+  patterns/mesh/planned_mesh.cpp
+  patterns/mesh/rank_plan.cpp
+  patterns/mesh/topology.cpp
   patterns/particles/cell_grid.cpp
   patterns/particles/cpu_search.cpp
   patterns/particles/device_search.cpp
   patterns/particles/migration_buffer.cpp
-  patterns/particles/particle_recovery.cpp
   patterns/particles/particle_mesh.cpp
+  patterns/particles/particle_recovery.cpp
   patterns/particles/pencil_scan.cpp
-  patterns/mesh/planned_mesh.cpp
-  patterns/mesh/rank_plan.cpp
-  patterns/mesh/block_layout.cpp
-  engine/load_balancer.cpp
-  engine/worker_pipeline.cpp
-  patterns/mesh/topology.cpp
-  api/mesh.cpp
-  engine/context.cpp
-  engine/pass.cpp
-  engine/device_selector.cpp
   patterns/reduction/kernel_source.cpp
   patterns/reduction/reduce.cpp
-  patterns/reduction/reduction_job.cpp
-  recovery/row_backup.cpp
-  api/runtime.cpp
-  engine/compiled_kernel.cpp
-  data/spread.cpp
-  patterns/stencil/balance.cpp
+  patterns/reduction/row_execution.cpp
+  patterns/stencil/borders.cpp
   patterns/stencil/branch_explorer.cpp
   patterns/stencil/branch_text.cpp
   patterns/stencil/cpu_plan.cpp
-  patterns/stencil/cpu_slab.cpp
   patterns/stencil/device_plan.cpp
   patterns/stencil/device_slab.cpp
   patterns/stencil/grid_data.cpp
-  engine/halo_exchange.cpp
-  patterns/stencil/layer_exchange.cpp
   patterns/stencil/rank_sweep.cpp
   patterns/stencil/slab.cpp
   patterns/stencil/stencil.cpp
@@ -128,29 +142,19 @@ set(sources
   patterns/stencil/sweep.cpp
   patterns/stencil/tile_sweeper.cpp
   patterns/stencil/tiling.cpp
-  api/grid.cpp
-  workers/cpu_pool.cpp
   api/array.cpp
-  report/run_stats.cpp
-  report/json.cpp
-  report/trace.cpp
-  schedule/policies/adaptive.cpp
-  schedule/work_pool.cpp
-  schedule/claim_queue.cpp
-  schedule/cost_model.cpp
-  schedule/worker_queue.cpp
-  schedule/master.cpp
-  schedule/policy.cpp
-  base/range_set.cpp
-  schedule/policies/static.cpp
+  api/batcher.cpp
+  api/cluster.cpp
+  api/devices.cpp
+  api/grid.cpp
+  api/mesh.cpp
+  api/runtime.cpp
   ../tools/translate/support/agreement.cpp
   ../tools/translate/support/translated.cpp)
 set(kernels
-  ../cl_kernels/common/atomic_combine.cl
   ../cl_kernels/batch/batch.cl
-  ../cl_kernels/particles/cells.cl
+  ../cl_kernels/common/atomic_combine.cl
   ../cl_kernels/common/checks.cl
-  ../cl_kernels/mesh/edge_loop.cl
   ../cl_kernels/common/elementary.cl
   ../cl_kernels/common/emit.cl
   ../cl_kernels/common/exact_totals.cl
@@ -159,26 +163,28 @@ set(kernels
   ../cl_kernels/common/mailbox.cl
   ../cl_kernels/common/matrix.cl
   ../cl_kernels/common/matrix_f64.cl
-  ../cl_kernels/mesh/mesh_rows.cl
-  ../cl_kernels/mesh/node_loop.cl
   ../cl_kernels/common/operation.cl
   ../cl_kernels/common/pick_rows.cl
   ../cl_kernels/common/primitives.cl
-  ../cl_kernels/reduction/reduction.cl
   ../cl_kernels/common/rewritten.cl
   ../cl_kernels/common/rows.cl
-  ../cl_kernels/stencil/stencil.cl
-  ../cl_kernels/stencil/stencil_direct.cl
-  ../cl_kernels/stencil/stencil_kernel.cl
-  ../cl_kernels/stencil/stencil_line.cl
-  ../cl_kernels/stencil/stencil_halo.cl
-  ../cl_kernels/stencil/stencil_thread_tile.cl
-  ../cl_kernels/stencil/stencil_stream.cl
-  ../cl_kernels/stencil/stencil_view.cl
   ../cl_kernels/common/table.cl
   ../cl_kernels/common/totals.cl
   ../cl_kernels/common/vocabulary.cl
-  ../cl_kernels/common/workspace.cl)
+  ../cl_kernels/common/workspace.cl
+  ../cl_kernels/mesh/edge_loop.cl
+  ../cl_kernels/mesh/mesh_rows.cl
+  ../cl_kernels/mesh/node_loop.cl
+  ../cl_kernels/particles/cells.cl
+  ../cl_kernels/reduction/reduction.cl
+  ../cl_kernels/stencil/stencil.cl
+  ../cl_kernels/stencil/stencil_direct.cl
+  ../cl_kernels/stencil/stencil_halo.cl
+  ../cl_kernels/stencil/stencil_kernel.cl
+  ../cl_kernels/stencil/stencil_line.cl
+  ../cl_kernels/stencil/stencil_stream.cl
+  ../cl_kernels/stencil/stencil_thread_tile.cl
+  ../cl_kernels/stencil/stencil_view.cl)
 
 function(add_objects name)
   add_library(${name} OBJECT ${sources})
@@ -188,7 +194,7 @@ function(add_objects name)
   # Nearly every source needs these, and parsing them is much of its time.
   if(NOT SCFREE_UNITY)
     target_precompile_headers(${name} PRIVATE
-      device/opencl.hpp <fmt/format.h> <any> <deque> <filesystem> <future> <map> <set> <span> <thread>)
+      device/opencl.hpp <fmt/format.h> <deque> <filesystem> <future> <map> <set> <span> <thread>)
   endif()
   set_target_properties(${name} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

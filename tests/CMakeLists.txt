@@ -63,6 +63,7 @@ set(launcher_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM
 add_subdirectory(schedule)
 add_subdirectory(device)
 add_subdirectory(memory)
+add_subdirectory(engine)
 add_subdirectory(patterns)
 add_subdirectory(cluster)
 add_subdirectory(faults)

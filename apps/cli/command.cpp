@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <string_view>
 
 #include <scfree/error.hpp>
 
@@ -38,7 +39,43 @@ void check_command_name(std::span<const Command> commands, std::string_view name
   throw InputError(fmt::format("there is no command \"{}\"; scfree --help lists them", name));
 }
 
+/// The flag of `app` for "name" or "name=value", if it has one.
+std::optional<std::string> flag_for(const CLI::App& app, std::string_view setting) {
+  const std::size_t equals = std::min(setting.find('='), setting.size());
+  std::string flag = fmt::format("--{}", setting.substr(0, equals));
+  std::ranges::replace(flag, '_', '-');
+  const CLI::Option* option = app.get_option_no_throw(flag);
+  if (option == nullptr) return std::nullopt;
+  if (option->check_sname("k")) flag = "-k";
+  return equals == setting.size() ? flag : fmt::format("{} {}", flag, setting.substr(equals + 1));
+}
+
+void run_command(const Command& command, const Flags& flags) {
+  try {
+    command.run();
+  } catch (const InputError& error) {
+    throw InputError(flags.spell_settings(error.what()));
+  } catch (const Error& error) {
+    throw Error(flags.spell_settings(error.what()));
+  }
+}
+
 }  // namespace
+
+std::string Flags::spell_settings(const std::string& message) const {
+  std::string spelled;
+  for (std::string_view rest = message;;) {
+    const std::size_t open = rest.find_first_of("`\"");
+    const std::size_t close = open == rest.npos ? open : rest.find(rest[open], open + 1);
+    if (close == rest.npos) return spelled.append(rest);
+    const std::string quoted(rest.substr(open, close + 1 - open));
+    spelled += rest.substr(0, open);
+    spelled += rest[open] == '`'
+                   ? flag_for(*app_, rest.substr(open + 1, close - open - 1)).value_or(quoted)
+                   : quoted;
+    rest.remove_prefix(close + 1);
+  }
+}
 
 void Flags::option(const std::string& name, const std::string& value_name, const std::string& help,
                    const std::function<void(const std::string&)>& parse) {
@@ -158,10 +195,11 @@ void dispatch(std::span<const Command> commands, int argc, const char* const* ar
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(36);
   for (const Command& command : commands) {
-    CLI::App* subcommand = app.add_subcommand(command.name, command.summary)->callback(command.run);
+    CLI::App* subcommand = app.add_subcommand(command.name, command.summary);
     subcommand->footer(fmt::format("Example:\n  scfree {} {}", command.name, command.example));
     Flags flags(*subcommand);
     command.declare_flags(flags);
+    subcommand->callback([&command, flags] { run_command(command, flags); });
   }
 
   if (argc < 2) throw InputError("name a command; scfree --help lists them");

@@ -50,6 +50,10 @@ class Flags {
   void yes_or_no(const std::string& name, const std::string& help, std::optional<bool>& value);
   void toggle(const std::string& name, const std::string& help, bool& value);
 
+  /// `message` of the library's, with each setting that is one of these flags spelled as that flag:
+  /// `` `cpu_threads=0` `` becomes `--cpu-threads 0`. What stands in double quotes stays as it is.
+  [[nodiscard]] std::string spell_settings(const std::string& message) const;
+
  private:
   CLI::App* app_;
   std::string section_ = "Options";

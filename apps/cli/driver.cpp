@@ -134,6 +134,7 @@ void check_output(const std::string& file, std::string_view flag, std::string_vi
 }
 
 void DriverFlags::declare(Flags& flags) {
+  declared = flags;
   flags.section("Output");
   flags.toggle("--json", "Print one JSON object instead of the summary", json);
   flags.toggle("--quiet", "Show no progress bar and no notes", quiet);
@@ -209,7 +210,8 @@ void Driver::write_trace() const {
 
 void Driver::report(Json result, std::string_view summary) {
   if (!flags_->trace.empty()) write_trace();
-  const Report report = runtime_.cluster_report();
+  Report report = runtime_.cluster_report();
+  for (std::string& note : report.notes) note = flags_->declared.value().spell_settings(note);
   const Seconds seconds{
       .read = read_seconds_,
       .compile = report.compile_seconds,

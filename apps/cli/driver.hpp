@@ -23,6 +23,7 @@ struct DriverFlags {
   bool json = false;
   bool quiet = false;
   bool reproducible = false;
+  std::optional<Flags> declared;  ///< All of the command's, once these are among them.
 
   void declare(Flags& flags);
 };

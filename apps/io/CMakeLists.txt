@@ -17,7 +17,6 @@ add_library(scfree_io STATIC
   binary/formats.cpp
   binary/npy_header.cpp
   binary/picks.cpp
-  file/atomic_file.cpp
   file/compression.cpp
   file/input_file.cpp
   file/module.cpp
@@ -76,7 +75,6 @@ add_library(scfree_irregular_io STATIC
   graph/edge_list.cpp
   graph/edge_list_checks.cpp
   graph/edge_weights.cpp
-  graph/for_each_part.cpp
   graph/graph.cpp
   graph/graph_assembly.cpp
   graph/graph_metadata.cpp

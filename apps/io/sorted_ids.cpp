@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "io/graph/for_each_part.hpp"
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::io {
 namespace {
@@ -22,7 +22,8 @@ void sort_by_digit(const std::uint64_t* keys, std::uint64_t* sorted, std::int64_
       std::max<std::int64_t>(1, std::min<std::int64_t>(threads, count / min_keys_a_thread));
   std::vector<std::int64_t> places(parts * digit_values);
   const auto for_each_key = [&](const auto& visit) {
-    for_each_part(parts, threads, [&](std::int64_t part) {
+    scfree::detail::parallel_for(parts, 1, threads, [&](Range one) {
+      const Index part = one.begin;
       std::int64_t* const own_places = &places[part * digit_values];
       const int own_shift = shift;
       const std::uint64_t* const end = keys + count * (part + 1) / parts;

@@ -15,8 +15,7 @@ typedef struct {
 __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1)))
 #endif
 __kernel void
-scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS, const __global char* scfree_inputs,
-            __global char* scfree_outputs, const __global char* scfree_cache) {
+scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
   __local ScfreeSlot scfree_slot;
   SCFREE_DECLARE
   // The launch that warms a new kernel up has no arrays and no work.

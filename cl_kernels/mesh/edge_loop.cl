@@ -1,13 +1,14 @@
 // The skeleton of a loop over a mesh's edges, after mesh_rows.cl;
-// include/scfree/detail/mesh_loop.hpp describes the layout. An item takes a seat, and sums its
-// node's increments in registers. Only the seats of a hub meet, in local memory. The host defines:
-//   SCFREE_ARITY, SCFREE_LISTS   the nodes of an edge, and the lists of a seat
-//   SCFREE_VISITING_ENDS         how many of those lists this loop walks, the last ones
+// include/scfree/detail/mesh_loop.hpp describes the layout. An item takes an ELL row, and sums its
+// node's increments in registers. Only the ELL rows of a hub meet, in local memory. The host
+// defines:
+//   SCFREE_ARITY, SCFREE_LISTS   the nodes of an edge, and the lists of an ELL row
+//   SCFREE_GATHERING_ENDS         how many of those lists this loop walks, the last ones
 //   SCFREE_HAS_HUBS              0 or 1
-//   SCFREE_BATCH                 the visits whose rows are loaded together
+//   SCFREE_BATCH                 the entries whose rows are loaded together
 
-#define SCFREE_BLOCK_SEATS 256
-#define SCFREE_SLICE_SEATS 32
+#define SCFREE_BLOCK_HEIGHT 256
+#define SCFREE_SLICE_HEIGHT 32
 
 typedef struct __attribute__((aligned(16))) {
   int first_node;
@@ -19,7 +20,7 @@ typedef struct __attribute__((aligned(16))) {
 #define SCFREE_FILL(row, columns, value) \
   SCFREE_FOR(column, columns) (row)[column] = value;
 
-// For a seat.
+// For an ELL row.
 #define SCFREE_LOAD_OWN_NODE(id, type, columns) \
   type scfree_own_##id[columns];                \
   SCFREE_LOAD_ROW(scfree_own_##id, id, columns, node)
@@ -33,7 +34,7 @@ typedef struct __attribute__((aligned(16))) {
     SCFREE_FOR(column, columns) total[column] += scfree_sums_##id[column]; \
     SCFREE_STORE_ROW(total, id, columns, node)                             \
   }
-// The first of a hub's seats in the group adds the sums of all, in their order.
+// The first of a hub's ELL rows in the group adds the sums of all, in their order.
 #define SCFREE_ADD_SUMS_TO_HUB(id, type, columns)                          \
   SCFREE_FOR(column, columns) {                                            \
     __local type* sums = (__local type*)scfree_hub_sums + get_local_id(0); \
@@ -47,39 +48,40 @@ typedef struct __attribute__((aligned(16))) {
     barrier(CLK_LOCAL_MEM_FENCE);                                          \
   }
 
-// For a batch of visits. Those past the end of the list repeat its last, and have no effect.
-#define SCFREE_ROW_OF(number) (first_row + min(number, count - 1))
+// For a batch of entries. Those past the end of the list repeat its last, and have no effect.
+#define SCFREE_DIAGONAL_OF(number) (first_diagonal + min(number, count - 1))
 #define SCFREE_AT(columns, column) \
-  ((SCFREE_ROW_OF(first + visit) * (columns) + (column)) * SCFREE_SLICE_SEATS + lane)
-#define SCFREE_LOAD_OTHERS(first)                                                              \
-  SCFREE_FOR(visit, SCFREE_BATCH)                                                              \
-    SCFREE_FOR(other, SCFREE_ARITY - 1)                                                        \
-      others[visit][other] = scfree_load_once(                                                 \
-          scfree_others +                                                                      \
-          (SCFREE_ROW_OF((first) + visit) * (SCFREE_ARITY - 1) + other) * SCFREE_SLICE_SEATS + \
-          lane);
+  ((SCFREE_DIAGONAL_OF(first + entry) * (columns) + (column)) * SCFREE_SLICE_HEIGHT + lane)
+#define SCFREE_LOAD_OTHERS(first)                                                               \
+  SCFREE_FOR(entry, SCFREE_BATCH)                                                               \
+    SCFREE_FOR(other, SCFREE_ARITY - 1)                                                         \
+      others[entry][other] =                                                                    \
+          scfree_load_once(scfree_others +                                                      \
+                           (SCFREE_DIAGONAL_OF((first) + entry) * (SCFREE_ARITY - 1) + other) * \
+                               SCFREE_SLICE_HEIGHT +                                            \
+                           lane);
 #define SCFREE_LOAD_ENDS(id, type, columns)                                                        \
   type scfree_private_##id[SCFREE_BATCH][SCFREE_ARITY][columns];                                   \
-  SCFREE_FOR(visit, SCFREE_BATCH) {                                                                \
-    SCFREE_FOR(column, columns) scfree_private_##id[visit][end][column] = scfree_own_##id[column]; \
+  SCFREE_FOR(entry, SCFREE_BATCH) {                                                                \
+    SCFREE_FOR(column, columns) scfree_private_##id[entry][end][column] = scfree_own_##id[column]; \
     SCFREE_FOR(other, SCFREE_ARITY - 1)                                                            \
-      SCFREE_LOAD_ROW(scfree_private_##id[visit][other + (other >= end)], id, columns,             \
-                      others[visit][other])                                                        \
+      SCFREE_LOAD_ROW(scfree_private_##id[entry][other + (other >= end)], id, columns,             \
+                      others[entry][other])                                                        \
   }
 #define SCFREE_DECLARE_EDGES(id, type, columns) \
   type scfree_private_##id[SCFREE_BATCH][columns] = {0};
 #define SCFREE_READ_EDGES(id, type, columns) \
-  SCFREE_FOR(visit, SCFREE_BATCH)            \
+  SCFREE_FOR(entry, SCFREE_BATCH)            \
     SCFREE_FOR(column, columns)              \
-      scfree_private_##id[visit][column] = scfree_data_##id[SCFREE_AT(columns, column)];
+      scfree_private_##id[entry][column] = scfree_data_##id[SCFREE_AT(columns, column)];
 
-// The rows of a slice's next list follow, and so are fetched ahead too.
+// The diagonals of a slice's next list follow, and so are fetched ahead too.
 #define SCFREE_PREFETCH(values, columns) \
   SCFREE_FOR(column, columns)            \
-    scfree_prefetch(values + (row_ahead * (columns) + column) * SCFREE_SLICE_SEATS + lane);
+    scfree_prefetch(values + (diagonal_ahead * (columns) + column) * SCFREE_SLICE_HEIGHT + lane);
 #define SCFREE_PREFETCH_EDGES(id, type, columns) SCFREE_PREFETCH(scfree_data_##id, columns)
 
-// For one visit. Adding to -0, unlike adding to 0, changes no value, and so costs nothing.
+// For one entry. Adding to -0, unlike adding to 0, changes no value, and so costs nothing.
 #define SCFREE_DECLARE_INCREMENTS(id, type, columns) \
   type scfree_private_##id[SCFREE_ARITY][columns];   \
   SCFREE_FOR(any, SCFREE_ARITY) SCFREE_FILL(scfree_private_##id[any], columns, (type)(-0.0f))
@@ -87,13 +89,10 @@ typedef struct __attribute__((aligned(16))) {
   SCFREE_FOR(column, columns) scfree_sums_##id[column] += scfree_private_##id[end][column];
 #define SCFREE_WRITE_EDGE(id, type, columns) \
   SCFREE_FOR(column, columns)                \
-    scfree_data_##id[SCFREE_AT(columns, column)] = scfree_private_##id[visit][column];
+    scfree_data_##id[SCFREE_AT(columns, column)] = scfree_private_##id[entry][column];
 
 __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scfree_loop(
-    SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS SCFREE_MESH_PARAMETERS,
-    const __global int* restrict scfree_units, const __global ScfreeBlock* restrict scfree_blocks,
-    const __global uint* restrict scfree_first_rows,
-    const __global int* restrict scfree_list_counts, const __global int* restrict scfree_others) {
+    SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
   __local ScfreeSlot scfree_slot;
 #if SCFREE_HAS_HUBS
   __local long scfree_hub_sums[SCFREE_GROUP_SIZE];
@@ -106,25 +105,26 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
   for (;;) {
     const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
     if (task.begin == task.end) break;
-    // In a turn each item takes one seat.
-    const int block_turns = SCFREE_BLOCK_SEATS / SCFREE_GROUP_SIZE;
-    const uint last_turn = scfree_units[task.end] * block_turns;
-    for (uint turn = scfree_units[task.begin] * block_turns; turn < last_turn; ++turn) {
-      const ScfreeBlock block = scfree_blocks[turn / block_turns];
-      const int seat = turn % block_turns * SCFREE_GROUP_SIZE + get_local_id(0);
-      const int lane = seat % SCFREE_SLICE_SEATS;
-      const long slice = block.first_slice + seat / SCFREE_SLICE_SEATS;
-      const bool has_node = seat >> block.spread < block.nodes;
-      const int node = block.first_node + (has_node ? seat >> block.spread : 0);
-      const long last_row = (long)scfree_first_rows[(slice + 1) * SCFREE_LISTS] - 1;
+    // In a round each item takes one ELL row.
+    const int block_rounds = SCFREE_BLOCK_HEIGHT / SCFREE_GROUP_SIZE;
+    const uint last_round = scfree_units[task.end] * block_rounds;
+    for (uint group_round = scfree_units[task.begin] * block_rounds; group_round < last_round;
+         ++group_round) {
+      const ScfreeBlock block = scfree_blocks[group_round / block_rounds];
+      const int ell_row = group_round % block_rounds * SCFREE_GROUP_SIZE + get_local_id(0);
+      const int lane = ell_row % SCFREE_SLICE_HEIGHT;
+      const long slice = block.first_slice + ell_row / SCFREE_SLICE_HEIGHT;
+      const bool has_node = ell_row >> block.spread < block.nodes;
+      const int node = block.first_node + (has_node ? ell_row >> block.spread : 0);
+      const long last_diagonal = (long)scfree_first_diagonals[(slice + 1) * SCFREE_LISTS] - 1;
       SCFREE_EACH_ENDS(SCFREE_LOAD_OWN_NODE)
       SCFREE_EACH_SUM(SCFREE_DECLARE_SUMS)
 
 #pragma unroll
-      for (int end = SCFREE_ARITY - SCFREE_VISITING_ENDS; end < SCFREE_ARITY; ++end) {
+      for (int end = SCFREE_ARITY - SCFREE_GATHERING_ENDS; end < SCFREE_ARITY; ++end) {
         const long list = (slice + 1) * SCFREE_LISTS - (SCFREE_ARITY - end);
-        const int count = scfree_list_counts[list * SCFREE_SLICE_SEATS + lane];
-        const long first_row = scfree_first_rows[list];
+        const int count = scfree_list_counts[list * SCFREE_SLICE_HEIGHT + lane];
+        const long first_diagonal = scfree_first_diagonals[list];
         int others[SCFREE_BATCH][SCFREE_ARITY - 1];
         if (count > 0) SCFREE_LOAD_OTHERS(0)
 #pragma unroll 1
@@ -133,14 +133,14 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
           SCFREE_EACH_OWN(SCFREE_DECLARE_EDGES)
           SCFREE_EACH_READ(SCFREE_READ_EDGES)
 #if SCFREE_BATCH == 1
-          const long row_ahead = min(first_row + first + 2, last_row);
+          const long diagonal_ahead = min(first_diagonal + first + 2, last_diagonal);
           SCFREE_EACH_READ(SCFREE_PREFETCH_EDGES)
           SCFREE_PREFETCH(scfree_others, SCFREE_ARITY - 1)
 #endif
           // They arrive while this batch is computed.
           SCFREE_LOAD_OTHERS(first + SCFREE_BATCH)
-          SCFREE_FOR(visit, SCFREE_BATCH) {
-            const bool listed = visit == 0 || first + visit < count;
+          SCFREE_FOR(entry, SCFREE_BATCH) {
+            const bool listed = entry == 0 || first + entry < count;
             SCFREE_EACH_SUM(SCFREE_DECLARE_INCREMENTS)
             SCFREE_CALL(SCFREE_NUMBER(SCFREE_AT(1, 0)), listed && end == SCFREE_ARITY - 1);
             if (listed) {

@@ -2,7 +2,6 @@
 // function's parameters, a pointer scfree_data_ID, and for a node's row the type scfree_Row_ID. The
 // function gets rows in private memory, scfree_private_ID. Beside what
 // runtime/codegen/kernel_writer.hpp lists, the host defines:
-//   SCFREE_MESH_PARAMETERS       those pointers, each after a comma
 //   SCFREE_NUMBER(at)            the caller's number of a node or an edge, if the function needs it
 // and lists that apply DO(id, type, columns) to arrays:
 //   SCFREE_EACH_ENDS, SCFREE_EACH_SUM     those of Ends; those of Add and Into

@@ -7,7 +7,7 @@
   SCFREE_STORE_ROW(scfree_private_##id[0], id, columns, node)
 
 __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scfree_loop(
-    SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS SCFREE_MESH_PARAMETERS) {
+    SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
   __local ScfreeSlot scfree_slot;
   SCFREE_DECLARE
   // The launch that warms a new kernel up has no arrays and no work.
@@ -18,7 +18,7 @@ __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1))) __kernel void scf
     const ScfreeTask task = scfree_next_task(&scfree_slot, scfree_inboxes, scfree_outboxes);
     if (task.begin == task.end) break;
     SCFREE_FOR_ITEMS(long, node, task.begin, task.end, SCFREE_GROUP_SIZE) {
-      const int visit = 0;
+      const int entry = 0;
       SCFREE_EACH_OWN(SCFREE_DECLARE_ROW)
       SCFREE_EACH_READ(SCFREE_READ_ROW)
       SCFREE_CALL(SCFREE_NUMBER(node), true);

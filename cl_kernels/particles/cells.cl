@@ -1,8 +1,8 @@
 // A neighbour search, as the steps of runtime/patterns/particles/search.hpp. The host
 // defines the types Coordinate and Coordinates, one of a position's values and four.
 
-#define BLOCK_SEATS 256
-#define SLICE_SEATS 32
+#define BLOCK_HEIGHT 256
+#define SLICE_HEIGHT 32
 
 typedef struct {
   int columns[3];
@@ -20,9 +20,9 @@ typedef struct {
 // Below OWN_CELLS only for a spot in the local_grid's own layers.
 #define OWN_CELL_OF(spot) (uint)(as_int((spot).w) - local_grid.first_layer * LAYER_CELLS)
 
-// tallies[0] counts the leavers. tallies[1] is `items` less the first row that is not finite.
+// counters[0] counts the leavers. counters[1] is `items` less the first row that is not finite.
 __kernel void locate(const __global Coordinate* restrict positions, __global float4* restrict spots,
-                     __global int* restrict leavers, __global int* tallies, long items,
+                     __global int* restrict leavers, __global int* counters, long items,
                      LocalGrid local_grid, Coordinates inverse_sides, int columns) {
   const long row = get_global_id(0);
   if (row >= items) return;
@@ -32,7 +32,7 @@ __kernel void locate(const __global Coordinate* restrict positions, __global flo
 #pragma unroll
   for (int axis = 2; axis >= 0; --axis) {
     const Coordinate turns = positions[row * columns + local_grid.columns[axis]] * inverse[axis];
-    if (!isfinite(turns)) atomic_max(tallies + 1, (int)(items - row));
+    if (!isfinite(turns)) atomic_max(counters + 1, (int)(items - row));
     const float fraction = isfinite(turns) ? (float)(turns - floor(turns)) : 0.0f;
     const int count = local_grid.cells[axis];
     at[axis] = fraction * local_grid.box[axis];
@@ -40,7 +40,7 @@ __kernel void locate(const __global Coordinate* restrict positions, __global flo
   }
   const float4 spot = (float4)(at[0], at[1], at[2], as_float(cell));
   spots[row] = spot;
-  if (OWN_CELL_OF(spot) >= OWN_CELLS) leavers[atomic_inc(tallies)] = row;
+  if (OWN_CELL_OF(spot) >= OWN_CELLS) leavers[atomic_inc(counters)] = row;
 }
 
 __kernel void clear(__global int* values, long items) {
@@ -126,11 +126,11 @@ SCFREE_INLINE float squared_distance(float3 a, float3 b, float3 box) {
   return mad(apart.x, apart.x, mad(apart.y, apart.y, apart.z * apart.z));
 }
 
-// An item for each seat. tallies[0] gets the length of the longest list that does not fit, and
+// An item for each ELL row. counters[0] gets the length of the longest list that does not fit, and
 // those after it the pairs of each block.
 __kernel void list_neighbours(const __global float4* restrict spots,
                               const __global int* restrict starts, __global int* restrict counts,
-                              __global int* restrict others, __global int* tallies, long items,
+                              __global int* restrict others, __global int* counters, long items,
                               LocalGrid local_grid, int owned, int width) {
   const int row = get_global_id(0);
   if (row >= owned) {
@@ -144,7 +144,8 @@ __kernel void list_neighbours(const __global float4* restrict spots,
   const int2 along = around(cell % length, local_grid.reach, length);
   const int2 pencils = around(cell / length % local_grid.cells[1], 1, local_grid.cells[1]);
   const int2 layers = around(cell / LAYER_CELLS, 1, local_grid.cells[2]);
-  __global int* list = others + (long)(row / SLICE_SEATS) * width * SLICE_SEATS + row % SLICE_SEATS;
+  __global int* list =
+      others + (long)(row / SLICE_HEIGHT) * width * SLICE_HEIGHT + row % SLICE_HEIGHT;
 
   int count = 0;
   for (int layer = layers.x; layer < layers.y; ++layer) {
@@ -159,7 +160,7 @@ __kernel void list_neighbours(const __global float4* restrict spots,
         for (int other = cells[max(along.x - shift, 0)]; other < end; ++other) {
           const float squared = squared_distance(spots[other].xyz, own.xyz, box);
           if (squared < local_grid.squared_radius && other != row) {
-            if (count < width) list[(long)count * SLICE_SEATS] = other;
+            if (count < width) list[(long)count * SLICE_HEIGHT] = other;
             ++count;
           }
         }
@@ -167,6 +168,6 @@ __kernel void list_neighbours(const __global float4* restrict spots,
     }
   }
   counts[row] = min(count, width);
-  if (count > width) atomic_max(tallies, count);
-  atomic_add(tallies + 1 + row / BLOCK_SEATS, count);
+  if (count > width) atomic_max(counters, count);
+  atomic_add(counters + 1 + row / BLOCK_HEIGHT, count);
 }

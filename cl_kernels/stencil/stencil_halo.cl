@@ -19,7 +19,7 @@
 #define SCFREE_SHARED_PARAMETERS SCFREE_EACH_SIDEWAYS(SCFREE_SHARED_PARAMETER)
 #define SCFREE_SHARED_ARGUMENTS SCFREE_EACH_SIDEWAYS(SCFREE_SHARED_ARGUMENT)
 
-// Where in local memory, from an item's own place, the cell (y, x) of its patch or its rim is.
+// Where in local memory, from an item's own place, the cell (y, x) of its patch or its halo is.
 SCFREE_INLINE int scfree_shared_offset(int y, int x) {
   const int down = (y + SCFREE_REACH_Y * SCFREE_PATCH_Y) / SCFREE_PATCH_Y - SCFREE_REACH_Y;
   const int right = (x + SCFREE_REACH_X * SCFREE_PATCH_X) / SCFREE_PATCH_X - SCFREE_REACH_X;
@@ -27,7 +27,7 @@ SCFREE_INLINE int scfree_shared_offset(int y, int x) {
   return cell * SCFREE_GROUP_SIZE + down * SCFREE_ITEMS_X + right;
 }
 
-// Shows other items the cells that are in their rims. A barrier must follow.
+// Shows other items the cells that are in their halos. A barrier must follow.
 SCFREE_INLINE void scfree_publish(const ScfreePatch* patch, int side SCFREE_SHARED_PARAMETERS) {
   SCFREE_FOR_PATCH(y, x) {
     const bool wanted = min(y, SCFREE_PATCH_Y - 1 - y) < SCFREE_REACH_Y ||
@@ -38,40 +38,40 @@ SCFREE_INLINE void scfree_publish(const ScfreePatch* patch, int side SCFREE_SHAR
   }
 }
 
-SCFREE_INLINE void scfree_add_rim(ScfreeRimmed* rimmed, const ScfreePatch* patch,
-                                  int side SCFREE_SHARED_PARAMETERS) {
+SCFREE_INLINE void scfree_add_halo(ScfreePaddedPatch* padded, const ScfreePatch* patch,
+                                   int side SCFREE_SHARED_PARAMETERS) {
   SCFREE_FOR(y, -SCFREE_REACH_Y, SCFREE_PATCH_Y + SCFREE_REACH_Y) {
     SCFREE_FOR(x, -SCFREE_REACH_X, SCFREE_PATCH_X + SCFREE_REACH_X) {
 #define SCFREE_FETCH(type, member) \
-  SCFREE_AT(*rimmed, y, x).member = shared_##member[side + scfree_shared_offset(y, x)];
+  SCFREE_AT(*padded, y, x).member = shared_##member[side + scfree_shared_offset(y, x)];
       SCFREE_EACH_SIDEWAYS(SCFREE_FETCH)
     }
   }
-  SCFREE_FOR_PATCH(y, x) SCFREE_AT(*rimmed, y, x) = patch->cells[y][x];
+  SCFREE_FOR_PATCH(y, x) SCFREE_AT(*padded, y, x) = patch->cells[y][x];
 }
 
 // Gives each cell beyond the grid's sides the value of its neighbour toward the grid.
-SCFREE_INLINE void scfree_clamp_sides(ScfreeRimmed* rimmed, const ScfreeSweep sweep,
-                                      const ScfreeSeat* seat) {
-  const int top = seat->y.first;
-  const int left = seat->x.first;
+SCFREE_INLINE void scfree_clamp_sides(ScfreePaddedPatch* padded, const ScfreeSweep sweep,
+                                      const ScfreeThreadTile* thread_tile) {
+  const int top = thread_tile->y.first;
+  const int left = thread_tile->x.first;
   if (left < SCFREE_REACH_X || left + SCFREE_PATCH_X + SCFREE_REACH_X > sweep.extent_x) {
     SCFREE_FOR(y, -SCFREE_REACH_Y, SCFREE_PATCH_Y + SCFREE_REACH_Y) {
       SCFREE_FOR(x, 1, SCFREE_REACH_X + 1) {
-        if (left - x < 0) SCFREE_AT(*rimmed, y, -x) = SCFREE_AT(*rimmed, y, 1 - x);
+        if (left - x < 0) SCFREE_AT(*padded, y, -x) = SCFREE_AT(*padded, y, 1 - x);
       }
       SCFREE_FOR(x, 1, SCFREE_PATCH_X + SCFREE_REACH_X) {
-        if (left + x >= sweep.extent_x) SCFREE_AT(*rimmed, y, x) = SCFREE_AT(*rimmed, y, x - 1);
+        if (left + x >= sweep.extent_x) SCFREE_AT(*padded, y, x) = SCFREE_AT(*padded, y, x - 1);
       }
     }
   }
   if (top < SCFREE_REACH_Y || top + SCFREE_PATCH_Y + SCFREE_REACH_Y > sweep.extent_y) {
     SCFREE_FOR(x, -SCFREE_REACH_X, SCFREE_PATCH_X + SCFREE_REACH_X) {
       SCFREE_FOR(y, 1, SCFREE_REACH_Y + 1) {
-        if (top - y < 0) SCFREE_AT(*rimmed, -y, x) = SCFREE_AT(*rimmed, 1 - y, x);
+        if (top - y < 0) SCFREE_AT(*padded, -y, x) = SCFREE_AT(*padded, 1 - y, x);
       }
       SCFREE_FOR(y, 1, SCFREE_PATCH_Y + SCFREE_REACH_Y) {
-        if (top + y >= sweep.extent_y) SCFREE_AT(*rimmed, y, x) = SCFREE_AT(*rimmed, y - 1, x);
+        if (top + y >= sweep.extent_y) SCFREE_AT(*padded, y, x) = SCFREE_AT(*padded, y - 1, x);
       }
     }
   }
@@ -81,15 +81,15 @@ SCFREE_INLINE void scfree_clamp_sides(ScfreeRimmed* rimmed, const ScfreeSweep sw
 SCFREE_INLINE void scfree_clamp_ends(ScfreeWindow* window, int z, int extent_z) {
   if (z >= SCFREE_REACH_Z && z < extent_z - SCFREE_REACH_Z) return;
   ScfreePatch* planes = window->planes + SCFREE_REACH_Z;
-  ScfreeRimmed* rimmed = window->rimmed - SCFREE_LOWEST_RIM;
+  ScfreePaddedPatch* padded = window->padded - SCFREE_LOWEST_PADDED;
   SCFREE_FOR(i, 1, SCFREE_REACH_Z + 1) {
     if (z - i < 0) planes[-i] = planes[1 - i];
     if (z + i >= extent_z) planes[i] = planes[i - 1];
   }
-  SCFREE_FOR(i, 1, 1 - SCFREE_LOWEST_RIM) {
-    if (z - i < 0) rimmed[-i] = rimmed[1 - i];
+  SCFREE_FOR(i, 1, 1 - SCFREE_LOWEST_PADDED) {
+    if (z - i < 0) padded[-i] = padded[1 - i];
   }
-  SCFREE_FOR(i, 1, 1 + SCFREE_HIGHEST_RIM) {
-    if (z + i >= extent_z) rimmed[i] = rimmed[i - 1];
+  SCFREE_FOR(i, 1, 1 + SCFREE_HIGHEST_PADDED) {
+    if (z + i >= extent_z) padded[i] = padded[i - 1];
   }
 }

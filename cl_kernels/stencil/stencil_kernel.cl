@@ -1,9 +1,7 @@
 // A work-group serves its mailbox, whose elements are tiles, until it retires. The host defines
 // what runtime/codegen/kernel_writer.hpp lists.
 
-#define SCFREE_SOURCE_PARAMETERS(type, member) \
-  , const __global type *from_##member, long first_from_##member
-#define SCFREE_TARGET_PARAMETERS(type, member) , __global type *to_##member, long first_to_##member
+// It gets `sweep`, and for each field a pointer and the number of the cell that it points to.
 #define SCFREE_SOURCE_ORIGIN(type, member) \
   grids.from_##member = from_##member - first_from_##member;
 #define SCFREE_TARGET_ORIGIN(type, member) grids.to_##member = to_##member - first_to_##member;
@@ -12,9 +10,7 @@
 __attribute__((reqd_work_group_size(SCFREE_GROUP_SIZE, 1, 1)))
 #endif
 __kernel void
-scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS,
-            const ScfreeSweep sweep SCFREE_EACH_FIELD(SCFREE_SOURCE_PARAMETERS)
-                SCFREE_EACH_UPDATED(SCFREE_TARGET_PARAMETERS)) {
+scfree_loop(SCFREE_MAILBOX_PARAMETERS SCFREE_KERNEL_PARAMETERS) {
   __local ScfreeSlot scfree_slot;
   SCFREE_DECLARE
   SCFREE_DECLARE_SHARED

@@ -42,30 +42,32 @@ typedef struct {
   bool aligned;              // Whether its rows move as vectors.
   int rows[SCFREE_PATCH_Y];  // Where its cells are read from.
   int columns[SCFREE_PATCH_X];
-} ScfreeSeat;
+} ScfreeThreadTile;
 
 #define SCFREE_BIT(y, x) (1u << ((y)*SCFREE_PATCH_X + (x)))
 
-SCFREE_INLINE void scfree_take_seat(ScfreeSeat* seat, const ScfreeSweep sweep, int column) {
+SCFREE_INLINE void scfree_thread_tile(ScfreeThreadTile* thread_tile, const ScfreeSweep sweep,
+                                      int column) {
   const int item = get_local_id(0);
-  seat->y = scfree_span(column / sweep.across, item / SCFREE_ITEMS_X, SCFREE_ITEMS_Y,
-                        SCFREE_PATCH_Y, SCFREE_HALO_Y, sweep.extent_y);
-  seat->x = scfree_span(column % sweep.across, item % SCFREE_ITEMS_X, SCFREE_ITEMS_X,
-                        SCFREE_PATCH_X, SCFREE_HALO_X, sweep.extent_x);
-  seat->inner = 0;
-  seat->own = 0;
+  thread_tile->y = scfree_span(column / sweep.across, item / SCFREE_ITEMS_X, SCFREE_ITEMS_Y,
+                               SCFREE_PATCH_Y, SCFREE_HALO_Y, sweep.extent_y);
+  thread_tile->x = scfree_span(column % sweep.across, item % SCFREE_ITEMS_X, SCFREE_ITEMS_X,
+                               SCFREE_PATCH_X, SCFREE_HALO_X, sweep.extent_x);
+  thread_tile->inner = 0;
+  thread_tile->own = 0;
   SCFREE_FOR_PATCH(y, x) {
-    if (scfree_is_inner(seat->y.first + y, sweep.extent_y, 3) &&
-        scfree_is_inner(seat->x.first + x, sweep.extent_x, 2))
-      seat->inner |= SCFREE_BIT(y, x);
-    if (scfree_owns(seat->y, y) && scfree_owns(seat->x, x)) seat->own |= SCFREE_BIT(y, x);
+    if (scfree_is_inner(thread_tile->y.first + y, sweep.extent_y, 3) &&
+        scfree_is_inner(thread_tile->x.first + x, sweep.extent_x, 2))
+      thread_tile->inner |= SCFREE_BIT(y, x);
+    if (scfree_owns(thread_tile->y, y) && scfree_owns(thread_tile->x, x))
+      thread_tile->own |= SCFREE_BIT(y, x);
   }
-  seat->aligned = sweep.extent_x % SCFREE_PATCH_X == 0;
+  thread_tile->aligned = sweep.extent_x % SCFREE_PATCH_X == 0;
   SCFREE_FOR(y, 0, SCFREE_PATCH_Y)
-    seat->rows[y] = scfree_within(seat->y.first + y, sweep.extent_y) * sweep.extent_x;
+    thread_tile->rows[y] = scfree_within(thread_tile->y.first + y, sweep.extent_y) * sweep.extent_x;
   SCFREE_FOR(x, 0, SCFREE_PATCH_X)
-    seat->columns[x] = scfree_within(seat->x.first + x, sweep.extent_x);
-  if (seat->aligned) seat->columns[0] -= seat->columns[0] % SCFREE_PATCH_X;
+    thread_tile->columns[x] = scfree_within(thread_tile->x.first + x, sweep.extent_x);
+  if (thread_tile->aligned) thread_tile->columns[0] -= thread_tile->columns[0] % SCFREE_PATCH_X;
 }
 
 #define SCFREE_PASTE(type, count) type##count
@@ -77,32 +79,32 @@ SCFREE_INLINE void scfree_take_seat(ScfreeSeat* seat, const ScfreeSweep sweep, i
   }
 
 SCFREE_INLINE void scfree_load_patch(ScfreePatch* patch, const ScfreeGrids grids,
-                                     const ScfreeSeat* seat, long layer_start) {
-  if (seat->aligned) {
+                                     const ScfreeThreadTile* thread_tile, long layer_start) {
+  if (thread_tile->aligned) {
     SCFREE_FOR(y, 0, SCFREE_PATCH_Y) {
-#define SCFREE_LOAD_ROW(type, member)                                          \
-  {                                                                            \
-    SCFREE_ROW(type) row;                                                      \
-    row.vector = *(const __global SCFREE_VECTOR_OF(                            \
-        type, SCFREE_PATCH_X)*)(grids.from_##member + layer_start +            \
-                                (seat->rows[y] + seat->columns[0]));           \
-    SCFREE_FOR(x, 0, SCFREE_PATCH_X) patch->cells[y][x].member = row.cells[x]; \
+#define SCFREE_LOAD_ROW(type, member)                                              \
+  {                                                                                \
+    SCFREE_ROW(type) row;                                                          \
+    row.vector = *(const __global SCFREE_VECTOR_OF(                                \
+        type, SCFREE_PATCH_X)*)(grids.from_##member + layer_start +                \
+                                (thread_tile->rows[y] + thread_tile->columns[0])); \
+    SCFREE_FOR(x, 0, SCFREE_PATCH_X) patch->cells[y][x].member = row.cells[x];     \
   }
       SCFREE_EACH_FIELD(SCFREE_LOAD_ROW)
     }
   } else {
     SCFREE_FOR_PATCH(y, x)
       patch->cells[y][x] =
-          scfree_load_cell(grids, layer_start + (seat->rows[y] + seat->columns[x]));
+          scfree_load_cell(grids, layer_start + (thread_tile->rows[y] + thread_tile->columns[x]));
   }
 }
 
 SCFREE_INLINE void scfree_store_patch(const ScfreePatch* patch, const ScfreeGrids grids,
-                                      const ScfreeSeat* seat, long layer_start) {
+                                      const ScfreeThreadTile* thread_tile, long layer_start) {
   SCFREE_FOR(y, 0, SCFREE_PATCH_Y) {
-    if (!scfree_owns(seat->y, y) || !scfree_owns(seat->x, 0)) continue;
-    const long first = layer_start + (seat->rows[y] + seat->columns[0]);
-    if (seat->aligned) {
+    if (!scfree_owns(thread_tile->y, y) || !scfree_owns(thread_tile->x, 0)) continue;
+    const long first = layer_start + (thread_tile->rows[y] + thread_tile->columns[0]);
+    if (thread_tile->aligned) {
 #define SCFREE_STORE_ROW(type, member)                                                           \
   {                                                                                              \
     SCFREE_ROW(type) row;                                                                        \
@@ -112,7 +114,7 @@ SCFREE_INLINE void scfree_store_patch(const ScfreePatch* patch, const ScfreeGrid
       SCFREE_EACH_UPDATED(SCFREE_STORE_ROW)
     } else {
       SCFREE_FOR(x, 0, SCFREE_PATCH_X) {
-        if (scfree_owns(seat->x, x)) scfree_store_cell(grids, first + x, patch->cells[y][x]);
+        if (scfree_owns(thread_tile->x, x)) scfree_store_cell(grids, first + x, patch->cells[y][x]);
       }
     }
   }

@@ -7,20 +7,20 @@ typedef struct {
   ScfreeCell cells[SCFREE_PATCH_Y][SCFREE_PATCH_X];
 } ScfreePatch;
 
-// The same with the *rim* of others' cells that they read. Only the planes from SCFREE_LOWEST_RIM
-// to SCFREE_HIGHEST_RIM, around the one that is computed, need it.
+// The same with the *halo* of others' cells that they read. Only the planes from
+// SCFREE_LOWEST_PADDED to SCFREE_HIGHEST_PADDED, around the one that is computed, need it.
 typedef struct {
   ScfreeCell cells[SCFREE_PATCH_Y + 2 * SCFREE_REACH_Y][SCFREE_PATCH_X + 2 * SCFREE_REACH_X];
-} ScfreeRimmed;
+} ScfreePaddedPatch;
 
-#define SCFREE_AT(rimmed, y, x) (rimmed).cells[SCFREE_REACH_Y + (y)][SCFREE_REACH_X + (x)]
+#define SCFREE_AT(padded, y, x) (padded).cells[SCFREE_REACH_Y + (y)][SCFREE_REACH_X + (x)]
 #define SCFREE_PLANES (2 * SCFREE_REACH_Z + 1)
-#define SCFREE_RIMS (SCFREE_HIGHEST_RIM - SCFREE_LOWEST_RIM + 1)
+#define SCFREE_PADDED_PLANES (SCFREE_HIGHEST_PADDED - SCFREE_LOWEST_PADDED + 1)
 
 // What one step reads, lowest plane first.
 typedef struct {
   ScfreePatch planes[SCFREE_PLANES];
-  ScfreeRimmed rimmed[SCFREE_RIMS];
+  ScfreePaddedPatch padded[SCFREE_PADDED_PLANES];
 } ScfreeWindow;
 
 typedef struct {
@@ -32,8 +32,8 @@ typedef struct {
 SCFREE_INLINE ScfreeCell scfree_read(const ScfreeView view, int z, int y, int x) {
   if (y == 0 && x == 0) return view.window->planes[SCFREE_REACH_Z + z].cells[view.y][view.x];
   // A read that the function never reaches may still be compiled, and must not leave the array.
-  const int plane = clamp(z - SCFREE_LOWEST_RIM, 0, SCFREE_RIMS - 1);
-  return SCFREE_AT(view.window->rimmed[plane], view.y + y, view.x + x);
+  const int plane = clamp(z - SCFREE_LOWEST_PADDED, 0, SCFREE_PADDED_PLANES - 1);
+  return SCFREE_AT(view.window->padded[plane], view.y + y, view.x + x);
 }
 
 #elif SCFREE_SKELETON == SCFREE_LINE

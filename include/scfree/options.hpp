@@ -47,7 +47,7 @@ enum class Feature {
 
 /// What a `Runtime` may use. An option left unset, other than the last two, is read from the
 /// environment variable of its name (`cpu_threads` from `SCFREE_CPU_THREADS`), and else takes its
-/// default. Messages name an option as a command line does: `--cpu-threads`.
+/// default. Messages name an option in backticks: `` `cpu_threads=0` ``.
 struct SCFREE_API Options {
   /// Default: `automatic`.
   std::optional<Path> device{};

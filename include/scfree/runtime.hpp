@@ -12,7 +12,7 @@
 namespace scfree {
 
 namespace detail {
-class Machine;
+class Context;
 struct RuntimeAccess;
 }  // namespace detail
 
@@ -45,7 +45,7 @@ class SCFREE_API Runtime {
  private:
   friend struct detail::RuntimeAccess;
   Cluster cluster_;
-  std::shared_ptr<detail::Machine> machine_;
+  std::shared_ptr<detail::Context> context_;
 };
 
 }  // namespace scfree

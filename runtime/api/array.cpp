@@ -6,7 +6,7 @@
 #include <scfree/detail/untyped_array.hpp>
 
 #include "data/array_state.hpp"
-#include "data/spread.hpp"
+#include "engine/context.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -28,11 +28,39 @@ void check_rows(Range rows, Index count) {
   }
 }
 
-std::shared_ptr<ArrayState> lend_array(Runtime& runtime, std::unique_ptr<ArrayData> data,
+std::shared_ptr<ArrayState> make_array(Runtime& runtime, std::unique_ptr<ArrayData> data,
                                        Index rows, Index columns, ArrayState::Form form) {
-  const std::shared_ptr<Machine>& machine = RuntimeAccess::machine(runtime);
-  return lend(machine, machine->array_history(),
-              std::make_shared<ArrayState>(*machine, std::move(data), rows, columns, form));
+  const std::shared_ptr<Context>& context = RuntimeAccess::context(runtime);
+  return make_handle(
+      context, context->recovery.arrays,
+      std::make_shared<ArrayState>(*context, context->ranks, std::move(data), rows, columns, form));
+}
+
+/// This rank's part of a spread array of `count` rows: in memory if that fits, and else in a store.
+std::unique_ptr<ArrayData> make_own_part(Context& context, Index count, Index row_bytes,
+                                         RowReader reader) {
+  const Range rows = own_part(context, count);
+  const Index bytes = rows.size() * row_bytes;
+  HostBudget::Reservation reservation;
+  std::unique_ptr<ArrayData> part;
+  use_arrays(context, [&] {
+    if (!reservation) reservation = context.host_budget.try_take(bytes);
+    if (reservation)
+      part = std::make_unique<ArrayData>(rows, row_bytes, context.devices.sharer(), reservation);
+  });
+  if (!reservation && !reader)
+    return std::make_unique<ArrayData>(rows, row_bytes, make_file_store(bytes));
+  if (!reservation) {
+    context.profiler.note("the data does not fit memory, so each pass reads it");
+    return std::make_unique<ArrayData>(rows, row_bytes,
+                                       make_reader_store(std::move(reader), rows.begin, row_bytes));
+  }
+  if (reader && bytes > 0) {
+    const double start = now();
+    load_rows(reader, part->host(), context.settings.cores);
+    context.profiler.trace.add_step("read", start, rows.size());
+  }
+  return part;
 }
 
 void check_reach(const ArrayState& array, Range rows) {
@@ -51,26 +79,26 @@ HostAccess::HostAccess(ArrayState& array, Range rows, bool writes)
 }
 
 void HostAccess::begin() const {
-  RecoveryLog& history = array_->machine().array_history();
-  array_->machine().use_arrays([&] {
-    if (writes_ && history.involves(*array_)) history.take_checkpoint();
+  RecoveryLog& log = array_->context().recovery.arrays;
+  use_arrays(array_->context(), [&] {
+    if (writes_ && log.involves(*array_)) log.take_checkpoint();
     array_->data().fetch(rows_);
     if (!writes_) return;
     array_->data().invalidate(rows_);
-    array_->outdate_copy();
+    array_->mark_changed();
   });
   std::atomic_ref(loops_seen_).store(*loops_, std::memory_order_release);
 }
 
 UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes)
     : rows_(rows), columns_(columns) {
-  Machine& machine = *RuntimeAccess::machine(runtime);
+  Context& context = *RuntimeAccess::context(runtime);
   const Index row_bytes = checked_row_bytes(rows, columns, value_bytes);
   std::unique_ptr<ArrayData> data;
-  machine.use_arrays([&] {
-    data = std::make_unique<ArrayData>(Range{0, rows}, row_bytes, machine.sharer());
+  use_arrays(context, [&] {
+    data = std::make_unique<ArrayData>(Range{0, rows}, row_bytes, context.devices.sharer());
   });
-  state_ = lend_array(runtime, std::move(data), rows, columns, ArrayState::Form::whole);
+  state_ = make_array(runtime, std::move(data), rows, columns, ArrayState::Form::whole);
 }
 
 Index UntypedArray::rows_in(Index value_count, Index columns) {
@@ -88,21 +116,21 @@ UntypedArray::UntypedArray(Runtime& runtime, const void* values, Index value_cou
   const HostRows view{static_cast<std::byte*>(const_cast<void*>(values)),
                       {0, rows_},
                       checked_row_bytes(rows_, columns, value_bytes)};
-  state_ = lend_array(runtime, std::make_unique<ArrayData>(view), rows_, columns,
+  state_ = make_array(runtime, std::make_unique<ArrayData>(view), rows_, columns,
                       is_resident ? ArrayState::Form::whole : ArrayState::Form::unguarded_view);
 }
 
 UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::size_t value_bytes,
                            RowReader reader)
     : rows_(rows), columns_(columns) {
-  Machine& machine = *RuntimeAccess::machine(runtime);
+  Context& context = *RuntimeAccess::context(runtime);
   const auto form = reader ? ArrayState::Form::spread_with_reader : ArrayState::Form::spread;
   const auto make = [&] {
     const Index row_bytes = checked_row_bytes(rows, columns, value_bytes);
-    state_ = lend_array(runtime, make_own_part(machine, rows, row_bytes, std::move(reader)), rows,
+    state_ = make_array(runtime, make_own_part(context, rows, row_bytes, std::move(reader)), rows,
                         columns, form);
   };
-  machine.ranks().together(make, signature_of({rows, columns}));
+  context.ranks.together(make, Hash(rows, columns));
 }
 
 ArrayState& UntypedArray::state() const {
@@ -111,7 +139,7 @@ ArrayState& UntypedArray::state() const {
 }
 
 void UntypedArray::gather(Range rows, const std::function<void*()>& allocate) const {
-  Machine& machine = state().machine();
+  Context& context = state().context();
   ArrayData& data = state().data();
   const Index row_bytes = data.host().row_bytes;
   std::span<std::byte> bytes;
@@ -120,18 +148,18 @@ void UntypedArray::gather(Range rows, const std::function<void*()>& allocate) co
     bytes = std::span(static_cast<std::byte*>(allocate()), rows.size() * row_bytes);
     const Range own = intersect(rows, data.all_rows());
     if (own.empty()) return;
-    machine.use_arrays([&] {
+    use_arrays(context, [&] {
       data.copy_out(own,
                     bytes.subspan((own.begin - rows.begin) * row_bytes, own.size() * row_bytes));
     });
   };
-  Ranks& ranks = machine.ranks();
+  Ranks& ranks = context.ranks;
   if (!state().is_spread() || ranks.size() == 1) return copy_own_rows();
 
   const double start = now();
-  ranks.together(copy_own_rows, signature_of({rows_, columns_, rows.begin, rows.end}));
-  machine.exchange_rows(rows_, rows, bytes);
-  machine.trace().add_message("gather rows", start, std::ssize(bytes));
+  ranks.together(copy_own_rows, Hash(state().serial(), rows.begin, rows.end));
+  ranks.exchange_rows([&](int rank) { return rank_part(context, rows_, rank); }, rows, bytes);
+  context.profiler.trace.add_message("gather rows", start, std::ssize(bytes));
 }
 
 }  // namespace scfree::detail

@@ -19,7 +19,7 @@ void detail::UntypedKind::submit(std::unique_ptr<Task> task) const {
 
 Batcher::Batcher(Runtime& runtime, const BatchOptions& options)
     : dispatcher_(detail::make_process_local<detail::Dispatcher>(
-          detail::RuntimeAccess::machine(runtime), options)),
+          detail::RuntimeAccess::context(runtime), options)),
       exceptions_at_first_(std::uncaught_exceptions()) {}
 
 Batcher::~Batcher() {
@@ -29,7 +29,7 @@ Batcher::~Batcher() {
   const bool known = unwinding || submit_queue.failure_seen();
   const auto note = [&](const char* cause) {
     if (known) return;
-    dispatcher_->machine().journal().note(
+    dispatcher_->context().profiler.note(
         fmt::format("a batcher that nobody waited for has failed: {}", cause));
   };
   try {

@@ -37,7 +37,7 @@ void Cluster::together(const std::function<void()>& step) const { ranks_->togeth
 
 void Cluster::trade(std::span<const std::span<const std::byte>> parcels, std::size_t value_bytes,
                     const std::function<std::span<std::byte>(std::size_t)>& make_room) const {
-  ranks_->trade(parcels, make_room, detail::signature_of({static_cast<Index>(value_bytes)}));
+  ranks_->trade(parcels, make_room, detail::Hash(value_bytes));
 }
 
 Cluster detail::cluster_of_handle(int communicator) {

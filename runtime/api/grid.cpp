@@ -4,23 +4,23 @@
 
 #include <scfree/detail/untyped_grid.hpp>
 
+#include "engine/executor.hpp"
 #include "patterns/stencil/grid_data.hpp"
 
 namespace scfree::detail {
 
 UntypedGrid::UntypedGrid(Runtime& runtime, const std::vector<Index>& extents,
                          std::size_t value_bytes, const RowReader& reader) {
-  const std::shared_ptr<Machine>& machine = RuntimeAccess::machine(runtime);
+  const std::shared_ptr<Context>& context = RuntimeAccess::context(runtime);
   // A reader that used the runtime would do so from several threads at once.
-  const Machine::LoopTurn turn(*machine);
-  auto call_signature = static_cast<Index>(value_bytes);
-  for (const Index extent : extents) call_signature = signature_of({call_signature, extent});
+  const auto lock = context->lock_for_loop();
+  const Hash call_signature(value_bytes, std::as_bytes(std::span(extents)));
   std::shared_ptr<GridData> data;
   const auto make = [&] {
-    if (!data) data = std::make_shared<GridData>(*machine, extents, value_bytes, reader);
+    if (!data) data = std::make_shared<GridData>(*context, extents, value_bytes, reader);
   };
-  machine->history().run([&] { machine->ranks().together(make, call_signature); });
-  data_ = lend(machine, machine->history(), data);
+  context->recovery.shared.run([&] { context->ranks.together(make, call_signature); });
+  data_ = make_handle(context, context->recovery.shared, data);
 }
 
 GridData& UntypedGrid::data() const {
@@ -33,9 +33,9 @@ const std::vector<Index>& UntypedGrid::extents() const { return data().extents()
 Index UntypedGrid::cells() const { return data().cells(); }
 
 void UntypedGrid::gather(Range some_cells, const std::function<void*()>& allocate) const {
-  Machine& machine = data().machine();
-  const Machine::LoopTurn turn(machine);
-  machine.history().run([&] { data().gather(some_cells, allocate); });
+  Context& context = data().context();
+  const auto lock = context.lock_for_loop();
+  context.recovery.shared.run([&] { data().gather(some_cells, allocate); });
 }
 
 void UntypedGrid::check_fills(Index value_count) const {
@@ -45,12 +45,13 @@ void UntypedGrid::check_fills(Index value_count) const {
 
 void UntypedGrid::assign(Index first_cell, const void* values, Index count) {
   GridData& grid = data();
-  const Machine::LoopTurn turn(grid.machine());
+
   const Range cells{first_cell, std::min(first_cell, unlimited) + count};
-  grid.machine().history().assign(
-      std::array{DataUse{&grid, Change::part}},
-      std::span(static_cast<const std::byte*>(values), count * grid.value_bytes()),
-      [&grid, cells](const std::byte* bytes) { grid.assign(cells, bytes); });
+  Executor(grid.context())
+      .assign(grid, first_cell,
+              std::span(static_cast<const std::byte*>(values), count * grid.value_bytes()),
+              std::array{DataUse{&grid, Change::part}},
+              [&grid, cells](const std::byte* bytes) { grid.assign(cells, bytes); });
 }
 
 }  // namespace scfree::detail

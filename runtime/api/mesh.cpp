@@ -1,6 +1,7 @@
 #include <scfree/detail/untyped_mesh.hpp>
 
 #include "base/clock.hpp"
+#include "engine/executor.hpp"
 #include "patterns/mesh/planned_mesh.hpp"
 #include "patterns/particles/particle_mesh.hpp"
 
@@ -8,36 +9,36 @@ namespace scfree::detail {
 
 UntypedMesh::UntypedMesh(Runtime& runtime, Index nodes, int arity, Indices ends,
                          const MeshOptions& options)
-    : machine_(RuntimeAccess::machine(runtime)) {
-  const Machine::LoopTurn turn(*machine_);
+    : context_(RuntimeAccess::context(runtime)) {
+  const auto lock = context_->lock_for_loop();
   const double start = now();
   std::shared_ptr<MeshState> state;
   const auto make = [&] {
-    state = std::make_shared<PlannedMesh>(*machine_, nodes,
-                                          plan_mesh(*machine_, nodes, arity, ends, options));
+    state = std::make_shared<PlannedMesh>(*context_, nodes,
+                                          plan_mesh(*context_, nodes, arity, ends, options));
   };
-  machine_->history().run([&] { machine_->ranks().together(make); });
-  state_ = lend(machine_, machine_->history(), state);
-  machine_->trace().add_step("plan the mesh", start, nodes);
+  context_->recovery.shared.run([&] { context_->ranks.together(make); });
+  state_ = make_handle(context_, context_->recovery.shared, state);
+  context_->profiler.trace.add_step("plan the mesh", start, nodes);
 }
 
 UntypedMesh::UntypedMesh(Runtime& runtime, Index nodes)
-    : machine_(RuntimeAccess::machine(runtime)) {
-  const Machine::LoopTurn turn(*machine_);
+    : context_(RuntimeAccess::context(runtime)) {
+  const auto lock = context_->lock_for_loop();
   std::shared_ptr<MeshState> state;
   const auto make = [&] {
     check_node_count(nodes);
-    state = std::make_shared<ParticleMesh>(*machine_, nodes);
+    state = std::make_shared<ParticleMesh>(*context_, nodes);
   };
-  machine_->history().run([&] { machine_->ranks().together(make, signature_of({nodes})); });
-  state_ = lend(machine_, machine_->history(), state);
+  context_->recovery.shared.run([&] { context_->ranks.together(make, Hash(nodes)); });
+  state_ = make_handle(context_, context_->recovery.shared, state);
 }
 
 Index UntypedMesh::count(Location location) const { return state_->count(location); }
 
 void UntypedMesh::connect(const UntypedMeshArray& position, double radius,
                           const std::array<double, 3>& box) const {
-  const Machine::LoopTurn turn(*machine_);
+  const auto lock = context_->lock_for_loop();
   MeshValues& values = position.values();
   auto* particles = dynamic_cast<ParticleMesh*>(state_.get());
   if (particles == nullptr || &values.mesh() != particles)
@@ -45,13 +46,13 @@ void UntypedMesh::connect(const UntypedMeshArray& position, double radius,
   const std::function<void()> call = [particles, &values, radius, box] {
     particles->connect(values, radius, box);
   };
-  RecoveryLog& history = machine_->history();
-  history.run([&] {
-    const std::vector<DataUse> uses = particles->kept_for({{&values, Change::none}});
-    history.save(uses);
+  RecoveryLog& log = context_->recovery.shared;
+  log.run([&] {
+    const std::vector<DataUse> uses = particles->checkpointed({{&values, Change::none}});
+    log.save(uses);
     call();
     constexpr Index entry_bytes = 256;
-    if (history.is_recording()) history.log(uses, {call, entry_bytes});
+    if (log.is_recording()) log.append(uses, {call, entry_bytes});
   });
 }
 
@@ -59,9 +60,9 @@ UntypedMeshArray::UntypedMeshArray(const UntypedMesh& mesh, Location location, i
                                    std::size_t value_bytes)
     : mesh_(mesh) {
   MeshState& state = mesh.state();
-  Machine& machine = state.machine();
-  const Machine::LoopTurn turn(machine);
-  machine.history().run([&] {
+  Context& context = state.context();
+  const auto lock = context.lock_for_loop();
+  context.recovery.shared.run([&] {
     std::shared_ptr<MeshValues> values;
     const auto make = [&] {
       state.numbers(location);
@@ -69,9 +70,8 @@ UntypedMeshArray::UntypedMeshArray(const UntypedMesh& mesh, Location location, i
       values = {new MeshValues(state, location, columns, value_bytes),
                 [owner = state.shared_from_this()](const MeshValues* ended) { delete ended; }};
     };
-    machine.ranks().together(
-        make, signature_of({state.count(location), columns, static_cast<Index>(value_bytes)}));
-    values_ = lend(mesh.machine_, machine.history(), values);
+    context.ranks.together(make, Hash(state.serial(), location, columns, value_bytes));
+    values_ = make_handle(mesh.context_, context.recovery.shared, values);
   });
 }
 
@@ -83,17 +83,18 @@ MeshValues& UntypedMeshArray::values() const {
 void UntypedMeshArray::assign(const void* values, Index value_count) {
   MeshValues& array = this->values();
   MeshState& mesh = array.mesh();
-  const Machine::LoopTurn turn(mesh.machine());
-  mesh.machine().history().assign(
-      mesh.kept_for({{&array, Change::whole}}),
-      std::span(static_cast<const std::byte*>(values), value_count * array.value_bytes()),
-      [&array, value_count](const std::byte* bytes) { array.assign(bytes, value_count); });
+
+  Executor(mesh.context())
+      .assign(array, 0,
+              std::span(static_cast<const std::byte*>(values), value_count * array.value_bytes()),
+              mesh.checkpointed({{&array, Change::whole}}),
+              [&array, value_count](const std::byte* bytes) { array.assign(bytes, value_count); });
 }
 
 void UntypedMeshArray::gather(const std::function<void*(Index)>& allocate) const {
-  Machine& machine = values().mesh().machine();
-  const Machine::LoopTurn turn(machine);
-  machine.history().run([&] { values().gather(allocate); });
+  Context& context = values().mesh().context();
+  const auto lock = context.lock_for_loop();
+  context.recovery.shared.run([&] { values().gather(allocate); });
 }
 
 }  // namespace scfree::detail

@@ -11,25 +11,33 @@ namespace scfree {
 Runtime::Runtime(const Options& options)
     : cluster_(options.cluster ? *options.cluster : Cluster::world()) {
   cluster_.together([&] {
-    machine_ = detail::make_process_local<detail::Machine>(options,
+    context_ = detail::make_process_local<detail::Context>(options,
                                                            detail::ClusterAccess::ranks(cluster_));
   });
-  machine_->ranks().together(
-      [] {}, detail::signature_of(
-                 {reproducible() ? 1 : 0, machine_->settings().survives_faults() ? 1 : 0}));
+  context_->ranks.together([] {},
+                           detail::Hash(reproducible(), context_->settings.survives_faults()));
+  const std::array own{static_cast<Index>(context_->policy.rebalancing)};
+  context_->rank_rebalancing =
+      static_cast<detail::Rebalancing>(std::ranges::min(context_->ranks.share(own)));
   // The ranks have just met, so their traces line up.
-  machine_->trace().start_clock();
+  context_->profiler.trace.start_clock();
 }
 
-bool Runtime::reproducible() const { return machine_->settings().reproducible; }
+bool Runtime::reproducible() const { return context_->settings.reproducible; }
 
-Report Runtime::report() const { return machine_->report(); }
+Report Runtime::report() const {
+  Report own = context_->profiler.summary();
+  for (const auto& device : context_->devices.all())
+    own.workers.push_back(describe_worker(*device, device->stats, device->memory.bytes_copied()));
+  for (WorkerReport& worker : own.workers) worker.rank = cluster_.rank();
+  return own;
+}
 
 Report Runtime::cluster_report() const {
   std::string own;
   cluster_.together([&] { own = detail::pack(report()); });
   Report all;
-  machine_->ranks().share(own, [&](const std::string& text) {
+  context_->ranks.share(own, [&](const std::string& text) {
     const Report one = detail::unpack(text);
     all.workers.insert(all.workers.end(), one.workers.begin(), one.workers.end());
     all.compile_seconds = std::max(all.compile_seconds, one.compile_seconds);
@@ -45,8 +53,9 @@ Report Runtime::cluster_report() const {
 void Runtime::write_trace(const std::function<void(std::string_view)>& write) const {
   std::string own;
   cluster_.together([&] {
-    if (!machine_->trace().enabled()) throw InputError("there is no trace; set Options::trace");
-    own = machine_->trace().events(cluster_.rank());
+    if (!context_->profiler.trace.enabled())
+      throw InputError("there is no trace; set Options::trace");
+    own = context_->profiler.trace.events(cluster_.rank());
   });
   // The other ranks' events must be received, whatever becomes of them.
   std::exception_ptr error;
@@ -58,7 +67,7 @@ void Runtime::write_trace(const std::function<void(std::string_view)>& write) co
     }
   };
   std::string_view before = "{\"traceEvents\":[\n";
-  machine_->ranks().share(own, [&](const std::string& events) {
+  context_->ranks.share(own, [&](const std::string& events) {
     put(std::exchange(before, ",\n"));
     put(events);
   });

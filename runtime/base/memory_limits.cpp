@@ -7,8 +7,8 @@
 
 #include <scfree/error.hpp>
 
+#include "base/ranges.hpp"
 #include "base/system_files.hpp"
-#include "schedule/worker.hpp"
 
 namespace scfree::detail {
 namespace {

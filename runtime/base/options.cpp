@@ -9,6 +9,8 @@
 #include <scfree/error.hpp>
 #include <scfree/options.hpp>
 
+#include "base/settings.hpp"
+
 namespace scfree {
 namespace {
 
@@ -23,7 +25,7 @@ struct Text {
 };
 
 template <class T>
-T parse_choice(Text text, std::initializer_list<std::pair<std::string_view, T>> choices) {
+T parse_choice(Text text, const std::vector<std::pair<std::string_view, T>>& choices) {
   std::string expected;
   for (const auto& [spelling, choice] : choices) {
     if (spelling == text.value) return choice;
@@ -94,6 +96,11 @@ Feature parse_feature(Text text) {
 
 }  // namespace
 
+std::map<Scheduler, std::string_view>& detail::policy_names() {
+  static std::map<Scheduler, std::string_view> names;
+  return names;
+}
+
 void Options::set(std::string_view name, std::string_view value) {
   const Text text{name, value};
   if (name == "device") {
@@ -106,10 +113,10 @@ void Options::set(std::string_view name, std::string_view value) {
   } else if (name == "opencl-device") {
     opencl_device = parse_list(text, parse_integer<int>);
   } else if (name == "scheduler") {
-    scheduler = parse_choice<Scheduler>(text, {{"adaptive", Scheduler::adaptive},
-                                               {"dynamic", Scheduler::dynamic},
-                                               {"static-even", Scheduler::static_even},
-                                               {"static-profiled", Scheduler::static_profiled}});
+    std::vector<std::pair<std::string_view, Scheduler>> choices;
+    for (const auto& [policy, spelling] : detail::policy_names())
+      choices.emplace_back(spelling, policy);
+    scheduler = parse_choice(text, choices);
   } else if (name == "chunk") {
     chunk = parse_integer<Index>(text);
   } else if (name == "transport") {

@@ -92,12 +92,13 @@ Settings::Settings(const Options& options, const NodeShare& share)
       reproducible(given(options, &Options::reproducible, "reproducible").value_or(false)),
       checkpoint_seconds(
           given(options, &Options::checkpoint_seconds, "checkpoint-seconds").value_or(30)),
-      node(share) {
+      node(share),
+      cores(share.cores()) {
   if (!(checkpoint_seconds >= 0))
     throw InputError(
         fmt::format("checkpoint-seconds must be at least 0, not {}", checkpoint_seconds));
   if (path == Path::cpu && cpu_threads == 0) {
-    throw InputError("--device=cpu with --cpu-threads 0 leaves no worker");
+    throw InputError("`device=cpu` with `cpu_threads=0` leaves no worker");
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -18,9 +19,10 @@ struct Settings {
 
   bool allows(Feature feature) const;
   bool survives_faults() const { return std::isfinite(checkpoint_seconds); }
-  /// Whether the scheduler divides the work before it begins.
-  bool splits_once() const {
-    return scheduler == Scheduler::static_even || scheduler == Scheduler::static_profiled;
+  /// Whether the user asked for devices, so that loops wait for them.
+  bool requires_devices() const {
+    return path != Path::cpu &&
+           (path != Path::automatic || !opencl_devices.empty() || cpu_threads == 0);
   }
   /// The width of the registers that lanes run on.
   std::size_t register_bytes() const;
@@ -40,6 +42,10 @@ struct Settings {
   bool reproducible;
   double checkpoint_seconds;
   NodeShare node;
+  int cores;  ///< Those of the node that are this rank's.
 };
+
+/// How `Options::set` spells each registered policy.
+std::map<Scheduler, std::string_view>& policy_names();
 
 }  // namespace scfree::detail

@@ -33,4 +33,11 @@ inline bool is_unconnected_slurm_task() {
          std::getenv("SCFREE_CLUSTER") == nullptr;
 }
 
+inline constexpr const char* unconnected_slurm_advice =
+    "each of srun's tasks runs the whole job; pass it --mpi=pmix, or set SCFREE_CLUSTER=alone if "
+    "that is meant";
+inline constexpr const char* bound_to_one_core_advice =
+    "the launcher has bound a rank to one core; unless there is a rank for every core, pass "
+    "--bind-to none to mpirun, or --cpus-per-task to srun";
+
 }  // namespace scfree::detail

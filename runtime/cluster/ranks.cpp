@@ -13,7 +13,7 @@
 
 #include "base/clock.hpp"
 #include "base/fault.hpp"
-#include "schedule/policy.hpp"
+#include "base/ranges.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -60,6 +60,8 @@ struct Ranks::Ballot {
   Index staying = nobody;
   Index call_signature = nobody;
   Index inverse_signature = nobody;
+  Index contents = nobody;
+  Index inverse_contents = nobody;
   Index wishing = nobody;
 };
 
@@ -90,6 +92,7 @@ Range Ranks::part(Index count, Index grain, int rank) const {
 Ranks::Ballot Ranks::agree(Ballot own, const std::exception_ptr& error) {
   auto fields = std::bit_cast<std::array<Index, sizeof own / sizeof(Index)>>(own);
   communicator_->keep_greatest(fields);
+  ++agreements_;
   const auto all = std::bit_cast<Ballot>(fields);
 
   agreed_error_ = nullptr;
@@ -122,38 +125,56 @@ void Ranks::check_caller() const {
       "MPI_THREAD_SERIALIZED or more, or give this thread's runtime Cluster::alone()");
 }
 
-void Ranks::together(const std::function<void()>& step, Index call_signature) {
-  if (size() == 1) return step();
+Ranks::Ballot Ranks::run_and_agree(const std::function<void(Ballot&)>& step,
+                                   const Hash& call_signature) {
   check_caller();
+  const auto signature = static_cast<Index>(call_signature.value());
+  Ballot own{.staying = -rank(), .call_signature = signature, .inverse_signature = ~signature};
   std::exception_ptr error;
   try {
-    step();
+    step(own);
   } catch (...) {
     error = std::current_exception();
     if (error == agreed_error_) throw;
+    (encode(error).front() == 'F' ? own.faulted : own.failed) = -rank();
   }
-  Ballot own{
-      .staying = -rank(), .call_signature = call_signature, .inverse_signature = ~call_signature};
-  if (error) (encode(error).front() == 'F' ? own.faulted : own.failed) = -rank();
-  agree(own, error);
+  const Ballot all = agree(own, error);
   if (agreed_error_) std::rethrow_exception(agreed_error_);
+  return all;
+}
+
+void Ranks::together(const std::function<void()>& step, const Hash& call_signature) {
+  if (size() == 1) return step();
+  run_and_agree([&](Ballot& /*own*/) { step(); }, call_signature);
+}
+
+std::optional<Ranks::Difference> Ranks::compare(
+    const std::function<std::vector<std::uint64_t>()>& step, const Hash& call_signature) {
+  if (size() == 1) return step(), std::nullopt;
+  std::vector<std::uint64_t> digests;
+  const auto summarize = [&](Ballot& own) {
+    digests = step();
+    own.contents = static_cast<Index>(Hash(std::as_bytes(std::span(digests))).value());
+    own.inverse_contents = ~own.contents;
+  };
+  const Ballot all = run_and_agree(summarize, Hash(call_signature.value(), "compare"));
+  if (all.contents == ~all.inverse_contents) return std::nullopt;
+  const std::span bytes = std::as_bytes(std::span(digests));
+  const std::vector own(bytes.begin(), bytes.end());
+  const auto theirs = trade(std::vector(size(), own));
+  const auto other = std::ranges::find_if(theirs, [&](const auto& one) { return one != own; });
+  return Difference{(std::ranges::mismatch(own, *other).in1 - own.begin()) / sizeof(digests[0]),
+                    static_cast<int>(other - theirs.begin())};
 }
 
 bool Ranks::any(bool wish) {
   if (size() == 1) return wish;
-  check_caller();
-  constexpr Index call_signature = 0x3a9e;
-  const Ballot all = agree({.staying = -rank(),
-                            .call_signature = call_signature,
-                            .inverse_signature = ~call_signature,
-                            .wishing = wish ? -rank() : nobody},
-                           nullptr);
-  if (agreed_error_) std::rethrow_exception(agreed_error_);
-  return all.wishing != nobody;
+  const auto vote = [&](Ballot& own) { own.wishing = wish ? -rank() : nobody; };
+  return run_and_agree(vote, Hash("any")).wishing != nobody;
 }
 
 std::vector<std::vector<std::byte>> Ranks::trade(std::vector<std::vector<std::byte>> parcels,
-                                                 Index call_signature) {
+                                                 const Hash& call_signature) {
   if (size() == 1) return parcels;
   const std::vector<std::span<const std::byte>> given(parcels.begin(), parcels.end());
   std::vector<std::vector<std::byte>> arrived;
@@ -164,7 +185,7 @@ std::vector<std::vector<std::byte>> Ranks::trade(std::vector<std::vector<std::by
 
 void Ranks::trade(std::span<const std::span<const std::byte>> parcels,
                   const std::function<std::span<std::byte>(std::size_t)>& make_room,
-                  Index call_signature) {
+                  const Hash& call_signature) {
   std::vector<Index> sizes;
   const auto measure = [&] {
     if (std::ssize(parcels) != size()) {

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
-#include <initializer_list>
+
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,19 +14,12 @@
 #include <scfree/cluster.hpp>
 #include <scfree/range.hpp>
 
+#include "base/hash.hpp"
 #include "base/node_share.hpp"
 #include "base/process.hpp"
 #include "cluster/communicator.hpp"
 
 namespace scfree::detail {
-
-/// A digest of the sizes in a collective call, by which ranks that are out of step are found.
-inline Index signature_of(std::initializer_list<Index> sizes) {
-  std::uint64_t digest = sizes.size();
-  for (const Index size : sizes)
-    digest = (digest ^ static_cast<std::uint64_t>(size)) * 0x9e3779b97f4a7c15;
-  return static_cast<Index>(digest);
-}
 
 /// What a `Cluster` stands for.
 ///
@@ -48,19 +42,31 @@ class Ranks {
   /// The share that `rank` has of `count` elements, with borders on multiples of `grain`.
   Range part(Index count, Index grain, int rank) const;
 
+  /// How many agreements there have been, which is the same on every rank.
+  Index agreements() const { return agreements_; }
+
   /// Runs `step`, then holds an agreement. `call_signature` must be equal on every rank.
-  void together(const std::function<void()>& step, Index call_signature = 0);
+  void together(const std::function<void()>& step, const Hash& call_signature = Hash());
+
+  struct Difference {
+    std::size_t position;
+    int rank;
+  };
+  /// The same for a step that returns digests of what every rank should have alike. If any two
+  /// ranks differ, each learns where it first differs from another.
+  std::optional<Difference> compare(const std::function<std::vector<std::uint64_t>()>& step,
+                                    const Hash& call_signature = Hash());
 
   /// Holds an agreement, and says whether any rank has the `wish`.
   bool any(bool wish);
 
   /// Holds an agreement, gives each rank its one of `parcels`, and returns what each has given.
   std::vector<std::vector<std::byte>> trade(std::vector<std::vector<std::byte>> parcels,
-                                            Index call_signature = 0);
+                                            const Hash& call_signature = Hash());
   /// The same into the memory that `make_room` gives, which is called for each rank in turn.
   void trade(std::span<const std::span<const std::byte>> parcels,
              const std::function<std::span<std::byte>(std::size_t bytes)>& make_room,
-             Index call_signature);
+             const Hash& call_signature);
 
   // These follow an agreement, and throw nothing.
 
@@ -91,11 +97,13 @@ class Ranks {
 
   void check_caller() const;
   Ballot agree(Ballot own, const std::exception_ptr& error);
+  Ballot run_and_agree(const std::function<void(Ballot& own)>& step, const Hash& call_signature);
   std::string broadcast_text(int root, std::string text);
 
   Process process_;
   std::unique_ptr<Communicator> communicator_;
   NodeShare node_;
+  Index agreements_ = 0;
   std::exception_ptr agreed_error_;  // The last that every rank has heard of.
 };
 

@@ -36,13 +36,6 @@ void check_shape(const Source& source, const BlockShape& shape) {
   }
 }
 
-std::optional<std::string> unsupported_reason_for(const BlockShape& shape,
-                                                  const Capabilities& device) {
-  if (shape.scratch_bytes <= device.local_memory_bytes) return std::nullopt;
-  return fmt::format("it needs {} bytes of scratch, and a group has {}", shape.scratch_bytes,
-                     device.local_memory_bytes);
-}
-
 Index scratch_bytes(const BlockShape& shape, const Capabilities& device) {
   return scratch_within(shape, std::max(device.local_memory_bytes, device.unreported_local_bytes));
 }

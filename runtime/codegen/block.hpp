@@ -10,10 +10,6 @@ namespace scfree::detail {
 
 /// Throws `InputError` for a size that makes no sense.
 void check_shape(const Source& source, const BlockShape& shape);
-/// Why the device cannot run any function of that shape, if it cannot.
-std::optional<std::string> unsupported_reason_for(const BlockShape& shape,
-                                                  const Capabilities& device);
-
 /// The local memory that the function gets on `device`.
 Index scratch_bytes(const BlockShape& shape, const Capabilities& device);
 

@@ -44,36 +44,6 @@ std::string size_checks(std::span<const Parameter> parameters) {
 
 }  // namespace
 
-std::optional<std::string> unsupported_reason_for(const Source& source,
-                                                  std::span<const Parameter> parameters,
-                                                  const DeviceContext& accelerator,
-                                                  bool whole_text) {
-  const auto has_double = [](std::string_view text) {
-    return mentions(text, "double") || mentions(text, "Double");
-  };
-  const auto needs_f64 = [&] {
-    const std::vector<std::string_view> types = type_names(parameters);
-    return (whole_text && has_double(source.text)) || std::ranges::any_of(types, has_double) ||
-           std::ranges::any_of(declarations_used(source, types), has_double, &Declaration::text);
-  };
-  if (!accelerator.device.capabilities().f64 && needs_f64())
-    return "it has no f64; use floats (--precision f32)";
-
-  const Index largest = accelerator.memory.largest_buffer();
-  const auto too_large = [&](std::string_view what, Index bytes) {
-    return fmt::format("{} needs a buffer of {} bytes, and the largest allowed is {}", what, bytes,
-                       largest);
-  };
-  if (const Index bytes = TotalsLayout(parameters).device_bytes(accelerator.device.capabilities());
-      bytes > largest)
-    return too_large("the reduction", bytes);
-  for (const Parameter& parameter : parameters) {
-    if (parameter.role == Role::table && parameter.bytes() > largest)
-      return too_large(fmt::format("the table \"{}\"", parameter.name), parameter.bytes());
-  }
-  return std::nullopt;
-}
-
 std::string fill(std::string_view pattern, const Parameter& parameter, std::string_view more) {
   return fmt::format(fmt::runtime(pattern), fmt::arg("name", parameter.symbol()),
                      fmt::arg("type", parameter.type.name), fmt::arg("more", more));
@@ -93,7 +63,7 @@ void KernelWriter::add(std::size_t position, const std::optional<std::string>& c
   const Parameter& parameter = parameters_[position];
   if (parameter.role == Role::table) add_table(position);
   if (parameter.role == Role::reduction) add_reduction(position);
-  if (parameter.role == Role::value) add_value(parameter, constant);
+  if (parameter.role == Role::value) add_value(position, constant);
 }
 
 void KernelWriter::pass(const std::string& type, std::string_view symbol,
@@ -103,10 +73,17 @@ void KernelWriter::pass(const std::string& type, std::string_view symbol,
   passed_ += fmt::format(", {}", argument);
 }
 
-void KernelWriter::add_array(const Parameter& parameter) {
-  ++array_count_;
-  kernel_arrays_ +=
-      fill(", __global {type}* scfree_array_{name}, long scfree_first_row_{name}", parameter);
+void KernelWriter::add_argument(std::string_view declaration, KernelArgument argument) {
+  kernel_parameters_.append(", ").append(declaration);
+  arguments_.push_back(argument);
+}
+
+void KernelWriter::add_array(std::size_t position) {
+  const Parameter& parameter = parameters_[position];
+  add_argument(fill("__global {type}* scfree_array_{name}", parameter),
+               {KernelArgument::Kind::array, position});
+  add_argument(fill("long scfree_first_row_{name}", parameter),
+               {KernelArgument::Kind::first_row, position});
 }
 
 void KernelWriter::limit(std::size_t position, Check check, const std::string& bound) {
@@ -164,7 +141,7 @@ void KernelWriter::pass_table(std::size_t position, std::string_view space,
 
 void KernelWriter::add_table(std::size_t position) {
   const Parameter& parameter = parameters_[position];
-  add_array(parameter);
+  add_array(position);
   const std::string rows = std::to_string(parameter.rows);
   definitions_ += fill("#define scfree_rows_{name} {more}\n", parameter, rows);
   if (places_[position] != Place::local)
@@ -196,10 +173,10 @@ void KernelWriter::add_reduction(std::size_t position) {
        fill("&scfree_object_{name}", parameter));
 }
 
-void KernelWriter::add_value(const Parameter& parameter,
-                             const std::optional<std::string>& constant) {
-  value_bytes_.push_back(parameter.type.bytes);
-  kernel_values_ += fill(", {type} scfree_value_{name}", parameter);
+void KernelWriter::add_value(std::size_t position, const std::optional<std::string>& constant) {
+  const Parameter& parameter = parameters_[position];
+  add_argument(fill("{type} scfree_value_{name}", parameter),
+               {KernelArgument::Kind::parameter, position, parameter.type.bytes});
   pass(fill("{type}", parameter), parameter.symbol(),
        constant.value_or(fill("scfree_value_{name}", parameter)));
 }
@@ -237,9 +214,7 @@ std::string KernelWriter::users_text(const std::string& function) const {
 KernelPlan KernelWriter::finish(const Parts& parts) const {
   KernelPlan plan;
   plan.group_size = parts.group_size;
-  plan.argument_bytes.assign(2 * array_count_ + 1, sizeof(cl_long));
-  plan.argument_bytes.insert(plan.argument_bytes.end(), value_bytes_.begin(), value_bytes_.end());
-
+  plan.arguments = arguments_;
   std::string& text = plan.source;
   text = fmt::format(
       "#define SCFREE_GROUP_SIZE {}\n#define SCFREE_REAL {}\n#define SCFREE_LOCK_TRIES {}u\n",
@@ -264,10 +239,10 @@ KernelPlan KernelWriter::finish(const Parts& parts) const {
       "{}\n",
       private_rows_, cleared_rows_, passed_);
   text += fmt::format(
-      "#define SCFREE_KERNEL_PARAMETERS {}, __global ScfreeWorkspace* scfree_workspace{}\n"
+      "#define SCFREE_KERNEL_PARAMETERS {}\n"
       "#define SCFREE_DECLARE {}\n#define SCFREE_OPEN {}\n#define SCFREE_FLUSH {}\n#define "
       "SCFREE_CLOSE {}\n",
-      kernel_arrays_, kernel_values_, declare_, open_, flush_, close_);
+      kernel_parameters_, declare_, open_, flush_, close_);
   text += fmt::format("#define SCFREE_LIMIT_OF(code) ({}0)\n", limits_);
   text += parts.skeleton;
   return plan;

@@ -12,16 +12,9 @@
 
 namespace scfree::detail {
 
-/// Why a device cannot run any kernel around `source`, if it cannot. `whole_text` says whether the
-/// function's text is compiled whatever the device has.
-std::optional<std::string> unsupported_reason_for(const Source& source,
-                                                  std::span<const Parameter> parameters,
-                                                  const DeviceContext& accelerator,
-                                                  bool whole_text);
-
 /// Collects, parameter by parameter, the text that joins a user's function to a pattern's skeleton:
 ///
-///     SCFREE_KERNEL_PARAMETERS     the arrays, the workspace and the values, each after a comma
+///     SCFREE_KERNEL_PARAMETERS     the kernel's own parameters, each after a comma
 ///     SCFREE_DECLARE               declares local memory, reduction objects and `scfree_checks`
 ///     SCFREE_OPEN                  fills local memory, and opens each reduction object
 ///     SCFREE_FLUSH, SCFREE_CLOSE   those steps of each reduction object
@@ -48,7 +41,10 @@ class KernelWriter {
   /// place of that value.
   void add(std::size_t position, const std::optional<std::string>& constant = {});
   /// Gives the kernel `scfree_array_NAME` and `scfree_first_row_NAME`.
-  void add_array(const Parameter& parameter);
+  void add_array(std::size_t position);
+
+  /// Gives the kernel a parameter, which the host sets from `argument`.
+  void add_argument(std::string_view declaration, KernelArgument argument);
   /// Passes the row at `address`, in global memory. A short one passes through private memory,
   /// except to a block function.
   void add_row(std::size_t position, const std::string& address, const BlockShape* block);
@@ -84,17 +80,15 @@ class KernelWriter {
   std::string users_text(const std::string& function) const;
   void add_table(std::size_t position);
   void add_reduction(std::size_t position);
-  void add_value(const Parameter& parameter, const std::optional<std::string>& constant);
+  void add_value(std::size_t position, const std::optional<std::string>& constant);
 
   const Source* source_;
   std::span<const Parameter> parameters_;
   const Capabilities* device_;
   std::vector<Place> places_;
   std::string definitions_;
-  std::string kernel_arrays_;
-  std::string kernel_values_;
-  std::size_t array_count_ = 0;
-  std::vector<std::size_t> value_bytes_;
+  std::string kernel_parameters_ = ", __global ScfreeWorkspace* scfree_workspace";
+  std::vector<KernelArgument> arguments_{{KernelArgument::Kind::workspace}};
   std::string declared_;
   std::string names_;
   std::string passed_;

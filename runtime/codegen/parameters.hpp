@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,33 +45,5 @@ struct Parameter {
 
 /// The structs and operations that a kernel names on behalf of `parameters`.
 std::vector<std::string_view> type_names(std::span<const Parameter> parameters);
-
-/// A loop's arguments, checked against its function. Memory of the caller's becomes an array that
-/// lasts as long as this list.
-class ParameterList {
- public:
-  /// Throws `InputError`, naming the parameter.
-  ParameterList(const Machine& machine, const Source& source, std::span<const Argument> arguments,
-                Index count, std::span<const double> accesses = {});
-  ParameterList(const ParameterList&) = delete;
-  ParameterList& operator=(const ParameterList&) = delete;
-  ~ParameterList();
-
-  const std::vector<Parameter>& all() const { return parameters_; }
-  /// The argument at `position` as a CPU slot sees it, but for a reduction's totals.
-  Operand operand(std::size_t position) const;
-  [[noreturn]] void refuse(const Parameter& parameter, const std::string& problem) const;
-
- private:
-  void bind_array(Parameter& parameter, const Argument& argument, const Machine& machine);
-  void make_exact(Parameter& parameter) const;
-  void check_overlaps() const;
-
-  const Source* source_;
-  Index count_;
-  std::span<const Argument> arguments_;
-  std::vector<Parameter> parameters_;
-  std::deque<ArrayData> views_;
-};
 
 }  // namespace scfree::detail

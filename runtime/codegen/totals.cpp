@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <thread>
+
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::detail {
 namespace {
@@ -57,18 +58,15 @@ void PartialTotals::add_large_sums(const PartialTotals& large) {
 
 void merge_totals(const Parameter& reduction, std::size_t position,
                   std::span<const PartialTotals* const> partials, std::byte* totals, int threads) {
-  const Index parts =
-      std::clamp<Index>(reduction.rows * std::ssize(partials) / totals_for_a_thread, 1, threads);
-  const auto merge_part = [&](Index part) {
-    const Range keys{reduction.rows * part / parts, reduction.rows * (part + 1) / parts};
+  if (partials.empty()) return;
+  const Index grain =
+      std::max(ceil_div(reduction.rows, threads), totals_for_a_thread / std::ssize(partials));
+  parallel_for(reduction.rows, grain, threads, [&](Range keys) {
     const Index offset = keys.begin * static_cast<Index>(reduction.operation->total.bytes);
     for (const PartialTotals* partial : partials)
       reduction.operation->merge(totals + offset, partial->totals_of(position) + offset,
                                  keys.size());
-  };
-  std::vector<std::jthread> others;
-  for (Index part = 1; part < parts; ++part) others.emplace_back(merge_part, part);
-  merge_part(0);
+  });
 }
 
 }  // namespace scfree::detail

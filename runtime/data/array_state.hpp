@@ -4,12 +4,13 @@
 #include <memory>
 #include <vector>
 
+#include "data/user_data.hpp"
 #include "recovery/saved_rows.hpp"
 
 namespace scfree::detail {
 
 /// What an `Array` stands for.
-class ArrayState final : public Checkpointable {
+class ArrayState final : public UserData {
  public:
   enum class Form {
     whole,
@@ -18,11 +19,14 @@ class ArrayState final : public Checkpointable {
     spread_with_reader
   };
 
-  ArrayState(Machine& machine, std::unique_ptr<ArrayData> data, Index rows, Index columns,
-             Form form)
-      : machine_(&machine), data_(std::move(data)), rows_(rows), columns_(columns), form_(form) {}
+  ArrayState(Context& context, const Ranks& ranks, std::unique_ptr<ArrayData> data, Index rows,
+             Index columns, Form form)
+      : UserData(context, ranks),
+        data_(std::move(data)),
+        rows_(rows),
+        columns_(columns),
+        form_(form) {}
 
-  Machine& machine() const { return *machine_; }
   ArrayData& data() const { return *data_; }
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
@@ -30,24 +34,28 @@ class ArrayState final : public Checkpointable {
   bool is_unguarded() const { return form_ == Form::unguarded_view; }
   bool has_reader() const { return form_ == Form::spread_with_reader; }
 
-  /// The current values of a whole array, for a log. They are copied once for each `outdate_copy`.
+  /// The current values of a whole array, for a log. They are copied once for each change.
   const std::shared_ptr<const std::vector<std::byte>>& copy();
   bool has_copy() const { return copy_ != nullptr; }
-  void outdate_copy() { copy_.reset(); }
+  /// A hash of those values, which are of `type`. It is computed as seldom.
+  std::uint64_t digest(DeviceType type, CpuPool& cpu);
+  void mark_changed() {
+    copy_.reset();
+    digest_.reset();
+  }
 
   void begin_loop();
   void end_loop(bool has_written);
   /// How many loops have outdated the host's access: any if it `writes`, and else those that wrote.
   const std::uint64_t& loops_against(bool writes) const { return writes ? loops_ : writing_loops_; }
 
-  Index kept_bytes() const override { return data_->host().bytes(); }
+  Index bytes() const override { return data_->host().bytes(); }
   void fetch_all() override { data_->fetch(data_->all_rows()); }
-  void save() override;
+  void save(int threads) override;
   void restore() override;
   bool borrows() const override { return data_->is_view() || data_->host().store != nullptr; }
 
  private:
-  Machine* machine_;
   std::unique_ptr<ArrayData> data_;
   Index rows_;
   Index columns_;
@@ -55,6 +63,7 @@ class ArrayState final : public Checkpointable {
   std::uint64_t loops_ = 0;
   std::uint64_t writing_loops_ = 0;
   std::shared_ptr<const std::vector<std::byte>> copy_;
+  std::optional<std::uint64_t> digest_;
   SavedRows saved_;
 };
 

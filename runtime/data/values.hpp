@@ -4,14 +4,15 @@
 #include <span>
 #include <utility>
 
-#include "engine/context.hpp"
 #include "memory/array_data.hpp"
+#include "workers/device_pool.hpp"
 
 namespace scfree::detail {
 
 /// Zeroed rows that a device on the fused path can address.
-inline std::unique_ptr<ArrayData> make_rows(const Machine& machine, Index rows, Index row_bytes) {
-  return std::make_unique<ArrayData>(Range{0, rows}, row_bytes, machine.sharer());
+inline std::unique_ptr<ArrayData> make_rows(const DevicePool& devices, Index rows,
+                                            Index row_bytes) {
+  return std::make_unique<ArrayData>(Range{0, rows}, row_bytes, devices.sharer());
 }
 
 /// An array of the runtime's own, which devices may mirror.
@@ -19,14 +20,14 @@ template <class T>
 class Values {
  public:
   Values() : data_(std::make_unique<ArrayData>(Range{}, sizeof(T), nullptr)) {}
-  Values(const Machine& machine, Index count) : data_(make_rows(machine, count, sizeof(T))) {}
+  Values(const DevicePool& devices, Index count) : data_(make_rows(devices, count, sizeof(T))) {}
 
   Index size() const { return data_->all_rows().size(); }
   ArrayData& data() const { return *data_; }
 
   /// Makes room for at least `count` values, and may lose those that it has.
-  void reserve(const Machine& machine, Index count) {
-    if (count > size()) *this = Values(machine, count + count / 16);
+  void reserve(const DevicePool& devices, Index count) {
+    if (count > size()) *this = Values(devices, count + count / 16);
   }
 
   /// The current values of `some`, and whatever the host has of the others.

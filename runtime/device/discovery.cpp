@@ -89,8 +89,8 @@ std::vector<cl::Platform> installed_platforms() {
 }
 
 constexpr const char* install_advice =
-    "install your GPU's OpenCL driver, or pocl-opencl-icd to run OpenCL on the CPU, or pass "
-    "--device=cpu";
+    "install your GPU's OpenCL driver, or pocl-opencl-icd to run OpenCL on the CPU, or set "
+    "`device=cpu`";
 
 std::vector<Capabilities> own_devices(std::vector<Capabilities> all, Share share) {
   const auto count = static_cast<int>(all.size());

@@ -13,7 +13,7 @@ const char* status_name(cl_int status) {
     case CL_COMPILER_NOT_AVAILABLE:
       return "the driver has no compiler";
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-      return "out of device memory; lower --device-memory";
+      return "out of device memory; lower `device_memory`";
     case CL_OUT_OF_RESOURCES:
       return "out of resources, or a kernel read or wrote outside an array";
     case CL_OUT_OF_HOST_MEMORY:

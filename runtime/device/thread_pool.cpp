@@ -39,7 +39,7 @@ void ThreadPool::launch(int slots, Index /*work_budget*/) {
   } catch (const std::system_error& error) {
     throw Error(std::string("cannot start a thread: ")
                     .append(error.what())
-                    .append("; lower --cpu-threads, or raise the limit on memory or processes"));
+                    .append("; lower `cpu_threads`, or raise the limit on memory or processes"));
   }
   begin_launch(slots);
   for (int slot = 0; slot < slots; ++slot) ring(slot);

@@ -10,7 +10,10 @@ namespace scfree::detail {
 
 CompiledKernel::CompiledKernel(const Device& device, const KernelPlan& plan,
                                const std::string& subject)
-    : group_size(plan.group_size), full_task(plan.full_task), launch_overhead(infinite) {
+    : arguments(plan.arguments),
+      group_size(plan.group_size),
+      full_task(plan.full_task),
+      launch_overhead(infinite) {
   translate_errors(device, [&] {
     if (plan.lesser_options && try_build(device, plan, subject)) return;
     is_lesser = plan.lesser_options.has_value();
@@ -35,15 +38,14 @@ void CompiledKernel::build(const Device& device, const KernelPlan& plan, const s
   device.compiler().build(plan.source, device.transport(), subject, options,
                           [&](const cl::Program& program) {
                             kernel = cl::Kernel(program, "scfree_loop");
-                            time_empty_launches(device, plan);
+                            time_empty_launches(device);
                           });
 }
 
-void CompiledKernel::time_empty_launches(const Device& device, const KernelPlan& plan) {
+void CompiledKernel::time_empty_launches(const Device& device) {
   cl_uint position = MailboxBank::argument_count;
-  for (const std::size_t bytes : plan.argument_bytes) {
-    kernel.setArg(position++, bytes, std::vector<std::byte>(bytes).data());
-  }
+  for (const KernelArgument& argument : arguments)
+    kernel.setArg(position++, argument.bytes, std::vector<std::byte>(argument.bytes).data());
   MailboxBank bank(device, device.make_queue(), 1);
   for (int attempt = 0; attempt < 3; ++attempt) {
     const double start = now();

@@ -4,10 +4,11 @@
 
 #include "codegen/kernel.hpp"
 #include "device/device.hpp"
+#include "schedule/worker.hpp"
 
 namespace scfree::detail {
 
-/// A job's kernel, built and ready to serve mailboxes.
+/// A kernel, built and ready to serve mailboxes.
 struct CompiledKernel {
   /// Builds `plan`, and launches it with nothing to do: some drivers compile only then. It uses no
   /// queue or mailbox of the device's, so it may run beside the master.
@@ -17,6 +18,7 @@ struct CompiledKernel {
   WorkerTraits traits(const Device& device, int slots, bool master_spins) const;
 
   cl::Kernel kernel;
+  std::vector<KernelArgument> arguments;
   int group_size;
   Index full_task;
   double launch_overhead;  ///< Seconds that an empty launch took.
@@ -26,7 +28,7 @@ struct CompiledKernel {
   bool try_build(const Device& device, const KernelPlan& plan, const std::string& subject);
   void build(const Device& device, const KernelPlan& plan, const std::string& subject,
              const std::string& options);
-  void time_empty_launches(const Device& device, const KernelPlan& plan);
+  void time_empty_launches(const Device& device);
 };
 
 }  // namespace scfree::detail

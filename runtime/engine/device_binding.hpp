@@ -1,49 +1,62 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "memory/array_data.hpp"
+#include "engine/compiled_kernel.hpp"
+#include "engine/stage.hpp"
 #include "workers/device_context.hpp"
 
 namespace scfree::detail {
 
-/// What some work does with an array.
-struct RowUse {
-  ArrayData* array;
-  Range read;
-  Range written{};
-};
-
-inline RowUse reading_all(ArrayData& array) { return {&array, array.all_rows()}; }
-
-/// Readies the host's rows for such work on the CPU.
-void use_on_host(std::span<const RowUse> uses);
-
-/// Keeps arrays on a device, each as one buffer, for the launches of one kernel.
-class Lease {
+/// Keeps arrays on a device for the launches of one kernel, and sets that kernel's arguments.
+/// It throws `cl::Error`, and `DeviceError` if the arrays do not fit together.
+class DeviceBinding {
  public:
-  /// Brings the rows that are read, and throws `DeviceError` if the arrays do not fit together.
-  Lease(DeviceContext& accelerator, std::vector<RowUse> uses);
-  Lease(const Lease&) = delete;
-  Lease& operator=(const Lease&) = delete;
-  ~Lease();
+  struct BoundArray {
+    const ArrayUse* use;
+    Mirror* mirror;
+    bool is_streamed;  ///< Copied claim by claim, and not all at once.
+    Placement placement{};
+  };
 
-  std::size_t size() const { return uses_.size(); }
-  const DevicePointer& pointer(std::size_t use) const { return pointers_[use]; }
-  /// Whether any of them is a copy.
-  bool copies() const;
+  /// Gives each array a mirror, so that the workspace, the others and one segment of each that has
+  /// segments fit the device's memory together. It allocates nothing yet.
+  DeviceBinding(DeviceContext& device, std::span<const ArrayUse> uses, Index workspace_bytes);
+  DeviceBinding(const DeviceBinding&) = delete;
+  DeviceBinding& operator=(const DeviceBinding&) = delete;
+  ~DeviceBinding();
+
+  std::span<const BoundArray> arrays() const { return arrays_; }
+  /// How many segments of each streamed array fit.
+  Index max_windows() const { return max_windows_; }
+
+  /// Keeps the arrays from being evicted. Those in segments keep the rows of `windows`: the one
+  /// that launches address, and then those that rows are staged for.
+  void pin(std::span<const Range> windows);
+
+  /// Pins and allocates them. Returns the copies that bring what is read and not streamed.
+  std::vector<Copy> open(std::span<const Range> windows = {});
+
+  /// Follows the kernel's own list.
+  void set_arguments(CompiledKernel& kernel, std::span<const Parameter> parameters,
+                     std::span<const StageValue> values) const;
+
   /// The launches have ended, and have written their rows.
   void commit();
 
  private:
-  void open();
-  void close() noexcept;
+  static Range rows_of(const ArrayUse& use, std::span<const Range> windows);
 
-  DeviceContext* accelerator_;
-  std::vector<RowUse> uses_;
-  std::vector<Mirror*> mirrors_;
-  std::vector<DevicePointer> pointers_;
-  bool committed_ = false;
+  DeviceContext* device_;
+  Index workspace_bytes_;
+  std::vector<BoundArray> arrays_;
+  Index max_windows_ = unlimited;
+  DevicePointer workspace_;
+  bool may_be_copying_ = false;
 };
+
+/// Whether an input goes to a device all at once, and so must first be on the host.
+bool travels_whole(const ArrayUse& use);
 
 }  // namespace scfree::detail

@@ -1,49 +1,71 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
-#include "codegen/kernel.hpp"
 #include "engine/context.hpp"
 
 namespace scfree::detail {
 
-/// A device whose kernel for a routine is built.
+/// A device whose program for a kernel is built.
 struct ReadyDevice {
-  DeviceContext* accelerator;
+  DeviceContext* device;
   CompiledKernel* kernel;
   Speed* speed;
+  int slots;  ///< The most work-groups that it may run at once.
+
+  WorkerTraits traits(bool master_spins = false) const {
+    return kernel->traits(*device, slots, master_spins);
+  }
 };
 
-/// Decides which devices take part in a pass. Devices that were asked for, or that the routine
-/// cannot do without, are started and their kernels built at once, as are all for a static split.
+/// Decides which devices take part in a loop. Devices that were asked for, or that the kernel
+/// cannot do without, are started and their programs built at once, as are all for a static split.
 /// Others are started, and built for, in the background, once the work seen is about what that
 /// costs; they join when they are ready.
 class DeviceSelector {
  public:
-  /// With `data_on_devices` it waits for every kernel too, which costs less than moving the data.
-  DeviceSelector(Machine& machine, const Routine& routine, KernelStats& record,
-                 bool data_on_devices = false);
+  struct Terms {
+    /// For a loop that changes values in place: what must be recording before a device takes part.
+    const RecoveryLog* log = nullptr;
+    /// It then waits for every program too, which costs less than moving the data.
+    bool data_is_on_devices = false;
+    WorkerSpeeds* speeds = nullptr;  ///< In place of the kernel's.
+  };
 
-  /// Whether `recruit` may yet return more.
-  bool hopeful() const { return !waits_ && routine_->has_device_code(); }
-  /// The devices that have become ready. `pass_seconds` is how long this pass looks to take.
-  std::vector<ReadyDevice> recruit(double pass_seconds);
+  /// Throws `InputError` for a function that has no single meaning.
+  DeviceSelector(Context& context, const Kernel& kernel, Terms terms);
+
+  KernelStats& stats() const { return *stats_; }
+  WorkerSpeeds& speeds() const {
+    return terms_.speeds != nullptr ? *terms_.speeds : stats_->speeds;
+  }
+
+  /// Whether more devices may yet become ready.
+  bool expects_more() const { return !waits_ && kernel_->has_device_code(); }
+
+  /// Returns the devices that have become ready, for work that looks to take `seconds`.
+  std::span<const ReadyDevice> select(double seconds);
+  /// All that it has returned.
+  std::span<const ReadyDevice> ready() const { return ready_; }
+
+  /// For a pass on some of those. Throws `InputError` if nothing can run the kernel.
+  CorePlan plan_cores(std::span<const ReadyDevice> working) const;
 
  private:
   void check_workers_left() const;
-  void leave_out_on_error(const DeviceContext& accelerator, KernelStats::OnDevice& record,
-                          const std::function<void()>& step) const;
-  void begin_build(const DeviceContext& accelerator, KernelStats::OnDevice& record) const;
-  CompiledKernel* finished_build(const DeviceContext& accelerator,
-                                 const KernelStats::OnDevice& record);
+  void leave_out_on_error(const DeviceContext& device, const std::function<void()>& step) const;
+  void begin_build(const DeviceContext& device) const;
+  CompiledKernel* finished_build(const DeviceContext& device);
 
-  Machine* machine_;
-  const Routine* routine_;
-  KernelStats* record_;
+  Context* context_;
+  const Kernel* kernel_;
+  Terms terms_;
+  KernelStats* stats_;
   bool needs_devices_;
   bool waits_;
-  std::vector<const DeviceContext*> recruited_;
+  std::vector<ReadyDevice> ready_;
 };
 
 }  // namespace scfree::detail

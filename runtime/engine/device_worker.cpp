@@ -1,202 +1,203 @@
 #include "engine/device_worker.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
-#include <utility>
+
+#include <fmt/format.h>
+
+#include "codegen/failed_check.hpp"
 
 namespace scfree::detail {
 
-bool travels_whole(const ArrayUse& use) {
-  const HostRows& host = use.array->host();
-  const bool small = host.store == nullptr && host.bytes() <= DeviceMemory::small_bytes;
-  return use.access == Access::read_all || (use.access == Access::read && small);
-}
-
-DeviceWorker::DeviceWorker(DeviceContext& accelerator, CompiledKernel& kernel, Job& job, int slots,
-                           bool master_spins)
-    : GroupWorker(accelerator, kernel, job.source(), slots, master_spins), job_(&job) {
-  const Index room =
-      prepare_mirrors(job.arrays(), accelerator.memory, job.workspace_bytes(accelerator));
-  for (const ArrayUse& use : job.arrays()) {
-    Mirror& mirror = *use.array->find_mirror(accelerator.memory);
-    const bool streamed = mirror.copies() && use.access != Access::write && !travels_whole(use);
-    uses_.push_back({use.array, use.access, &mirror, streamed});
-    if (!streamed) continue;
-    streamed_row_bytes_ += use.array->host().row_bytes;
-    max_windows_ = std::min(max_windows_, room / mirror.footprint());
-  }
-  plan_staging();
-}
-
-void DeviceWorker::plan_staging() {
-  const Device& device = accelerator_->device;
-  if (streamed_row_bytes_ == 0 || !device.copy_overlap()) return;
-  const Index pieces_in_a_claim = std::max(4, accelerator_->memory.staging_threads());
-  traits_.staging_claim =
-      ceil_div(pieces_in_a_claim * StagingRing::piece_bytes, streamed_row_bytes_);
-  // On the CPU, copies run on the compute units: one must be left free.
-  if (device.capabilities().is_cpu() && slots_ == device.capabilities().compute_units) --slots_;
+DeviceWorker::DeviceWorker(const ReadyDevice& ready, const Kernel& kernel, LoopTotals* totals,
+                           Profiler& profiler, bool master_spins)
+    : ready_(ready),
+      device_(ready.device),
+      kernel_(&kernel),
+      totals_(totals),
+      profiler_(&profiler),
+      slots_(ready.slots),
+      traits_(ready.traits(master_spins)) {
+  device_->stats.loop = profiler.trace.keep(kernel.source->name);
 }
 
 DeviceWorker::~DeviceWorker() {
-  if (begun_) accelerator_->memory.settle();
-  for (const Use& use : uses_) {
-    use.mirror->close();
-    if (!use.streamed) continue;
-    // A pass has failed if any are left, and they may be why.
-    for (const Upload& upload : in_transit_) {
-      for (const Range rows : use.mirror->newer().gaps(upload.rows).ranges())
-        use.mirror->invalidate(rows);
+  if (!copies_.empty()) device_->memory.settle();
+  binding_.reset();
+  // A pass has failed if any are left, and they may be why.
+  for (const Upload& upload : claims_) {
+    for (Mirror* mirror : streamed_) {
+      for (const Range rows : mirror->newer().gaps(upload.rows).ranges()) mirror->invalidate(rows);
     }
   }
 }
 
-bool DeviceWorker::copies() const {
-  return std::ranges::any_of(uses_, [](const Use& use) { return use.mirror->copies(); });
+void DeviceWorker::begin(const Stage& stage) {
+  stage_ = &stage;
+  windows_.clear();
+  streamed_.clear();
+  streamed_row_bytes_ = 0;
+  guarded([&] {
+    binding_.emplace(*device_, stage.arrays, totals_ != nullptr ? totals_->bytes_on(*device_) : 0);
+  });
+  for (const DeviceBinding::BoundArray& bound : binding_->arrays()) {
+    if (bound.mirror->copies() && device_->path() == Path::fused) {
+      profiler_->note(fmt::format("{} cannot address every array in place, so some are copied",
+                                  device_->name()));
+    }
+    if (!bound.is_streamed) continue;
+    streamed_.push_back(bound.mirror);
+    streamed_row_bytes_ += bound.use->array->host().row_bytes;
+  }
+  if (streams() && device_->copy_overlap()) plan_staging();
 }
 
-double DeviceWorker::copying_share() const {
-  return (accelerator_->memory.copy_seconds() - copy_seconds_before_) / (now() - made_at_);
+void DeviceWorker::plan_staging() {
+  const Index pieces_in_a_claim = std::max(4, device_->memory.staging_threads());
+  traits_.staging_claim =
+      ceil_div(pieces_in_a_claim * StagingRing::piece_bytes, streamed_row_bytes_);
+  // On the CPU, copies run on the compute units: one must be left free.
+  if (device_->capabilities().is_cpu() && slots_ == device_->capabilities().compute_units) --slots_;
+}
+
+void DeviceWorker::prefetch(const Stage& next) {
+  std::vector<Copy> copies;
+  for (const ArrayUse& use : next.arrays) {
+    for (const DeviceBinding::BoundArray& bound : binding_->arrays()) {
+      if (bound.use->array == use.array && bound.use->window == use.window)
+        bound.mirror->plan_upload(use.read, copies);
+    }
+  }
+  copies_.push_back(device_->memory.start(Direction::to_device, copies));
+}
+
+bool DeviceWorker::try_end() {
+  if (binding_) {
+    guarded([&] { binding_->commit(); });
+    std::vector<Copy> copies;
+    for (const DeviceBinding::BoundArray& bound : binding_->arrays()) {
+      if (stage_->writes_back) bound.mirror->plan_download(bound.use->written, copies);
+    }
+    if (!copies.empty()) copies_.push_back(device_->memory.start(Direction::to_host, copies));
+    binding_.reset();
+    ready_.speed->copying_share =
+        (device_->memory.copy_seconds() - copy_seconds_before_) / (now() - made_at_);
+  }
+  return copies_landed();
+}
+
+bool DeviceWorker::copies_landed() {
+  guarded([&] {
+    std::erase_if(copies_, [&](const auto& ticket) { return device_->memory.landed(ticket); });
+  });
+  return copies_.empty();
 }
 
 RangeSet DeviceWorker::resident() const {
-  if (streamed_row_bytes_ == 0) return {};
-  RangeSet rows(job_->part());
-  for (const Use& use : uses_) {
-    if (use.streamed) rows = rows.within(use.mirror->resident());
-  }
+  RangeSet rows(streams() ? stage_->tasks : Range{});
+  for (const Mirror* mirror : streamed_) rows = rows.within(mirror->resident());
   return rows;
 }
 
 RangeSet DeviceWorker::newer() const {
   RangeSet rows;
-  for (const Use& use : uses_) {
-    if (use.streamed) rows.add(use.mirror->newer());
-  }
+  for (const Mirror* mirror : streamed_) rows.add(mirror->newer());
   return rows;
 }
 
 void DeviceWorker::write_back(const RangeSet& rows) {
-  for (const Use& use : uses_) {
-    if (!use.streamed) continue;
-    for (const Range part : rows.ranges()) use.mirror->write_back(part);
+  for (Mirror* mirror : streamed_) {
+    for (const Range part : rows.ranges()) mirror->write_back(part);
   }
 }
 
 Range DeviceWorker::window_for(Range claim) const {
-  Range window = job_->part();
-  for (const Use& use : uses_) {
-    if (use.access != Access::read_all)
-      window = intersect(window, use.mirror->reach(claim, use.access));
+  Range window = stage_->tasks;
+  for (const DeviceBinding::BoundArray& bound : binding_->arrays()) {
+    if (bound.use->mapping == Mapping::segments)
+      window = intersect(window, bound.mirror->reach(claim, bound.use->access()));
   }
-  if (window.end % job_->grain() != 0 && window.end != job_->count()) {
+  if (window.end % stage_->grain != 0 && window.end != stage_->tasks.end) {
     throw DeviceError(fmt::format(
-        "{}: to be reproducible, {} needs {} rows on the device at once; raise --device-memory",
-        accelerator_->device.name(), job_->subject(), job_->grain()));
+        "{}: to be reproducible, {} needs {} rows on the device at once; raise `device_memory`",
+        device_->name(), kernel_->subject(), stage_->grain));
   }
   return window;
-}
-
-void DeviceWorker::pin_windows() {
-  for (const Use& use : uses_) {
-    if (use.access == Access::read_all) {
-      use.mirror->pin(std::array{use.array->all_rows()});
-    } else {
-      use.mirror->pin(std::span(windows_).first(use.streamed ? windows_.size() : 1));
-    }
-  }
 }
 
 Range DeviceWorker::open_window(Range claim) {
   if (!windows_.empty()) windows_.erase(windows_.begin());
   if (windows_.empty()) windows_.push_back(window_for(claim));
-  pin_windows();
-  const Range window = windows_.front();
-  const auto rows_of = [&](const Use& use) {
-    return use.access == Access::read_all ? use.array->all_rows() : window;
-  };
-
   guarded([&] {
-    DeviceMemory& memory = accelerator_->memory;
-    cl_uint position = MailboxBank::argument_count;
-    if (!std::exchange(begun_, true))
-      job_->begin_on(*accelerator_, kernel_->kernel, position + 2 * uses_.size());
-    if (streamed_row_bytes_ > 0) memory.prepare_staging();
-    for (const Use& use : uses_) {
-      const Placement placement = use.mirror->open(rows_of(use), use.access);
-      placement.pointer.pass_to(kernel_->kernel, position++);
-      kernel_->kernel.setArg(position++, cl_long{placement.first_row});
-      if (use.access == Access::write || use.streamed) continue;
-      std::vector<Copy> copies;
-      use.mirror->plan_upload(rows_of(use), copies);
-      memory.copy(Direction::to_device, copies);
-    }
+    if (streams()) device_->memory.prepare_staging();
+    if (auto ticket = device_->memory.upload(binding_->open(windows_)))
+      copies_.push_back(std::move(ticket));
+    if (totals_ != nullptr && stage_->emits) totals_->open_on(*device_);
+    binding_->set_arguments(*ready_.kernel, kernel_->parameters, stage_->values);
   });
-  return window;
+  return windows_.front();
 }
 
 /// Rows for the next windows travel while this one is computed, so that the bus never rests.
 bool DeviceWorker::try_add_window(Range claim) {
-  const bool overlaps = streamed_row_bytes_ > 0 && traits_.stages_while_running;
-  if (!overlaps || std::ssize(windows_) >= max_windows_) return false;
+  const bool overlaps = streams() && traits_.stages_while_running;
+  if (!overlaps || std::ssize(windows_) >= binding_->max_windows()) return false;
   windows_.push_back(window_for(claim));
-  pin_windows();
-  const bool reserved = std::ranges::all_of(uses_, [&](const Use& use) {
-    return !use.streamed || guarded([&] { return use.mirror->try_reserve(windows_.back()); });
-  });
-  if (reserved) return true;
+  binding_->pin(windows_);
+  const auto reserves = [&](Mirror* mirror) { return mirror->try_reserve(windows_.back()); };
+  if (guarded([&] { return std::ranges::all_of(streamed_, reserves); })) return true;
   windows_.pop_back();
-  pin_windows();
+  binding_->pin(windows_);
   return false;
 }
 
 Range DeviceWorker::try_stage(Range claim) {
   if (!contains(windows_.back(), claim.begin) && !try_add_window(claim)) return {};
   const Range rows = intersect(claim, windows_.back());
-  if (streamed_row_bytes_ == 0) return rows;
-  const auto lacks_rows = [&](const Use& use) {
-    return use.streamed && !use.mirror->resident().gaps(rows).empty();
+  if (!streams()) return rows;
+  const auto lacks_rows = [&](const Mirror* mirror) {
+    return !mirror->resident().gaps(rows).empty();
   };
-  if (running_ && !traits_.stages_while_running && std::ranges::any_of(uses_, lacks_rows))
+  if (launched_ > 0 && !traits_.stages_while_running && std::ranges::any_of(streamed_, lacks_rows))
     return {};
   std::vector<Copy> copies;
-  for (const Use& use : uses_) {
-    if (use.streamed) use.mirror->plan_upload(rows, copies);
-  }
-  in_transit_.push_back({rows, accelerator_->memory.start(Direction::to_device, copies)});
+  for (Mirror* mirror : streamed_) mirror->plan_upload(rows, copies);
+  claims_.push_back({rows, device_->memory.start(Direction::to_device, copies)});
   return rows;
 }
 
 std::size_t DeviceWorker::claims_in_transit() {
   guarded([&] {
-    while (!in_transit_.empty() && accelerator_->memory.landed(in_transit_.front().ticket))
-      in_transit_.pop_front();
+    while (!claims_.empty() && device_->memory.landed(claims_.front().ticket)) claims_.pop_front();
   });
-  return in_transit_.size();
+  return claims_.size();
 }
 
 double DeviceWorker::staging_rate() const {
-  if (streamed_row_bytes_ == 0) return infinite;
-  return accelerator_->memory.staging_rate() / static_cast<double>(streamed_row_bytes_);
+  return streams() ? device_->memory.staging_rate() / static_cast<double>(streamed_row_bytes_)
+                   : infinite;
 }
 
 void DeviceWorker::launch(int slots, Index work_budget) {
-  GroupWorker::launch(slots, work_budget);
-  running_ = true;
+  launch_ = guarded([&] {
+    return device_->mailboxes.launch(ready_.kernel->kernel, slots, ready_.kernel->group_size,
+                                     work_budget);
+  });
+  launched_ = slots;
+}
+
+bool DeviceWorker::launch_ended() {
+  return guarded([&] { return has_ended(launch_); });
 }
 
 void DeviceWorker::finish_launch(const RangeSet& computed) {
-  running_ = false;
-  for (const Use& use : uses_) {
-    if (writes(use.access)) guarded([&] { use.mirror->written(computed); });
+  const std::span launched = mailboxes().first(std::exchange(launched_, 0));
+  for (const DeviceBinding::BoundArray& bound : binding_->arrays()) {
+    if (bound.use->mapping == Mapping::segments && !bound.use->written.empty())
+      guarded([&] { bound.mirror->written(computed); });
   }
-  GroupWorker::finish_launch(computed);
-}
-
-void DeviceWorker::finish_pass() {
-  if (begun_) guarded([&] { job_->end_on(*accelerator_); });
+  for (const Mailbox& mailbox : launched) {
+    if (mailbox.failure().code != 0) throw_failed_check(*kernel_->source, mailbox.failure());
+  }
 }
 
 }  // namespace scfree::detail

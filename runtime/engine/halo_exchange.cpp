@@ -3,84 +3,78 @@
 #include <algorithm>
 
 namespace scfree::detail {
-namespace {
 
-std::vector<Range> halos_of(const Stencil& stencil, Range slab, int steps) {
-  if (slab.empty()) return {};
-  const Range wide = stencil.with_halos(slab, steps);
-  return {{wide.begin, slab.begin}, {slab.end, wide.end}};
+HaloExchange::~HaloExchange() {
+  for (const auto& [device, ticket] : downloads_) device->memory.settle();
+  downloads_.clear();
+  if (phase_ == Phase::planned) phase_ = Phase::downloading;
+  finish();
 }
 
-}  // namespace
-
-Halos::Halos(Machine& machine, const Stencil& stencil, int steps)
-    : machine_(&machine),
-      stencil_(&stencil),
-      steps_(steps),
-      depth_(Index{steps} * stencil.reach().z),
-      exchange_(machine.ranks(), stencil.fields().front().grid->borders(), [&](int rank) {
-        return halos_of(stencil, slab_of(stencil.fields().front().grid->borders(), rank), steps);
-      }) {
-  for (const Field& field : stencil.fields()) {
-    if (!field.grid->has_halos(depth_, stencil.periodic()) &&
-        std::ranges::count(stale_, field.grid) == 0)
-      stale_.push_back(field.grid);
+void HaloExchange::start_downloads() {
+  phase_ = Phase::downloading;
+  for (const auto& [device, array, rows] : plan_.write_backs) {
+    if (Mirror* mirror = array->find_mirror(device->memory)) mirror->write_back(rows);
   }
-}
-
-Halos::~Halos() {
-  for (const Download& download : downloads_) download.memory->settle();
-  if (arrived()) return;
-  if (phase_ == Phase::downloading) start_exchange();
-  await_exchanges(machine_->ranks());
-}
-
-/// Whatever others need of a device's layers lies near their ends.
-void Halos::start(std::span<const DeviceLayers> devices) {
-  for (const auto& [accelerator, layers] : devices) {
+  if (plan_.downloads.empty()) return;
+  for (const auto& device : context_->devices.all()) {
+    DeviceMemory& memory = device->memory;
     std::vector<Copy> copies;
-    for (const Field& field : stencil_->fields()) {
-      Mirror* mirror = field.grid->current().find_mirror(accelerator->memory);
-      if (mirror == nullptr) continue;
-      if (needed_before(layers))
-        mirror->plan_download({layers.begin, layers.begin + depth_}, copies);
-      if (needed_after(layers)) mirror->plan_download({layers.end - depth_, layers.end}, copies);
+    for (const HaloPlan::Download& download : plan_.downloads) {
+      Mirror* mirror = download.array->find_mirror(memory);
+      if (download.device == device.get() && mirror != nullptr)
+        mirror->plan_download(download.rows, copies);
     }
-    DeviceMemory& memory = accelerator->memory;
-    translate_errors(memory.device(), [&] {
-      if (!memory.device().copy_overlap()) return memory.copy(Direction::to_host, copies);
-      downloads_.push_back({&memory, memory.start(Direction::to_host, copies)});
+    translate_errors(*device, [&] {
+      if (!device->copy_overlap()) return memory.copy(Direction::to_host, copies);
+      downloads_.emplace_back(device.get(), memory.start(Direction::to_host, copies));
     });
   }
-  advance();
 }
 
-void Halos::start_exchange() {
+void HaloExchange::start_messages() {
   phase_ = Phase::exchanging;
-  started_ = now();
-  if (wraps_) stale_.clear();
-  for (GridData* grid : stale_) exchange_.start(grid->current().host(), grid->current().host());
+  if (!plan_.receives.empty()) started_ = now();
+  for (const auto& [rank, to] : plan_.receives)
+    context_->ranks.start_receive(rank, std::span(to.rows.values, to.rows.bytes()));
+  for (const auto& [rank, from] : plan_.sends) {
+    std::span bytes(from.rows.values, from.rows.bytes());
+    if (!from.list.empty()) {
+      bytes = packed_.emplace_back(from.list.size() * from.rows.row_bytes);
+      copy_rows(from.rows.values, from.list, from.rows.row_bytes, bytes.data());
+    }
+    context_->ranks.start_send(rank, bytes);
+  }
 }
 
-bool Halos::advance() {
-  const Phase before = phase_;
-  std::erase_if(downloads_, [](const Download& download) {
-    return translate_errors(download.memory->device(),
-                            [&] { return download.memory->landed(download.ticket); });
-  });
-  if (phase_ == Phase::downloading && downloads_.empty()) start_exchange();
-  if (phase_ != Phase::exchanging || !machine_->ranks().delivered()) return phase_ != before;
-
+void HaloExchange::deliver() {
   phase_ = Phase::arrived;
   Index bytes = 0;
-  for (GridData* grid : stale_) {
-    for (const Range halo : halos_of(*stencil_, grid->slab(), steps_)) {
-      grid->current().invalidate(halo);
-      bytes += halo.size() * grid->layer_bytes();
-    }
+  for (const auto& [rank, to] : plan_.receives) {
+    if (to.array != nullptr) to.array->invalidate(to.rows.rows);
+    bytes += to.rows.bytes();
   }
-  if (bytes > 0) machine_->trace().add_message("halos", started_, bytes);
-  return true;
+  for (const auto& [from, to] : plan_.copies) {
+    if (to.array != nullptr) to.array->invalidate(to.rows.rows);
+    from.list.empty() ? void(std::copy_n(from.rows.values, to.rows.bytes(), to.rows.values))
+                      : copy_rows(from.rows.values, from.list, from.rows.row_bytes, to.rows.values);
+  }
+  if (bytes > 0) context_->profiler.trace.add_message(plan_.name, started_, bytes);
+}
+
+bool HaloExchange::advance() {
+  if (phase_ == Phase::planned) start_downloads();
+  std::erase_if(downloads_, [](const auto& one) {
+    return translate_errors(*one.first, [&] { return one.first->memory.landed(one.second); });
+  });
+  if (phase_ == Phase::downloading && downloads_.empty()) start_messages();
+  const bool has_messages = !plan_.sends.empty() || !plan_.receives.empty();
+  if (phase_ == Phase::exchanging && (!has_messages || context_->ranks.delivered())) deliver();
+  return phase_ == Phase::arrived;
+}
+
+void HaloExchange::finish() {
+  for (Backoff backoff(1e-3); !advance();) backoff.wait();
 }
 
 }  // namespace scfree::detail

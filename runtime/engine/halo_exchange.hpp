@@ -3,63 +3,65 @@
 #include <span>
 #include <vector>
 
-#include "patterns/stencil/stencil.hpp"
+#include "engine/context.hpp"
+#include "memory/array_data.hpp"
 
 namespace scfree::detail {
 
-/// A device, and the layers that it computes in a pass.
-struct DeviceLayers {
-  DeviceContext* accelerator;
-  Range layers;
-};
-
-/// Brings the halos of a pass to the host, in the background: first from the rank's devices, and
-/// then from other ranks and from across periodic edges.
-class Halos {
- public:
-  /// For `steps` steps. Follows an agreement, and other ranks then count on this one's messages:
-  /// they are sent, and theirs received, even if this is destroyed early.
-  Halos(Machine& machine, const Stencil& stencil, int steps);
-  Halos(const Halos&) = delete;
-  Halos& operator=(const Halos&) = delete;
-  ~Halos();
-
-  /// Whether a worker of `layers` needs halos before or after them.
-  bool needed_before(Range layers) const {
-    return !wraps_ && stencil_->with_halos(layers, steps_).begin < layers.begin;
-  }
-  bool needed_after(Range layers) const {
-    return !wraps_ && stencil_->with_halos(layers, steps_).end > layers.end;
-  }
-  Index depth() const { return depth_; }
-
-  /// A device that holds the whole grid wraps round by itself, and there is nothing to do.
-  void leave_to_device() { wraps_ = true; }
-  bool left_to_device() const { return wraps_; }
-
-  void start(std::span<const DeviceLayers> devices);
-  /// Does what can be done without waiting.
-  bool advance();
-  bool arrived() const { return phase_ == Phase::arrived; }
-
- private:
-  enum class Phase { downloading, exchanging, arrived };
+/// One rank's part in bringing every worker the rows that it reads and others own. They pass
+/// through the host. Two ranks list the messages between them in the same order.
+struct HaloPlan {
+  /// All of `rows`, or if there is a `list` those that it names.
+  struct Source {
+    HostRows rows;
+    std::span<const int> list{};
+  };
+  /// The host's rows, and the array whose copies on devices they outdate.
+  struct Target {
+    HostRows rows;
+    ArrayData* array = nullptr;
+  };
   struct Download {
-    DeviceMemory* memory;
-    StagingRing::Ticket ticket;
+    DeviceContext* device;
+    ArrayData* array;
+    Range rows;
   };
 
-  void start_exchange();
+  std::string_view name{};  ///< In the trace.
+  // In the order in which they happen.
+  std::vector<Download> write_backs{};  ///< Rows that have changed owner; all work waits for them.
+  std::vector<Download> downloads{};
+  std::vector<std::pair<int, Source>> sends{};
+  std::vector<std::pair<int, Target>> receives{};
+  std::vector<std::pair<Source, Target>> copies{};
+};
 
-  Machine* machine_;
-  const Stencil* stencil_;
-  int steps_;
-  Index depth_;
-  bool wraps_ = false;
-  LayerExchange exchange_;
-  std::vector<GridData*> stale_;
-  std::vector<Download> downloads_;
-  Phase phase_ = Phase::downloading;
+/// Carries out a plan in the background.
+class HaloExchange {
+ public:
+  /// Follows an agreement, and other ranks then count on this one's messages: they are sent, and
+  /// theirs received, even if this is destroyed early.
+  HaloExchange(Context& context, HaloPlan plan) : context_(&context), plan_(std::move(plan)) {}
+  HaloExchange(const HaloExchange&) = delete;
+  HaloExchange& operator=(const HaloExchange&) = delete;
+  ~HaloExchange();
+
+  /// Does what can be done without waiting. Returns whether the host has every halo.
+  bool advance();
+  void finish();
+
+ private:
+  enum class Phase { planned, downloading, exchanging, arrived };
+
+  void start_downloads();
+  void start_messages();
+  void deliver();
+
+  Context* context_;
+  HaloPlan plan_;
+  Phase phase_ = Phase::planned;
+  std::vector<std::pair<DeviceContext*, StagingRing::Ticket>> downloads_;
+  std::vector<std::vector<std::byte>> packed_;
   double started_ = 0;
 };
 

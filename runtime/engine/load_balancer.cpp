@@ -6,150 +6,161 @@
 namespace scfree::detail {
 namespace {
 
-constexpr int runs_to_judge_by = 4;
-/// A share of the time; anything less may be noise.
+/// After the first, which is cold. One fewer will do to see a large gain.
+constexpr int passes_to_judge_by = 3;
+/// Shares of the time; anything less may be noise.
 constexpr double min_gain = 0.08;
-/// Sharing costs more than laps show, in cores and in memory traffic, so a worker must add this
-/// much.
-constexpr double worth_splitting = 0.2;
+constexpr double large_gain = 0.3;
+/// Sharing costs more than samples show, in cores and in memory traffic, so it must gain this much.
+constexpr double worth_sharing = 0.1;
+/// What a move costs beside its copies.
+constexpr double starting_cold = 5e-3;
 
-void normalize(std::vector<double>& shares) {
+/// Returns what they added up to.
+double normalize(std::vector<double>& shares) {
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
   for (double& share : shares) share /= total;
+  return total;
 }
 
-/// A run that was held up says little, so a faster one counts at once and a slower one by degrees.
+/// A pass that was held up says little, so a faster one counts at once and a slower one by degrees.
 void smooth(double& estimate, double seconds) {
   estimate = estimate == 0 || seconds < estimate ? seconds : estimate + (seconds - estimate) / 4;
 }
 
-double predict(std::span<const double> shares, std::span<const double> alone, double sharing) {
+bool is_positive(double value) { return value > 0; }
+
+}  // namespace
+
+double LoadBalancer::LoopCosts::predict(std::span<const double> shares) const {
   double longest = 0;
   for (std::size_t worker = 0; worker < shares.size(); ++worker)
     longest = std::max(longest, shares[worker] * alone[worker]);
   return longest + (std::ranges::max(shares) < 1 ? sharing : 0);
 }
 
-std::vector<double> best_shares(std::span<const double> alone, double sharing) {
+LoadBalancer LoadBalancer::between_ranks(Rebalancing rebalancing) {
+  LoadBalancer balancer(rebalancing, true);
+  balancer.may_leave_out_ = balancer.pending_ = false;
+  return balancer;
+}
+
+void LoadBalancer::applied() {
+  pending_ = false;
+  lost_seconds_ = 0;
+  left_out_.restart();
+  for (auto& [id, loop] : loops_) loop.passes_since_move = 0;
+}
+
+void LoadBalancer::admit(std::size_t worker, bool is_dominant) {
+  is_dominant_[worker] = is_dominant && rebalancing_ != Rebalancing::never;
+  start_again();
+}
+
+void LoadBalancer::dismiss(std::size_t worker) {
+  if (is_dominant_.erase(worker) == 0) return;
+  loops_.clear();
+  start_again();
+}
+
+void LoadBalancer::start_again() {
+  pending_ = true;
+  has_moved_ = false;
+  shares_ = {1};
+  if (is_dominant_.empty()) return;
+  const bool any = std::ranges::any_of(is_dominant_, [](const auto& one) { return one.second; });
+  shares_.assign(is_dominant_.rbegin()->first + 1, 0);
+  if (has_cpu_ && !any) shares_[0] = static_cast<double>(is_dominant_.size());
+  for (const auto& [device, is_dominant] : is_dominant_)
+    shares_[device] = is_dominant == any ? 1 : 0;
+  normalize(shares_);
+}
+
+LoadBalancer::LoopCosts LoadBalancer::typical(const LoopCosts& like) const {
+  LoopCosts sum{.alone = std::vector<double>(like.alone.size())};
+  for (const auto& [id, loop] : loops_) {
+    if (!std::ranges::equal(loop.alone, like.alone, {}, is_positive, is_positive)) continue;
+    for (std::size_t worker = 0; worker < sum.alone.size(); ++worker)
+      sum.alone[worker] += loop.work * loop.alone[worker];
+    sum.sharing += loop.work * loop.sharing;
+  }
+  return sum;
+}
+
+std::vector<double> LoadBalancer::best_shares(const LoopCosts& all) const {
   std::vector<double> rates;
-  for (const double seconds : alone) rates.push_back(seconds > 0 ? 1 / seconds : 0);
+  for (const double seconds : all.alone) rates.push_back(seconds > 0 ? 1 / seconds : 0);
   const auto fastest = static_cast<std::size_t>(std::ranges::max_element(rates) - rates.begin());
-  const double least = worth_splitting * rates[fastest];
-  std::ranges::replace_if(
-      rates, [least](double rate) { return rate < least; }, 0.0);
+  const double least = may_leave_out_ ? worth_sharing * rates[fastest] : 0;
+  for (double& rate : rates) rate = rate < least ? 0 : rate;
   normalize(rates);
-  if ((1 + worth_splitting / 2) * predict(rates, alone, sharing) < alone[fastest]) return rates;
+  if (!may_leave_out_ || (1 + worth_sharing) * all.predict(rates) < all.alone[fastest])
+    return rates;
   std::ranges::fill(rates, 0);
   rates[fastest] = 1;
   return rates;
 }
 
-}  // namespace
-
-void Shares::applied() {
-  pending_ = false;
-  lost_seconds_ = 0;
-  left_out_.restart();
-  for (auto& [name, loop] : loops_) loop.runs_since_move = 0;
-}
-
-void Shares::admit(std::size_t worker, bool strong) {
-  strong_[worker] = strong && scheduler_ != Scheduler::static_even;
-  start_again();
-}
-
-void Shares::dismiss(std::size_t worker) {
-  if (strong_.erase(worker) == 0) return;
-  loops_.clear();
-  start_again();
-}
-
-void Shares::start_again() {
-  pending_ = true;
-  followed_ = false;
-  wanted_ = {1};
-  if (strong_.empty()) return;
-  const bool any_strong = std::ranges::any_of(strong_, [](const auto& one) { return one.second; });
-  wanted_.assign(strong_.rbegin()->first + 1, 0);
-  if (has_cpu_ && !any_strong) wanted_[0] = static_cast<double>(strong_.size());
-  for (const auto& [device, is_strong] : strong_) wanted_[device] = is_strong == any_strong ? 1 : 0;
-  normalize(wanted_);
-}
-
-Shares::Loop Shares::typical(const Loop& like) const {
-  Loop sum{.alone = std::vector<double>(like.alone.size())};
-  const auto known = [](double seconds) { return seconds > 0; };
-  for (const auto& [name, loop] : loops_) {
-    if (!std::ranges::equal(loop.alone, like.alone, {}, known, known)) continue;
-    for (std::size_t worker = 0; worker < sum.alone.size(); ++worker)
-      sum.alone[worker] += loop.runs * loop.alone[worker];
-    sum.sharing += loop.runs * loop.sharing;
-  }
-  return sum;
-}
-
-std::vector<double> Shares::even_shares() const {
-  std::vector<double> shares(wanted_.size());
+std::vector<double> LoadBalancer::even_shares() const {
+  std::vector<double> shares(shares_.size());
   shares[0] = has_cpu_ ? 1 : 0;
-  for (const auto& [device, is_strong] : strong_) shares[device] = 1;
+  for (const auto& [device, is_dominant] : is_dominant_) shares[device] = 1;
   normalize(shares);
   return shares;
 }
 
-/// A probe moves the nodes there and back, runs each loop until it can be judged, and then loses as
+/// A probe moves the data there and back, runs each loop until it can be judged, and then loses as
 /// much as a move takes.
-bool Shares::is_probe_due(const Loop& all, std::span<const double> shares, double seconds,
-                          double moving_seconds) {
+bool LoadBalancer::is_probe_due(LoopCosts all, std::span<const double> shares, double seconds,
+                                double moving_seconds) {
   // How a worker that has never run is taken to compare.
   constexpr double assumed_slowness = 30;
   const std::vector<double> even = even_shares();
-  const auto has_work = [](double share) { return share > 0; };
-  if (std::ranges::equal(even, wanted_, {}, has_work, has_work)) return false;
+  if (std::ranges::equal(even, shares_, {}, is_positive, is_positive)) return false;
   left_out_.add(seconds);
-  const double present = predict(shares, all.alone, all.sharing);
-  std::vector<double> alone = all.alone;
-  std::ranges::replace(alone, 0.0, assumed_slowness * present);
-  const double slowdown = predict(even, alone, all.sharing) / present;
-  const auto runs = static_cast<double>((runs_to_judge_by + 1) * loops_.size());
-  return left_out_.is_due(3 * moving_seconds + runs * seconds * slowdown);
+  const double present = all.predict(shares);
+  std::ranges::replace(all.alone, 0.0, assumed_slowness * present);
+  const auto passes = static_cast<double>((passes_to_judge_by + 2) * loops_.size());
+  return left_out_.is_due(3 * moving_seconds + passes * seconds * all.predict(even) / present);
 }
 
-void Shares::record(const std::string& loop, std::span<const TimingSample> laps, double seconds,
-                    double moving_seconds) {
-  Loop& own = loops_[loop];
-  ++own.runs;
-  own.alone.resize(laps.size());
-  if (own.runs_since_move++ == 0) return;
-  std::vector<double> shares;
-  double longest = 0;
-  for (std::size_t worker = 0; worker < laps.size(); ++worker) {
-    const TimingSample& lap = laps[worker];
-    shares.push_back(lap.share);
-    longest = std::max(longest, lap.seconds);
-    if (lap.share > 0) smooth(own.alone[worker], std::max(lap.seconds, 1e-9) / lap.share);
+void LoadBalancer::record(const TimedPass& pass, double moving_seconds) {
+  seconds_ += pass.seconds;
+  std::vector<double> shares(pass.samples.size());
+  std::ranges::transform(pass.samples, shares.begin(), &TimingSample::work);
+  if (std::ranges::none_of(shares, is_positive)) return;
+  const double work = normalize(shares);
+  LoopCosts& own = loops_[pass.loop];
+  own.work += work;
+  own.alone.resize(shares.size());
+  const int measured = own.passes_since_move++;
+  if (measured == 0) return;
+  for (std::size_t worker = 0; worker < shares.size(); ++worker) {
+    const TimingSample& sample = pass.samples[worker];
+    if (sample.work > 0) smooth(own.alone[worker], std::max(sample.seconds, 1e-9) / sample.work);
   }
-  if (longest == 0) return;
-  normalize(shares);
-  if (std::ranges::max(shares) < 1) smooth(own.sharing, seconds - longest);
+  const double longest = std::ranges::max(pass.samples, {}, &TimingSample::seconds).seconds;
+  if (std::ranges::max(shares) < 1) smooth(own.sharing, (pass.seconds - longest) / work);
 
-  const bool follows = scheduler_ != Scheduler::static_even &&
-                       !(scheduler_ == Scheduler::static_profiled && followed_);
-  if (!follows || pending_ || laps.size() == 1 || own.runs_since_move < runs_to_judge_by) return;
-  const Loop all = typical(own);
-  if (scheduler_ != Scheduler::static_profiled &&
-      is_probe_due(all, shares, seconds, moving_seconds)) {
+  const bool follows =
+      rebalancing_ == Rebalancing::always || (rebalancing_ == Rebalancing::once && !has_moved_);
+  if (!follows || pending_ || shares.size() == 1 || measured < passes_to_judge_by - 1) return;
+  moving_seconds += starting_cold;
+  const LoopCosts all = typical(own);
+  if (may_leave_out_ && rebalancing_ == Rebalancing::always &&
+      is_probe_due(all, shares, pass.seconds, moving_seconds)) {
     left_out_.back_off();
-    wanted_ = even_shares();
+    shares_ = even_shares();
     pending_ = true;
     return;
   }
-  const std::vector<double> best = best_shares(all.alone, all.sharing);
-  const double gain =
-      1 - predict(best, all.alone, all.sharing) / predict(shares, all.alone, all.sharing);
-  lost_seconds_ = gain < min_gain ? 0 : lost_seconds_ + gain * seconds;
-  if (lost_seconds_ <= moving_seconds) return;
-  wanted_ = best;
-  pending_ = followed_ = true;
+  const std::vector<double> best = best_shares(all);
+  const double gain = 1 - all.predict(best) / all.predict(shares);
+  const bool is_sure = gain >= (measured < passes_to_judge_by ? large_gain : min_gain);
+  lost_seconds_ = is_sure ? lost_seconds_ + gain * pass.seconds : 0;
+  if (!is_sure || lost_seconds_ + gain * pass.seconds * pass.passes_left <= moving_seconds) return;
+  shares_ = best;
+  pending_ = has_moved_ = true;
 }
 
 }  // namespace scfree::detail

@@ -1,72 +1,91 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <span>
-#include <string>
 #include <vector>
 
-#include <scfree/options.hpp>
-
+#include "schedule/policy.hpp"
 #include "schedule/probe_timer.hpp"
 
 namespace scfree::detail {
 
-/// Says how much of a rank's nodes each worker should have. All loops over a mesh share one
-/// division, so it weighs each by how often it runs. Worker 0 is the CPU.
-class Shares {
+/// What a worker did in a pass.
+struct TimingSample {
+  double work = 0;     ///< In any unit that all passes of one loop share.
+  double seconds = 0;  ///< Less its waits for halos.
+};
+
+/// Says what share of some data each worker should own, where the owner computes. Several loops may
+/// use one division, so it weighs each by how much it runs. Worker 0 is the CPU.
+class LoadBalancer {
  public:
-  /// What a worker did in a loop.
-  struct TimingSample {
-    double share = 0;
-    double seconds = 0;
+  struct TimedPass {
+    std::uint64_t loop;                     ///< Tells it from the others.
+    std::span<const TimingSample> samples;  ///< By worker.
+    double seconds;                         ///< In all.
+    double passes_left = 0;                 ///< That are sure to follow.
   };
 
-  Shares(bool has_cpu, Scheduler scheduler)
-      : scheduler_(scheduler), has_cpu_(has_cpu), wanted_{has_cpu ? 1.0 : 0.0} {}
+  LoadBalancer(Rebalancing rebalancing, bool has_cpu)
+      : rebalancing_(rebalancing), has_cpu_(has_cpu), shares_{has_cpu ? 1.0 : 0.0} {}
+
+  /// One whose workers are ranks, none of which is ever left out.
+  static LoadBalancer between_ranks(Rebalancing rebalancing);
 
   /// By worker. They add up to 1, once there is a worker.
-  std::span<const double> wanted() const { return wanted_; }
+  std::span<const double> shares() const { return shares_; }
+  double share_of(std::size_t worker) const {
+    return worker < shares_.size() ? shares_[worker] : 0;
+  }
   /// Whether they have changed since `applied`.
   bool pending() const { return pending_; }
-  /// The nodes have moved, so the next run of each loop starts cold and is not typical.
+  /// The data has moved, so the next pass of each loop starts cold and is not typical.
   void applied();
 
-  bool admitted(std::size_t worker) const { return strong_.contains(worker); }
-  /// Starts again with a device, which is `strong` if it is taken to leave the CPU far behind. Even
-  /// trying the CPU beside it would then cost more than it could gain.
-  void admit(std::size_t worker, bool strong);
+  bool admitted(std::size_t worker) const { return is_dominant_.contains(worker); }
+  /// Starts again with a device, which `is_dominant` if it is taken to leave the CPU far behind.
+  /// Even trying the CPU beside it would then cost more than it could gain.
+  void admit(std::size_t worker, bool is_dominant);
   /// Starts again without it.
   void dismiss(std::size_t worker);
 
-  /// Takes in a run of `loop` that took `seconds` in all. The shares change once the time that they
-  /// have lost exceeds `moving_seconds`. While a worker is left out, they now and then become even,
-  /// to measure it again.
-  void record(const std::string& loop, std::span<const TimingSample> laps, double seconds,
-              double moving_seconds);
+  /// Spent in all the passes that it has seen.
+  double seconds() const { return seconds_; }
+
+  /// The shares change once the time that they have lost, and will lose, exceeds that of a move.
+  /// While a worker is left out, they now and then become even, to measure it again.
+  void record(const TimedPass& pass, double moving_seconds);
 
  private:
-  struct Loop {
-    double runs = 0;
-    int runs_since_move = 0;
-    std::vector<double> alone;  // The seconds that each worker would need for all; 0 if unknown.
-    double sharing = 0;         // What it takes beyond the slowest worker, when there are several.
+  /// Times are for a unit of work.
+  struct LoopCosts {
+    double work = 0;  // So far.
+    int passes_since_move = 0;
+    std::vector<double> alone;  // By worker; 0 if unknown.
+    double sharing = 0;         // Beyond the slowest worker's, when there are several.
+
+    double predict(std::span<const double> shares) const;
   };
 
   void start_again();
   /// The sum over the loops that the workers of `like` have all run.
-  Loop typical(const Loop& like) const;
+  LoopCosts typical(const LoopCosts& like) const;
+  std::vector<double> best_shares(const LoopCosts& all) const;
   std::vector<double> even_shares() const;
-  bool is_probe_due(const Loop& all, std::span<const double> shares, double seconds,
+  bool is_probe_due(LoopCosts all, std::span<const double> shares, double seconds,
                     double moving_seconds);
 
-  Scheduler scheduler_;
+  Rebalancing rebalancing_;
   bool has_cpu_;
-  std::vector<double> wanted_;
-  std::map<std::size_t, bool> strong_;
-  std::map<std::string, Loop> loops_;
+  bool may_leave_out_ = true;
+  std::vector<double> shares_;
+  std::map<std::size_t, bool> is_dominant_;  // Of the devices.
+  std::map<std::uint64_t, LoopCosts> loops_;
   bool pending_ = true;
-  bool followed_ = false;
+  double seconds_ = 0;
   double lost_seconds_ = 0;
+  bool has_moved_ = false;
   ProbeTimer left_out_;
 };
 

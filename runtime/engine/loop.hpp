@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
-#include <span>
-#include <utility>
+#include <optional>
 #include <vector>
 
 #include <scfree/detail/loop.hpp>
@@ -12,40 +10,71 @@
 
 namespace scfree::detail {
 
-/// A loop's function and arguments, with copies of its values and tables, so that they outlast the
-/// call. Its reductions have nowhere to deliver to.
-class LoggedArguments {
+class Execution;
+struct Loop;
+
+/// What a loop runs over: rows, grids or a mesh. A pattern is a kind of domain.
+class Domain {
  public:
-  LoggedArguments(const Source& source, std::span<const Argument> arguments);
+  virtual ~Domain() = default;
 
-  /// `loop`, with these in place of its own.
-  template <class Loop>
-  Loop in(Loop loop) const {
-    loop.source = &source_;
-    loop.arguments = arguments_;
-    return loop;
-  }
-  /// Those that only it holds.
-  Index bytes() const { return bytes_; }
+  /// Adds what ranks must agree on, beside the function and the arguments.
+  virtual void describe(Hash& call_signature) const = 0;
+  /// Whether each rank has arguments of its own, so that only the totals' sizes must agree.
+  virtual bool has_own_arguments() const { return false; }
 
- private:
-  Source source_;
-  std::vector<Argument> arguments_;
-  std::vector<std::shared_ptr<const std::vector<std::byte>>> copies_;
-  Index bytes_;
+  virtual RecoveryLog& log_in(Recovery& recovery) const { return recovery.shared; }
+  /// The data that `argument` stands for in this pattern, if any.
+  virtual UserData* data_of(const Argument& argument) const = 0;
+  /// What that log must keep for a loop that does `uses`.
+  virtual std::vector<DataUse> checkpointed(std::vector<DataUse> uses) const { return uses; }
+
+  /// Begins an attempt at `loop`, which must outlive it. Throws `InputError`.
+  virtual std::unique_ptr<Execution> bind(Context& context, const Loop& loop) const = 0;
 };
 
-/// An entry that calls `replay` with a copy of `loop`, which is of an element function or a
-/// stencil.
-template <class Loop, class Replay>
-RecoveryLog::Entry entry_for(const Loop& loop, Replay replay) {
-  const auto logged = std::make_shared<const LoggedArguments>(*loop.source, loop.arguments);
-  return {[logged, copy = logged->in(loop), replay = std::move(replay)] { replay(copy); },
-          logged->bytes()};
-}
+/// A function, its arguments and its domain. It is a value, which can be kept and run again.
+struct Loop {
+  /// From what the public templates hand over.
+  template <class Call>
+  Loop(const Call& call, std::shared_ptr<const Domain> over, Index step_count = 1)
+      : source(*call.source),
+        real(call.real),
+        arguments(call.arguments.begin(), call.arguments.end()),
+        domain(std::move(over)),
+        steps(step_count) {}
 
-/// Brings the tables that are arrays to the host, before a call of `Machine::recovery log`.
-/// Collective.
-void fetch_tables(Machine& machine, std::span<const Argument> arguments);
+  /// `call`, with this loop's function and arguments.
+  template <class Call>
+  Call rebind(Call call) const {
+    call.source = &source;
+    call.arguments = arguments;
+    return call;
+  }
+
+  /// Equal on ranks that make the same call,
+  Hash call_signature() const;
+  /// and these, by position, if they pass the same arguments.
+  std::vector<std::uint64_t> digests(Context& context) const;
+
+  /// What it does to the data in its domain's log.
+  std::vector<DataUse> uses(const Context& context) const;
+
+  /// Whether a log could run it again: it needs nothing that ends with the call, and its outputs
+  /// stay in this rank's memory.
+  bool is_repeatable(int ranks) const;
+
+  /// A copy of a repeatable loop that owns its data, and its values and tables as they now are. Its
+  /// totals go nowhere.
+  Loop snapshot() const;
+
+  Source source;
+  DeviceType real;
+  std::vector<Argument> arguments;
+  std::shared_ptr<const Domain> domain;
+  Index steps;
+  std::vector<std::shared_ptr<const void>> owned;
+  Index owned_bytes = 0;  ///< That only it holds.
+};
 
 }  // namespace scfree::detail

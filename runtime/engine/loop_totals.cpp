@@ -20,13 +20,13 @@ void drop_signs_of_zeros(const Parameter& reduction) {
 
 }  // namespace
 
-LoopTotals::LoopTotals(const Machine& machine, const ParameterList& parameters)
+LoopTotals::LoopTotals(const Context& context, const ParameterList& parameters)
     : list_(&parameters),
       parameters_(parameters.all()),
       layout_(parameters_),
-      merging_threads_(std::max(1, machine.cpu_slots())),
-      reproducible_(machine.settings().reproducible),
-      slot_totals_(machine.cpu_slots() + 1) {}
+      merging_threads_(std::max(1, context.cpu.slots())),
+      reproducible_(context.settings.reproducible),
+      slot_totals_(context.cpu.slots() + 1) {}
 
 std::vector<Operand> LoopTotals::operands_of(int slot) {
   std::unique_ptr<PartialTotals>& totals = slot_totals_[slot];
@@ -39,42 +39,34 @@ std::vector<Operand> LoopTotals::operands_of(int slot) {
   return operands;
 }
 
-cl_uint LoopTotals::pass_to(DeviceContext& accelerator, cl::Kernel& kernel,
-                            cl_uint position) const {
-  kernel.setArg(position++, accelerator.memory.workspace(bytes_on(accelerator)));
-  for (const Parameter& parameter : parameters_) {
-    if (parameter.role == Role::value)
-      kernel.setArg(position++, parameter.type.bytes, parameter.values);
-  }
-  return position;
-}
-
-void LoopTotals::begin_on(DeviceContext& accelerator) {
+void LoopTotals::open_on(DeviceContext& device) {
+  if (empty() || device_totals_.contains(&device)) return;
   const PartialTotals& totals =
-      device_totals_.try_emplace(&accelerator, parameters_, layout_).first->second;
-  const cl::Buffer& workspace = accelerator.memory.workspace(bytes_on(accelerator));
+      device_totals_.try_emplace(&device, parameters_, layout_).first->second;
+  const cl::Buffer& workspace = device.memory.workspace(bytes_on(device));
   // Every block starts alike.
-  for (Index offset = 0; offset < bytes_on(accelerator); offset += layout_.bytes)
-    accelerator.device.queue().enqueueWriteBuffer(workspace, CL_FALSE, offset, layout_.bytes,
-                                                  totals.data());
+  for (Index offset = 0; offset < bytes_on(device); offset += layout_.bytes)
+    device.queue().enqueueWriteBuffer(workspace, CL_FALSE, offset, layout_.bytes, totals.data());
 }
 
-void LoopTotals::end_on(DeviceContext& accelerator) {
-  PartialTotals& totals = device_totals_.at(&accelerator);
-  const cl::Buffer& workspace = accelerator.memory.workspace(bytes_on(accelerator));
-  accelerator.device.queue().enqueueReadBuffer(workspace, CL_TRUE, 0, layout_.bytes, totals.data());
+void LoopTotals::collect() {
+  for (auto& one : device_totals_)
+    translate_errors(*one.first, [&] { collect(*one.first, one.second); });
+}
+
+void LoopTotals::collect(DeviceContext& device, PartialTotals& totals) {
+  const cl::Buffer& workspace = device.memory.workspace(bytes_on(device));
+  device.queue().enqueueReadBuffer(workspace, CL_TRUE, 0, layout_.bytes, totals.data());
   const WorkspaceHeader& header = totals.header();
   if (header.fault == WorkspaceHeader::lock_timed_out) {
-    throw DeviceError(fmt::format("{}: {} waited too long for the lock of key {}",
-                                  accelerator.device.name(), describe(*list_->operand(0).function),
-                                  header.key));
+    throw DeviceError(fmt::format("{}: {} waited too long for the lock of key {}", device.name(),
+                                  describe(*list_->operand(0).function), header.key));
   }
   if (header.fault != 0) throw_key_out_of_range(list_->operand(header.fault - 1), header.key);
-  if (!accelerator.device.capabilities().f64) totals.widen_float_pairs();
+  if (!device.capabilities().f64) totals.widen_float_pairs();
   if (header.has_large_sums == 0) return;
   PartialTotals large(parameters_, layout_);
-  accelerator.device.queue().enqueueReadBuffer(workspace, CL_TRUE, layout_.bytes, layout_.bytes,
-                                               large.data());
+  device.queue().enqueueReadBuffer(workspace, CL_TRUE, layout_.bytes, layout_.bytes, large.data());
   large.widen_float_pairs();
   totals.add_large_sums(large);
 }
@@ -84,7 +76,7 @@ std::vector<const PartialTotals*> LoopTotals::workers_totals() const {
   for (const auto& totals : slot_totals_) {
     if (totals) partials.push_back(totals.get());
   }
-  for (const auto& [accelerator, totals] : device_totals_) partials.push_back(&totals);
+  for (const auto& [device, totals] : device_totals_) partials.push_back(&totals);
   return partials;
 }
 

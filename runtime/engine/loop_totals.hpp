@@ -5,9 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "codegen/parameters.hpp"
 #include "codegen/totals.hpp"
-#include "engine/context.hpp"
+#include "engine/parameter_list.hpp"
 
 namespace scfree::detail {
 
@@ -15,21 +14,24 @@ namespace scfree::detail {
 /// and they reach the caller's only once all have succeeded.
 class LoopTotals {
  public:
-  LoopTotals(const Machine& machine, const ParameterList& parameters);
+  LoopTotals(const Context& context, const ParameterList& parameters);
+
+  bool empty() const {
+    return std::ranges::count(parameters_, Role::reduction, &Parameter::role) == 0;
+  }
 
   /// What they take of a device's workspace.
-  Index bytes_on(const DeviceContext& accelerator) const {
-    return layout_.device_bytes(accelerator.device.capabilities());
+  Index bytes_on(const DeviceContext& device) const {
+    return layout_.device_bytes(device.capabilities());
   }
 
   /// The operands of a CPU slot, which hold its own totals. Called from that slot's thread.
   std::vector<Operand> operands_of(int slot);
 
-  /// Gives `kernel` the workspace and the plain values, from `position` on. Returns the next one.
-  cl_uint pass_to(DeviceContext& accelerator, cl::Kernel& kernel, cl_uint position) const;
-  /// Before the first launch that emits, and after the last.
-  void begin_on(DeviceContext& accelerator);
-  void end_on(DeviceContext& accelerator);
+  /// Before a device's launches emit. It sets the workspace only the first time.
+  void open_on(DeviceContext& device);
+  /// After the last launches: brings the devices' totals to the host.
+  void collect();
 
   /// In a cluster: gets this rank's totals ready to send.
   void gather();
@@ -39,6 +41,13 @@ class LoopTotals {
   void deliver();
 
  private:
+  struct ByNumber {
+    bool operator()(const DeviceContext* a, const DeviceContext* b) const {
+      return a->number < b->number;
+    }
+  };
+
+  void collect(DeviceContext& device, PartialTotals& totals);
   std::vector<const PartialTotals*> workers_totals() const;
 
   const ParameterList* list_;
@@ -47,7 +56,7 @@ class LoopTotals {
   int merging_threads_;
   bool reproducible_;
   std::vector<std::unique_ptr<PartialTotals>> slot_totals_;
-  std::map<const DeviceContext*, PartialTotals> device_totals_;
+  std::map<DeviceContext*, PartialTotals, ByNumber> device_totals_;
   std::optional<PartialTotals> cluster_totals_;
 };
 

@@ -1,13 +1,10 @@
 #pragma once
 
 #include <initializer_list>
-#include <map>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "engine/context.hpp"
-#include "engine/device_binding.hpp"
+#include "engine/stage.hpp"
 
 namespace scfree::detail {
 
@@ -24,34 +21,27 @@ class UtilityKernels {
     std::size_t bytes;
   };
 
-  /// Those of `source`, after `definitions`. They are built at the first call.
-  static UtilityKernels& of(Machine& machine, DeviceContext& accelerator, std::string_view source,
-                            const std::string& definitions = {});
-
-  UtilityKernels(DeviceContext& accelerator, cl::Program program)
-      : accelerator_(&accelerator), program_(std::move(program)) {}
+  /// Those of `source`, after `definitions`. They are built the first time.
+  UtilityKernels(Context& context, DeviceContext& device, std::string_view source,
+                 const std::string& definitions = {});
 
   /// Returns when the kernel has ended.
-  void run(const std::string& name, std::vector<RowUse> arrays, Index items,
+  void run(const std::string& name, const std::vector<ArrayUse>& arrays, Index items,
            std::initializer_list<Value> values = {});
 
  private:
-  DeviceContext* accelerator_;
-  cl::Program program_;
-  std::map<std::string, cl::Kernel> kernels_;
+  DeviceContext* device_;
+  UtilityProgram* built_;
 };
 
 /// Row i of `to` becomes row `rows[i]` of `from`, for the first `count` of `rows`. That is done on
-/// `accelerator`, or if it is null on the CPU. `from.read` must cover those rows.
-void pick_rows(Machine& machine, DeviceContext* accelerator, const RowUse& from, ArrayData& rows,
+/// `device`, or if it is null on the CPU. `from.read` must cover those rows.
+void pick_rows(Context& context, DeviceContext* device, const ArrayUse& from, ArrayData& rows,
                Index count, ArrayData& to);
 
 /// The same into the host's memory at `to`, by way of a device only if that alone has some of
 /// `from`.
-void fetch_rows(Machine& machine, DeviceContext* accelerator, const RowUse& from, ArrayData& rows,
+void fetch_rows(Context& context, DeviceContext* device, const ArrayUse& from, ArrayData& rows,
                 Index count, std::byte* to);
-
-/// The same within the host's memory.
-void copy_rows(const std::byte* from, std::span<const int> rows, Index row_bytes, std::byte* to);
 
 }  // namespace scfree::detail

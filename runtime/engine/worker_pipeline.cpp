@@ -1,177 +1,130 @@
 #include "engine/worker_pipeline.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <utility>
-
-#include "engine/pass.hpp"
-#include "schedule/cost_model.hpp"
-#include "schedule/policies/dynamic.hpp"
+#include "engine/shared_pool.hpp"
 
 namespace scfree::detail {
 
-Shift::Shift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived, WorkerStats& stats)
-    : job_(&job), parts_(std::move(parts)), stats_(&stats), elements_before_(stats.elements) {
-  Trace& trace = job.mesh().machine().trace();
-  if (trace.enabled()) label_ = trace.keep(job.name());
-  const auto add_stage = [&](Stage stage) {
-    if (!stage.tasks.empty()) stages_.push_back(stage);
-  };
-  for (const std::size_t number : parts_) {
-    const Part& part = job.mesh().parts()[number];
-    if (!job.over_edges()) {
-      add_stage({number, part.own_rows(), false});
-      continue;
-    }
-    // Parts that take turns on a device would each be brought twice.
-    const Index early = ghosts_arrived || parts_.size() > 1 ? 0 : part.lists->interior;
-    add_stage({number, {0, early}, false});
-    add_stage({number, {early, part.lists->block_count}, true});
-  }
+WorkerPipeline::WorkerPipeline(const PassSetup& setup, Assignment assignment)
+    : setup_(setup),
+      assignment_(std::move(assignment)),
+      label_(setup.context->profiler.trace.keep(setup.kernel->source->name)),
+      elements_before_(owners_stats().elements) {
+  std::erase_if(assignment_.stages, [](const Stage& one) { return one.tasks.empty(); });
+  for (const ReadyDevice& ready : assignment_.devices) add_worker(ready);
 }
 
-std::unique_ptr<Policy> Shift::policy_for(const Stage& stage) const {
-  const Settings& settings = job_->mesh().machine().settings();
-  if (!job_->over_edges()) return make_policy(settings, stage.tasks.end, grain_of(stage.tasks.end));
-  if (settings.scheduler != Scheduler::dynamic || !settings.chunk)
-    return make_policy(settings, stage.tasks.end, 1);
-  const Part& part = job_->mesh().parts()[stage.part];
-  const Index edges_in_a_unit = std::max<Index>(part.edges / part.lists->block_count, 1);
-  return std::make_unique<DynamicPolicy>(ceil_div(*settings.chunk, edges_in_a_unit));
-}
-
-bool Shift::advance(bool ghosts_arrived) {
-  if (stages_.empty()) return false;
-  const Stage& stage = stages_.front();
-  if (!master_) {
-    if (stage.needs_ghosts && !ghosts_arrived) return false;
-    stage_begun_ = now();
-    policy_ = policy_for(stage);
-    begin(stage, master_.emplace(stage.tasks, *policy_));
-  }
-  const bool progressed = master_->poll(now());
-  if (!master_->done()) return progressed;
+WorkerPipeline::~WorkerPipeline() {
+  if (!master_) return;
   master_.reset();
-  end();
-  stages_.pop_front();
-  seconds_ += now() - stage_begun_;
+  workers_.clear();
+  drop_outdated_copies(stage().arrays);
+}
+
+WorkerStats& WorkerPipeline::owners_stats() const {
+  return assignment_.on_cpu ? setup_.context->profiler.stats.cpu
+                            : assignment_.devices.front().device->stats;
+}
+
+DeviceWorker& WorkerPipeline::add_worker(const ReadyDevice& ready) {
+  return workers_.emplace_back(ready, *setup_.kernel, setup_.totals, setup_.context->profiler,
+                               setup_.cores.master_spins);
+}
+
+void WorkerPipeline::begin_stage() {
+  stage_begun_ = now();
+  has_prefetched_ = false;
+  master_.emplace(stage().tasks, *stage().policy);
+  if (assignment_.is_shared)
+    prepare_shared_rows(setup_.context->devices, assignment_.devices, stage().arrays);
+  if (assignment_.on_cpu) use_on_host(stage().arrays);
+  for (DeviceWorker& worker : workers_) worker.begin(stage());
+
+  CorePlan cores = setup_.cores;
+  const double cpu_rate = setup_.speeds->threads.rate(cores.threads) +
+                          setup_.speeds->master_slot.rate(cores.master_works ? 1 : 0);
+  const std::vector<Holdings> holdings = settle_holdings(workers_, stage(), cpu_rate);
+  for (auto held = holdings.begin(); DeviceWorker & worker : workers_)
+    master_->add(worker, *worker.ready().speed, worker.ready().device->stats, *held++);
+  if (!setup_.context->settings.cpu_threads)
+    cores.threads -= std::min(cores.threads, cores_for_staging(workers_));
+  if (assignment_.on_cpu) add_cpu_slots(cores);
+}
+
+void WorkerPipeline::add_cpu_slots(CorePlan cores) {
+  // The master's own tasks are short, because the other slots go unattended meanwhile.
+  constexpr double masters_task = 250e-6;
+  constexpr double waking_threads = 20e-6;
+  constexpr double tending_a_thread = 5e-6;
+
+  CpuPool& cpu = setup_.context->cpu;
+  WorkerStats& stats = setup_.context->profiler.stats.cpu;
+  if (stage().has_even_tasks)
+    cores.threads = static_cast<int>(std::min<Index>(cores.slots(), stage().tasks.size())) -
+                    (cores.master_works ? 1 : 0);
+  stats.slots = std::max(stats.slots, cores.slots());
+  if (cores.threads > 0) {
+    WorkerTraits traits{.full_task = stage().full_cpu_task, .launch_overhead = waking_threads};
+    traits.masters_overhead = cores.threads * tending_a_thread;
+    if (cores.master_works) traits.unattended = masters_task;
+    if (stage().has_even_tasks) traits.unattended = 0;
+    cpu.threads().prepare(cpu_task_, cores.threads, traits);
+    master_->add(cpu.threads(), setup_.speeds->threads, stats);
+  }
+  if (cores.master_works) {
+    WorkerTraits traits{.full_task = stage().full_cpu_task};
+    if (cores.threads > 0 || setup_.has_devices) traits.longest_task = masters_task;
+    if (stage().has_even_tasks) traits.unattended = 0;
+    cpu.master_slot().prepare(cpu_task_, 1, traits);
+    master_->add(cpu.master_slot(), setup_.speeds->master_slot, stats);
+  }
+}
+
+/// A CPU slot times its own tasks, since a master that works sees them end late.
+void WorkerPipeline::run_on_cpu(int slot, Range task) {
+  Track* track = setup_.context->cpu.track();
+  const double begin = track != nullptr ? now() : 0;
+  stage().cpu_task(slot, task);
+  if (track != nullptr) track->add(slot, {label_, begin, now(), task.size()});
+}
+
+bool WorkerPipeline::advance(bool halos_arrived, double time) {
+  if (done()) return false;
+  if (!master_) {
+    if (stage().needs_halos && !halos_arrived) return false;
+    begin_stage();
+    time = now();
+  }
+  if (!master_->done()) {
+    const bool progressed = master_->poll(time);
+    // The halos cross the bus while the interior is computed.
+    const bool has_next = next_ + 1 < assignment_.stages.size() && workers_.size() == 1;
+    if (has_next && halos_arrived && workers_.front().can_prefetch() &&
+        !std::exchange(has_prefetched_, true))
+      workers_.front().prefetch(assignment_.stages[next_ + 1]);
+    if (!master_->done()) return progressed;
+  }
+  if (!std::ranges::all_of(workers_, &DeviceWorker::try_end)) return false;
+  master_.reset();
+  drop_outdated_copies(stage().arrays);
+  busy_seconds_ += now() - stage_begun_;
+  ++next_;
   return true;
 }
 
-Shares::TimingSample Shift::finish() {
-  collect();
-  Shares::TimingSample lap{.seconds = seconds_};
-  stats_->elements = elements_before_;
-  for (const std::size_t number : parts_) {
-    const Part& part = job_->mesh().parts()[number];
-    stats_->elements += job_->over_edges() ? part.edges : part.nodes.size();
-    lap.share += part.share;
-  }
-  return lap;
+double WorkerPipeline::claimed_share() const {
+  return 1 - static_cast<double>(master_->unclaimed()) /
+                 static_cast<double>(assignment_.stages[next_].tasks.size());
 }
 
-CpuShift::CpuShift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived,
-                   CorePlan cores, bool beside_devices)
-    : Shift(job, std::move(parts), ghosts_arrived, job.mesh().machine().journal().cpu),
-      cores_(cores),
-      beside_devices_(beside_devices),
-      operands_(job.mesh().machine().cpu_slots() + 1) {}
-
-void CpuShift::begin(const Stage& stage, Master& master) {
-  MeshState& mesh = job().mesh();
-  Lists& lists = *mesh.parts()[stage.part].lists;
-  use_on_host(job().uses(stage.part, stage.needs_ghosts));
-  if (job().over_edges()) pad(lists);
-  part_ = stage.part;
-  units_ = host_values<int>(lists.units.data());
-  view_ = {
-      host_values<NodeBlock>(lists.blocks.data()),
-      lists.per_seat,
-      host_values<std::uint32_t>(lists.first_rows.data()),
-      host_values<int>(lists.counts.data()),
-      host_values<int>(lists.others.data()),
-      job().numbers() != nullptr ? host_values<Index>(job().numbers()->piece(part_)) : nullptr};
-  for (std::vector<Operand>& operands : operands_) operands.clear();
-  add_cpu_slots(master, mesh.machine(), cores_, mesh.speeds(job().key()),
-                {&task_, job().over_edges() ? 1 : slice_seats, beside_devices_});
+void WorkerPipeline::join(const ReadyDevice& ready) {
+  DeviceWorker& worker = add_worker(ready);
+  worker.begin(stage());
+  master_->add(worker, *ready.speed, ready.device->stats, {worker.resident(), {}});
 }
 
-void CpuShift::run(int slot, Range task) {
-  const Machine& machine = job().mesh().machine();
-  std::vector<Operand>& operands = operands_[slot];
-  if (operands.empty()) {
-    operands = job().totals().operands_of(slot);
-    for (std::size_t position = 0; position < operands.size(); ++position) {
-      if (const MeshValues* array = job().array(position))
-        operands[position].values = array->piece(part_).host().values;
-    }
-  }
-  Track* track = machine.cpu_track();
-  const double begin = track != nullptr ? now() : 0;
-  job().loop().cpu_task(view_,
-                        job().over_edges() ? Range{units_[task.begin], units_[task.end]} : task,
-                        operands.data(), machine.settings().register_bytes());
-  if (track != nullptr) track->add(slot, {label(), begin, now(), task.size()});
-}
-
-DeviceShift::DeviceShift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived,
-                         const ReadyDevice& recruit, bool master_spins)
-    : Shift(job, std::move(parts), ghosts_arrived, recruit.accelerator->stats),
-      GroupWorker(*recruit.accelerator, *recruit.kernel, job.source(),
-                  max_slots(job.mesh().machine(), *recruit.accelerator), master_spins),
-      speed_(&job.mesh().speeds(job.key()).devices[accelerator_].speed) {
-  accelerator_->stats.loop = label();
-}
-
-/// A device has its parts to itself, so tasks need not shrink to meet another worker's end. A pass
-/// is so short that a few even ones for each slot take least of the master's time.
-std::unique_ptr<Policy> DeviceShift::policy_for(const Stage& stage) const {
-  const double rate = speed_->slot.rate();
-  if (job().mesh().machine().settings().scheduler != Scheduler::adaptive || rate == 0)
-    return Shift::policy_for(stage);
-  const Index tasks_for_a_slot = job().over_edges() ? 4 : 1;
-  const Index even =
-      ceil_div(stage.tasks.size(), tasks_for_a_slot * std::min(slots_, speed_->resident_slots));
-  const Index longest = std::max<Index>(to_elements(rate * traits_.longest_task), 1);
-  return std::make_unique<DynamicPolicy>(round_up(std::min(even, longest), traits_.full_task));
-}
-
-void DeviceShift::begin(const Stage& stage, Master& master) {
-  MeshState& mesh = job().mesh();
-  const std::vector<RowUse> uses = job().uses(stage.part, stage.needs_ghosts);
-  const std::size_t tables = job().table_count();
-  for (const RowUse& table : std::span(uses).first(tables)) table.array->fetch(table.read);
-  guarded([&] { accelerator_->memory.workspace(job().totals().bytes_on(*accelerator_)); });
-  const Lease& lease = lease_.emplace(*accelerator_, uses);
-  if (accelerator_->device.path() == Path::fused && lease.copies()) {
-    mesh.machine().journal().note(fmt::format(
-        "{} cannot address every array in place, so some are copied", accelerator_->device.name()));
-  }
-
-  guarded([&] {
-    if (job().has_reductions() && !std::exchange(emits_, true))
-      job().totals().begin_on(*accelerator_);
-    cl::Kernel& kernel = kernel_->kernel;
-    cl_uint position = MailboxBank::argument_count;
-    for (std::size_t table = 0; table < tables; ++table) {
-      lease.pointer(table).pass_to(kernel, position++);
-      kernel.setArg(position++, cl_long{0});
-    }
-    position = job().totals().pass_to(*accelerator_, kernel, position);
-    for (std::size_t use = tables; use < uses.size(); ++use)
-      lease.pointer(use).pass_to(kernel, position++);
-  });
-  master.add(*this, *speed_, accelerator_->stats);
-}
-
-void DeviceShift::end() {
-  if (lease_) lease_->commit();
-  lease_.reset();
-}
-
-void DeviceShift::collect() {
-  if (emits_) guarded([&] { job().totals().end_on(*accelerator_); });
+TimingSample WorkerPipeline::finish() {
+  if (!assignment_.is_shared) owners_stats().elements = elements_before_ + assignment_.elements;
+  return {assignment_.work, busy_seconds_};
 }
 
 }  // namespace scfree::detail

@@ -1,98 +1,85 @@
 #pragma once
 
-#include <deque>
-#include <memory>
+#include <list>
 #include <optional>
-#include <vector>
 
-#include "engine/core_plan.hpp"
-#include "engine/group_worker.hpp"
-#include "patterns/mesh/mesh_job.hpp"
+#include "engine/device_worker.hpp"
 #include "schedule/master.hpp"
 
 namespace scfree::detail {
 
-/// The parts that the CPU's slots, or one device's, run in one loop. They run in *stages*, each
-/// with a master that deals out its blocks or nodes; so the interior need not wait for the ghosts.
-class Shift {
+/// What some of a rank's workers do in a pass.
+struct Assignment {
+  /// One device or the CPU, which then owns the stages' data; or all, which share a pool of tasks.
+  std::vector<ReadyDevice> devices{};
+  bool on_cpu = false;
+  bool is_shared = false;
+  std::vector<Stage> stages{};
+  Index elements = 0;  ///< For the report, whatever the tasks are.
+  double work = 0;     ///< For the load balancer.
+
+  /// Of the one worker.
+  std::size_t worker_number() const { return devices.empty() ? 0 : devices.front().device->number; }
+};
+
+/// What the pipelines of one pass have in common.
+struct PassSetup {
+  Context* context;
+  const Kernel* kernel;
+  LoopTotals* totals;
+  WorkerSpeeds* speeds;
+  CorePlan cores;
+  bool has_devices;
+};
+
+/// Runs an assignment's stages in turn, each under a master: as a rule the interior, which need not
+/// wait for the halos, and then the boundary. When it ends, no slot runs and no copy is under way.
+class WorkerPipeline {
  public:
-  Shift(const Shift&) = delete;
-  Shift& operator=(const Shift&) = delete;
-  virtual ~Shift() = default;
+  WorkerPipeline(const PassSetup& setup, Assignment assignment);
+  WorkerPipeline(const WorkerPipeline&) = delete;
+  WorkerPipeline& operator=(const WorkerPipeline&) = delete;
+  ~WorkerPipeline();
+
+  const Assignment& assignment() const { return assignment_; }
 
   /// Does what can be done without waiting. Returns whether anything happened.
-  bool advance(bool ghosts_arrived);
-  bool done() const { return stages_.empty(); }
-  /// Once it is done: collects its totals, counts its elements, and says how it went.
-  Shares::TimingSample finish();
+  bool advance(bool halos_arrived, double time);
+  bool done() const { return next_ == assignment_.stages.size(); }
 
- protected:
-  struct Stage {
-    std::size_t part;
-    Range tasks;  ///< Units of blocks, or nodes.
-    bool needs_ghosts;
-  };
+  /// The share of the running stage's tasks that workers have claimed.
+  double claimed_share() const;
+  /// Adds a device to the running stage of a shared assignment.
+  void join(const ReadyDevice& ready);
 
-  Shift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived, WorkerStats& stats);
-
-  virtual std::unique_ptr<Policy> policy_for(const Stage& stage) const;
-  virtual void begin(const Stage& stage, Master& master) = 0;
-  virtual void end() {}
-  virtual void collect() {}
-
-  MeshJob& job() const { return *job_; }
-  /// The loop's name, for the trace.
-  std::string_view label() const { return label_; }
-  /// Stops the slots and waits for them. A derived class calls it before what they use goes.
-  void abandon() { master_.reset(); }
+  /// Once it is done: counts its elements, and says how it went.
+  TimingSample finish();
 
  private:
-  MeshJob* job_;
-  std::vector<std::size_t> parts_;
-  WorkerStats* stats_;
+  Stage& stage() { return assignment_.stages[next_]; }
+  DeviceWorker& add_worker(const ReadyDevice& ready);
+  WorkerStats& owners_stats() const;
+  void begin_stage();
+  void add_cpu_slots(CorePlan cores);
+  void run_on_cpu(int slot, Range task);
+
+  PassSetup setup_;
+  Assignment assignment_;
+  std::string_view label_;  // In the trace.
   Index elements_before_;
-  std::string_view label_;
-  std::deque<Stage> stages_;
-  double seconds_ = 0;
+  std::size_t next_ = 0;  // Of the stages.
   double stage_begun_ = 0;
-  std::unique_ptr<Policy> policy_;
+  double busy_seconds_ = 0;
+  bool has_prefetched_ = false;
+  CpuTask cpu_task_ = [this](int slot, Range task) { run_on_cpu(slot, task); };
+  std::list<DeviceWorker> workers_;
   std::optional<Master> master_;
 };
 
-class CpuShift final : public Shift {
- public:
-  CpuShift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived, CorePlan cores,
-           bool beside_devices);
-  ~CpuShift() override { abandon(); }
-
- private:
-  void begin(const Stage& stage, Master& master) override;
-  void run(int slot, Range task);
-
-  CorePlan cores_;
-  bool beside_devices_;
-  CpuTask task_ = [this](int slot, Range task) { run(slot, task); };
-  std::size_t part_ = 0;
-  PartView view_;
-  const int* units_ = nullptr;
-  std::vector<std::vector<Operand>> operands_;  // By slot, each made by its own thread.
-};
-
-class DeviceShift final : public Shift, private GroupWorker {
- public:
-  DeviceShift(MeshJob& job, std::vector<std::size_t> parts, bool ghosts_arrived,
-              const ReadyDevice& recruit, bool master_spins);
-  ~DeviceShift() override { abandon(); }
-
- private:
-  std::unique_ptr<Policy> policy_for(const Stage& stage) const override;
-  void begin(const Stage& stage, Master& master) override;
-  void end() override;
-  void collect() override;
-
-  Speed* speed_;
-  bool emits_ = false;
-  std::optional<Lease> lease_;
-};
+/// The policy that the user has chosen, for a pass of `shape`.
+inline std::unique_ptr<Policy> make_policy(const Context& context, PassShape shape) {
+  if (!shape.chunk) shape.chunk = context.chunk;
+  return context.policy.make(shape);
+}
 
 }  // namespace scfree::detail

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <set>
+
 #include <utility>
 
 #include "memory/mapped_mirror.hpp"
@@ -38,8 +38,9 @@ void ArrayData::FreePages::operator()(void* pages) const {
   bytes <= small_bytes ? std::free(pages) : (void)munmap(pages, bytes);
 }
 
-ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer, HostBudget::Lease lease)
-    : host_{nullptr, rows, row_bytes}, lease_(std::move(lease)) {
+ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer,
+                     HostBudget::Reservation reservation)
+    : host_{nullptr, rows, row_bytes}, reservation_(std::move(reservation)) {
   if (host_.bytes() == 0) return;
   if (sharer != nullptr && host_.bytes() <= sharer->capabilities().largest_buffer_bytes) {
     live_ = translate_errors(*sharer, [&] {
@@ -138,23 +139,6 @@ void ArrayData::drop_outdated_copies() {
     const RangeSet outdated = mirror->newer().gaps(all_rows());
     for (const Range rows : outdated.ranges()) mirror->invalidate(rows);
   }
-}
-
-Index prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index workspace_bytes) {
-  std::set<ArrayData*> tables;
-  std::set<ArrayData*> others;
-  for (const ArrayUse& use : uses)
-    (use.access == Access::read_all ? tables : others).insert(use.array);
-  Index table_bytes = 0;
-  for (ArrayData* table : tables) {
-    table_bytes += table->whole_mirror(memory).footprint();
-    others.erase(table);
-  }
-  const Index sharing = std::ranges::count_if(
-      others, [](const ArrayData* array) { return array->host().bytes() > 0; });
-  const Index room = memory.room_beside(workspace_bytes, table_bytes) / std::max<Index>(1, sharing);
-  for (ArrayData* array : others) array->segmented_mirror(memory, room);
-  return room;
 }
 
 }  // namespace scfree::detail

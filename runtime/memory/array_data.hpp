@@ -16,7 +16,8 @@ namespace scfree::detail {
 class ArrayData {
  public:
   /// Allocates zeroed rows, in memory that `sharer` addresses if there is one and it can.
-  ArrayData(Range rows, Index row_bytes, const Device* sharer, HostBudget::Lease lease = {});
+  ArrayData(Range rows, Index row_bytes, const Device* sharer,
+            HostBudget::Reservation reservation = {});
   /// Rows that stay in `store`.
   ArrayData(Range rows, Index row_bytes, std::unique_ptr<Store> store)
       : host_{nullptr, rows, row_bytes, store.get()}, store_(std::move(store)) {}
@@ -63,21 +64,12 @@ class ArrayData {
 
   HostRows host_;
   bool is_view_ = false;
-  HostBudget::Lease lease_;
+  HostBudget::Reservation reservation_;
   std::unique_ptr<Store> store_;
   std::unique_ptr<void, FreePages> pages_;
   std::unique_ptr<LiveMemory> live_;
   const Device* sharer_ = nullptr;
   std::map<const DeviceMemory*, std::unique_ptr<Mirror>> mirrors_;
 };
-
-struct ArrayUse {
-  ArrayData* array;
-  Access access;
-};
-
-/// Gives each array of a loop a mirror, so that the tables, the workspace and one segment of every
-/// other array fit the device's memory together. Returns the room that each of those has.
-Index prepare_mirrors(std::span<const ArrayUse> uses, DeviceMemory& memory, Index workspace_bytes);
 
 }  // namespace scfree::detail

@@ -26,6 +26,11 @@ Index total_bytes(std::span<const Copy> copies) {
   return bytes;
 }
 
+bool needs_staging(std::span<const Copy> copies) {
+  return total_bytes(copies) > DeviceMemory::small_bytes ||
+         std::ranges::any_of(copies, &Copy::store);
+}
+
 }  // namespace
 
 DeviceMemory::DeviceMemory(const Device& device, std::optional<Index> cap, int staging_threads)
@@ -61,7 +66,7 @@ cl::Buffer DeviceMemory::allocate(Index bytes) {
       continue;
     }
     throw DeviceError(fmt::format(
-        "{}: this loop needs {} bytes on the device at once, and may use {}; raise --device-memory",
+        "{}: this loop needs {} bytes on the device at once, and may use {}; raise `device_memory`",
         device_->name(), allocated_ + bytes, capacity_));
   }
   cl::Buffer buffer(device_->context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
@@ -138,7 +143,7 @@ void DeviceMemory::copy(Direction direction, std::span<const Copy> copies) {
   const double started = now();
   const Index bytes = total_bytes(copies);
   bytes_copied_ += bytes;
-  if (bytes > small_bytes || std::ranges::any_of(copies, &Copy::store)) {
+  if (needs_staging(copies)) {
     prepare_staging();
     const StagingRing::Ticket ticket = ring_->start(direction, copies, staging_track_);
     ring_->drain();
@@ -163,8 +168,18 @@ void DeviceMemory::record(Direction direction, double started, Index bytes) {
       0, {direction == Direction::to_device ? "to device" : "to host", begin, last_landed_, bytes});
 }
 
-void DeviceMemory::settle() noexcept {
+StagingRing::Ticket DeviceMemory::upload(std::span<const Copy> copies) {
+  if (needs_staging(copies)) return start(Direction::to_device, copies);
+  copy(Direction::to_device, copies);
+  return nullptr;
+}
+
+void DeviceMemory::drain() noexcept {
   if (ring_) ring_->drain();
+}
+
+void DeviceMemory::settle() noexcept {
+  drain();
   clFinish(device_->queue()());
 }
 

@@ -49,8 +49,8 @@ class DeviceMemory {
   const cl::Buffer& workspace(Index bytes);
 
   /// A mirror's segments can be evicted between these two calls.
-  void enlist(StagedMirror& mirror) { mirrors_.push_back(&mirror); }
-  void discharge(StagedMirror& mirror) { std::erase(mirrors_, &mirror); }
+  void add_mirror(StagedMirror& mirror) { mirrors_.push_back(&mirror); }
+  void remove_mirror(StagedMirror& mirror) { std::erase(mirrors_, &mirror); }
   /// A rising count, to order segments by their last use.
   Index next_use() { return ++uses_; }
 
@@ -67,6 +67,11 @@ class DeviceMemory {
     bytes_copied_ += bytes;
     record(direction, started, bytes);
   }
+  /// Like `start`, but between launches. Few bytes go straight into the queue of the next.
+  StagingRing::Ticket upload(std::span<const Copy> copies);
+
+  /// Returns when the copies in the background have ended.
+  void drain() noexcept;
   /// Returns when no copy is reading or writing host memory.
   void settle() noexcept;
   /// The device is lost: from now on no mirror has any rows.

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/memory_limits.hpp"
+#include "base/ranges.hpp"
 #include "base/system_files.hpp"
-#include "schedule/worker.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -35,7 +35,7 @@ Index free_memory(const fs::path& root) {
   return free;
 }
 
-HostBudget::Lease HostBudget::try_take(Index bytes) {
+HostBudget::Reservation HostBudget::try_take(Index bytes) {
   // Asking the system takes longer than a small job does.
   constexpr Index always_fitting = Index{4} << 20;
   if (!capacity_ && taken_ + bytes > always_fitting)

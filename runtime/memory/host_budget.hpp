@@ -16,14 +16,14 @@ Index free_memory(const std::filesystem::path& root = "/");
 class HostBudget {
  public:
   /// Holds bytes of the budget for as long as it lives.
-  using Lease = std::shared_ptr<void>;
+  using Reservation = std::shared_ptr<void>;
 
   /// Without a `cap`, half of this rank's share of what is free when it is first needed.
   HostBudget(std::optional<Index> cap, int ranks_on_node)
       : capacity_(cap), ranks_on_node_(ranks_on_node) {}
 
   /// Null if `bytes` more do not fit.
-  Lease try_take(Index bytes);
+  Reservation try_take(Index bytes);
 
  private:
   std::optional<Index> capacity_;

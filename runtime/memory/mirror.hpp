@@ -9,36 +9,15 @@
 
 #include "base/range_set.hpp"
 #include "device/opencl.hpp"
+#include "memory/host_rows.hpp"
 #include "memory/staging_ring.hpp"
-#include "memory/store.hpp"
-#include "schedule/worker.hpp"
 
 namespace scfree::detail {
 
-/// How a loop uses an array.
-enum class Access {
-  read,      ///< Each element reads its own row.
-  write,     ///< Each element writes all of its own row.
-  update,    ///< Each element reads and writes its own row.
-  read_all,  ///< Any element reads any row.
-};
+/// What some work does to the rows that it uses.
+enum class Access { read, write, update };
 
-constexpr bool writes(Access access) { return access == Access::write || access == Access::update; }
-
-/// The rows of an array that this rank has: in memory, or else in a store.
-struct HostRows {
-  std::byte* values = nullptr;
-  Range rows;
-  Index row_bytes = 0;
-  Store* store = nullptr;
-
-  Index bytes() const { return rows.size() * row_bytes; }
-  Index offset(Index row) const { return (row - rows.begin) * row_bytes; }
-  std::byte* row(Index index) const { return values + offset(index); }
-  HostRows part(Range some) const { return {row(some.begin), some, row_bytes}; }
-  /// Where row 0 would be.
-  std::byte* origin() const { return row(0); }
-};
+constexpr bool writes(Access access) { return access != Access::read; }
 
 /// How an array is cut into buffers. Segments hold a power of two of rows, so that those of
 /// different arrays nest.

@@ -7,11 +7,11 @@ namespace scfree::detail {
 
 StagedMirror::StagedMirror(DeviceMemory& memory, HostRows host, Index segment_bytes)
     : memory_(&memory), host_(host), segments_(host, segment_bytes), buffers_(segments_.count()) {
-  memory_->enlist(*this);
+  memory_->add_mirror(*this);
 }
 
 StagedMirror::~StagedMirror() {
-  memory_->discharge(*this);
+  memory_->remove_mirror(*this);
   for (Segment& segment : buffers_) memory_->release(segment.buffer, segment.bytes);
 }
 
@@ -88,9 +88,11 @@ void StagedMirror::written(const RangeSet& rows) {
 void StagedMirror::plan_download(Range rows, std::vector<Copy>& copies) {
   append_copies(newer_.within(rows), copies);
   newer_.remove(rows);
+  may_be_downloading_ = true;
 }
 
 void StagedMirror::write_back(Range rows) {
+  if (std::exchange(may_be_downloading_, false)) memory_->drain();
   std::vector<Copy> copies;
   append_copies(newer_.within(rows), copies);
   translate_errors(memory_->device(), [&] { memory_->copy(Direction::to_host, copies); });

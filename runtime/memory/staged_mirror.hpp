@@ -63,6 +63,7 @@ class StagedMirror final : public Mirror {
   std::vector<std::size_t> pinned_;
   RangeSet current_;
   RangeSet newer_;
+  bool may_be_downloading_ = false;  // Its buffers must then stay as they are.
 };
 
 }  // namespace scfree::detail

@@ -15,11 +15,11 @@ class Checkpointable : public std::enable_shared_from_this<Checkpointable> {
   virtual ~Checkpointable() = default;
 
   /// On this rank.
-  virtual Index kept_bytes() const = 0;
+  virtual Index bytes() const = 0;
   /// Brings the host up to date.
   virtual void fetch_all() = 0;
   /// Copies the values aside, in place of any earlier copy.
-  virtual void save() = 0;
+  virtual void save(int threads) = 0;
   /// Goes back to that copy, and drops the devices'.
   virtual void restore() = 0;
   /// Whether the values come from memory or code that may go when the user's handle does.
@@ -40,7 +40,7 @@ class Checkpointable : public std::enable_shared_from_this<Checkpointable> {
 enum class Change { none, part, whole };
 
 struct DataUse {
-  Checkpointable* kept;
+  Checkpointable* data;
   Change change;
 };
 

@@ -5,25 +5,23 @@
 #include <utility>
 
 #include "base/clock.hpp"
-#include "engine/context.hpp"
-#include "recovery/saved_rows.hpp"
+
+#include "schedule/policy.hpp"
 
 namespace scfree::detail {
-
-bool RecoveryLog::recovers() const { return machine_->settings().survives_faults(); }
 
 void RecoveryLog::run(const std::function<void()>& attempt) {
   if (fatal_error_) std::rethrow_exception(fatal_error_);
   if (!recovers() || prospect_ == Prospect::none) return attempt();
   for (;;) {
     try {
-      machine_->retire_failed_devices();
+      devices_->retire_failed();
       if (ranks_->any(wants_review())) review();
       return attempt();
     } catch (const DeviceFault&) {
-      machine_->retire_failed_devices();
+      devices_->retire_failed();
       // Unless some rank has one device less, another attempt would end the same way.
-      if (!ranks_->any(machine_->losses() != losses_)) throw;
+      if (!ranks_->any(devices_->losses() != losses_)) throw;
     } catch (...) {
       has_unlogged_changes_ = !involved_.empty();
       throw;
@@ -38,16 +36,15 @@ void RecoveryLog::assign(std::span<const DataUse> uses, std::span<const std::byt
     save(uses);
     put(values.data());
     constexpr Index overhead = 256;
-    log(uses, {[put, copy = std::vector(values.begin(), values.end())] { put(copy.data()); },
-               overhead + std::ssize(values)});
+    append(uses, {[put, copy = std::vector(values.begin(), values.end())] { put(copy.data()); },
+                  overhead + std::ssize(values)});
   });
 }
 
 bool RecoveryLog::wants_review() const {
   if (!recovers()) return false;
-  return must_roll_back_ || machine_->losses() != losses_ ||
-         machine_->prospect() != own_prospect_ || machine_->devices_are_ready() ||
-         is_checkpoint_due();
+  return must_roll_back_ || devices_->losses() != losses_ ||
+         devices_->prospect() != own_prospect_ || devices_->are_ready() || is_checkpoint_due();
 }
 
 /// A checkpoint is also the way to free the log, once that is larger than what it protects.
@@ -56,15 +53,15 @@ bool RecoveryLog::is_checkpoint_due() const {
   constexpr Index small_log = Index{1} << 20;
   Index held = log_bytes_;
   Index changed = 0;
-  for (const auto& [kept, involvement] : involved_) {
-    if (kept->is_orphan()) {
-      held += kept->kept_bytes();
+  for (const auto& [data, involvement] : involved_) {
+    if (data->is_orphan()) {
+      held += data->bytes();
     } else if (involvement.changed) {
-      changed += kept->kept_bytes();
+      changed += data->bytes();
     }
   }
   return has_unlogged_changes_ || held > std::max(small_log, changed) ||
-         now() - begun_ >= machine_->settings().checkpoint_seconds;
+         now() - begun_ >= settings_->checkpoint_seconds;
 }
 
 bool RecoveryLog::has_live_changes() const {
@@ -73,15 +70,15 @@ bool RecoveryLog::has_live_changes() const {
 }
 
 void RecoveryLog::review() {
-  const bool has_lost = machine_->losses() != losses_;
-  losses_ = machine_->losses();
+  const bool has_lost = devices_->losses() != losses_;
+  losses_ = devices_->losses();
   must_roll_back_ = ranks_->any(must_roll_back_ || has_lost);
   if (must_roll_back_) roll_back();
   must_roll_back_ = false;
   take_checkpoint();
 
-  ranks_->together([&] { machine_->admit_devices(machine_->settings().splits_once()); });
-  own_prospect_ = machine_->prospect();
+  ranks_->together([&] { devices_->admit(policy_kind(settings_->scheduler).is_static()); });
+  own_prospect_ = devices_->prospect();
   prospect_ = static_cast<Prospect>(
       std::ranges::max(ranks_->share(std::array{static_cast<Index>(*own_prospect_)})));
 }
@@ -90,8 +87,8 @@ void RecoveryLog::roll_back() {
   ++rollbacks_;
   if (!ranks_->any(has_live_changes())) return clear();
   ranks_->together([&] {
-    for (const auto& [kept, involvement] : involved_) {
-      if (involvement.saved) involvement.kept->restore();
+    for (const auto& [data, involvement] : involved_) {
+      if (involvement.saved) involvement.data->restore();
     }
   });
   for (const Entry& entry : log_) entry.replay();
@@ -99,10 +96,10 @@ void RecoveryLog::roll_back() {
 
 void RecoveryLog::take_checkpoint() {
   if (involved_.empty()) return;
-  const CheckpointTimer timer(*machine_, "checkpoint");
+  const CheckpointTimer timer(*profiler_, "checkpoint");
   ranks_->together([&] {
-    for (const auto& [kept, involvement] : involved_) {
-      if (involvement.changed && !kept->is_orphan()) involvement.kept->fetch_all();
+    for (const auto& [data, involvement] : involved_) {
+      if (involvement.changed && !data->is_orphan()) involvement.data->fetch_all();
     }
   });
   clear();
@@ -115,52 +112,52 @@ void RecoveryLog::clear() {
   involved_.clear();
 }
 
-RecoveryLog::Involvement& RecoveryLog::involve(Checkpointable& kept) {
+RecoveryLog::Involvement& RecoveryLog::involve(Checkpointable& data) {
   if (involved_.empty()) {
     begun_ = now();
-    ++machine_->journal().checkpoints;
+    ++profiler_->stats.checkpoints;
   }
-  Involvement& involvement = involved_[&kept];
-  if (!involvement.kept) involvement.kept = kept.shared_from_this();
+  Involvement& involvement = involved_[&data];
+  if (!involvement.data) involvement.data = data.shared_from_this();
   return involvement;
 }
 
 bool RecoveryLog::involves_any(std::span<const DataUse> uses) const {
-  return std::ranges::any_of(uses, [&](const DataUse& use) { return involves(*use.kept); });
+  return std::ranges::any_of(uses, [&](const DataUse& use) { return involves(*use.data); });
 }
 
 /// Values that are replaced whole need no copy, unless a logged call has read them.
 void RecoveryLog::save(std::span<const DataUse> uses) {
   std::vector<Checkpointable*> unsaved;
-  for (const auto& [kept, change] : uses) {
-    const auto found = involved_.find(kept);
+  for (const auto& [data, change] : uses) {
+    const auto found = involved_.find(data);
     const bool is_needed = found != involved_.end()
                                ? change != Change::none && !found->second.changed
                                : change == Change::part && is_recording();
-    if (is_needed && std::ranges::count(unsaved, kept) == 0) unsaved.push_back(kept);
+    if (is_needed && std::ranges::count(unsaved, data) == 0) unsaved.push_back(data);
   }
   if (unsaved.empty()) return;
-  const CheckpointTimer timer(*machine_, "save");
+  const CheckpointTimer timer(*profiler_, "save");
   ranks_->together([&] {
-    for (Checkpointable* kept : unsaved) kept->save();
+    for (Checkpointable* data : unsaved) data->save(settings_->cores);
   });
-  for (Checkpointable* kept : unsaved) {
-    Involvement& involvement = involve(*kept);
+  for (Checkpointable* data : unsaved) {
+    Involvement& involvement = involve(*data);
     involvement.changed = involvement.saved = true;
   }
 }
 
-void RecoveryLog::log(std::span<const DataUse> uses, Entry entry) {
-  for (const auto& [kept, change] : uses) involve(*kept).changed |= change != Change::none;
+void RecoveryLog::append(std::span<const DataUse> uses, Entry entry) {
+  for (const auto& [data, change] : uses) involve(*data).changed |= change != Change::none;
   log_bytes_ += entry.bytes;
   log_.push_back(std::move(entry));
 }
 
-void RecoveryLog::disown(Checkpointable& kept) noexcept {
-  kept.disown();
-  if (!involves(kept) || ranks_->size() > 1) return;
+void RecoveryLog::disown(Checkpointable& data) noexcept {
+  data.disown();
+  if (!involves(data) || ranks_->size() > 1) return;
   if (!has_live_changes()) return clear();
-  if (!kept.borrows()) return;
+  if (!data.borrows()) return;
   try {
     run([&] { take_checkpoint(); });
   } catch (...) {

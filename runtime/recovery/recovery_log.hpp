@@ -10,13 +10,9 @@
 
 #include "cluster/ranks.hpp"
 #include "recovery/checkpointable.hpp"
+#include "workers/device_pool.hpp"
 
 namespace scfree::detail {
-
-class Machine;
-
-/// Whether a machine has working devices, or may yet get some.
-enum class Prospect { none, possible, present };
 
 /// Makes calls survive the loss of a device.
 ///
@@ -32,7 +28,10 @@ class RecoveryLog {
   };
 
   /// All of `ranks` make the same calls on it.
-  RecoveryLog(Machine& machine, Ranks& ranks) : machine_(&machine), ranks_(&ranks) {}
+  RecoveryLog(Ranks& ranks, const Settings& settings, DevicePool& devices, Profiler& profiler)
+      : ranks_(&ranks), settings_(&settings), devices_(&devices), profiler_(&profiler) {}
+
+  Ranks& ranks() const { return *ranks_; }
 
   /// Calls `attempt` until no device fails in it. An attempt that throws must do so on all ranks.
   void run(const std::function<void()>& attempt);
@@ -45,10 +44,10 @@ class RecoveryLog {
   /// Before it changes anything.
   void save(std::span<const DataUse> uses);
   /// After it has succeeded.
-  void log(std::span<const DataUse> uses, Entry entry);
+  void append(std::span<const DataUse> uses, Entry entry);
   void take_checkpoint();
-  /// Whether the logged calls read or change `kept`.
-  bool involves(const Checkpointable& kept) const { return involved_.contains(&kept); }
+  /// Whether the logged calls read or change `data`.
+  bool involves(const Checkpointable& data) const { return involved_.contains(&data); }
   bool involves_any(std::span<const DataUse> uses) const;
   /// Whether some rank has a device, so that changes in place are saved and logged.
   bool is_recording() const { return prospect_ == Prospect::present && recovers(); }
@@ -59,26 +58,28 @@ class RecoveryLog {
   /// How often it has gone back; the same on every rank.
   Index rollbacks() const { return rollbacks_; }
 
-  /// The user's handle to `kept` is gone.
-  void disown(Checkpointable& kept) noexcept;
+  /// The user's handle to `data` is gone.
+  void disown(Checkpointable& data) noexcept;
 
  private:
   struct Involvement {
-    std::shared_ptr<Checkpointable> kept;
+    std::shared_ptr<Checkpointable> data;
     bool changed = false;
     bool saved = false;
   };
 
-  bool recovers() const;
-  Involvement& involve(Checkpointable& kept);
+  bool recovers() const { return settings_->survives_faults(); }
+  Involvement& involve(Checkpointable& data);
   bool is_checkpoint_due() const;
   bool has_live_changes() const;
   void review();
   void roll_back();
   void clear();
 
-  Machine* machine_;
   Ranks* ranks_;
+  const Settings* settings_;
+  DevicePool* devices_;
+  Profiler* profiler_;
   std::unordered_map<const Checkpointable*, Involvement> involved_;
   std::vector<Entry> log_;
   Index log_bytes_ = 0;
@@ -93,6 +94,16 @@ class RecoveryLog {
   bool must_roll_back_ = false;
   Index rollbacks_ = 0;
   std::exception_ptr fatal_error_;  // Why values are lost for good, if they are.
+};
+
+/// A rank's two logs. Arrays are its own, while grids and meshes must go back together on all.
+struct Recovery {
+  Recovery(Ranks& ranks, const Settings& settings, DevicePool& devices, Profiler& profiler)
+      : arrays(alone, settings, devices, profiler), shared(ranks, settings, devices, profiler) {}
+
+  Ranks alone;
+  RecoveryLog arrays;
+  RecoveryLog shared;
 };
 
 }  // namespace scfree::detail

@@ -17,14 +17,13 @@ void copy_store(const Store& from, Store& to, Index bytes) {
 
 }  // namespace
 
-RowBackup::RowBackup(const Machine& machine, const Job& job) {
-  for (std::size_t i = 0; i < job.arrays().size(); ++i) {
-    const auto [array, access] = job.arrays()[i];
-    if (access != Access::update) continue;
+RowBackup::RowBackup(std::span<ArrayData* const> arrays, Range rows, int threads) {
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    ArrayData* array = arrays[i];
     const HostRows& host = array->host();
     if (host.store == nullptr) {
-      in_memory_[i].prepare(job.part(), host.row_bytes);
-      in_memory_[i].take(machine, *array, job.part(), job.part().begin);
+      in_memory_[i].prepare(rows, host.row_bytes);
+      in_memory_[i].take(*array, rows, rows.begin, threads);
     } else {
       array->fetch(host.rows);
       in_files_[i] = make_file_store(host.bytes());
@@ -33,11 +32,11 @@ RowBackup::RowBackup(const Machine& machine, const Job& job) {
   }
 }
 
-void RowBackup::restore(const Job& job) const {
+void RowBackup::restore(std::span<ArrayData* const> arrays) const {
   for (const auto& [i, saved] : in_memory_)
-    saved.put_back(*job.arrays()[i].array, saved.rows(), saved.rows().begin);
+    saved.put_back(*arrays[i], saved.rows(), saved.rows().begin);
   for (const auto& [i, file] : in_files_) {
-    ArrayData& array = *job.arrays()[i].array;
+    ArrayData& array = *arrays[i];
     array.invalidate(array.all_rows());
     copy_store(*file, *array.host().store, array.host().bytes());
   }

@@ -4,14 +4,9 @@
 
 #include <algorithm>
 
-#include "data/spread.hpp"
+#include "memory/host_rows.hpp"
 
 namespace scfree::detail {
-
-CheckpointTimer::~CheckpointTimer() {
-  machine_->journal().checkpoint_seconds += now() - start_;
-  machine_->trace().add_step(name_, start_, 0);
-}
 
 void SavedRows::prepare(Range rows, Index row_bytes) {
   rows_ = rows;
@@ -23,13 +18,13 @@ void SavedRows::prepare(Range rows, Index row_bytes) {
     room_ = std::make_unique<ArrayData>(Range{0, count}, row_bytes, nullptr);
   } catch (const Error&) {
     throw Error(
-        fmt::format("there is not enough memory for a checkpoint of {} bytes; --checkpoint-seconds "
-                    "inf makes none",
+        fmt::format("there is not enough memory for a checkpoint of {} bytes; "
+                    "`checkpoint_seconds=inf` makes none",
                     count * row_bytes));
   }
 }
 
-void SavedRows::take(const Machine& machine, ArrayData& array, Range rows, Index first) {
+void SavedRows::take(ArrayData& array, Range rows, Index first, int threads) {
   if (rows.empty() || array.host().row_bytes == 0) return;
   array.fetch(rows);
   const HostRows& from = array.host();
@@ -37,25 +32,13 @@ void SavedRows::take(const Machine& machine, ArrayData& array, Range rows, Index
     std::copy_n(from.row(some.begin), some.size() * from.row_bytes,
                 static_cast<std::byte*>(values));
   };
-  load_rows(copy, {row(first), rows, from.row_bytes}, machine.cores());
+  load_rows(copy, {row(first), rows, from.row_bytes}, threads);
 }
 
 void SavedRows::put_back(ArrayData& array, Range rows, Index first) const {
   if (rows.empty()) return;
   array.invalidate(rows);
   std::copy_n(row(first), rows.size() * array.host().row_bytes, array.host().row(rows.begin));
-}
-
-UserHandle::~UserHandle() {
-  // A loop's own threads cannot wait for it to end, and need not unless the log reads what goes.
-  if (machine_->is_in_loop() && (!kept_->borrows() || kept_.use_count() == 1)) {
-    kept_->disown();
-    machine_->release_after_loop(std::move(kept_));
-    return;
-  }
-  const auto lock = machine_->lock_devices();
-  history_->disown(*kept_);
-  kept_.reset();
 }
 
 }  // namespace scfree::detail

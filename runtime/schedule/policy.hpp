@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <span>
 
-#include <scfree/range.hpp>
+#include <scfree/options.hpp>
 
 #include "schedule/worker.hpp"
 
@@ -52,6 +53,47 @@ class Policy {
   /// The size of that worker's next tasks: a positive multiple of `unit`.
   virtual Index task(const SchedulerState& pass, std::size_t worker) const = 0;
 };
+
+/// What a policy is made for.
+struct PassShape {
+  Index count = 0;
+  Index grain = 1;               ///< Tasks may begin on any multiple of this,
+  Index unit = 1;                ///< and must on one of this.
+  std::optional<Index> chunk{};  ///< `Options::chunk`, in elements of the pass.
+};
+
+/// How often the workers' shares follow their measured speeds.
+enum class Rebalancing { never, once, always };
+
+/// A value of `Options::scheduler`: how it cuts a pass into tasks, and how it steers the load
+/// balancer and the batcher.
+struct PolicyKind {
+  Scheduler scheduler;
+  std::string_view name;
+  std::unique_ptr<Policy> (*make)(const PassShape& pass);
+  Rebalancing rebalancing = Rebalancing::always;
+  /// Whether tasks have a size that the user may choose, and go to whoever asks first.
+  bool is_greedy = false;
+
+  /// Whether it divides the work before that begins, and so must wait for the devices.
+  bool is_static() const { return rebalancing != Rebalancing::always; }
+  /// Whether it may size tasks, and leave workers out, by their measured costs.
+  bool weighs_costs() const { return !is_static() && !is_greedy; }
+};
+
+/// A `PolicyKind::make` for a policy that is constructed from its grain.
+template <class Made>
+std::unique_ptr<Policy> make_on_grain(const PassShape& pass) {
+  return std::make_unique<Made>(pass.grain);
+}
+
+/// A file of policies/ defines one of these for each of its kinds.
+struct PolicyRegistration {
+  explicit PolicyRegistration(const PolicyKind& kind) noexcept;
+};
+
+/// Throws `InputError` if none is registered.
+const PolicyKind& policy_kind(Scheduler scheduler);
 
 inline constexpr Index largest_grain = 2048;
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include <scfree/range.hpp>
 
@@ -41,6 +42,8 @@ struct Speed {
   ProbeTimer idle;             ///< Runs while passes go on without the worker.
   ProbeTimer recount;          ///< Runs while its launches are held to `resident_slots`.
   bool wants_recount = false;  ///< Its next launch is to ask for all of its slots.
+
+  std::optional<double> copying_share;  ///< Of the time of its last pass.
 
   /// Elements a second on as many of `slots` as run together.
   double rate(int slots) const { return slot.rate() * std::min(slots, resident_slots); }

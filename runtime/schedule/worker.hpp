@@ -11,9 +11,6 @@
 
 namespace scfree::detail {
 
-inline constexpr Index unlimited = std::numeric_limits<Index>::max() / 4;
-inline constexpr double infinite = std::numeric_limits<double>::infinity();
-
 /// What the master must know of a worker. Times are in seconds.
 struct WorkerTraits {
   /// Whether mailboxes work while a launch runs, or only before and after it.
@@ -75,6 +72,9 @@ class Worker {
   virtual Range try_stage(Range claim) { return claim; }
   /// How many of the staged claims, oldest first, are still on their way.
   virtual std::size_t claims_in_transit() { return 0; }
+  /// Whether what every task of its window needs has arrived.
+  virtual bool can_launch() { return true; }
+
   /// Elements a second that staging brings.
   virtual double staging_rate() const { return infinite; }
 };

@@ -229,7 +229,7 @@ bool WorkerQueue::feed(Index task_size, bool more_may_come, double time) {
   }
   if (phase_ == Phase::idle) {
     const bool copying = claims_.claims_in_transit() > 0 && !traits_.stages_while_running;
-    if (!claims_.has_ready() || copying) return false;
+    if (!claims_.has_ready() || copying || !worker_->can_launch()) return false;
     launch(task_size, more_may_come, time);
     return true;
   }

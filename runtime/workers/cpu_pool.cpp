@@ -1,35 +1,65 @@
 #include "workers/cpu_pool.hpp"
 
-#include "base/clock.hpp"
-#include "schedule/master.hpp"
-#include "schedule/policies/dynamic.hpp"
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::detail {
+namespace {
 
-Team::Team(Machine& machine)
-    : machine_(&machine), size_(machine.cpu_slots() > 0 ? machine.cpu_slots() : machine.cores()) {
-  if (machine.cpu_slots() == 0) borrowed_.emplace(size_ - 1, machine.settings().node.processors);
+int default_slots(int cores, const DevicePool& devices) {
+  const auto on_cpu = [](const auto& device) { return device->capabilities().is_cpu(); };
+  return std::ranges::any_of(devices.all(), on_cpu) ? (cores + 1) / 2 : cores;
 }
 
-void Team::run(Index count, Index grain, const std::function<void(Range)>& work) {
-  constexpr Index tasks_for_a_slot = 8;
-  if (count == 0) return;
-  if (size_ == 1 || count <= grain) return work({0, count});
+/// The cores to keep free beside a GPU: one for an attentive master, and one for the driver, whose
+/// own thread spins while a kernel runs and would hold a slot up until the kernel ends.
+int cores_to_spare(int cores) { return std::min(2, cores / 4); }
 
-  const CpuTask task = [&](int /*slot*/, Range part) { work(part); };
-  const WorkerTraits traits{.unattended = 0};
-  const DynamicPolicy policy(round_up(ceil_div(count, tasks_for_a_slot * size_), grain));
-  ThreadPool& threads = borrowed_ ? *borrowed_ : machine_->threads();
-  threads.prepare(task, size_ - 1, traits);
-  machine_->master_slot().prepare(task, 1, traits);
-  Speed threads_speed;
-  Speed own_speed;
-  WorkerStats stats;
-  Master master({0, count}, policy);
-  master.add(threads, threads_speed, stats);
-  master.add(machine_->master_slot(), own_speed, stats);
-  for (Backoff backoff(1e-3); !master.done();)
-    master.poll(now()) ? backoff.reset() : backoff.wait();
+}  // namespace
+
+CpuPool::CpuPool(const Settings& settings, const DevicePool& devices, Trace& trace)
+    : settings_(&settings),
+      slots_(settings.cpu_threads.value_or(default_slots(settings.cores, devices))),
+      thread_count_(slots_ > 0 ? slots_ : settings.cores),
+      track_(trace.add_track("CPU slot", "elements", slots_ + 1)),
+      threads_(thread_count_, settings.node.processors) {}
+
+CorePlan CpuPool::plan_cores(bool has_cpu_code, std::span<const Device* const> devices) const {
+  int slots = has_cpu_code ? slots_ : 0;
+  int free_cores = settings_->cores;
+  bool gpu = false;
+  for (const Device* device : devices) {
+    if (device->capabilities().is_cpu()) free_cores -= cores_for_opencl();
+    gpu |= !device->capabilities().is_cpu();
+  }
+  if (gpu && !settings_->cpu_threads) slots -= cores_to_spare(slots);
+  const bool spins = !devices.empty() && slots < free_cores;
+  const bool works = !spins && slots > 0;
+  return {slots - (works ? 1 : 0), works, spins};
+}
+
+int CpuPool::max_groups(DeviceContext& device) const {
+  const auto mailboxes = static_cast<int>(device.mailboxes.mailboxes().size());
+  const bool shares_cores = device.capabilities().is_cpu() && !settings_->groups;
+  return shares_cores ? std::min(mailboxes, cores_for_opencl()) : mailboxes;
+}
+
+void CpuPool::parallel_for(Index count, Index grain, const std::function<void(Range)>& body) {
+  constexpr Index parts_for_a_thread = 8;
+  detail::parallel_for(count, round_up(ceil_div(count, parts_for_a_thread * thread_count_), grain),
+                       thread_count_, body, std::bind_front(&CpuPool::fork_join, this));
+}
+
+void CpuPool::fork_join(int count, const std::function<void()>& work) {
+  const CpuTask task = [&](int /*slot*/, Range /*task*/) { work(); };
+  threads_.prepare(task, count - 1, {});
+  for (Mailbox& mailbox : threads_.mailboxes()) {
+    mailbox.reset();
+    mailbox.post({0, 1});
+    mailbox.stop(Stop::when_drained);
+  }
+  threads_.launch(count - 1, unlimited);
+  work();
+  for (Backoff backoff(1e-3); !threads_.launch_ended();) backoff.wait();
 }
 
 }  // namespace scfree::detail

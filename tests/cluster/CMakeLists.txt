@@ -1,4 +1,4 @@
-scfree_add_test(ranks test_ranks.cpp LINK scfree::tested)
+scfree_add_test(ranks test_agreement.cpp test_ranks.cpp LINK scfree::tested)
 if(NOT SCFREE_MPI)
   return()
 endif()

@@ -43,11 +43,10 @@ scfree_skip_program_cache(stencil_language)
 scfree_add_test(stencil_branches stencil/test_branches.cpp LINK scfree::tested)
 scfree_add_test(stencil_slabs stencil/test_slabs.cpp LINK scfree_weighing)
 scfree_add_gpu_suite(stencil_slabs)
-scfree_add_test(stencil_balance stencil/test_balance.cpp LINK scfree::tested_objects)
+scfree_add_test(stencil_geometry stencil/test_geometry.cpp LINK scfree::tested_objects)
 
 scfree_add_test(meshes mesh/test_meshes.cpp mesh/test_particles.cpp LINK scfree::tested)
 scfree_add_gpu_suite(meshes)
-scfree_add_test(mesh_shares mesh/test_shares.cpp LINK scfree::tested_objects)
 
 scfree_add_test(batches batch/test_batches.cpp LINK scfree::tested)
 scfree_add_test(batch_accounts batch/test_accounts.cpp LINK scfree::tested_objects)

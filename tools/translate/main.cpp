@@ -9,7 +9,7 @@
 
 #include <scfree/error.hpp>
 
-#include "io/file/atomic_file.hpp"
+#include <scfree/detail/atomic_file.hpp>
 #include "ir/refusal.hpp"
 #include "translation.hpp"
 
@@ -40,7 +40,7 @@ std::string read_source(const std::string& path) {
 }
 
 void write_file(const std::string& path, std::string_view text) {
-  io::AtomicFile file(path);
+  detail::AtomicFile file(path);
   file.write(text);
   file.commit();
 }
@@ -62,7 +62,7 @@ void run(Flags flags) {
   request.text = read_source(request.path);
   request.output_folder =
       fs::absolute(flags.output.empty() ? request.path : flags.output).parent_path();
-  if (!flags.output.empty()) io::AtomicFile::check_writable(flags.output);
+  if (!flags.output.empty()) detail::AtomicFile::check_writable(flags.output);
 
   const Translation result = is_c ? translate_c(request) : translate_matlab(request);
   for (const std::string& source : result.dependencies) {

@@ -4,8 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "io/split_over_threads.hpp"
 #include "io/table/table_options.hpp"
+
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::io {
 
@@ -19,7 +20,8 @@ std::vector<std::int64_t> count_blocks(std::int64_t blocks, const TableOptions& 
   if (options.share_counting && blocks > 0) return options.share_counting(blocks, count_some);
 
   std::vector<std::int64_t> counts(blocks);
-  split_over_threads(blocks, options.threads, [&](std::int64_t begin, std::int64_t end) {
+  scfree::detail::parallel_for(blocks, options.threads, [&](Range some) {
+    const auto [begin, end] = some;
     count_some(begin, std::span(counts).subspan(begin, end - begin));
   });
   return counts;

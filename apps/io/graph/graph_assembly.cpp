@@ -8,8 +8,9 @@
 #include <numeric>
 #include <utility>
 
-#include "io/graph/for_each_part.hpp"
 #include "io/table/table_messages.hpp"
+
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::io {
 namespace {
@@ -25,7 +26,8 @@ std::vector<std::uint64_t> take_keys(EdgePieces& edges, const SortedIds& sources
     starts.push_back(starts.back() + piece.ends.size() / (is_undirected ? 1 : 2));
   }
   std::vector<std::uint64_t> keys(starts.back());
-  for_each_part(std::ssize(edges), threads, [&](std::int64_t piece) {
+  scfree::detail::parallel_for(std::ssize(edges), 1, threads, [&](Range one) {
+    const Index piece = one.begin;
     const std::vector<std::uint64_t> ids = std::move(edges[piece].ends);
     std::size_t next = starts[piece];
     for (std::size_t at = 0; at < ids.size(); at += 2) {
@@ -106,7 +108,8 @@ std::vector<std::uint64_t> gather_ends(const EdgePieces& pieces, int threads) {
 
   // A bit for each id in the range is far smaller than a copy, and comes out sorted.
   std::vector<std::atomic<std::uint64_t>> seen((highest - lowest) / 64 + 1);
-  for_each_part(std::ssize(pieces), threads, [&](std::int64_t piece) {
+  scfree::detail::parallel_for(std::ssize(pieces), 1, threads, [&](Range one) {
+    const Index piece = one.begin;
     for (const std::uint64_t id : pieces[piece].ends) {
       std::atomic<std::uint64_t>& bits = seen[(id - lowest) / 64];
       const std::uint64_t bit = std::uint64_t{1} << (id - lowest) % 64;
@@ -132,7 +135,8 @@ SortedIds sort_vertices(std::vector<std::uint64_t> ids, const Assembly& assembly
 
 EdgePieces read_pieces(const LineScanner& scanner, int threads, const PieceReader& read) {
   EdgePieces pieces(std::max<std::int64_t>(threads, scanner.bytes_left() / piece_bytes + 1));
-  for_each_part(std::ssize(pieces), threads, [&](std::int64_t piece) {
+  scfree::detail::parallel_for(std::ssize(pieces), 1, threads, [&](Range one) {
+    const Index piece = one.begin;
     LineScanner lines = scanner.part(piece, std::ssize(pieces));
     EdgeRows rows;
     read(lines, rows);

@@ -4,8 +4,9 @@
 
 #include <scfree/error.hpp>
 
-#include "io/graph/for_each_part.hpp"
 #include "io/graph/graph_assembly.hpp"
+
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::io {
 namespace {
@@ -73,7 +74,8 @@ Graph rmat_graph(int scale, int edges_per_vertex, std::uint64_t seed, int thread
   const std::int64_t count = std::int64_t{edges_per_vertex} << scale;
   std::vector<std::uint64_t> keys(count);
   const std::int64_t parts = std::max(threads, 1);
-  for_each_part(parts, threads, [&](std::int64_t part) {
+  scfree::detail::parallel_for(parts, 1, threads, [&](Range one) {
+    const Index part = one.begin;
     const RmatEdges edges(scale, seed);
     const std::int64_t end = count * (part + 1) / parts;
     for (std::int64_t edge = count * part / parts; edge < end; ++edge) keys[edge] = edges.key(edge);

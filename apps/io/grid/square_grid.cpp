@@ -3,7 +3,8 @@
 #include <utility>
 
 #include "io/grid/basic_grid.hpp"
-#include "io/split_over_threads.hpp"
+
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::io {
 namespace {
@@ -38,7 +39,8 @@ struct ListedCells {
 }
 
 void check_indices(const std::filesystem::path& path, const GridReader& list, int threads) {
-  split_over_threads(list.extents()[0], threads, [&](std::int64_t begin, std::int64_t end) {
+  scfree::detail::parallel_for(list.extents()[0], threads, [&](Range some) {
+    const auto [begin, end] = some;
     for_pairs<double>(list, begin, end, [&](std::int64_t row, double index, double) {
       if (index == static_cast<double>(row)) return;
       fail(path, fmt::format("it has 2 columns, but row {} starts with {}, not with its index {}; "

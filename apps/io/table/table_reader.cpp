@@ -10,10 +10,11 @@
 #include "io/binary/binary_table.hpp"
 #include "io/file/compression.hpp"
 #include "io/file/text_encoding.hpp"
-#include "io/split_over_threads.hpp"
 #include "io/table/sharded_table.hpp"
 #include "io/table/table_messages.hpp"
 #include "io/text/text_table.hpp"
+
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::io {
 namespace {
@@ -43,7 +44,8 @@ std::unique_ptr<TableReader> open_shard(InputFile file, const TableOptions& opti
 std::vector<std::unique_ptr<InputFile>> open_files(std::span<const std::string> paths,
                                                    int threads) {
   std::vector<std::unique_ptr<InputFile>> files(paths.size());
-  split_over_threads(std::ssize(paths), threads, [&](std::int64_t begin, std::int64_t end) {
+  scfree::detail::parallel_for(std::ssize(paths), threads, [&](Range some) {
+    const auto [begin, end] = some;
     for (std::int64_t i = begin; i < end; ++i)
       files[i] = std::make_unique<InputFile>(open_unpacked(paths[i]));
   });

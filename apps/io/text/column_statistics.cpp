@@ -8,9 +8,10 @@
 
 #include <scfree/error.hpp>
 
-#include "io/split_over_threads.hpp"
 #include "io/table/table_messages.hpp"
 #include "io/text/plain_cell.hpp"
+
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::io {
 namespace {
@@ -182,7 +183,8 @@ void count_next_parts(const InputFile& file, const TextLayout& layout, int threa
   } while (std::ssize(bounds) <= threads && bounds.back() < file.size());
 
   std::vector<std::optional<Part>> parts(bounds.size() - 1);
-  split_over_threads(std::ssize(parts), threads, [&](std::int64_t begin, std::int64_t end) {
+  scfree::detail::parallel_for(std::ssize(parts), threads, [&](Range some) {
+    const auto [begin, end] = some;
     for (std::int64_t index = begin; index < end; ++index) {
       parts[index] = index == 0 ? count_part(file, layout, done.end, bounds[1])
                                 : try_part(file, layout, bounds[index], bounds[index + 1]);

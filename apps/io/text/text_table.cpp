@@ -6,12 +6,13 @@
 
 #include <fmt/format.h>
 
-#include "io/split_over_threads.hpp"
 #include "io/table/row_index.hpp"
 #include "io/table/table_messages.hpp"
 #include "io/text/escaping.hpp"
 #include "io/text/plain_cell.hpp"
 #include "io/text/text_survey.hpp"
+
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::io {
 namespace {
@@ -105,7 +106,8 @@ class TextTable final : public TableReader {
                              [](const TextBlock& block) { return block.rows - block.empty_rows; });
       return;
     }
-    split_over_threads(std::ssize(counts), threads, [&](std::int64_t begin, std::int64_t end) {
+    scfree::detail::parallel_for(std::ssize(counts), threads, [&](Range some) {
+      const auto [begin, end] = some;
       RecordReader reader = reader_at(begin);
       for (std::int64_t block = begin; block < end; ++block) {
         counts[block] = 0;

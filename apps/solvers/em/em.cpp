@@ -95,13 +95,13 @@ Fit iterate(Runtime& runtime, const Array<T>& points, const std::vector<T>& cent
 }  // namespace
 
 void check_shape(Index rows, Index columns, const Settings& settings) {
-  kmeans::check_cluster_count(settings.components, rows);
+  kmeans::check_cluster_count(settings.components, rows, "components");
   const bool full = settings.covariance == Covariance::full;
   if (columns * (full ? columns : 1) <= max_parameters / settings.components) return;
   throw InputError(fmt::format(
-      "the covariances of {} components in {} columns would hold more than {} values; pass {}a "
-      "smaller -k, or --columns",
-      settings.components, columns, max_parameters, full ? "--covariance diag, " : ""));
+      "the covariances of {} components in {} columns would hold more than {} values; lower "
+      "`components`, {}or choose fewer `columns`",
+      settings.components, columns, max_parameters, full ? "set `covariance=diag`, " : ""));
 }
 
 double bic(const Fit& fit, Index rows) {

@@ -67,8 +67,8 @@ template <class T>
 [[noreturn]] void throw_singular(Index component) {
   throw InputError(fmt::format(
       "the covariance of component {} is singular, as with repeated points or dependent columns; "
-      "raise --regularization, or pass --standardize, {}a smaller -k",
-      component, sizeof(T) == 4 ? "--precision f64 or " : "or "));
+      "raise `regularization`, lower `components`, or set `standardize`{}",
+      component, sizeof(T) == 4 ? " or `precision=f64`" : ""));
 }
 
 /// The rows that shape.hpp describes.

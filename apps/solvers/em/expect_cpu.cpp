@@ -20,7 +20,7 @@ SCFREE_HELPER(Real, log_everywhere, (Real x), { return log(x); });
 }  // namespace scfree::em
 #endif
 
-#define HWY_TARGET_INCLUDE "em/expect_cpu.cpp"
+#define HWY_TARGET_INCLUDE "solvers/em/expect_cpu.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // This one needs the others.

@@ -1,12 +1,12 @@
 // What on_matrix_units.cl needs of NVIDIA's instructions. A warp has 8 quads of 4 items. Of a
-// product with 16 rows and 8 columns, an item gets the rows QUAD and QUAD + 8 in the columns 2 SEAT
-// and 2 SEAT + 1, row by row.
+// product with 16 rows and 8 columns, an item gets the rows QUAD and QUAD + 8 in the columns 2
+// QUAD_LANE and 2 QUAD_LANE + 1, row by row.
 #if ON_MATRIX_UNITS
 
 #define WARP ((int)get_local_id(0) / 32)
 #define LANE ((int)get_local_id(0) % 32)
 #define QUAD (LANE / 4)
-#define SEAT (LANE % 4)
+#define QUAD_LANE (LANE % 4)
 
 // Two floats as halves: x has their first 11 bits, and y the next 11.
 SCFREE_INLINE uint2 split(float2 values) {
@@ -18,8 +18,8 @@ SCFREE_INLINE uint2 split(float2 values) {
   return (uint2)(x, y);
 }
 
-// Products of 8 terms that `split` made, of which an item gives the terms 2 SEAT and 2 SEAT + 1:
-// those of its two rows, the high parts first, and those of the column QUAD.
+// Products of 8 terms that `split` made, of which an item gives the terms 2 QUAD_LANE and 2
+// QUAD_LANE + 1: those of its two rows, the high parts first, and those of the column QUAD.
 SCFREE_INLINE float4 add_split_products(uint4 left, uint2 right, float4 sums) {
   float x, y, z, w;
   __asm__ volatile(
@@ -44,7 +44,7 @@ SCFREE_INLINE double4 add_products(double4 left, double2 right, double4 sums) {
   return (double4)(x, y, z, w);
 }
 
-// The value of the item in the same seat, `quads` further round the warp.
+// The value of the item in the same place of its quad, `quads` further round the warp.
 SCFREE_INLINE float from_quad(float value, int quads) {
   __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;"
                    : "+f"(value)

@@ -50,8 +50,9 @@ SCFREE_INLINE void prepare_whitening(SCFREE_PARAMETERS, __local Shared* shared) 
   float shifts[2];
   EACH(row, 2) {
     const int component = QUAD + 8 * row;
-    parts[row] = split((float2)(framed_factor(SCFREE_ARGUMENTS, component, 2 * SEAT, WARP),
-                                framed_factor(SCFREE_ARGUMENTS, component, 2 * SEAT + 1, WARP)));
+    parts[row] =
+        split((float2)(framed_factor(SCFREE_ARGUMENTS, component, 2 * QUAD_LANE, WARP),
+                       framed_factor(SCFREE_ARGUMENTS, component, 2 * QUAD_LANE + 1, WARP)));
     double shift = 0;
     EACH(i, WIDTH) {
       shift -= framed_factor(SCFREE_ARGUMENTS, component, i, WARP) *
@@ -60,7 +61,8 @@ SCFREE_INLINE void prepare_whitening(SCFREE_PARAMETERS, __local Shared* shared) 
     shifts[row] = shift;
   }
   shared->factors[WARP][LANE] = (uint4)(parts[0].x, parts[1].x, parts[0].y, parts[1].y);
-  if (SEAT == 0) shared->shifts[WARP][QUAD] = (float4)(shifts[0], shifts[0], shifts[1], shifts[1]);
+  if (QUAD_LANE == 0)
+    shared->shifts[WARP][QUAD] = (float4)(shifts[0], shifts[0], shifts[1], shifts[1]);
 }
 
 SCFREE_INLINE void find_costs(SCFREE_PARAMETERS, const __local Shared* shared,
@@ -68,8 +70,8 @@ SCFREE_INLINE void find_costs(SCFREE_PARAMETERS, const __local Shared* shared,
   uint2 terms[BLOCKS];
   EACH(b, BLOCKS) {
     const __global float* point = step + min(8 * b + QUAD, count - 1) * WIDTH;
-    terms[b] = split((float2)(framed(SCFREE_ARGUMENTS, point, 2 * SEAT),
-                              framed(SCFREE_ARGUMENTS, point, 2 * SEAT + 1)));
+    terms[b] = split((float2)(framed(SCFREE_ARGUMENTS, point, 2 * QUAD_LANE),
+                              framed(SCFREE_ARGUMENTS, point, 2 * QUAD_LANE + 1)));
     costs[b].lo = min_cost(SCFREE_ARGUMENTS, QUAD);
     costs[b].hi = min_cost(SCFREE_ARGUMENTS, QUAD + 8);
   }
@@ -140,7 +142,7 @@ SCFREE_INLINE float add_step(SCFREE_PARAMETERS, const __local Shared* shared,
     float scales[2];
     double own[2];
     EACH(p, 2) {
-      const int row = 8 * b + 2 * SEAT + p;
+      const int row = 8 * b + 2 * QUAD_LANE + p;
       const float its_total = p == 0 ? weighing.total[b].x : weighing.total[b].y;
       scales[p] = row < count ? quick_reciprocal(its_total) : 0;
       own[p] = framed(SCFREE_ARGUMENTS, step + min(row, count - 1) * WIDTH, QUAD);
@@ -159,8 +161,8 @@ SCFREE_INLINE void add_up_warps(__local Shared* shared, const double4* sums) {
   IN_TURN(warp, WARPS) {
     if (warp == WARP) {
       EACH(s, MONOMIAL_SETS) {
-        __local double2* first = (__local double2*)&shared->sums[QUAD][8 * s] + SEAT;
-        __local double2* second = (__local double2*)&shared->sums[QUAD + 8][8 * s] + SEAT;
+        __local double2* first = (__local double2*)&shared->sums[QUAD][8 * s] + QUAD_LANE;
+        __local double2* second = (__local double2*)&shared->sums[QUAD + 8][8 * s] + QUAD_LANE;
         *first = warp == 0 ? sums[s].lo : *first + sums[s].lo;
         *second = warp == 0 ? sums[s].hi : *second + sums[s].hi;
       }

@@ -93,7 +93,7 @@ void Boundary::check_stray(const io::Marker& marker, const FaceKey& key, bool is
       return key_of(face) == key;
     });
   };
-  constexpr std::string_view way_out = "to leave out such faces, pass --ignore stray-faces";
+  constexpr std::string_view way_out = "to leave out such faces, set `ignore=stray-faces`";
   std::span<const int> fewest = cells_.around(key[0]);
   for (const int point : key) {
     if (point >= 0 && point < mesh_.point_count() && cells_.around(point).size() < fewest.size())
@@ -139,14 +139,14 @@ void Boundary::check_seams() const {
   if (all[other].is_wall) {
     throw InputError(fmt::format(
         "{} is a wall on the side that is {}, but far field on the side that is {}; mark both "
-        "sides of a thin wall, and name both in --wall",
+        "sides of a thin wall, and name both in `wall`",
         place, name_side(other), name_side(face)));
   }
   throw InputError(fmt::format(
       "the mesh has a seam, which would be far field inside the flow: the cells on the two sides "
-      "of {} have {}; {}, or for a thin wall name both sides in --wall (one is {}, the other {})",
+      "of {} have {}; {}, or for a thin wall name both sides in `wall` (one is {}, the other {})",
       place, can_merge ? "coincident nodes instead of shared ones" : "faces that do not match",
-      can_merge ? "to join all such nodes pass --merge-nodes" : "mesh them with shared faces",
+      can_merge ? "to join all such nodes set `merge_nodes`" : "mesh them with shared faces",
       name_side(face), name_side(other)));
 }
 

@@ -7,8 +7,9 @@
 
 #include <scfree/error.hpp>
 
-#include "io/split_over_threads.hpp"
 #include "solvers/euler/boundary.hpp"
+
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::euler {
 namespace {
@@ -110,7 +111,8 @@ std::vector<Block> collect_blocks(const io::CellMesh& mesh, const OrientedCells&
                                   int threads) {
   const Index nodes = mesh.point_count();
   std::vector<Block> blocks((nodes + nodes_per_block - 1) / nodes_per_block);
-  io::split_over_threads(std::ssize(blocks), threads, [&](Index begin, Index end) {
+  scfree::detail::parallel_for(std::ssize(blocks), threads, [&](Range some) {
+    const auto [begin, end] = some;
     Collector collector(mesh, cells);
     const Index last = std::min(end * nodes_per_block, nodes);
     for (Index node = begin * nodes_per_block; node < last; ++node) {

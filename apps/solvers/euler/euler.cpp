@@ -21,10 +21,10 @@ double rounding_of(const Settings& settings) {
 
 [[noreturn]] void refuse_divergence(const Settings& settings, Index iteration) {
   throw InputError(fmt::format(
-      "the flow diverged at iteration {}: its residual is not finite; lower --mach{}{}, or mend "
+      "the flow diverged at iteration {}: its residual is not finite; lower `mach`{}{}, or mend "
       "the mesh's most distorted cells",
-      iteration, settings.order == 2 ? ", pass --order 1" : "",
-      settings.f32 ? ", pass --precision f64" : ""));
+      iteration, settings.order == 2 ? ", set `order=1`" : "",
+      settings.f32 ? ", set `precision=f64`" : ""));
 }
 
 }  // namespace
@@ -34,8 +34,8 @@ void Settings::check() const {
     throw InputError(fmt::format("the Mach number must be positive and finite, not {}", mach));
   if (mach * mach < rounding_of(*this)) {
     throw InputError(
-        fmt::format("at Mach {} the differences of pressure are lost in rounding; raise --mach{}",
-                    mach, f32 ? ", or pass --precision f64" : ""));
+        fmt::format("at Mach {} the differences of pressure are lost in rounding; raise `mach`{}",
+                    mach, f32 ? ", or set `precision=f64`" : ""));
   }
   if (!(std::abs(degrees) <= 360)) {
     throw InputError(

@@ -10,7 +10,7 @@
 
 #include <scfree/error.hpp>
 
-#include "io/split_over_threads.hpp"
+#include <scfree/detail/parallel_for.hpp>
 
 namespace scfree::euler {
 namespace {
@@ -91,7 +91,8 @@ OrientedCells::OrientedCells(const io::CellMesh& mesh, int threads)
     throw InputError(fmt::format("the mesh's cells need {} corners, but it lists {}",
                                  starts_.back(), mesh.cells.corners.size()));
   }
-  io::split_over_threads(std::ssize(signs_), threads, [&](Index begin, Index end) {
+  scfree::detail::parallel_for(std::ssize(signs_), threads, [&](Range some) {
+    const auto [begin, end] = some;
     for (Index cell = begin; cell < end; ++cell) orient(cell);
   });
   index_by_point();

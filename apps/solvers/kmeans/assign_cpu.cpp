@@ -14,7 +14,7 @@
 #include "solvers/tuned/highway.hpp"
 #include "solvers/tuned/sizes.hpp"
 
-#define HWY_TARGET_INCLUDE "kmeans/assign_cpu.cpp"
+#define HWY_TARGET_INCLUDE "solvers/kmeans/assign_cpu.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

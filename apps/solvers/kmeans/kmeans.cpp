@@ -105,10 +105,10 @@ Clustering<T> lloyd(Runtime& runtime, const Array<T>& points, std::vector<T> cen
 
 }  // namespace
 
-void check_cluster_count(int clusters, Index rows) {
+void check_cluster_count(int clusters, Index rows, std::string_view setting) {
   if (clusters <= rows) return;
-  throw InputError(fmt::format("cannot make {} clusters of {} row{}; pass a smaller -k", clusters,
-                               rows, rows == 1 ? "" : "s"));
+  throw InputError(fmt::format("cannot make {} clusters of {} row{}; lower `{}`", clusters, rows,
+                               rows == 1 ? "" : "s", setting));
 }
 
 template <class T>

@@ -44,7 +44,7 @@ struct Clustering {
 };
 
 /// Throws `InputError` if there are more clusters than rows, as `cluster` would.
-void check_cluster_count(int clusters, Index rows);
+void check_cluster_count(int clusters, Index rows, std::string_view setting = "clusters");
 
 /// The best clustering of `settings.restarts`, each from newly seeded centres.
 /// Throws `InputError` for more clusters than points, or values that `T` cannot square.

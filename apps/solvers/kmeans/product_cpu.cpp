@@ -11,7 +11,7 @@
 #include "solvers/tuned/highway.hpp"
 #include "solvers/tuned/sizes.hpp"
 
-#define HWY_TARGET_INCLUDE "kmeans/product_cpu.cpp"
+#define HWY_TARGET_INCLUDE "solvers/kmeans/product_cpu.cpp"
 #include <hwy/aligned_allocator.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>

@@ -4,7 +4,7 @@
 
 #include "solvers/tuned/highway.hpp"
 
-#define HWY_TARGET_INCLUDE "kmeans/sift.cpp"
+#define HWY_TARGET_INCLUDE "solvers/kmeans/sift.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -227,7 +227,7 @@ void Simulation<T>::refuse_coincidence(std::span<const double> positions) const 
                       a + 1, b + 1, distance * given_.sigma));
     }
   }
-  throw InputError("two atoms coincide to the precision of floats; pass --precision f64");
+  throw InputError("two atoms coincide to the precision of floats; set `precision=f64`");
 }
 
 template <class T>

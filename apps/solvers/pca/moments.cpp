@@ -130,7 +130,7 @@ Moments measure_moments(Runtime& runtime, const Array<T>& points) {
     if (std::isfinite(variance * static_cast<double>(width)) && !vanished) continue;
     throw InputError(fmt::format("the squares of picked column {} are too {} for f{}; {}", i + 1,
                                  vanished ? "small" : "large", 8 * sizeof(T),
-                                 sizeof(T) == 4 ? "pass --precision f64" : "rescale its values"));
+                                 sizeof(T) == 4 ? "set `precision=f64`" : "rescale its values"));
   }
   return moments;
 }

@@ -6,7 +6,7 @@
 
 #include "solvers/tuned/highway.hpp"
 
-#define HWY_TARGET_INCLUDE "pca/moments_cpu.cpp"
+#define HWY_TARGET_INCLUDE "solvers/pca/moments_cpu.cpp"
 #include <hwy/aligned_allocator.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>

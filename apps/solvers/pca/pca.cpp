@@ -66,13 +66,13 @@ Index count_kept(std::span<const double> eigenvalues, double total, const Settin
 void check_shape(Index rows, Index columns, const Settings& settings) {
   if (rows < 2) throw InputError("a variance needs at least 2 rows, and the table has 1");
   if (columns > max_columns) {
-    throw InputError(fmt::format("the table has {} columns, and PCA takes up to {}; pass --columns",
-                                 columns, max_columns));
+    throw InputError(
+        fmt::format("the table has {} columns, and PCA takes up to {}; choose fewer `columns`",
+                    columns, max_columns));
   }
   if (settings.components > columns) {
-    throw InputError(
-        fmt::format("{} column{} cannot have {} components; pass a smaller --components", columns,
-                    columns == 1 ? "" : "s", settings.components));
+    throw InputError(fmt::format("{} column{} cannot have {} components; lower `components`",
+                                 columns, columns == 1 ? "" : "s", settings.components));
   }
 }
 

@@ -8,7 +8,7 @@
 #include "solvers/tuned/highway.hpp"
 #include "solvers/tuned/sizes.hpp"
 
-#define HWY_TARGET_INCLUDE "tensor/product_cpu.cpp"
+#define HWY_TARGET_INCLUDE "solvers/tensor/product_cpu.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

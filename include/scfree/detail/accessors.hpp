@@ -16,14 +16,14 @@ namespace scfree::detail {
 /// The lanes that stand for an element. Others may hold any values, and so fail no check.
 struct LiveLanes {
   SCFREE_DETAIL_INLINE bool contains(int lane) const {
-    return lane >= begin && lane < end && (list_sizes == nullptr || visit < list_sizes[lane]);
+    return lane >= begin && lane < end && (list_sizes == nullptr || entry < list_sizes[lane]);
   }
 
   Index begin = 0;
   Index end = std::numeric_limits<Index>::max();
-  /// In a loop over edges, a lane is live until it has visited its whole list.
+  /// In a loop over edges, a lane is live until it has run its whole list.
   const int* list_sizes = nullptr;
-  int visit = 0;
+  int entry = 0;
 };
 
 /// The elements that a function is running on. Lanes past `active` repeat the last element, and

@@ -1,5 +1,5 @@
 // The CPU's loop around a function of one edge; cl_kernels/mesh/edge_loop.cl is its twin. Each lane
-// is a seat, so increments gather in registers and nothing is scattered.
+// is an ELL row, so increments gather in registers and nothing is scattered.
 #pragma once
 
 #include <algorithm>
@@ -11,66 +11,66 @@
 
 namespace scfree::detail {
 
-/// One visit by each of a set of seats, whose nodes are the edges' end `End`.
+/// One entry of each of a set of ELL rows, whose nodes are the edges' end `End`.
 template <class Set, int Arity, int End>
-struct Visit {
+struct Entry {
   /// The nodes at `end`, which is not `End`.
   SCFREE_DETAIL_INLINE const int* nodes_at(int end) const {
-    return others + (row * (Arity - 1) + end - (end > End ? 1 : 0)) * slice_seats;
+    return others + (diagonal * (Arity - 1) + end - (end > End ? 1 : 0)) * slice_height;
   }
   /// Where a column of the edges' rows lies in an array of `columns`.
   SCFREE_DETAIL_INLINE Index offset(int columns, int column) const {
-    return (row * columns + column) * slice_seats + first_seat;
+    return (diagonal * columns + column) * slice_height + first_ell_row;
   }
 
-  const int* others;  ///< Of the first seat.
+  const int* others;  ///< Of the first ELL row.
   const int* counts;
-  int first_seat;  ///< In the slice.
-  Index row;
+  int first_ell_row;  ///< In the slice.
+  Index diagonal;
   int number;  ///< In the lists. Lanes whose count is no greater are idle.
 };
 
-/// A set of lanes reads only a strip of each row of a slice, which processors do not foresee.
+/// A set of lanes reads only a strip of each diagonal of a slice, which processors do not foresee.
 template <class T>
-SCFREE_DETAIL_INLINE void prefetch_row(const T* values, int columns) {
-  constexpr Index rows_ahead = 16;
-  __builtin_prefetch(values + rows_ahead * columns * slice_seats);
+SCFREE_DETAIL_INLINE void prefetch_diagonal(const T* values, int columns) {
+  constexpr Index diagonals_ahead = 16;
+  __builtin_prefetch(values + diagonals_ahead * columns * slice_height);
 }
 
-/// A cursor that keeps nothing for a seat.
-struct Seatless {
+/// A cursor that keeps nothing for an ELL row.
+struct StatelessCursor {
   template <class Set>
-  SCFREE_DETAIL_INLINE void seat(const Seats<Set>& /*seats*/) const {}
+  SCFREE_DETAIL_INLINE void begin_rows(const EllRows<Set>& /*ell_rows*/) const {}
   template <class Set, int Arity, int End>
-  SCFREE_DETAIL_INLINE void leave(const Visit<Set, Arity, End>& /*visit*/) const {}
+  SCFREE_DETAIL_INLINE void leave(const Entry<Set, Arity, End>& /*entry*/) const {}
   template <class Set>
-  SCFREE_DETAIL_INLINE void unseat(const Seats<Set>& /*seats*/) const {}
+  SCFREE_DETAIL_INLINE void end_rows(const EllRows<Set>& /*ell_rows*/) const {}
 };
 
 /// A value or a table.
 template <class Parameter, int Columns, int Arity>
-class EdgeCursor : public Seatless {
+class EdgeCursor : public StatelessCursor {
  public:
   explicit EdgeCursor(const Operand& operand) : cursor_(operand) {}
   template <class Set, int End>
-  SCFREE_DETAIL_INLINE Parameter enter(const Visit<Set, Arity, End>& visit) const {
-    return cursor_.enter({.live = {.list_sizes = visit.counts, .visit = visit.number}});
+  SCFREE_DETAIL_INLINE Parameter enter(const Entry<Set, Arity, End>& entry) const {
+    return cursor_.enter({.live = {.list_sizes = entry.counts, .entry = entry.number}});
   }
 
  private:
   Cursor<Parameter> cursor_;
 };
 
-/// Only the visit by an edge's last node emits, so each edge counts once.
+/// Only the entry of an edge's last node emits, so each edge counts once.
 template <class Op, class Set, int Columns, int Arity>
-class EdgeCursor<Totals<Op, Set>, Columns, Arity> : public Seatless {
+class EdgeCursor<Totals<Op, Set>, Columns, Arity> : public StatelessCursor {
  public:
   explicit EdgeCursor(const Operand& operand) : cursor_(operand) {}
   template <int End>
-  SCFREE_DETAIL_INLINE Totals<Op, Set> enter(const Visit<Set, Arity, End>& visit) const {
+  SCFREE_DETAIL_INLINE Totals<Op, Set> enter(const Entry<Set, Arity, End>& entry) const {
     Totals<Op, Set> totals = cursor_.enter({0, Set::lanes});
     for (int lane = 0; lane < Set::lanes; ++lane) {
-      const bool idle = End != Arity - 1 || visit.number >= visit.counts[lane];
+      const bool idle = End != Arity - 1 || entry.number >= entry.counts[lane];
       totals.idle |= (idle ? 1U : 0U) << lane;
     }
     totals.silent = End != Arity - 1;
@@ -81,9 +81,9 @@ class EdgeCursor<Totals<Op, Set>, Columns, Arity> : public Seatless {
   Cursor<Totals<Op, Set>> cursor_;
 };
 
-/// Each visit has its own copy of the edge's row.
+/// Each entry has its own copy of the edge's row.
 template <OwnRow Parameter, int Columns, int Arity>
-class EdgeCursor<Parameter, Columns, Arity> : public Seatless {
+class EdgeCursor<Parameter, Columns, Arity> : public StatelessCursor {
   using Traits = RowTraits<Parameter>;
   using T = typename Traits::Value;
   using Set = typename Traits::InstructionSet;
@@ -93,12 +93,12 @@ class EdgeCursor<Parameter, Columns, Arity> : public Seatless {
       : operand_(&operand), values_(static_cast<T*>(operand.values)) {}
 
   template <int End>
-  SCFREE_DETAIL_INLINE Parameter enter([[maybe_unused]] const Visit<Set, Arity, End>& visit) {
+  SCFREE_DETAIL_INLINE Parameter enter([[maybe_unused]] const Entry<Set, Arity, End>& entry) {
     if constexpr (Traits::reads) {
       SCFREE_DETAIL_UNROLL_ROW
       for (int column = 0; column < Columns; ++column) {
-        load_lanes(row_[column], values_ + visit.offset(Columns, column));
-        prefetch_row(values_ + visit.offset(Columns, column), Columns);
+        load_lanes(row_[column], values_ + entry.offset(Columns, column));
+        prefetch_diagonal(values_ + entry.offset(Columns, column), Columns);
       }
     } else {
       fill_row<Columns>(row_, T{0});
@@ -107,11 +107,11 @@ class EdgeCursor<Parameter, Columns, Arity> : public Seatless {
   }
 
   template <int End>
-  SCFREE_DETAIL_INLINE void leave([[maybe_unused]] const Visit<Set, Arity, End>& visit) const {
+  SCFREE_DETAIL_INLINE void leave([[maybe_unused]] const Entry<Set, Arity, End>& entry) const {
     if constexpr (Traits::writes) {
       SCFREE_DETAIL_UNROLL_ROW
       for (int column = 0; column < Columns; ++column)
-        store_lanes(row_[column], values_ + visit.offset(Columns, column));
+        store_lanes(row_[column], values_ + entry.offset(Columns, column));
     }
   }
 
@@ -122,20 +122,20 @@ class EdgeCursor<Parameter, Columns, Arity> : public Seatless {
 };
 
 template <class T, class Set, int Columns, int Arity>
-class EdgeCursor<EndRows<const T, Set>, Columns, Arity> : public Seatless {
+class EdgeCursor<EndRows<const T, Set>, Columns, Arity> : public StatelessCursor {
  public:
   explicit EdgeCursor(const Operand& operand)
       : operand_(&operand), values_(static_cast<const T*>(operand.values)) {}
 
-  SCFREE_DETAIL_INLINE void seat(const Seats<Set>& seats) {
-    gather_rows<Columns>(own_, values_, seats.nodes);
+  SCFREE_DETAIL_INLINE void begin_rows(const EllRows<Set>& ell_rows) {
+    gather_rows<Columns>(own_, values_, ell_rows.nodes);
   }
 
   template <int End>
-  SCFREE_DETAIL_INLINE EndRows<const T, Set> enter(const Visit<Set, Arity, End>& visit) {
+  SCFREE_DETAIL_INLINE EndRows<const T, Set> enter(const Entry<Set, Arity, End>& entry) {
     SCFREE_DETAIL_UNROLL_ROW
     for (int end = 0; end < Arity; ++end) {
-      if (end != End) gather_rows<Columns>(rows_ + end * Columns, values_, visit.nodes_at(end));
+      if (end != End) gather_rows<Columns>(rows_ + end * Columns, values_, entry.nodes_at(end));
     }
     SCFREE_DETAIL_UNROLL_ROW
     for (int column = 0; column < Columns; ++column) rows_[End * Columns + column] = own_[column];
@@ -149,28 +149,30 @@ class EdgeCursor<EndRows<const T, Set>, Columns, Arity> : public Seatless {
   Varying<T, Set> rows_[Arity * Columns]{};
 };
 
-/// Collects what a function adds to the seats' own nodes. It has rows for the last `Ends` ends.
+/// Collects what a function adds to the ELL rows' own nodes. It has rows for the last `Ends` ends.
 template <class T, class Set, int Columns, int Arity, int Ends>
 class Increments {
  public:
   explicit Increments(const Operand& operand)
       : operand_(&operand), values_(static_cast<T*>(operand.values)) {}
 
-  SCFREE_DETAIL_INLINE void seat(const Seats<Set>& /*seats*/) { fill_row<Columns>(sums_, T{0}); }
+  SCFREE_DETAIL_INLINE void begin_rows(const EllRows<Set>& /*ell_rows*/) {
+    fill_row<Columns>(sums_, T{0});
+  }
 
   template <int End>
-  SCFREE_DETAIL_INLINE void leave([[maybe_unused]] const Visit<Set, Arity, End>& visit) {
+  SCFREE_DETAIL_INLINE void leave([[maybe_unused]] const Entry<Set, Arity, End>& entry) {
     if constexpr (End >= Arity - Ends) {
       const Held* row = rows_ + (End - (Arity - Ends)) * Columns;
       SCFREE_DETAIL_UNROLL_ROW
-      for (int column = 0; column < Columns; ++column) add(sums_[column], row[column], visit);
+      for (int column = 0; column < Columns; ++column) add(sums_[column], row[column], entry);
     }
   }
 
-  SCFREE_DETAIL_INLINE void unseat(const Seats<Set>& seats) const {
+  SCFREE_DETAIL_INLINE void end_rows(const EllRows<Set>& ell_rows) const {
     T* values = values_;
-    scatter_rows<Columns>(sums_, seats.active, [&seats, values](int lane, int column, T sum) {
-      values[Index{seats.nodes[lane]} * Columns + column] += sum;
+    scatter_rows<Columns>(sums_, ell_rows.active, [&ell_rows, values](int lane, int column, T sum) {
+      values[Index{ell_rows.nodes[lane]} * Columns + column] += sum;
     });
   }
 
@@ -187,14 +189,14 @@ class Increments {
  private:
   template <int End>
   SCFREE_DETAIL_INLINE static void add(Held& sum, const Held& more,
-                                       [[maybe_unused]] const Visit<Set, Arity, End>& visit) {
+                                       [[maybe_unused]] const Entry<Set, Arity, End>& entry) {
     if constexpr (Set::lanes == 1) {
       sum += more;
     } else {
       using Count = Lanes<IntegerLike<T>, Set>;
       Lanes<int, Set> counts;
-      load_lanes(counts, visit.counts);
-      sum += choose<Comparison::less>(Count(visit.number), Count(counts), more, Held(0));
+      load_lanes(counts, entry.counts);
+      sum += choose<Comparison::less>(Count(entry.number), Count(counts), more, Held(0));
     }
   }
 
@@ -208,7 +210,7 @@ template <class T, class Set, int Columns, int Arity>
 struct EdgeCursor<EndRows<T, Set>, Columns, Arity> : Increments<T, Set, Columns, Arity, Arity> {
   using Increments<T, Set, Columns, Arity, Arity>::Increments;
   template <int End>
-  SCFREE_DETAIL_INLINE EndRows<T, Set> enter(const Visit<Set, Arity, End>& /*visit*/) {
+  SCFREE_DETAIL_INLINE EndRows<T, Set> enter(const Entry<Set, Arity, End>& /*entry*/) {
     return {this->cleared_rows(), Arity, Columns, this->operand()};
   }
 };
@@ -217,37 +219,38 @@ template <class T, class Set, int Columns, int Arity>
 struct EdgeCursor<LastRow<T, Set>, Columns, Arity> : Increments<T, Set, Columns, Arity, 1> {
   using Increments<T, Set, Columns, Arity, 1>::Increments;
   template <int End>
-  SCFREE_DETAIL_INLINE LastRow<T, Set> enter(const Visit<Set, Arity, End>& /*visit*/) {
+  SCFREE_DETAIL_INLINE LastRow<T, Set> enter(const Entry<Set, Arity, End>& /*entry*/) {
     return {{this->cleared_rows(), Columns, this->operand()}};
   }
 };
 
-/// The seats from `first_seat` of a slice visit the edges at which they are the end `End`.
+/// The ELL rows from `first_ell_row` of a slice run the edges at which they are the end `End`.
 template <class Body, class Set, int Arity, int End, class... Cursors>
-SCFREE_DETAIL_INLINE void visit_list(const PartView& part, Index slice, int first_seat,
-                                     Cursors&... cursors) {
+SCFREE_DETAIL_INLINE void run_list(const PartView& part, Index slice, int first_ell_row,
+                                   Cursors&... cursors) {
   if (End < Arity - part.lists) return;
   const Index list = (slice + 1) * part.lists - (Arity - End);
   // A copy, which no store can be taken to change.
   int counts[Set::lanes];
   int longest = 0;
   for (int lane = 0; lane < Set::lanes; ++lane) {
-    counts[lane] = part.counts[list * slice_seats + first_seat + lane];
+    counts[lane] = part.counts[list * slice_height + first_ell_row + lane];
     longest = std::max(longest, counts[lane]);
   }
-  Visit<Set, Arity, End> visit{part.others + first_seat, counts, first_seat, part.first_rows[list],
-                               0};
-  for (; visit.number < longest; ++visit.number, ++visit.row) {
+  Entry<Set, Arity, End> entry{part.others + first_ell_row, counts, first_ell_row,
+                               part.first_diagonals[list], 0};
+  for (; entry.number < longest; ++entry.number, ++entry.diagonal) {
     for (int end = 0; end < Arity - 1; ++end)
-      prefetch_row(visit.others + (visit.row * (Arity - 1) + end) * slice_seats, Arity - 1);
+      prefetch_diagonal(entry.others + (entry.diagonal * (Arity - 1) + end) * slice_height,
+                        Arity - 1);
     Varying<long, Set> element = 0;
-    if (part.numbers != nullptr) load_lanes(element, part.numbers + visit.offset(1, 0));
-    Body::call(element, cursors.enter(visit)...);
-    (cursors.leave(visit), ...);
+    if (part.numbers != nullptr) load_lanes(element, part.numbers + entry.offset(1, 0));
+    Body::call(element, cursors.enter(entry)...);
+    (cursors.leave(entry), ...);
   }
 }
 
-/// Runs `blocks`, in which the last `sizeof...(Ends)` ends of each edge visit it.
+/// Runs `blocks`, in which the last `sizeof...(Ends)` ends of each edge run it.
 template <class Body, class Set, int Arity, int... Ends, class... Cursors>
 SCFREE_DETAIL_INLINE void run_blocks(const PartView part, Range blocks,
                                      std::integer_sequence<int, Ends...> /*ends*/,
@@ -255,14 +258,14 @@ SCFREE_DETAIL_INLINE void run_blocks(const PartView part, Range blocks,
   constexpr int first_end = Arity - static_cast<int>(sizeof...(Ends));
   for (Index number = blocks.begin; number < blocks.end; ++number) {
     const NodeBlock block = part.blocks[number];
-    const int seat_count = block.nodes << block.spread;
-    for (int first = 0; first < seat_count; first += Set::lanes) {
-      const Seats<Set> seats(block.first_node, first, seat_count - first, block.spread);
-      (cursors.seat(seats), ...);
-      (visit_list<Body, Set, Arity, first_end + Ends>(part, block.first_slice + first / slice_seats,
-                                                      first % slice_seats, cursors...),
+    const int ell_row_count = block.nodes << block.spread;
+    for (int first = 0; first < ell_row_count; first += Set::lanes) {
+      const EllRows<Set> ell_rows(block.first_node, first, ell_row_count - first, block.spread);
+      (cursors.begin_rows(ell_rows), ...);
+      (run_list<Body, Set, Arity, first_end + Ends>(part, block.first_slice + first / slice_height,
+                                                    first % slice_height, cursors...),
        ...);
-      (cursors.unseat(seats), ...);
+      (cursors.end_rows(ell_rows), ...);
     }
   }
 }

@@ -60,7 +60,7 @@ struct MeshBinder<Location::edges, LastRow<T, Scalar>> {
   using Type = MeshArrayBinding<Location::nodes, T, Role::into>;
 };
 
-/// Whether every end of an edge must visit it, as `MeshJob::visiting_ends` says for devices.
+/// Whether every end of an edge must run it, as `gathering_ends` says for devices.
 template <class Parameter>
 inline constexpr bool for_every_end = false;
 template <OwnRow Parameter>

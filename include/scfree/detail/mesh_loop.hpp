@@ -1,9 +1,10 @@
 // A loop over a mesh without its types, and the layout of a mesh's edges that it walks.
 //
-// Each node has a *seat* in a block, and for each end of an edge a *list* of the edges at which it
-// is that end. A seat *visits* the edges of its lists, and keeps only what they add to its own
-// node. The lists of the seats of a *slice* are interleaved, in *rows* of one visit for each seat,
-// so that lanes and work-items read them together. A hub's lists are dealt out over several seats.
+// It is sliced ELLPACK. Each node has an *ELL row* in a block, with a *list* for each end of an
+// edge: one *entry* for each edge at which the node is that end. A row runs its entries, and keeps
+// only what they add to its own node. The rows of a *slice* are interleaved, in *diagonals* of one
+// entry of each, so that lanes and work-items read them together. A hub's lists are dealt out over
+// several rows.
 #pragma once
 
 #include <cstddef>
@@ -15,25 +16,25 @@
 
 namespace scfree::detail {
 
-inline constexpr int block_seats = 256;
-inline constexpr int slice_seats = 32;
+inline constexpr int block_height = 256;
+inline constexpr int slice_height = 32;
 
 /// cl_kernels/mesh/edge_loop.cl has the same layout.
 struct alignas(16) NodeBlock {
   int first_node = 0;
   int nodes = 0;
-  int spread = 0;  ///< Each node has 2^spread seats.
+  int spread = 0;  ///< Each node has 2^spread ELL rows.
   int first_slice = 0;
 };
 
 /// A part of a mesh as a CPU slot sees it.
 struct PartView {
   const NodeBlock* blocks = nullptr;
-  int lists = 0;                              ///< For each seat: those of the last so many ends.
-  const std::uint32_t* first_rows = nullptr;  ///< By slice and list.
-  const int* counts = nullptr;                ///< Of visits: by slice, list and seat.
-  const int* others = nullptr;                ///< By row, other end and seat; padded with nodes.
-  const Index* numbers = nullptr;             ///< The caller's, of the loop's elements, or null.
+  int lists = 0;  ///< For each ELL row: those of the last so many ends.
+  const std::uint32_t* first_diagonals = nullptr;  ///< By slice and list.
+  const int* counts = nullptr;                     ///< Of entries: by slice, list and ELL row.
+  const int* others = nullptr;     ///< By diagonal, other end and ELL row; padded with nodes.
+  const Index* numbers = nullptr;  ///< The caller's, of the loop's elements, or null.
 };
 
 struct MeshLoop {

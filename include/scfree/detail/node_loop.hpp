@@ -12,12 +12,12 @@ namespace scfree::detail {
 
 /// The nodes that a set of lanes stands on. Lanes past `active` repeat the last.
 template <class Set>
-struct Seats {
-  /// Those from `first_seat` on, where each node from `first_node` on has 2^`spread`.
-  SCFREE_DETAIL_INLINE Seats(int first_node, int first_seat, int seats_left, int spread)
-      : active(std::min(Set::lanes, seats_left)) {
+struct EllRows {
+  /// Those from `first_ell_row` on, where each node from `first_node` on has 2^`spread`.
+  SCFREE_DETAIL_INLINE EllRows(int first_node, int first_ell_row, int ell_rows_left, int spread)
+      : active(std::min(Set::lanes, ell_rows_left)) {
     for (int lane = 0; lane < Set::lanes; ++lane)
-      nodes[lane] = first_node + ((first_seat + std::min(lane, active - 1)) >> spread);
+      nodes[lane] = first_node + ((first_ell_row + std::min(lane, active - 1)) >> spread);
   }
 
   int active;
@@ -30,11 +30,11 @@ class NodeCursor {
  public:
   explicit NodeCursor(const Operand& operand) : cursor_(operand) {}
   template <class Set>
-  SCFREE_DETAIL_INLINE Parameter enter(const Seats<Set>& seats) const {
-    return cursor_.enter({0, seats.active});
+  SCFREE_DETAIL_INLINE Parameter enter(const EllRows<Set>& ell_rows) const {
+    return cursor_.enter({0, ell_rows.active});
   }
   template <class Set>
-  SCFREE_DETAIL_INLINE void leave(const Seats<Set>& /*seats*/) const {}
+  SCFREE_DETAIL_INLINE void leave(const EllRows<Set>& /*ell_rows*/) const {}
 
  private:
   Cursor<Parameter> cursor_;
@@ -50,19 +50,19 @@ class NodeCursor<Parameter, Columns> {
   explicit NodeCursor(const Operand& operand)
       : operand_(&operand), values_(static_cast<T*>(operand.values)) {}
 
-  SCFREE_DETAIL_INLINE Parameter enter(const Seats<Set>& seats) {
+  SCFREE_DETAIL_INLINE Parameter enter(const EllRows<Set>& ell_rows) {
     if constexpr (Traits::reads) {
-      gather_rows<Columns>(row_, values_, seats.nodes);
+      gather_rows<Columns>(row_, values_, ell_rows.nodes);
     } else {
       fill_row<Columns>(row_, T{0});
     }
     return Traits::view(row_, Columns, operand_);
   }
 
-  SCFREE_DETAIL_INLINE void leave([[maybe_unused]] const Seats<Set>& seats) const {
+  SCFREE_DETAIL_INLINE void leave([[maybe_unused]] const EllRows<Set>& ell_rows) const {
     if constexpr (Traits::writes) {
-      T* rows = values_ + Index{seats.nodes[0]} * Columns;
-      scatter_rows<Columns>(row_, seats.active, [rows](int lane, int column, T value) {
+      T* rows = values_ + Index{ell_rows.nodes[0]} * Columns;
+      scatter_rows<Columns>(row_, ell_rows.active, [rows](int lane, int column, T value) {
         rows[lane * Columns + column] = value;
       });
     }
@@ -78,11 +78,11 @@ template <class Body, class Set, class... Cursors>
 SCFREE_DETAIL_INLINE void run_nodes(const PartView& part, Range task, Cursors... cursors) {
   const Index* numbers = part.numbers;
   for (Index first = task.begin; first < task.end; first += Set::lanes) {
-    const Seats<Set> seats(static_cast<int>(first), 0, static_cast<int>(task.end - first), 0);
+    const EllRows<Set> ell_rows(static_cast<int>(first), 0, static_cast<int>(task.end - first), 0);
     Varying<long, Set> element = 0;
-    if (numbers != nullptr) gather_rows<1>(&element, numbers, seats.nodes);
-    Body::call(element, cursors.enter(seats)...);
-    (cursors.leave(seats), ...);
+    if (numbers != nullptr) gather_rows<1>(&element, numbers, ell_rows.nodes);
+    Body::call(element, cursors.enter(ell_rows)...);
+    (cursors.leave(ell_rows), ...);
   }
 }
 

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include <scfree/detail/padding.hpp>
+
 #define SCFREE_DETAIL_QUOTE(...) #__VA_ARGS__
 #define SCFREE_DETAIL_EXPAND_AND_QUOTE(...) SCFREE_DETAIL_QUOTE(__VA_ARGS__)
 
@@ -76,6 +78,8 @@ struct Source {
 struct DeviceType {
   std::string_view name;
   std::size_t bytes = 0;
+  /// Of a struct: zeroes the bytes between the members of `count` values.
+  void (*clear_padding)(std::byte* values, std::size_t count) = nullptr;
 };
 
 /// Declared by SCFREE_STRUCT.
@@ -87,7 +91,7 @@ concept DeviceStruct = requires(const T* value) {
 template <class T>
 constexpr DeviceType device_type() {
   if constexpr (DeviceStruct<T>) {
-    return {scfree_struct_name(static_cast<const T*>(nullptr)), sizeof(T)};
+    return {scfree_struct_name(static_cast<const T*>(nullptr)), sizeof(T), &clear_padding<T>};
   } else if constexpr (std::is_floating_point_v<T>) {
     static_assert(sizeof(T) <= sizeof(double), "devices have no long double");
     return {sizeof(T) == sizeof(float) ? "float" : "double", sizeof(T)};

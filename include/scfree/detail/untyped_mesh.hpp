@@ -42,7 +42,7 @@ class SCFREE_API UntypedMesh {
  private:
   friend class UntypedMeshArray;
 
-  std::shared_ptr<Machine> machine_;
+  std::shared_ptr<Context> context_;
   std::shared_ptr<MeshState> state_;
 };
 

@@ -6,9 +6,8 @@
 #include <utility>
 
 #include "base/clock.hpp"
-#include "engine/core_plan.hpp"
-#include "engine/group_worker.hpp"
 #include "schedule/cost_model.hpp"
+#include "schedule/policies/adaptive.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -20,47 +19,35 @@ constexpr double route_memory = 20e-3;
 
 }  // namespace
 
-/// The work-groups of one batch's pass, whose data is all in place.
-class BatchPipeline::Groups final : public GroupWorker {
- public:
-  Groups(const DeviceQueue& target, int slots, bool master_spins)
-      : GroupWorker(*target.recruit.accelerator, *target.recruit.kernel, target.kind->source(),
-                    slots, master_spins) {
-    traits_.holds_results = false;
-  }
-};
-
 BatchPipeline::Batch::Batch(BatchPipeline& pipeline)
-    : inputs(pipeline.accelerator_->memory, pipeline.accelerator_->device.copy_queue(),
-             Direction::to_device),
-      outputs(pipeline.accelerator_->memory, pipeline.return_queue_, Direction::to_host) {}
+    : inputs(pipeline.device_->memory, pipeline.device_->copy_queue(), Direction::to_device),
+      outputs(pipeline.device_->memory, pipeline.return_queue_, Direction::to_host) {}
 
 /// The batches take at most half of a device's memory, and the cache a quarter.
-BatchPipeline::BatchPipeline(Machine& machine, DeviceContext& accelerator,
-                             SubmitQueue& submit_queue, const BatchOptions& options)
-    : machine_(&machine),
-      accelerator_(&accelerator),
+BatchPipeline::BatchPipeline(Context& context, DeviceContext& device, SubmitQueue& submit_queue,
+                             const BatchOptions& options)
+    : context_(&context),
+      device_(&device),
       submit_queue_(&submit_queue),
       batch_size_(options.batch_size),
-      batch_bytes_(std::min(options.buffer_bytes, accelerator.memory.largest_buffer() / 2) /
+      batch_bytes_(std::min(options.buffer_bytes, device.memory.largest_buffer() / 2) /
                    batches_under_way),
-      return_queue_(accelerator.device.make_queue()),
-      cache_(std::min(options.cache_bytes, accelerator.memory.largest_buffer() / 4)) {
+      return_queue_(device.make_queue()),
+      cache_(std::min(options.cache_bytes, device.memory.largest_buffer() / 4)) {
   for (Index i = 0; i < batches_under_way; ++i) spare_.emplace_back(*this);
 }
 
 BatchPipeline::~BatchPipeline() {
-  pass_.reset();
-  accelerator_->memory.settle();
-  accelerator_->memory.release(cache_buffer_, cache_.capacity());
+  stop_pass();
+  device_->memory.settle();
+  device_->memory.release(cache_buffer_, cache_.capacity());
 }
 
 Index BatchPipeline::capacity(const DeviceQueue& target) const {
   const Index bytes = std::max<Index>(1, target.kind->input_bytes() + target.kind->output_bytes());
   const Index most = std::clamp<Index>(batch_bytes_ / bytes, 1, batch_size_);
   // A few more than a multiple of this would keep most of the device waiting for them.
-  const Index round =
-      accelerator_->device.capabilities().compute_units * target.recruit.kernel->full_task;
+  const Index round = device_->capabilities().compute_units * target.ready.kernel->full_task;
   return most > round ? round_down(most, round) : most;
 }
 
@@ -78,7 +65,8 @@ std::optional<std::string> BatchPipeline::unsupported_reason(const Task& task) c
   }
   if (bytes <= cache_.capacity()) return std::nullopt;
   return fmt::format(
-      "a task's tables take {} bytes, and the cache holds {}; raise cache_bytes or --device-memory",
+      "a task's tables take {} bytes, and the cache holds {}; raise `cache_bytes` or "
+      "`device_memory`",
       bytes, cache_.capacity());
 }
 
@@ -86,7 +74,7 @@ Index BatchPipeline::load(DeviceQueue& target, Index count) {
   Batch& batch = spare_.front();
   batch.target = &target;
   batch.number = loaded_;
-  translate_errors(accelerator_->device,
+  translate_errors(*device_,
                    [&] { fill(batch, *target.queue, std::min(count, capacity(target))); });
   if (batch.tasks.empty()) return 0;
 
@@ -97,9 +85,9 @@ Index BatchPipeline::load(DeviceQueue& target, Index count) {
   target.claimed += batch.size();
   ++loaded_;
   under_way_.splice(under_way_.end(), spare_, spare_.begin());
-  if (accelerator_->device.copy_overlap())
+  if (device_->copy_overlap())
     batch.upload =
-        accelerator_->memory.start(Direction::to_device, std::exchange(batch.tables.uploads, {}));
+        device_->memory.start(Direction::to_device, std::exchange(batch.tables.uploads, {}));
   return batch.size();
 }
 
@@ -122,7 +110,7 @@ void BatchPipeline::fill(Batch& batch, TaskQueue& queue, Index count) {
   const Kind& kind = *batch.target->kind;
   if (!make_room(batch, count)) return;
   if (!kind.table_row_bytes().empty() && cache_buffer_() == nullptr)
-    cache_buffer_ = accelerator_->memory.allocate(cache_.capacity());
+    cache_buffer_ = device_->memory.allocate(cache_.capacity());
 
   if (under_way_.empty() && !place_tables(batch, queue.next())) {
     // The task's own tables stand in each other's way.
@@ -164,7 +152,7 @@ bool BatchPipeline::wants_host() const {
 
 bool BatchPipeline::advance(HostWorkers& host, bool master_spins, double time) {
   bool progressed = false;
-  translate_errors(accelerator_->device, [&] {
+  translate_errors(*device_, [&] {
     for (Batch& batch : under_way_) progressed |= advance(batch, host, master_spins, time);
   });
   while (!under_way_.empty() && under_way_.front().phase == Phase::unpacking &&
@@ -181,7 +169,7 @@ bool BatchPipeline::advance(HostWorkers& host, bool master_spins, double time) {
 }
 
 bool BatchPipeline::advance(Batch& batch, HostWorkers& host, bool master_spins, double time) {
-  if (accelerator_->is_lost && needs_device(batch)) {
+  if (device_->is_lost && needs_device(batch)) {
     salvage(batch, time);
     return true;
   }
@@ -195,7 +183,7 @@ bool BatchPipeline::advance(Batch& batch, HostWorkers& host, bool master_spins, 
       batch.phase = Phase::leaving;
       return true;
     case Phase::leaving:
-      if (!buffers_arrived() || !accelerator_->memory.landed(batch.upload)) return false;
+      if (!buffers_arrived() || !device_->memory.landed(batch.upload)) return false;
       batch.upload = nullptr;
       batch.phase = Phase::landed;
       return true;
@@ -231,7 +219,7 @@ bool BatchPipeline::needs_device(const Batch& batch) {
 
 /// The tasks keep their inputs, since a preprocess runs only once. The batch has none to unpack.
 void BatchPipeline::salvage(Batch& batch, double time) {
-  pass_.reset();
+  stop_pass();
   DeviceQueue& target = *batch.target;
   if (batch.phase != Phase::returning) target.in_hand -= batch.size();
   const Index bytes = target.kind->input_bytes();
@@ -296,27 +284,32 @@ void BatchPipeline::hand_over_buffers(Batch& batch, Direction side) {
 void BatchPipeline::begin_pass(Batch& batch, bool master_spins) {
   const DeviceQueue& target = *batch.target;
   // Without overlap, the cache is written only between launches.
-  accelerator_->memory.copy(Direction::to_device, std::exchange(batch.tables.uploads, {}));
-  cl::Kernel& kernel = target.recruit.kernel->kernel;
-  const cl_uint position = target.kind->pass_values(kernel);
-  batch.inputs.device().pass_to(kernel, position);
-  batch.outputs.device().pass_to(kernel, position + 1);
-  DevicePointer{cache_buffer_()}.pass_to(kernel, position + 2);
-
-  accelerator_->stats.loop = target.name;
-  groups_ = std::make_unique<Groups>(target, max_slots(*machine_, *accelerator_), master_spins);
-  pass_.emplace(Range{0, batch.size()}, policy_);
-  pass_->add(*groups_, *target.recruit.speed, accelerator_->stats);
+  device_->memory.copy(Direction::to_device, std::exchange(batch.tables.uploads, {}));
+  stage_ = {.tasks = {0, batch.size()}, .policy = std::make_unique<AdaptivePolicy>(1)};
+  stage_.values.resize(batch_cache + 1);
+  stage_.values[batch_inputs].pointer = batch.inputs.device();
+  stage_.values[batch_outputs].pointer = batch.outputs.device();
+  stage_.values[batch_cache].pointer = {cache_buffer_()};
+  worker_.emplace(target.ready, target.kind->kernel(), nullptr, context_->profiler, master_spins)
+      .begin(stage_);
+  pass_.emplace(stage_.tasks, *stage_.policy).add(*worker_, *target.ready.speed, device_->stats);
   pass_begun_ = now();
 }
 
-void BatchPipeline::end_pass(Batch& batch, double time) {
+void BatchPipeline::stop_pass() {
   pass_.reset();
+  worker_.reset();
+}
+
+void BatchPipeline::end_pass(Batch& batch, double time) {
+  worker_->try_end();
+  stop_pass();
   draining_ = false;
   hand_over_buffers(batch, Direction::to_host);
   batch.target->computing.add(static_cast<double>(batch.size()), time - pass_begun_, route_memory);
   batch.target->in_hand -= batch.size();
-  machine_->trace().add_step(batch.target->name, pass_begun_, batch.size());
+  context_->profiler.trace.add_step(batch.target->kind->kernel().source->name, pass_begun_,
+                                    batch.size());
   cache_.release(computed_++);
 }
 

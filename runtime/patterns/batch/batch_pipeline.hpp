@@ -8,13 +8,12 @@
 
 #include <scfree/batch_options.hpp>
 
-#include "engine/device_selector.hpp"
+#include "engine/device_worker.hpp"
 #include "patterns/batch/host_workers.hpp"
 #include "patterns/batch/staging_buffer.hpp"
 #include "patterns/batch/table_cache.hpp"
 #include "patterns/batch/task_queue.hpp"
 #include "schedule/master.hpp"
-#include "schedule/policies/adaptive.hpp"
 
 namespace scfree::detail {
 
@@ -25,8 +24,7 @@ struct DeviceQueue {
   const Kind* kind;
   TaskQueue* queue;
   BatchPipeline* pipeline;
-  ReadyDevice recruit;
-  std::string_view name;  ///< In the trace.
+  ReadyDevice ready;
   RateMeter computing{};  ///< Tasks a second, of the whole device.
   RateMeter packing{};    ///< Tasks a second, of a CPU slot.
   RateMeter unpacking{};
@@ -48,14 +46,14 @@ struct DeviceQueue {
 /// it, it comes back, and CPU slots unpack it. Several batches are at different phases at once.
 class BatchPipeline {
  public:
-  BatchPipeline(Machine& machine, DeviceContext& accelerator, SubmitQueue& submit_queue,
+  BatchPipeline(Context& context, DeviceContext& device, SubmitQueue& submit_queue,
                 const BatchOptions& options);
   BatchPipeline(const BatchPipeline&) = delete;
   BatchPipeline& operator=(const BatchPipeline&) = delete;
   /// No host task of its own may be running.
   ~BatchPipeline();
 
-  const DeviceContext& accelerator() const { return *accelerator_; }
+  const DeviceContext& device() const { return *device_; }
   /// The tasks in a full batch.
   Index capacity(const DeviceQueue& target) const;
   /// Whether to start a batch of `tasks` now: a small one only if the device would soon be idle.
@@ -63,7 +61,7 @@ class BatchPipeline {
   /// Why it can never run `task`, if it cannot.
   std::optional<std::string> unsupported_reason(const Task& task) const;
 
-  /// Starts a batch of up to `count` tasks from the device queue's queue, as far as the cache has
+  /// Starts a batch of up to `count` tasks from the target's queue, as far as the cache has
   /// room for their tables. Returns how many.
   Index load(DeviceQueue& target, Index count);
   /// Moves every batch on, or back to its queue if the device is lost. Returns whether anything
@@ -99,8 +97,6 @@ class BatchPipeline {
     Index size() const { return std::ssize(tasks); }
   };
 
-  class Groups;
-
   bool make_room(Batch& batch, Index count);
   void fill(Batch& batch, TaskQueue& queue, Index count);
   bool place_tables(Batch& batch, const Task& task);
@@ -112,9 +108,10 @@ class BatchPipeline {
   static void hand_over_buffers(Batch& batch, Direction side);
   void begin_pass(Batch& batch, bool master_spins);
   void end_pass(Batch& batch, double time);
+  void stop_pass();
 
-  Machine* machine_;
-  DeviceContext* accelerator_;
+  Context* context_;
+  DeviceContext* device_;
   SubmitQueue* submit_queue_;
   Index batch_size_;
   Index batch_bytes_;
@@ -129,8 +126,8 @@ class BatchPipeline {
   Index computed_ = 0;
   bool draining_ = false;  // So that buffers can be replaced.
 
-  AdaptivePolicy policy_{1};
-  std::unique_ptr<Groups> groups_;
+  Stage stage_;
+  std::optional<DeviceWorker> worker_;
   std::optional<Master> pass_;
   double pass_begun_ = 0;
 };

@@ -7,14 +7,13 @@
 #include <utility>
 
 #include "base/clock.hpp"
-#include "engine/core_plan.hpp"
 
 namespace scfree::detail {
 namespace {
 
 /// More frequent looks at the submit queue would only hold up the threads that submit.
 constexpr double arrivals_interval = 20e-6;
-constexpr double enlisting_interval = 5e-3;
+constexpr double selecting_interval = 5e-3;
 /// Without tasks or a caller that waits, the master and the slots stay awake this long.
 constexpr double awake_without_tasks = 1e-3;
 
@@ -38,12 +37,12 @@ TaskFunction nothing_to_compute() {
 
 }  // namespace
 
-Dispatcher::Dispatcher(std::shared_ptr<Machine> machine, const BatchOptions& options)
-    : machine_(std::move(machine)),
+Dispatcher::Dispatcher(std::shared_ptr<Context> context, const BatchOptions& options)
+    : context_(std::move(context)),
       options_(checked(options)),
       plain_kind_(add_kind(nothing_to_compute())),
-      submit_queue_(*machine_, options.most_unfinished),
-      host_(*machine_, submit_queue_),
+      submit_queue_(*context_, options.most_unfinished),
+      host_(*context_, submit_queue_),
       master_([this](const std::stop_token& closing) { run(closing); }) {}
 
 void Dispatcher::check_process() const {
@@ -59,7 +58,7 @@ SubmitQueue& Dispatcher::submit_queue() {
 
 std::shared_ptr<const Kind> Dispatcher::add_kind(const TaskFunction& function) {
   check_process();
-  auto kind = std::make_shared<const Kind>(function, machine_->settings().register_bytes());
+  auto kind = std::make_shared<const Kind>(function, context_->settings.register_bytes());
   const std::scoped_lock lock(kinds_mutex_);
   return kinds_.emplace_back(std::move(kind));
 }
@@ -81,10 +80,10 @@ void Dispatcher::run(const std::stop_token& closing) {
   // It destroys the tasks that a failure drops, and their destructors may submit.
   const SubmitQueue::InTask mark(submit_queue_);
   while (submit_queue_.await_work(closing)) {
-    work_begun_ = last_recruited_ = now();
+    work_begun_ = last_selected_ = now();
     try {
       // Tasks may read arrays, and there are no slots then to compute lost rows again.
-      machine_->use_arrays([&] { machine_->array_history().take_checkpoint(); });
+      use_arrays(*context_, [&] { context_->recovery.arrays.take_checkpoint(); });
       host_.start();
       work();
     } catch (...) {
@@ -92,13 +91,13 @@ void Dispatcher::run(const std::stop_token& closing) {
     }
     host_.stop();
     if (submit_queue_.failed()) {
-      const auto lock = machine_->lock_devices();
+      const auto lock = context_->lock.lock_devices();
       pipelines_.clear();
       kind_queues_.clear();
       arrivals_ = {};
     }
     if (std::ranges::all_of(pipelines_, &BatchPipeline::is_idle)) forget_unused_kinds();
-    machine_->journal().loop_seconds += now() - work_begun_;
+    context_->profiler.stats.loop_seconds += now() - work_begun_;
     submit_queue_.rest();
   }
 }
@@ -135,11 +134,11 @@ bool Dispatcher::nap() const {
 
 /// Returns what `step` does, or true if a device has failed in it.
 bool Dispatcher::survive(const std::function<bool()>& step) {
-  const auto lock = machine_->lock_devices();
+  const auto lock = context_->lock.lock_devices();
   try {
     return step();
   } catch (const DeviceFault&) {
-    if (!machine_->retire_failed_devices()) throw;
+    if (!context_->devices.retire_failed()) throw;
     return true;
   }
 }
@@ -150,12 +149,12 @@ bool Dispatcher::poll(double time) {
     progressed |= pipeline.advance(host_, master_spins_, time);
   host_.set_wanted(std::ranges::any_of(pipelines_, &BatchPipeline::wants_host));
   progressed |= take_arrivals(time);
-  if (time - last_recruited_ > enlisting_interval) {
+  if (time - last_selected_ > selecting_interval) {
     for (KindQueue& waiting : kind_queues_) {
-      waiting.count_seconds(time - last_recruited_);
-      if (waiting.is_busy()) recruit(waiting);
+      waiting.count_seconds(time - last_selected_);
+      if (waiting.is_busy()) select_devices(waiting);
     }
-    last_recruited_ = time;
+    last_selected_ = time;
   }
 
   const int slots = computing_slots();
@@ -192,36 +191,36 @@ KindQueue& Dispatcher::queue_of(const Kind& kind) {
     if (&waiting.kind() == &kind) return waiting;
   }
   KindQueue& waiting =
-      kind_queues_.emplace_back(*machine_, submit_queue_, kind, &kind != plain_kind_.get());
-  recruit(waiting);
+      kind_queues_.emplace_back(*context_, submit_queue_, kind, &kind != plain_kind_.get());
+  select_devices(waiting);
   return waiting;
 }
 
-BatchPipeline& Dispatcher::pipeline_of(DeviceContext& accelerator) {
+BatchPipeline& Dispatcher::pipeline_of(DeviceContext& device) {
   for (BatchPipeline& pipeline : pipelines_) {
-    if (&pipeline.accelerator() == &accelerator) return pipeline;
+    if (&pipeline.device() == &device) return pipeline;
   }
-  return pipelines_.emplace_back(*machine_, accelerator, submit_queue_, options_);
+  return pipelines_.emplace_back(*context_, device, submit_queue_, options_);
 }
 
-void Dispatcher::recruit(KindQueue& waiting) {
-  std::vector<ReadyDevice> recruits;
+void Dispatcher::select_devices(KindQueue& waiting) {
+  std::vector<ReadyDevice> found;
   const auto ask = [&] {
-    recruits = waiting.recruit(now() - work_begun_, host_.size());
+    found = waiting.select_devices(now() - work_begun_, host_.size());
     return false;
   };
   while (survive(ask)) {
   }
-  if (recruits.empty()) return;
-  for (const ReadyDevice& one : recruits) {
+  if (found.empty()) return;
+  for (const ReadyDevice& one : found) {
     survive([&] {
-      waiting.add_device(one, pipeline_of(*one.accelerator));
+      waiting.add_device(one, pipeline_of(*one.device));
       return false;
     });
   }
-  const CorePlan cores = plan_cores(*machine_, waiting.kind(), recruits);
+  const CorePlan cores = waiting.plan_cores(found);
   if (cores.slots() > 0) host_.use_at_most(cores.slots());
-  master_spins_ = cores.master_spins && host_.size() < machine_->cores();
+  master_spins_ = cores.master_spins && host_.size() < context_->settings.cores;
 }
 
 /// A slot in the middle of a long task cannot serve a device, so some are kept from them.

@@ -19,9 +19,9 @@ namespace scfree::detail {
 class Dispatcher {
  public:
   /// Throws `InputError` for a bad option.
-  Dispatcher(std::shared_ptr<Machine> machine, const BatchOptions& options);
+  Dispatcher(std::shared_ptr<Context> context, const BatchOptions& options);
 
-  Machine& machine() const { return *machine_; }
+  Context& context() const { return *context_; }
   /// Whether this process is the child of a fork, and so lacks the master.
   bool is_inherited() const { return !process_.is_current(); }
   /// Throws `InputError` if it is inherited.
@@ -41,12 +41,12 @@ class Dispatcher {
   bool poll(double time);
   bool take_arrivals(double time);
   KindQueue& queue_of(const Kind& kind);
-  BatchPipeline& pipeline_of(DeviceContext& accelerator);
-  void recruit(KindQueue& waiting);
+  BatchPipeline& pipeline_of(DeviceContext& device);
+  void select_devices(KindQueue& waiting);
   int computing_slots() const;
 
   Process process_;
-  std::shared_ptr<Machine> machine_;
+  std::shared_ptr<Context> context_;
   BatchOptions options_;
   std::mutex kinds_mutex_;
   std::list<std::shared_ptr<const Kind>> kinds_;
@@ -61,7 +61,7 @@ class Dispatcher {
   bool master_spins_ = false;
   double work_begun_ = 0;
   double last_arrivals_ = 0;
-  double last_recruited_ = 0;
+  double last_selected_ = 0;
 
   std::jthread master_;  // Last, so that it ends first.
 };

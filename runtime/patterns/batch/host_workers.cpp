@@ -7,14 +7,14 @@
 
 namespace scfree::detail {
 
-HostWorkers::HostWorkers(Machine& machine, SubmitQueue& submit_queue)
-    : machine_(&machine),
+HostWorkers::HostWorkers(Context& context, SubmitQueue& submit_queue)
+    : context_(&context),
       submit_queue_(&submit_queue),
       // Beside borrowed cores, one is left to the master and one to a driver.
-      size_(machine.cpu_slots() > 0 ? machine.cpu_slots() : std::max(1, machine.cores() - 2)),
-      threads_(machine.cpu_slots() > 0
-                   ? &machine.threads()
-                   : &borrowed_.emplace(size_, machine.settings().node.processors)),
+      size_(context.cpu.slots() > 0 ? context.cpu.slots()
+                                    : std::max(1, context.settings.cores - 2)),
+      is_borrowed_(context.cpu.slots() == 0),
+      threads_(&context.cpu.threads()),
       slots_(size_) {}
 
 void HostWorkers::start() {
@@ -23,8 +23,8 @@ void HostWorkers::start() {
   for (Mailbox& mailbox : threads_->mailboxes()) mailbox.reset();
   threads_->launch(count, unlimited);
   started_ = true;
-  if (borrowed_) return;
-  WorkerStats& stats = machine_->journal().cpu;
+  if (is_borrowed_) return;
+  WorkerStats& stats = context_->profiler.stats.cpu;
   stats.slots = std::max(stats.slots, size_);
   ++stats.launches;
 }
@@ -88,14 +88,14 @@ void HostWorkers::run(int slot, Index number) {
     submit_queue_->fail(std::current_exception());
   }
   place.seconds = now() - begin;
-  if (Track* track = machine_->cpu_track(); track != nullptr && !borrowed_)
+  if (Track* track = context_->cpu.track(); track != nullptr && !is_borrowed_)
     track->add(slot + 1,
                {place.host_task.name, begin, begin + place.seconds, place.host_task.tasks});
 }
 
 bool HostWorkers::collect(double time) {
-  WorkerStats& stats = machine_->journal().cpu;
-  if (std::ranges::any_of(slots_, &Slot::computing) && !borrowed_)
+  WorkerStats& stats = context_->profiler.stats.cpu;
+  if (std::ranges::any_of(slots_, &Slot::computing) && !is_borrowed_)
     stats.add_busy_time(last_collected_, time);
   last_collected_ = time;
 
@@ -107,7 +107,7 @@ bool HostWorkers::collect(double time) {
       Place& place = own.places[own.ended++ % inbox_depth];
       const HostTask host_task = std::move(place.host_task);
       own.computing -= host_task.computes ? 1 : 0;
-      if (host_task.computes && !borrowed_) {
+      if (host_task.computes && !is_borrowed_) {
         ++stats.tasks;
         stats.elements += host_task.tasks;
       }

@@ -34,7 +34,7 @@ class HostWorkers {
   static constexpr double serving_seconds = 250e-6;
   static constexpr int max_queued = 3;
 
-  HostWorkers(Machine& machine, SubmitQueue& submit_queue);
+  HostWorkers(Context& context, SubmitQueue& submit_queue);
   HostWorkers(const HostWorkers&) = delete;
   HostWorkers& operator=(const HostWorkers&) = delete;
 
@@ -69,17 +69,17 @@ class HostWorkers {
     std::vector<std::byte> scratch;
     alignas(64) Index posted = 0;
     Index ended = 0;
-    int computing = 0;  // Errands.
+    int computing = 0;  // Host tasks.
 
     Index load() const { return posted - ended; }
   };
 
   void run(int slot, Index number);
 
-  Machine* machine_;
+  Context* context_;
   SubmitQueue* submit_queue_;
   int size_;
-  std::optional<ThreadPool> borrowed_;
+  bool is_borrowed_;
   ThreadPool* threads_;
   std::vector<Slot> slots_;
   // Threads are numbered from 1.

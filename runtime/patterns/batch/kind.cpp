@@ -9,13 +9,11 @@
 
 #include "cl_kernels.hpp"
 #include "codegen/block.hpp"
-#include "codegen/kernel_id.hpp"
 #include "codegen/kernel_writer.hpp"
 #include "codegen/language_rules.hpp"
 #include "codegen/output_analysis.hpp"
-#include "codegen/reproducible.hpp"
+
 #include "codegen/user_text.hpp"
-#include "device/mailbox_bank.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -59,14 +57,13 @@ Kind::Kind(const TaskFunction& function, std::size_t register_bytes)
       function_(function.function),
       cpu_task_(function.cpu_task),
       register_bytes_(register_bytes) {
-  if (cpu_task_ == nullptr && text_.empty())
-    throw InputError(fmt::format("{} has neither CPU nor OpenCL code", describe(source_)));
-  if (block_) check_shape(source_, *block_);
   const std::vector<std::string_view> names =
       checked_parameter_names(source_, function.arguments.size());
   for (std::size_t i = 0; i < names.size(); ++i) add_parameter(names[i], function.arguments[i]);
   check_language(source_, type_names(parameters_));
-  key_ = kernel_id(hash_kernel(source_, real_, parameters_, function.block).add("batch"));
+  kernel_.emplace(source_, real_, parameters_, block_ ? &*block_ : nullptr, cpu_task_ != nullptr);
+  kernel_->id.add("batch");
+  kernel_->write = std::bind_front(&Kind::plan, this);
   for (std::size_t i = 0; i < names.size(); ++i)
     needs_zeros_ |= needs_zeros(source_, parameters_, i, function.block);
   offsets_.resize(names.size());
@@ -121,18 +118,6 @@ void Kind::check_tables(const Task& task) const {
   }
 }
 
-std::optional<std::string> Kind::unsupported_reason(const DeviceContext& accelerator) const {
-  if (block_) {
-    if (auto found = unsupported_reason_for(*block_, accelerator.device.capabilities()))
-      return found;
-  }
-  return unsupported_reason_for(source_, parameters_, accelerator, !block_);
-}
-
-std::optional<std::string> Kind::irreproducibility() const {
-  return why_irreproducible(source_, parameters_, block_ ? &*block_ : nullptr);
-}
-
 KernelPlan Kind::plan(const Capabilities& capabilities, int group_size) const {
   KernelWriter writer(source_, parameters_, capabilities, 0);
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
@@ -156,6 +141,10 @@ KernelPlan Kind::plan(const Capabilities& capabilities, int group_size) const {
         place + ".rows");
     writer.pass("const int", fill("scfree_rows_{name}", parameter), place + ".rows");
   }
+  constexpr auto stage_value = KernelArgument::Kind::stage_value;
+  writer.add_argument("const __global char* scfree_inputs", {stage_value, batch_inputs});
+  writer.add_argument("__global char* scfree_outputs", {stage_value, batch_outputs});
+  writer.add_argument("const __global char* scfree_cache", {stage_value, batch_cache});
   writer.define(fmt::format("#define SCFREE_INPUT_BYTES {}L\n#define SCFREE_OUTPUT_BYTES {}L\n",
                             input_bytes_, output_bytes_));
 
@@ -169,17 +158,7 @@ KernelPlan Kind::plan(const Capabilities& capabilities, int group_size) const {
     plan = writer.finish(parts);
     plan.full_task = plan.group_size;
   }
-  constexpr std::size_t skeletons_pointers = 3;
-  plan.argument_bytes.insert(plan.argument_bytes.end(), skeletons_pointers, sizeof(cl_mem));
   return plan;
-}
-
-cl_uint Kind::pass_values(cl::Kernel& kernel) const {
-  // The first after the mailboxes' is a workspace for reductions, and stays null.
-  cl_uint position = MailboxBank::argument_count + 1;
-  for (const std::vector<std::byte>& value : values_)
-    kernel.setArg(position++, value.size(), value.data());
-  return position;
 }
 
 Kind::Steps::Steps(const Kind& kind) : kind_(&kind) {

@@ -22,23 +22,19 @@ struct TablePlace {
   Index rows;
 };
 
+/// A batch's stage values: where its records and its tables are.
+enum BatchPointer { batch_inputs, batch_outputs, batch_cache };
+
 /// A function with the sizes of its tasks. A task's inputs are one *record*, which begins with a
 /// `TablePlace` for each table, and its outputs are another. A kind does not change.
-class Kind final : public Routine {
+class Kind {
  public:
   /// Throws `InputError`, naming the parameter.
   Kind(const TaskFunction& function, std::size_t register_bytes);
   Kind(const Kind&) = delete;
   Kind& operator=(const Kind&) = delete;
 
-  const std::string& key() const override { return key_; }
-  const Source& source() const override { return source_; }
-  std::span<const Parameter> parameters() const override { return parameters_; }
-  bool has_cpu_code() const override { return cpu_task_ != nullptr; }
-  bool has_device_code() const override { return !text_.empty(); }
-  std::optional<std::string> unsupported_reason(const DeviceContext& accelerator) const override;
-  std::optional<std::string> irreproducibility() const override;
-  KernelPlan plan(const Capabilities& capabilities, int group_size) const override;
+  const Kernel& kernel() const { return *kernel_; }
 
   Index input_bytes() const { return input_bytes_; }
   Index output_bytes() const { return output_bytes_; }
@@ -46,9 +42,6 @@ class Kind final : public Routine {
   std::span<const Index> table_row_bytes() const { return table_row_bytes_; }
   /// Throws `InputError` unless the tables of `task` have whole rows.
   void check_tables(const Task& task) const;
-  /// Sets the kernel's plain values. Returns the position of the skeleton's own arguments.
-  cl_uint pass_values(cl::Kernel& kernel) const;
-
   /// Runs tasks' steps, on one thread, with their records in the given memory.
   class Steps {
    public:
@@ -69,6 +62,7 @@ class Kind final : public Routine {
  private:
   void add_parameter(std::string_view name, const Argument& argument);
   Index lay_out(Role role, Index bytes);
+  KernelPlan plan(const Capabilities& capabilities, int group_size) const;
   [[noreturn]] void refuse(std::string_view parameter, const std::string& problem) const;
 
   std::string name_;
@@ -88,7 +82,7 @@ class Kind final : public Routine {
   Index input_bytes_ = 0;
   Index output_bytes_ = 0;
   bool needs_zeros_ = false;  // In its outputs.
-  std::string key_;
+  std::optional<Kernel> kernel_;
 };
 
 }  // namespace scfree::detail

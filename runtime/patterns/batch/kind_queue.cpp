@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "engine/core_plan.hpp"
 #include "schedule/cost_model.hpp"
 
 namespace scfree::detail {
@@ -20,8 +19,8 @@ constexpr Index trial_batches = 8;
 
 /// The seconds that a lone task takes.
 double latency_of(const DeviceQueue& target) {
-  const double slot_rate = target.recruit.speed->slot.rate();
-  const auto full_task = static_cast<double>(target.recruit.kernel->full_task);
+  const double slot_rate = target.ready.speed->slot.rate();
+  const auto full_task = static_cast<double>(target.ready.kernel->full_task);
   return trip_seconds + (slot_rate > 0 ? full_task / slot_rate : 0);
 }
 
@@ -47,15 +46,14 @@ void run_whole(const Kind& kind, std::span<TaskPointer> tasks, std::vector<std::
 
 }  // namespace
 
-KindQueue::KindQueue(Machine& machine, SubmitQueue& submit_queue, const Kind& kind,
+KindQueue::KindQueue(Context& context, SubmitQueue& submit_queue, const Kind& kind,
                      bool has_compute_step)
-    : machine_(&machine),
+    : context_(&context),
       submit_queue_(&submit_queue),
       kind_(&kind),
-      name_(machine.trace().enabled() ? machine.trace().keep(kind.name()) : ""),
-      record_(&machine.record(kind.key())),
-      cpu_computes_(!has_compute_step || (kind.has_cpu_code() && machine.cpu_slots() > 0)) {
-  if (has_compute_step) selector_.emplace(machine, kind, *record_);
+      name_(context.profiler.trace.keep(kind.kernel().source->name)),
+      cpu_computes_(!has_compute_step || (kind.kernel().has_cpu_code && context.cpu.slots() > 0)) {
+  if (has_compute_step) selector_.emplace(context, kind.kernel(), DeviceSelector::Terms{});
 }
 
 bool KindQueue::is_busy() const {
@@ -64,21 +62,21 @@ bool KindQueue::is_busy() const {
 }
 
 void KindQueue::count_seconds(double seconds) {
-  if (is_busy()) record_->seconds += seconds;
+  if (selector_ && is_busy()) selector_->stats().seconds += seconds;
 }
 
-std::vector<ReadyDevice> KindQueue::recruit(double seconds, int slots) {
+std::vector<ReadyDevice> KindQueue::select_devices(double seconds, int slots) {
   if (!selector_) return {};
   const double rate = cpu_slot_.rate() * slots;
-  std::vector<ReadyDevice> recruits =
-      selector_->recruit(seconds + (rate > 0 ? static_cast<double>(queue_.size()) / rate : 0));
+  const std::span found =
+      selector_->select(seconds + (rate > 0 ? static_cast<double>(queue_.size()) / rate : 0));
   // It throws if nothing can run the kind.
-  if (device_queues_.empty()) plan_cores(*machine_, *kind_, recruits);
-  return recruits;
+  if (device_queues_.empty()) selector_->plan_cores(found);
+  return {found.begin(), found.end()};
 }
 
-void KindQueue::add_device(const ReadyDevice& recruit, BatchPipeline& pipeline) {
-  device_queues_.push_back({kind_, &queue_, &pipeline, recruit, name_});
+void KindQueue::add_device(const ReadyDevice& ready, BatchPipeline& pipeline) {
+  device_queues_.push_back({kind_, &queue_, &pipeline, ready});
 }
 
 double KindQueue::slots_for_devices() const {
@@ -96,18 +94,17 @@ double KindQueue::slots_for_devices() const {
 
 /// A device is no help with tasks that cost the CPU as much to pack and unpack as to run.
 bool KindQueue::is_worth_it(const DeviceQueue& target) const {
-  if (machine_->settings().scheduler != Scheduler::adaptive || target.batches < trial_batches)
-    return true;
+  if (!context_->policy.weighs_costs() || target.batches < trial_batches) return true;
   return target.handling_seconds() * cpu_slot_.rate() < 1;
 }
 
 void KindQueue::list_claimants(int computing_slots) {
-  const bool even = machine_->settings().scheduler == Scheduler::static_even;
+  const bool even = context_->policy.rebalancing == Rebalancing::never;
   open_queues_.clear();
   claimants_.clear();
   for (DeviceQueue& target : device_queues_) {
-    if (target.closed || target.recruit.accelerator->is_lost || !is_worth_it(target)) continue;
-    const ReadyDevice& recruit = target.recruit;
+    if (target.closed || target.ready.device->is_lost || !is_worth_it(target)) continue;
+    const ReadyDevice& ready = target.ready;
     if (target.weight == 0)
       target.weight =
           even ? 1 / static_cast<double>(device_queues_.size()) : target.computing.rate();
@@ -116,7 +113,7 @@ void KindQueue::list_claimants(int computing_slots) {
         .rate = target.computing.rate(),
         .latency = latency_of(target),
         .weight = target.weight,
-        .probe = max_slots(*machine_, *recruit.accelerator) * recruit.kernel->full_task,
+        .probe = ready.slots * ready.kernel->full_task,
         .in_hand = target.in_hand,
         .claimed = target.claimed,
     });
@@ -130,7 +127,7 @@ void KindQueue::list_claimants(int computing_slots) {
 }
 
 Index KindQueue::claim(std::size_t claimant) const {
-  return claim_of(machine_->settings().scheduler, claimants_, claimant, queue_.ready());
+  return claim_of(context_->policy, claimants_, claimant, queue_.ready());
 }
 
 bool KindQueue::serve(HostWorkers& host, int computing_slots, double deadline) {
@@ -147,7 +144,7 @@ bool KindQueue::serve(HostWorkers& host, int computing_slots, double deadline) {
   Index served = cpu_first ? serve_cpu(host, computing_slots) : 0;
   for (std::size_t i = 0; i < open_queues_.size(); ++i) served += serve_device(*open_queues_[i], i);
   if (!cpu_first) served += serve_cpu(host, computing_slots);
-  if (served > 0 && machine_->settings().scheduler == Scheduler::adaptive) count_idle_time(served);
+  if (served > 0 && context_->policy.weighs_costs()) count_idle_time(served);
   return served > 0;
 }
 
@@ -168,7 +165,7 @@ void KindQueue::count_idle_time(Index served) {
     const auto trial_tasks = static_cast<double>(trial_batches * target.pipeline->capacity(target));
     const double handling = is_worth_it(target) ? 0 : trial_tasks * target.handling_seconds();
     if (!is_probe_due(target.idle, target.in_hand, latency_of(target) + handling)) continue;
-    target.computing = target.packing = target.unpacking = target.recruit.speed->slot = {};
+    target.computing = target.packing = target.unpacking = target.ready.speed->slot = {};
     target.batches = 0;
   }
 }
@@ -178,11 +175,10 @@ Index KindQueue::serve_device(DeviceQueue& target, std::size_t claimant) {
   if (!target.pipeline->wants(target, count)) return 0;
   if (const std::optional<std::string> unsupported_reason =
           target.pipeline->unsupported_reason(queue_.next())) {
-    const std::string message =
-        fmt::format("{} cannot run {}: {}", target.recruit.accelerator->device.name(),
-                    kind_->subject(), *unsupported_reason);
-    if (machine_->devices_required() || !cpu_computes_) throw DeviceError(message);
-    machine_->journal().note("left out a device: " + message);
+    const std::string message = fmt::format("{} cannot run {}: {}", target.ready.device->name(),
+                                            kind_->kernel().subject(), *unsupported_reason);
+    if (context_->settings.requires_devices() || !cpu_computes_) throw DeviceError(message);
+    context_->profiler.note("left out a device: " + message);
     target.closed = true;
     return 0;
   }
@@ -194,11 +190,8 @@ Index KindQueue::serve_device(DeviceQueue& target, std::size_t claimant) {
 
 Index KindQueue::serve_cpu(HostWorkers& host, int computing_slots) {
   if (!cpu_computes_ || host.are_wanted()) return 0;
-  const Settings& settings = machine_->settings();
-  Index longest =
-      std::max<Index>(1, to_elements(cpu_slot_.rate() * HostWorkers::computing_seconds));
-  if (settings.scheduler == Scheduler::dynamic) longest = settings.chunk.value_or(longest);
-
+  const Index longest = context_->chunk.value_or(
+      std::max<Index>(1, to_elements(cpu_slot_.rate() * HostWorkers::computing_seconds)));
   const Index claimed = claim(claimants_.size() - 1);
   Index left = claimed;
   while (left > 0) {

@@ -6,9 +6,9 @@
 
 #include "engine/device_selector.hpp"
 #include "patterns/batch/batch_pipeline.hpp"
-#include "patterns/batch/claims.hpp"
 #include "patterns/batch/host_workers.hpp"
 #include "patterns/batch/task_queue.hpp"
+#include "schedule/claims.hpp"
 
 namespace scfree::detail {
 
@@ -17,7 +17,7 @@ namespace scfree::detail {
 class KindQueue {
  public:
   /// `has_compute_step` is false for tasks that any thread may run, even a borrowed one.
-  KindQueue(Machine& machine, SubmitQueue& submit_queue, const Kind& kind, bool has_compute_step);
+  KindQueue(Context& context, SubmitQueue& submit_queue, const Kind& kind, bool has_compute_step);
   KindQueue(const KindQueue&) = delete;
   KindQueue& operator=(const KindQueue&) = delete;
 
@@ -27,8 +27,11 @@ class KindQueue {
   void count_seconds(double seconds);
 
   /// The devices that have become ready for it, in a batcher that has been at work for `seconds`.
-  std::vector<ReadyDevice> recruit(double seconds, int slots);
-  void add_device(const ReadyDevice& recruit, BatchPipeline& pipeline);
+  std::vector<ReadyDevice> select_devices(double seconds, int slots);
+  void add_device(const ReadyDevice& ready, BatchPipeline& pipeline);
+  CorePlan plan_cores(std::span<const ReadyDevice> devices) const {
+    return selector_->plan_cores(devices);
+  }
   /// The CPU slots that it takes to keep its devices supplied with the tasks that there are.
   double slots_for_devices() const;
 
@@ -45,11 +48,11 @@ class KindQueue {
   Index serve_cpu(HostWorkers& host, int computing_slots);
   HostTask take_host_task(Index count);
 
-  Machine* machine_;
+  Context* context_;
   SubmitQueue* submit_queue_;
   const Kind* kind_;
   std::string_view name_;  // In the trace.
-  KernelStats* record_;
+
   std::optional<DeviceSelector> selector_;
   bool cpu_computes_;
   TaskQueue queue_;

@@ -49,10 +49,13 @@ void SubmitQueue::submit(TaskPointer task) {
   if (error_) {
     // Running tasks may use what the exception would destroy.
     rested_.wait(lock, [&] { return !at_work_; });
-    turn_.reset();
+    workers_.reset();
     throw_error();
   }
-  if (!turn_) turn_.emplace(*machine_);
+  if (!workers_) {
+    context_->follow_fork();
+    workers_.emplace(context_->lock);
+  }
   hold_tables(*task);
   (from_task ? arrivals_.from_tasks : arrivals_.from_callers).push_back(std::move(task));
   if (++unfinished_ == 1) work_arrived_.notify_one();
@@ -65,7 +68,7 @@ void SubmitQueue::wait() {
   ++waiting_;
   rested_.wait(lock, [&] { return unfinished_ == 0 && !at_work_; });
   --waiting_;
-  turn_.reset();
+  workers_.reset();
   if (error_) throw_error();
 }
 

@@ -13,7 +13,7 @@
 namespace scfree::detail {
 
 /// Where the threads that submit and wait meet the master. It counts the unfinished tasks, holds
-/// the machine's turn from a `submit` to the next `wait`, and keeps the first error.
+/// the execution lock from a `submit` to the next `wait`, and keeps the first error.
 class SubmitQueue {
  public:
   struct Arrivals {
@@ -21,8 +21,8 @@ class SubmitQueue {
     std::vector<TaskPointer> from_tasks;
   };
 
-  SubmitQueue(Machine& machine, Index most_unfinished)
-      : machine_(&machine), most_unfinished_(most_unfinished) {}
+  SubmitQueue(Context& context, Index most_unfinished)
+      : context_(&context), most_unfinished_(most_unfinished) {}
 
   void submit(TaskPointer task);
   /// Returns when the master rests.
@@ -53,14 +53,14 @@ class SubmitQueue {
   bool urgent() const { return waiting_.load(std::memory_order_relaxed) > 0; }
   void count_finished(Index tasks);
   bool all_finished();
-  /// The master has let go of the machine, and after a failure of every task.
+  /// The master has let go of the workers, and after a failure of every task.
   void rest();
 
  private:
   [[noreturn]] void throw_error();
   void hold_tables(Task& task);
 
-  Machine* machine_;
+  Context* context_;
   Index most_unfinished_;
   std::atomic<bool> failed_ = false;
   std::atomic<bool> failure_seen_ = false;
@@ -75,7 +75,7 @@ class SubmitQueue {
   Index unfinished_ = 0;
   bool at_work_ = false;
   std::exception_ptr error_;
-  std::optional<Machine::Turn> turn_;
+  std::optional<ExecutionLock::WorkersGuard> workers_;
 };
 
 }  // namespace scfree::detail

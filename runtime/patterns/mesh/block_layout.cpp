@@ -6,19 +6,19 @@
 namespace scfree::detail {
 namespace {
 
-int spread_of(Index visits) {
-  if (visits <= max_visits_of_a_seat) return 0;
-  const Index seats = std::min<Index>(ceil_div(2 * visits, max_visits_of_a_seat), block_seats);
-  return static_cast<int>(std::bit_width(static_cast<unsigned>(seats - 1)));
+int spread_of(Index entries) {
+  if (entries <= max_ell_row_entries) return 0;
+  const Index ell_rows = std::min<Index>(ceil_div(2 * entries, max_ell_row_entries), block_height);
+  return static_cast<int>(std::bit_width(static_cast<unsigned>(ell_rows - 1)));
 }
 
 }  // namespace
 
-BlockLayout::BlockLayout(Team& team, const Topology& topology, std::vector<int> order)
+BlockLayout::BlockLayout(CpuPool& cpu, const Topology& topology, std::vector<int> order)
     : nodes(std::move(order)), positions(nodes.size()) {
   std::vector<std::int8_t> spreads(nodes.size());
   for (Index node = 0; node < topology.nodes(); ++node)
-    spreads[node] = static_cast<std::int8_t>(spread_of(topology.visits_of(node)));
+    spreads[node] = static_cast<std::int8_t>(spread_of(topology.entries_of(node)));
   const auto spread = [&](int node) -> int { return spreads[node]; };
   const auto plain = std::stable_partition(nodes.begin(), nodes.end(), spread);
   std::ranges::stable_sort(nodes.begin(), plain, std::greater{}, spread);
@@ -26,7 +26,7 @@ BlockLayout::BlockLayout(Team& team, const Topology& topology, std::vector<int> 
   for (int position = 0; position < std::ssize(nodes);) {
     NodeBlock block{position, 0, spread(nodes[position]),
                     static_cast<int>(blocks.size()) * block_slices};
-    while (position < std::ssize(nodes) && block.nodes < block_seats >> block.spread &&
+    while (position < std::ssize(nodes) && block.nodes < block_height >> block.spread &&
            spread(nodes[position]) == block.spread) {
       ++block.nodes;
       ++position;
@@ -35,27 +35,28 @@ BlockLayout::BlockLayout(Team& team, const Topology& topology, std::vector<int> 
   }
 
   const int lists = topology.lists();
-  list_rows.resize(blocks.size() * block_slices * lists);
-  team.run(std::ssize(blocks), 16, [&](Range some) {
+  list_diagonals.resize(blocks.size() * block_slices * lists);
+  cpu.parallel_for(std::ssize(blocks), 16, [&](Range some) {
     for (WeighedBlock& weighed : std::span(blocks).subspan(some.begin, some.size())) {
       const NodeBlock& block = weighed.block;
       const std::span own = std::span(nodes).subspan(block.first_node, block.nodes);
       std::ranges::stable_sort(own, [&](int a, int b) {
         return std::ranges::lexicographical_compare(topology.counts_of(b), topology.counts_of(a));
       });
-      const std::span rows = std::span(list_rows).subspan(Index{block.first_slice} * lists,
-                                                          Index{block_slices} * lists);
-      for (int seat = 0; seat < block.nodes << block.spread; ++seat) {
-        const int node = own[seat >> block.spread];
-        positions[node] = block.first_node + (seat >> block.spread);
+      const std::span diagonals =
+          std::span(list_diagonals)
+              .subspan(Index{block.first_slice} * lists, Index{block_slices} * lists);
+      for (int ell_row = 0; ell_row < block.nodes << block.spread; ++ell_row) {
+        const int node = own[ell_row >> block.spread];
+        positions[node] = block.first_node + (ell_row >> block.spread);
         for (int list = 0; list < lists; ++list) {
-          int& longest = rows[seat / slice_seats * lists + list];
-          longest =
-              std::max(longest, visits_of_seat(topology.counts_of(node)[list],
-                                               seat & ((1 << block.spread) - 1), block.spread));
+          int& longest = diagonals[ell_row / slice_height * lists + list];
+          longest = std::max(longest,
+                             entries_of_ell_row(topology.counts_of(node)[list],
+                                                ell_row & ((1 << block.spread) - 1), block.spread));
         }
       }
-      for (const int count : rows) weighed.visits += Index{count} * slice_seats;
+      for (const int count : diagonals) weighed.entries += Index{count} * slice_height;
     }
   });
 }

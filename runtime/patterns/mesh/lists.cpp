@@ -5,15 +5,15 @@
 
 namespace scfree::detail {
 
-void Lists::schedule(const Machine& machine, std::span<const WeighedBlock> weighed) {
+void Lists::schedule(const DevicePool& devices, std::span<const WeighedBlock> weighed) {
   std::vector<WeighedBlock> ordered;
-  std::ranges::copy_if(weighed, std::back_inserter(ordered), &WeighedBlock::visits);
+  std::ranges::copy_if(weighed, std::back_inserter(ordered), &WeighedBlock::entries);
   const auto with_ghosts =
       std::stable_partition(ordered.begin(), ordered.end(), std::not_fn(&WeighedBlock::has_ghosts));
   block_count = std::ssize(ordered);
   interior = with_ghosts - ordered.begin();
-  blocks.reserve(machine, block_count);
-  units.reserve(machine, block_count + 1);
+  blocks.reserve(devices, block_count);
+  units.reserve(devices, block_count + 1);
   std::ranges::transform(ordered, blocks.write().begin(), &WeighedBlock::block);
 
   const std::span<int> first_blocks = units.write();
@@ -34,18 +34,20 @@ void Lists::schedule(const Machine& machine, std::span<const WeighedBlock> weigh
   first_blocks[block_count] = static_cast<int>(block_count);
 }
 
-std::vector<int> localize(Team& team, Lists& lists, std::span<WeighedBlock> blocks, Range owned,
+std::vector<int> localize(CpuPool& cpu, Lists& lists, std::span<WeighedBlock> blocks, Range owned,
                           Index universe) {
   if (owned.size() == universe) return {};
-  const std::span<const std::uint32_t> first_rows = lists.first_rows.read();
+  const std::span<const std::uint32_t> first_diagonals = lists.first_diagonals.read();
   const std::span<int> others = lists.others.write();
   const auto for_each_block = [&](const std::function<void(WeighedBlock&, std::span<int>)>& visit) {
-    const Index row_values = Index{slice_seats} * (lists.arity - 1);
-    const Index block_lists = Index{block_slices} * lists.per_seat;
-    team.run(std::ssize(blocks), 16, [&](Range some) {
+    const Index diagonal_values = Index{slice_height} * (lists.arity - 1);
+    const Index block_lists = Index{block_slices} * lists.per_ell_row;
+    cpu.parallel_for(std::ssize(blocks), 16, [&](Range some) {
       for (Index block = some.begin; block < some.end; ++block) {
-        const Range rows{first_rows[block * block_lists], first_rows[(block + 1) * block_lists]};
-        visit(blocks[block], others.subspan(rows.begin * row_values, rows.size() * row_values));
+        const Range diagonals{first_diagonals[block * block_lists],
+                              first_diagonals[(block + 1) * block_lists]};
+        visit(blocks[block], others.subspan(diagonals.begin * diagonal_values,
+                                            diagonals.size() * diagonal_values));
       }
     });
   };
@@ -76,17 +78,17 @@ std::vector<int> localize(Team& team, Lists& lists, std::span<WeighedBlock> bloc
 
 void pad(Lists& lists) {
   if (std::exchange(lists.padded, true)) return;
-  const std::span<const std::uint32_t> first_rows = lists.first_rows.read();
+  const std::span<const std::uint32_t> first_diagonals = lists.first_diagonals.read();
   const std::span<const int> counts = lists.counts.read();
   lists.others.read();
   const std::span<int> others = lists.others.write();
   for (const NodeBlock& block : lists.blocks.read().first(lists.block_count)) {
-    for (int seat = 0; seat < block_seats; ++seat) {
-      const Index slice = block.first_slice + seat / slice_seats;
-      const Index lane = seat % slice_seats;
-      for (Index row = Index{first_rows[slice]} + counts[slice * slice_seats + lane];
-           row < first_rows[slice + 1]; ++row)
-        others[row * slice_seats + lane] = 0;
+    for (int ell_row = 0; ell_row < block_height; ++ell_row) {
+      const Index slice = block.first_slice + ell_row / slice_height;
+      const Index lane = ell_row % slice_height;
+      for (Index diagonal = Index{first_diagonals[slice]} + counts[slice * slice_height + lane];
+           diagonal < first_diagonals[slice + 1]; ++diagonal)
+        others[diagonal * slice_height + lane] = 0;
     }
   }
 }

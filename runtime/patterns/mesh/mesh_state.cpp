@@ -4,22 +4,22 @@
 
 namespace scfree::detail {
 
-MeshState::MeshState(Machine& machine, Index nodes)
-    : machine_(&machine),
+MeshState::MeshState(Context& context, Index nodes)
+    : UserData(context, context.ranks),
       nodes_(nodes),
-      shares_(machine.cpu_slots() > 0, machine.settings().scheduler),
-      rollbacks_(machine.history().rollbacks()) {
-  if (!machine.devices_required()) return;
-  for (const auto& accelerator : machine.accelerators()) {
-    if (!accelerator->is_lost) admit(*accelerator);
+      balancer_(context.policy.rebalancing, context.cpu.slots() > 0),
+      rollbacks_(context.recovery.shared.rollbacks()) {
+  if (!context.settings.requires_devices()) return;
+  for (const auto& device : context.devices.all()) {
+    if (!device->is_lost) admit(*device);
   }
 }
 
 void MeshState::follow_losses() {
-  const Index rollbacks = machine_->history().rollbacks();
+  const Index rollbacks = context().recovery.shared.rollbacks();
   if (rollbacks == rollbacks_) return;
-  for (const auto& accelerator : machine_->accelerators()) {
-    if (accelerator->is_lost) shares_.dismiss(worker_number(accelerator.get()));
+  for (const auto& device : context().devices.all()) {
+    if (device->is_lost) balancer_.dismiss(device->number);
   }
   for (MeshValues* array : arrays_) array->outdate_ghosts();
   rebuild();
@@ -27,7 +27,7 @@ void MeshState::follow_losses() {
 }
 
 bool MeshState::is_on_devices() const {
-  return std::ranges::any_of(parts_, [](const Part& part) { return part.accelerator != nullptr; });
+  return std::ranges::any_of(parts_, [](const Part& part) { return part.device != nullptr; });
 }
 
 MeshValues& MeshState::numbers(Location location) {
@@ -40,26 +40,17 @@ MeshValues& MeshState::numbers(Location location) {
   return *numbers;
 }
 
-void MeshState::check_intact() const {
-  if (!intact_) throw Error("these particles were lost when connecting them failed; make new ones");
-}
-
-std::size_t MeshState::worker_number(const DeviceContext* accelerator) const {
-  if (accelerator == nullptr) return 0;
-  const auto all = machine_->accelerators();
-  return 1 +
-         (std::ranges::find(all, accelerator, &std::unique_ptr<DeviceContext>::get) - all.begin());
+MeshValues& MeshState::make_numbers(Location location, std::unique_ptr<ArrayData> whole) {
+  return (location == Location::nodes ? node_numbers_ : edge_numbers_)
+      .emplace(*this, location, 1, sizeof(Index), std::move(whole));
 }
 
 /// A device that streams is no faster than its bus, and so about as fast as the CPU.
-void MeshState::admit(DeviceContext& accelerator) {
-  const Device& device = accelerator.device;
-  shares_.admit(worker_number(&accelerator), !device.capabilities().unified_memory &&
-                                                 device.path() == Path::discrete &&
-                                                 part_count(accelerator) == 1);
+void MeshState::admit(DeviceContext& device) {
+  balancer_.admit(device.number, device.has_own_memory() && part_count(device) == 1);
 }
 
-double MeshState::bytes() const {
+double MeshState::moving_bytes() const {
   Index bytes = 0;
   for (std::size_t part = 0; part < parts_.size(); ++part) {
     bytes += parts_[part].lists->others.data().host().bytes();
@@ -68,28 +59,26 @@ double MeshState::bytes() const {
   return static_cast<double>(bytes);
 }
 
-void MeshState::prepare(std::span<const ReadyDevice> recruits, bool must_use,
-                        const Demand& demand) {
+void MeshState::partition(const DeviceSelector& selector, const Demand& demand) {
   check_intact();
-  for (const ReadyDevice& recruit : recruits) {
-    DeviceContext& accelerator = *recruit.accelerator;
-    if (shares_.admitted(worker_number(&accelerator))) continue;
-    if (must_use || seconds_ >= bytes() / accelerator.memory.staging_rate()) admit(accelerator);
+  for (const ReadyDevice& ready : selector.ready()) {
+    DeviceContext& device = *ready.device;
+    if (balancer_.admitted(device.number)) continue;
+    if (!selector.expects_more() ||
+        balancer_.seconds() >= moving_bytes() / device.memory.staging_rate())
+      admit(device);
   }
   divide(demand);
 }
 
-void MeshState::record(const std::string& loop, std::span<const Shares::TimingSample> laps,
-                       double seconds) {
-  // A move copies everything on one thread, and starts every loop cold.
+void MeshState::record(const LoadBalancer::TimedPass& timing) {
+  // A move copies everything on one thread.
   constexpr double copying_rate = 1e9;
-  constexpr double starting_cold = 5e-3;
-  seconds_ += seconds;
-  shares_.record(loop, laps, seconds, starting_cold + bytes() / copying_rate);
+  balancer_.record(timing, moving_bytes() / copying_rate);
 }
 
 std::vector<MeshState::Cut> MeshState::cuts(const std::function<Index(double)>& border) const {
-  const std::span<const double> shares = shares_.wanted();
+  const std::span<const double> shares = balancer_.shares();
   std::vector<Cut> cuts;
   double before = 0;
   Index begin = border(0);
@@ -98,7 +87,7 @@ std::vector<MeshState::Cut> MeshState::cuts(const std::function<Index(double)>& 
   for (std::size_t turn = 1; turn <= shares.size(); ++turn) {
     const std::size_t worker = turn % shares.size();
     if (shares[worker] == 0) continue;
-    last = worker == 0 ? nullptr : machine_->accelerators()[worker - 1].get();
+    last = worker == 0 ? nullptr : context().devices.all()[worker - 1].get();
     const Index count = last == nullptr ? 1 : part_count(*last);
     for (Index part = 0; part < count; ++part) {
       before += shares[worker] / static_cast<double>(count);
@@ -111,26 +100,31 @@ std::vector<MeshState::Cut> MeshState::cuts(const std::function<Index(double)>& 
   return cuts;
 }
 
-Index MeshState::part_count(const DeviceContext& accelerator) const {
-  const auto found = part_counts_.find(&accelerator);
+Index MeshState::part_count(const DeviceContext& device) const {
+  const auto found = part_counts_.find(&device);
   return found == part_counts_.end() ? 1 : found->second;
 }
 
-void MeshState::stream_through(DeviceContext& accelerator, Index count) {
-  const Index before = part_count(accelerator);
+void MeshState::stream_through(DeviceContext& device, Index count) {
+  const Index before = part_count(device);
   if (count <= before) return;
-  part_counts_[&accelerator] = count;
-  if (before == 1) admit(accelerator);
+  part_counts_[&device] = count;
+  if (before == 1) admit(device);
 }
 
 void MeshState::replace_parts(std::vector<Part> parts, bool keep) {
-  GhostLists routes(*machine_, parts, neighbours_);
+  GhostLists lists(context().devices, parts, neighbours_);
   std::vector<std::vector<std::unique_ptr<ArrayData>>> pieces;
   pieces.reserve(arrays_.size());
   for (const MeshValues* array : arrays_) pieces.push_back(array->pieces_for(parts, keep));
   for (std::size_t i = 0; i < arrays_.size(); ++i) arrays_[i]->replace(std::move(pieces[i]));
   parts_ = std::move(parts);
-  routes_ = std::move(routes);
+  ghost_lists_ = std::move(lists);
+}
+
+void MeshState::set_neighbours(std::vector<Neighbour> neighbours) {
+  ghost_lists_ = GhostLists(context().devices, parts_, neighbours);
+  neighbours_ = std::move(neighbours);
 }
 
 }  // namespace scfree::detail

@@ -13,7 +13,8 @@ namespace scfree::detail {
 
 MeshValues::MeshValues(MeshState& mesh, Location location, int columns, std::size_t value_bytes,
                        std::unique_ptr<ArrayData> whole)
-    : mesh_(&mesh),
+    : UserData(mesh.context(), mesh.context().ranks),
+      mesh_(&mesh),
       location_(location),
       columns_(columns),
       value_bytes_(static_cast<Index>(value_bytes)) {
@@ -23,23 +24,23 @@ MeshValues::MeshValues(MeshState& mesh, Location location, int columns, std::siz
     pieces_ = pieces_for(mesh.parts(), false);
   }
   outdate_ghosts();
-  mesh.enlist(*this);
+  mesh.add_array(*this);
 }
 
-MeshValues::~MeshValues() { mesh_->discharge(*this); }
+MeshValues::~MeshValues() { mesh_->remove_array(*this); }
 
 const Part& MeshValues::part_at(std::size_t part) const { return mesh_->parts()[part]; }
 
 Range MeshValues::own_rows(const Part& part) const {
-  return location_ == Location::nodes ? part.own_rows() : Range{0, part.list_rows.size()};
+  return location_ == Location::nodes ? part.own_rows() : Range{0, part.list_diagonals.size()};
 }
 
 Range MeshValues::rank_rows(const Part& part) const {
-  return location_ == Location::nodes ? part.nodes : part.list_rows;
+  return location_ == Location::nodes ? part.nodes : part.list_diagonals;
 }
 
 Index MeshValues::piece_row_bytes() const {
-  return row_bytes() * (location_ == Location::nodes ? 1 : slice_seats);
+  return row_bytes() * (location_ == Location::nodes ? 1 : slice_height);
 }
 
 std::unique_ptr<ArrayData> MeshValues::exchange(std::size_t part,
@@ -55,7 +56,7 @@ std::vector<std::unique_ptr<ArrayData>> MeshValues::pieces_for(std::span<const P
   for (const Part& part : parts) {
     const Range rows = rank_rows(part);
     pieces.push_back(
-        make_rows(mesh_->machine(), on_nodes ? part.capacity : rows.size(), piece_row_bytes()));
+        make_rows(context().devices, on_nodes ? part.capacity : rows.size(), piece_row_bytes()));
     for (std::size_t old = 0; keep && old < pieces_.size(); ++old) {
       const Index old_first = rank_rows(part_at(old)).begin;
       const Range both = intersect(rows, rank_rows(part_at(old)));
@@ -73,18 +74,16 @@ void MeshValues::replace(std::vector<std::unique_ptr<ArrayData>> pieces) {
   ghosts_.parts_current = false;
 }
 
-Index MeshValues::kept_bytes() const {
-  return rank_rows(mesh_->parts().back()).end * piece_row_bytes();
-}
+Index MeshValues::bytes() const { return rank_rows(mesh_->parts().back()).end * piece_row_bytes(); }
 
 void MeshValues::fetch_all() {
   for (std::size_t part = 0; part < pieces_.size(); ++part) piece(part).fetch(own_rows(part));
 }
 
-void MeshValues::save() {
+void MeshValues::save(int threads) {
   saved_.prepare({0, rank_rows(mesh_->parts().back()).end}, piece_row_bytes());
   for (std::size_t part = 0; part < pieces_.size(); ++part)
-    saved_.take(mesh_->machine(), piece(part), own_rows(part), rank_rows(part_at(part)).begin);
+    saved_.take(piece(part), own_rows(part), rank_rows(part_at(part)).begin, threads);
 }
 
 void MeshValues::restore() {
@@ -98,12 +97,13 @@ void MeshValues::restore() {
 /// `rows`.
 template <class Visitor>
 void MeshValues::visit_rows(std::size_t part, Range rows, const Visitor& visit) const {
-  const Index seats = location_ == Location::nodes ? 1 : slice_seats;
+  const Index ell_rows = location_ == Location::nodes ? 1 : slice_height;
   const Index* numbers = host_values<Index>(mesh_->numbers(location_).piece(part));
   for (Index row = rows.begin; row < rows.end; ++row) {
-    for (Index seat = 0; seat < seats; ++seat) {
-      if (const Index number = numbers[row * seats + seat]; number >= 0)
-        visit(number, piece(part).host().row(row) + seat * value_bytes_, seats * value_bytes_);
+    for (Index ell_row = 0; ell_row < ell_rows; ++ell_row) {
+      if (const Index number = numbers[row * ell_rows + ell_row]; number >= 0)
+        visit(number, piece(part).host().row(row) + ell_row * value_bytes_,
+              ell_rows * value_bytes_);
     }
   }
 }
@@ -126,11 +126,11 @@ void MeshValues::assign(const void* values, Index value_count) {
                                    columns_, count,
                                    location_ == Location::nodes ? "nodes" : "edges"));
     }
-    Team team(mesh_->machine());
+
     for (std::size_t part = 0; part < pieces_.size(); ++part) {
       mesh_->numbers(location_).piece(part).fetch(own_rows(part));
       piece(part).invalidate(own_rows(part));
-      team.run(own_rows(part).size(), 1024, [&](Range rows) {
+      context().cpu.parallel_for(own_rows(part).size(), 1024, [&](Range rows) {
         visit_rows(part, rows, [&](Index number, std::byte* first, Index stride) {
           copy_row(static_cast<const std::byte*>(values) + number * row_bytes(), value_bytes_,
                    first, stride);
@@ -138,15 +138,11 @@ void MeshValues::assign(const void* values, Index value_count) {
       });
     }
   };
-  Ranks& ranks = mesh_->machine().ranks();
-  const std::string_view bytes(static_cast<const char*>(values),
-                               ranks.size() > 1 ? value_count * value_bytes_ : 0);
-  const auto digest = static_cast<Index>(Hash(bytes).value());
-  ranks.together(assign_own, signature_of({count, row_bytes(), 0, digest}));
+  context().ranks.together(assign_own);
 }
 
 void MeshValues::gather(const std::function<void*(Index)>& allocate) const {
-  Ranks& ranks = mesh_->machine().ranks();
+  Ranks& ranks = context().ranks;
   const Index count = mesh_->count(location_);
   const auto record_bytes = static_cast<std::size_t>(sizeof(Index) + row_bytes());
   std::byte* values = nullptr;
@@ -166,7 +162,7 @@ void MeshValues::gather(const std::function<void*(Index)>& allocate) const {
       });
     }
   };
-  ranks.together(gather_own, signature_of({count, row_bytes(), 1}));
+  ranks.together(gather_own, Hash("gather", serial()));
   ranks.share(records, [&](const std::string& theirs) {
     for (std::size_t at = 0; at < theirs.size(); at += record_bytes) {
       Index number = 0;

@@ -7,16 +7,16 @@
 
 #include <scfree/detail/untyped_mesh.hpp>
 
-#include "engine/device_binding.hpp"
+#include "engine/context.hpp"
 #include "patterns/mesh/part.hpp"
 #include "recovery/saved_rows.hpp"
 
 namespace scfree::detail {
 
 /// A rank's rows of an array of a mesh, as one piece for each part. A piece of nodes has a row for
-/// each. A piece of edges has one for each row of the lists, with the seats' values column by
-/// column.
-class MeshValues final : public Checkpointable {
+/// each. A piece of edges has one for each diagonal of the lists, with the ELL rows' values column
+/// by column.
+class MeshValues final : public UserData {
  public:
   /// Zeros, or for a mesh of one part the rows of `whole`.
   MeshValues(MeshState& mesh, Location location, int columns, std::size_t value_bytes,
@@ -39,10 +39,10 @@ class MeshValues final : public Checkpointable {
   std::vector<std::unique_ptr<ArrayData>> pieces_for(std::span<const Part> parts, bool keep) const;
   void replace(std::vector<std::unique_ptr<ArrayData>> pieces);
 
-  Index kept_bytes() const override;
+  Index bytes() const override;
   void fetch_all() override;
   /// The copy is in the rank's numbering, and so suits any parts. Without one, nothing is restored.
-  void save() override;
+  void save(int threads) override;
   void restore() override;
 
   /// Both are collective, and use the caller's numbering.
@@ -53,7 +53,8 @@ class MeshValues final : public Checkpointable {
   struct Ghosts {
     bool ranks_current = true;  ///< Equal on every rank.
     bool parts_current = true;
-    std::vector<std::byte> post;  ///< What other ranks sent, and then what this one's parts export.
+    std::vector<std::byte>
+        buffer;  ///< What other ranks sent, and then what this one's parts export.
   };
   Ghosts& ghosts() { return ghosts_; }
   /// Every rank calls this when rows may change on any.

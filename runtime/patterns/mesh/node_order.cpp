@@ -63,7 +63,7 @@ std::size_t bisect(std::span<Point> points) {
   std::size_t axis = side(1) > side(0) ? 1 : 0;
   if (side(2) > side(axis)) axis = 2;
   const Index count = std::ssize(points);
-  const Index unit = count > block_seats ? block_seats : count > slice_seats ? slice_seats : 1;
+  const Index unit = count > block_height ? block_height : count > slice_height ? slice_height : 1;
   const Index middle = round_up(count / 2, unit);
   std::ranges::nth_element(points, points.begin() + middle, {}, [axis](const Point& point) {
     return std::pair(point.at[axis], point.node);
@@ -84,13 +84,13 @@ void bisect_fully(std::span<Point> points) {
   bisect_fully(points.subspan(middle));
 }
 
-std::vector<int> geometric_order(Team& team, std::span<const double> coordinates, Index nodes) {
+std::vector<int> geometric_order(CpuPool& cpu, std::span<const double> coordinates, Index nodes) {
   constexpr std::size_t fits_a_cache = 1 << 14;
   std::vector<Point> points = points_of(coordinates, nodes);
   std::vector<std::span<Point>> regions{points};
   while (regions.front().size() > fits_a_cache) {
     std::vector<std::span<Point>> halves(2 * regions.size());
-    team.run(std::ssize(regions), 1, [&](Range some) {
+    cpu.parallel_for(std::ssize(regions), 1, [&](Range some) {
       for (Index i = some.begin; i < some.end; ++i) {
         const std::size_t middle = bisect(regions[i]);
         halves[2 * i] = regions[i].first(middle);
@@ -99,7 +99,7 @@ std::vector<int> geometric_order(Team& team, std::span<const double> coordinates
     });
     regions = std::move(halves);
   }
-  team.run(std::ssize(regions), 1, [&](Range some) {
+  cpu.parallel_for(std::ssize(regions), 1, [&](Range some) {
     for (Index i = some.begin; i < some.end; ++i) bisect_fully(regions[i]);
   });
   std::vector<int> order(nodes);
@@ -124,7 +124,7 @@ std::vector<int> degree_order(const Topology& topology) {
   constexpr Index max_told_apart = Index{1} << 20;
   std::vector<int> keys(topology.nodes());
   for (Index node = 0; node < topology.nodes(); ++node)
-    keys[node] = static_cast<int>(std::min(topology.visits_of(node), max_told_apart));
+    keys[node] = static_cast<int>(std::min(topology.entries_of(node), max_told_apart));
   const int greatest = std::ranges::max(keys);
   for (int& key : keys) key = greatest - key;
   return order_by(keys);
@@ -176,7 +176,7 @@ std::vector<int> graph_order(const Topology& topology) {
         "METIS cannot count {} edges; give coordinates, or Partition::degree", topology.edges()));
   }
   auto nodes = static_cast<idx_t>(topology.nodes());
-  auto part_count = static_cast<idx_t>(ceil_div(nodes, block_seats));
+  auto part_count = static_cast<idx_t>(ceil_div(nodes, block_height));
   std::vector<idx_t> parts(nodes);
   Adjacency graph(topology);
   if (part_count == 1 || graph.starts.back() == 0) return order_by(parts);
@@ -193,25 +193,25 @@ std::vector<int> graph_order(const Topology& topology) {
   return order_by(parts);
 }
 
-/// Whether hubs have a tenth of the visits. No cut through such a graph is small.
+/// Whether hubs have a tenth of the entries. No cut through such a graph is small.
 bool is_skewed(const Topology& topology) {
   const Index all = topology.edges() * topology.lists();
-  const Index hub = std::min(max_visits_of_a_seat, 8 * ceil_div(all, topology.nodes()));
+  const Index hub = std::min(max_ell_row_entries, 8 * ceil_div(all, topology.nodes()));
   Index at_hubs = 0;
   for (Index node = 0; node < topology.nodes(); ++node) {
-    if (const Index visits = topology.visits_of(node); visits > hub) at_hubs += visits;
+    if (const Index entries = topology.entries_of(node); entries > hub) at_hubs += entries;
   }
   return 10 * at_hubs > all;
 }
 
 }  // namespace
 
-std::vector<int> order_nodes(Team& team, const Topology& topology, const MeshOptions& options) {
+std::vector<int> order_nodes(CpuPool& cpu, const Topology& topology, const MeshOptions& options) {
   if (topology.nodes() == 0) return {};
   check_coordinates(options, topology.nodes());
   const bool automatic = options.partition == Partition::automatic;
   if (options.partition == Partition::geometric || (automatic && !options.coordinates.empty()))
-    return geometric_order(team, options.coordinates, topology.nodes());
+    return geometric_order(cpu, options.coordinates, topology.nodes());
   if (options.partition == Partition::degree || (automatic && is_skewed(topology)))
     return degree_order(topology);
   return graph_order(topology);

@@ -10,6 +10,6 @@
 namespace scfree::detail {
 
 /// The caller's numbers of the nodes, in their new order. Throws `InputError` for bad options.
-std::vector<int> order_nodes(Team& team, const Topology& topology, const MeshOptions& options);
+std::vector<int> order_nodes(CpuPool& cpu, const Topology& topology, const MeshOptions& options);
 
 }  // namespace scfree::detail

@@ -13,13 +13,13 @@ struct Part {
   Range own_rows() const { return {0, nodes.size()}; }
   Range ghost_rows() const { return {nodes.size(), nodes.size() + std::ssize(ghosts)}; }
 
-  DeviceContext* accelerator = nullptr;  ///< Null for the CPU.
-  double share = 1;                      ///< Of the rank's work.
-  Range nodes{};                         ///< In the rank's numbering,
-  std::vector<int> ghosts{};             ///< as are these.
-  Index capacity = 0;                    ///< The rows of each array of nodes.
-  Range list_rows{};  ///< Among the rank's; they are the rows of arrays of edges.
-  Index edges = 0;    ///< Those whose last node it has.
+  DeviceContext* device = nullptr;  ///< Null for the CPU.
+  double share = 1;                 ///< Of the rank's work.
+  Range nodes{};                    ///< In the rank's numbering,
+  std::vector<int> ghosts{};        ///< as are these.
+  Index capacity = 0;               ///< The rows of each array of nodes.
+  Range list_diagonals{};           ///< Among the rank's; they are the rows of arrays of edges.
+  Index edges = 0;                  ///< Those whose last node it has.
   std::shared_ptr<Lists> lists = std::make_shared<Lists>();
 };
 

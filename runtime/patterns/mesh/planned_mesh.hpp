@@ -9,13 +9,15 @@ namespace scfree::detail {
 /// A mesh whose edges the caller gave. Its parts are ranges of blocks.
 class PlannedMesh final : public MeshState {
  public:
-  PlannedMesh(Machine& machine, Index nodes, RankPlan plan);
+  PlannedMesh(Context& context, Index nodes, RankPlan plan);
+
+  bool has_hubs() const override { return !blocks_.empty() && blocks_.front().block.spread > 0; }
 
   /// The host has all of the plan, and each array is kept for itself.
-  std::vector<DataUse> kept_for(std::vector<DataUse> uses) override { return uses; }
-  Index kept_bytes() const override { return 0; }
+  std::vector<DataUse> checkpointed(std::vector<DataUse> uses) override { return uses; }
+  Index bytes() const override { return 0; }
   void fetch_all() override {}
-  void save() override {}
+  void save(int /*threads*/) override {}
   void restore() override {}
 
  private:

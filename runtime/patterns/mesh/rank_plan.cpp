@@ -32,25 +32,25 @@ std::vector<WeighedBlock> rebased(std::span<const WeighedBlock> blocks) {
 }
 
 /// Completes a part whose lists still have the numbers of its `nodes` and their neighbours.
-void finish(Machine& machine, Part& part, std::span<WeighedBlock> blocks, Index universe) {
-  Team team(machine);
+void finish(Context& context, Part& part, std::span<WeighedBlock> blocks, Index universe) {
+  CpuPool& cpu = context.cpu;
   Lists& lists = *part.lists;
-  part.ghosts = localize(team, lists, blocks, part.nodes, universe);
+  part.ghosts = localize(cpu, lists, blocks, part.nodes, universe);
   part.capacity = part.ghost_rows().end;
-  lists.schedule(machine, blocks);
+  lists.schedule(context.devices, blocks);
   const std::span<const int> counts = lists.counts.read();
-  for (Index list = lists.per_seat - 1; list * slice_seats < std::ssize(counts);
-       list += lists.per_seat) {
-    for (const int count : counts.subspan(list * slice_seats, slice_seats)) part.edges += count;
+  for (Index list = lists.per_ell_row - 1; list * slice_height < std::ssize(counts);
+       list += lists.per_ell_row) {
+    for (const int count : counts.subspan(list * slice_height, slice_height)) part.edges += count;
   }
 }
 
 /// Writes the lists of a rank's blocks.
 class ListWriter {
  public:
-  ListWriter(Machine& machine, const Topology& topology, const BlockLayout& layout, Range blocks)
-      : machine_(&machine),
-        team_(machine),
+  ListWriter(Context& context, const Topology& topology, const BlockLayout& layout, Range blocks)
+      : context_(&context),
+
         topology_(&topology),
         layout_(&layout),
         blocks_(blocks),
@@ -59,37 +59,37 @@ class ListWriter {
   void write(RankPlan& plan);
 
  private:
-  /// A list is sorted by these. Its order is so the same however the mesh is divided, and the seats
-  /// of a slice tend to read neighbouring rows together.
-  struct Visit {
+  /// A list is sorted by these. Its order is so the same however the mesh is divided, and the ELL
+  /// rows of a slice tend to read neighbouring rows together.
+  struct Entry {
     int first_other;
     Index edge;
-    auto operator<=>(const Visit&) const = default;
+    auto operator<=>(const Entry&) const = default;
   };
 
-  void collect_visits();
-  Index lay_out_rows(Lists& lists) const;
+  void collect_entries();
+  Index lay_out_diagonals(Lists& lists) const;
   void write_block(const NodeBlock& block) const;
 
-  Machine* machine_;
-  Team team_;
+  Context* context_;
+
   const Topology* topology_;
   const BlockLayout* layout_;
   Range blocks_;
   Range owned_;
-  std::vector<Index> ends_;  // Of each node's lists in `visits_`.
-  std::unique_ptr<ArrayData> visits_;
-  std::span<const std::uint32_t> first_rows_;
+  std::vector<Index> ends_;  // Of each node's lists in `entries_`.
+  std::unique_ptr<ArrayData> entries_;
+  std::span<const std::uint32_t> first_diagonals_;
   std::span<int> counts_;
   std::span<int> others_;
   Index* edge_numbers_ = nullptr;
 };
 
-void ListWriter::collect_visits() {
+void ListWriter::collect_entries() {
   const int lists = topology_->lists();
   const int first_end = topology_->arity() - lists;
   ends_.resize(owned_.size() * lists);
-  team_.run(owned_.size(), 4096, [&](Range some) {
+  context_->cpu.parallel_for(owned_.size(), 4096, [&](Range some) {
     for (Index node = some.begin; node < some.end; ++node) {
       std::ranges::copy(topology_->counts_of(layout_->nodes[owned_.begin + node]),
                         ends_.begin() + node * lists);
@@ -98,10 +98,10 @@ void ListWriter::collect_visits() {
   Index total = 0;
   for (Index& end : ends_) total += std::exchange(end, total);
 
-  visits_ = std::make_unique<ArrayData>(Range{0, total}, sizeof(Visit), nullptr);
-  auto* visits = host_values<Visit>(*visits_);
+  entries_ = std::make_unique<ArrayData>(Range{0, total}, sizeof(Entry), nullptr);
+  auto* entries = host_values<Entry>(*entries_);
   const std::span<const int> positions = layout_->positions;
-  team_.run(topology_->edges(), Index{1} << 16, [&](Range some) {
+  context_->cpu.parallel_for(topology_->edges(), Index{1} << 16, [&](Range some) {
     for (Index edge = some.begin; edge < some.end; ++edge) {
       const std::span<const int> nodes = topology_->ends_of(edge);
       for (int list = 0; list < lists; ++list) {
@@ -109,24 +109,25 @@ void ListWriter::collect_visits() {
         const int first_other = positions[nodes[first_end + list == 0 ? 1 : 0]];
         if (!contains(owned_, position)) continue;
         const std::atomic_ref end(ends_[(position - owned_.begin) * lists + list]);
-        visits[end.fetch_add(1, std::memory_order_relaxed)] = {first_other, edge};
+        entries[end.fetch_add(1, std::memory_order_relaxed)] = {first_other, edge};
       }
     }
   });
 }
 
-Index ListWriter::lay_out_rows(Lists& lists) const {
-  const Index block_lists = Index{block_slices} * lists.per_seat;
-  const std::span rows = std::span(layout_->list_rows)
-                             .subspan(blocks_.begin * block_lists, blocks_.size() * block_lists);
-  const Index total = std::accumulate(rows.begin(), rows.end(), Index{0});
+Index ListWriter::lay_out_diagonals(Lists& lists) const {
+  const Index block_lists = Index{block_slices} * lists.per_ell_row;
+  const std::span diagonals =
+      std::span(layout_->list_diagonals)
+          .subspan(blocks_.begin * block_lists, blocks_.size() * block_lists);
+  const Index total = std::accumulate(diagonals.begin(), diagonals.end(), Index{0});
   if (total > std::numeric_limits<std::uint32_t>::max())
     throw InputError("the mesh has too many edges for one rank; use more ranks");
-  lists.first_rows = Values<std::uint32_t>(*machine_, std::ssize(rows) + 1);
-  std::inclusive_scan(rows.begin(), rows.end(), lists.first_rows.write().begin() + 1, std::plus{},
-                      std::uint32_t{0});
-  lists.counts = Values<int>(*machine_, std::ssize(rows) * slice_seats);
-  lists.others = Values<int>(*machine_, total * (lists.arity - 1) * slice_seats);
+  lists.first_diagonals = Values<std::uint32_t>(context_->devices, std::ssize(diagonals) + 1);
+  std::inclusive_scan(diagonals.begin(), diagonals.end(), lists.first_diagonals.write().begin() + 1,
+                      std::plus{}, std::uint32_t{0});
+  lists.counts = Values<int>(context_->devices, std::ssize(diagonals) * slice_height);
+  lists.others = Values<int>(context_->devices, total * (lists.arity - 1) * slice_height);
   return total;
 }
 
@@ -134,29 +135,31 @@ void ListWriter::write_block(const NodeBlock& block) const {
   const int arity = topology_->arity();
   const int lists = topology_->lists();
   const Index first_list = Index{block.first_slice} * lists;
-  const Range rows{first_rows_[first_list], first_rows_[first_list + Index{block_slices} * lists]};
-  std::ranges::fill(others_.subspan(rows.begin * (arity - 1) * slice_seats,
-                                    rows.size() * (arity - 1) * slice_seats),
+  const Range diagonals{first_diagonals_[first_list],
+                        first_diagonals_[first_list + Index{block_slices} * lists]};
+  std::ranges::fill(others_.subspan(diagonals.begin * (arity - 1) * slice_height,
+                                    diagonals.size() * (arity - 1) * slice_height),
                     owned_.begin + block.first_node);
-  std::fill_n(edge_numbers_ + rows.begin * slice_seats, rows.size() * slice_seats, -1);
+  std::fill_n(edge_numbers_ + diagonals.begin * slice_height, diagonals.size() * slice_height, -1);
 
   for (int node = 0; node < block.nodes; ++node) {
     for (int list = 0; list < lists; ++list) {
       const Index at = Index{block.first_node + node} * lists + list;
-      auto* all = host_values<Visit>(*visits_);
-      const std::span visits(all + (at == 0 ? 0 : ends_[at - 1]), all + ends_[at]);
-      std::ranges::sort(visits);
-      for (int i = 0; i < std::ssize(visits); ++i) {
-        const int seat = (node << block.spread) + (i & ((1 << block.spread) - 1));
-        const int lane = seat % slice_seats;
-        const Index its_list = first_list + Index{seat / slice_seats} * lists + list;
-        const Index row = Index{first_rows_[its_list]} + counts_[its_list * slice_seats + lane]++;
-        edge_numbers_[row * slice_seats + lane] = visits[i].edge;
-        others_[row * (arity - 1) * slice_seats + lane] = visits[i].first_other;
+      auto* all = host_values<Entry>(*entries_);
+      const std::span entries(all + (at == 0 ? 0 : ends_[at - 1]), all + ends_[at]);
+      std::ranges::sort(entries);
+      for (int i = 0; i < std::ssize(entries); ++i) {
+        const int ell_row = (node << block.spread) + (i & ((1 << block.spread) - 1));
+        const int lane = ell_row % slice_height;
+        const Index its_list = first_list + Index{ell_row / slice_height} * lists + list;
+        const Index diagonal =
+            Index{first_diagonals_[its_list]} + counts_[its_list * slice_height + lane]++;
+        edge_numbers_[diagonal * slice_height + lane] = entries[i].edge;
+        others_[diagonal * (arity - 1) * slice_height + lane] = entries[i].first_other;
         for (int other = 1; other < arity - 1; ++other) {
           const int end = other + (other >= arity - lists + list ? 1 : 0);
-          others_[(row * (arity - 1) + other) * slice_seats + lane] =
-              layout_->positions[topology_->ends_of(visits[i].edge)[end]];
+          others_[(diagonal * (arity - 1) + other) * slice_height + lane] =
+              layout_->positions[topology_->ends_of(entries[i].edge)[end]];
         }
       }
     }
@@ -167,31 +170,32 @@ void ListWriter::write(RankPlan& plan) {
   Part& whole = plan.whole;
   Lists& lists = *whole.lists;
   lists.arity = topology_->arity();
-  lists.per_seat = topology_->lists();
+  lists.per_ell_row = topology_->lists();
   whole.nodes = owned_;
-  whole.list_rows = {0, lay_out_rows(lists)};
+  whole.list_diagonals = {0, lay_out_diagonals(lists)};
   plan.blocks = rebased(std::span(layout_->blocks).subspan(blocks_.begin, blocks_.size()));
-  plan.edge_numbers = make_rows(*machine_, whole.list_rows.size(), slice_seats * sizeof(Index));
+  plan.edge_numbers =
+      make_rows(context_->devices, whole.list_diagonals.size(), slice_height * sizeof(Index));
 
-  collect_visits();
-  first_rows_ = lists.first_rows.read();
+  collect_entries();
+  first_diagonals_ = lists.first_diagonals.read();
   counts_ = lists.counts.write();
   others_ = lists.others.write();
   edge_numbers_ = host_values<Index>(*plan.edge_numbers);
-  team_.run(blocks_.size(), 1, [&](Range some) {
+  context_->cpu.parallel_for(blocks_.size(), 1, [&](Range some) {
     for (Index block = some.begin; block < some.end; ++block) write_block(plan.blocks[block].block);
   });
-  visits_.reset();
+  entries_.reset();
 
-  finish(*machine_, whole, plan.blocks, topology_->nodes());
-  plan.node_numbers = make_rows(*machine_, whole.capacity, sizeof(Index));
+  finish(*context_, whole, plan.blocks, topology_->nodes());
+  plan.node_numbers = make_rows(context_->devices, whole.capacity, sizeof(Index));
   std::copy_n(layout_->nodes.begin() + owned_.begin, owned_.size(),
               host_values<Index>(*plan.node_numbers));
 }
 
 /// Tells each rank which of its nodes are this one's ghosts. `borders` are the ranks' first nodes.
-std::vector<Neighbour> meet_partners(Ranks& ranks, const std::vector<int>& ghosts,
-                                     const std::vector<int>& borders) {
+std::vector<Neighbour> meet_neighbours(Ranks& ranks, const std::vector<int>& ghosts,
+                                       const std::vector<int>& borders) {
   std::vector<std::vector<std::byte>> wanted(ranks.size());
   for (int rank = 0; rank < ranks.size(); ++rank) {
     const std::span theirs(std::ranges::lower_bound(ghosts, borders[rank]),
@@ -213,18 +217,18 @@ std::vector<Neighbour> meet_partners(Ranks& ranks, const std::vector<int>& ghost
 
 }  // namespace
 
-RankPlan plan_mesh(Machine& machine, Index nodes, int arity, UntypedMesh::Indices ends,
+RankPlan plan_mesh(Context& context, Index nodes, int arity, UntypedMesh::Indices ends,
                    const MeshOptions& options) {
-  Ranks& ranks = machine.ranks();
-  Team team(machine);
+  Ranks& ranks = context.ranks;
+  CpuPool& cpu = context.cpu;
   std::optional<Topology> topology;
   std::vector<int> order;
   const auto order_on_first_rank = [&] {
-    topology.emplace(team, nodes, arity, ends, options.directed);
-    order = ranks.rank() == 0 ? order_nodes(team, *topology, options) : std::vector<int>(nodes);
+    topology.emplace(cpu, nodes, arity, ends, options.directed);
+    order = ranks.rank() == 0 ? order_nodes(cpu, *topology, options) : std::vector<int>(nodes);
   };
-  ranks.together(order_on_first_rank, signature_of({nodes, arity, options.directed ? 1 : 0}));
-  ranks.together([] {}, topology->digest());
+  ranks.together(order_on_first_rank, Hash(nodes, arity, options.directed ? 1 : 0));
+  ranks.together([] {}, Hash(topology->digest()));
   ranks.exchange_rows(
       [&](int rank) {
         return Range{0, rank == 0 ? nodes : 0};
@@ -235,49 +239,50 @@ RankPlan plan_mesh(Machine& machine, Index nodes, int arity, UntypedMesh::Indice
   plan.edge_count = topology->edges();
   std::vector<int> borders;
   ranks.together([&] {
-    const BlockLayout layout(team, *topology, std::move(order));
+    const BlockLayout layout(cpu, *topology, std::move(order));
     const WorkScale scale(layout.blocks);
     const auto first_block = [&](int rank) { return scale.border(1.0 * rank / ranks.size()); };
     for (int rank = 0; rank <= ranks.size(); ++rank)
       borders.push_back(
           static_cast<int>(nodes_of(std::span(layout.blocks).first(first_block(rank))).end));
-    ListWriter(machine, *topology, layout,
+    ListWriter(context, *topology, layout,
                {first_block(ranks.rank()), first_block(ranks.rank() + 1)})
         .write(plan);
   });
   Part& whole = plan.whole;
-  plan.neighbours = meet_partners(ranks, whole.ghosts, borders);
+  plan.neighbours = meet_neighbours(ranks, whole.ghosts, borders);
   whole.nodes = whole.own_rows();
   std::iota(whole.ghosts.begin(), whole.ghosts.end(), static_cast<int>(whole.nodes.end));
   return plan;
 }
 
-Part cut_part(Machine& machine, const Part& whole, std::span<const WeighedBlock> blocks,
+Part cut_part(Context& context, const Part& whole, std::span<const WeighedBlock> blocks,
               Range some) {
   const Lists& from = *whole.lists;
-  const Index block_lists = Index{block_slices} * from.per_seat;
+  const Index block_lists = Index{block_slices} * from.per_ell_row;
   const Range own_lists{some.begin * block_lists, some.end * block_lists};
-  const std::span first_rows =
-      from.first_rows.read().subspan(own_lists.begin, own_lists.size() + 1);
+  const std::span first_diagonals =
+      from.first_diagonals.read().subspan(own_lists.begin, own_lists.size() + 1);
   Part part{.nodes = nodes_of(blocks.subspan(some.begin, some.size())),
-            .list_rows = {first_rows.front(), first_rows.back()}};
+            .list_diagonals = {first_diagonals.front(), first_diagonals.back()}};
 
   Lists& lists = *part.lists;
   lists.arity = from.arity;
-  lists.per_seat = from.per_seat;
-  lists.first_rows = Values<std::uint32_t>(machine, std::ssize(first_rows));
-  std::ranges::transform(first_rows, lists.first_rows.write().begin(),
-                         [&](std::uint32_t row) { return row - first_rows.front(); });
-  const auto copy = [&](const Values<int>& values, Range rows, Index row_values) {
-    Values<int> own(machine, rows.size() * row_values);
-    std::ranges::copy(values.read().subspan(rows.begin * row_values, own.size()),
+  lists.per_ell_row = from.per_ell_row;
+  lists.first_diagonals = Values<std::uint32_t>(context.devices, std::ssize(first_diagonals));
+  std::ranges::transform(
+      first_diagonals, lists.first_diagonals.write().begin(),
+      [&](std::uint32_t diagonal) { return diagonal - first_diagonals.front(); });
+  const auto copy = [&](const Values<int>& values, Range diagonals, Index diagonal_values) {
+    Values<int> own(context.devices, diagonals.size() * diagonal_values);
+    std::ranges::copy(values.read().subspan(diagonals.begin * diagonal_values, own.size()),
                       own.write().begin());
     return own;
   };
-  lists.counts = copy(from.counts, own_lists, slice_seats);
-  lists.others = copy(from.others, part.list_rows, Index{slice_seats} * (from.arity - 1));
+  lists.counts = copy(from.counts, own_lists, slice_height);
+  lists.others = copy(from.others, part.list_diagonals, Index{slice_height} * (from.arity - 1));
   std::vector<WeighedBlock> own_blocks = rebased(blocks.subspan(some.begin, some.size()));
-  finish(machine, part, own_blocks, whole.capacity);
+  finish(context, part, own_blocks, whole.capacity);
   return part;
 }
 

@@ -5,6 +5,7 @@
 
 #include <scfree/detail/untyped_mesh.hpp>
 
+#include "engine/context.hpp"
 #include "patterns/mesh/part.hpp"
 
 namespace scfree::detail {
@@ -21,11 +22,11 @@ struct RankPlan {
 };
 
 /// Collective. Throws `InputError`.
-RankPlan plan_mesh(Machine& machine, Index nodes, int arity, UntypedMesh::Indices ends,
+RankPlan plan_mesh(Context& context, Index nodes, int arity, UntypedMesh::Indices ends,
                    const MeshOptions& options);
 
 /// Some of the blocks of `whole`, as a part of its own.
-Part cut_part(Machine& machine, const Part& whole, std::span<const WeighedBlock> blocks,
+Part cut_part(Context& context, const Part& whole, std::span<const WeighedBlock> blocks,
               Range some);
 
 }  // namespace scfree::detail

@@ -14,15 +14,20 @@ namespace {
 constexpr Index max_nodes = 2'000'000'000;
 constexpr Index values_in_a_task = Index{1} << 16;
 
+/// Quicker than `Hash` for each of many numbers.
+Index mix(Index digest, Index number) {
+  return static_cast<Index>(static_cast<std::uint64_t>(digest ^ number) * 0x9e3779b97f4a7c15);
+}
+
 template <class T>
-void check_ends(Team& team, std::span<const T> ends, Index nodes, int arity) {
+void check_ends(CpuPool& cpu, std::span<const T> ends, Index nodes, int arity) {
   if (std::ssize(ends) % arity != 0) {
     throw InputError(fmt::format("{} node numbers do not divide into edges of {} nodes each",
                                  ends.size(), arity));
   }
   const auto is_wrong = [nodes](T node) { return node < 0 || node >= nodes; };
   std::atomic<bool> found = false;
-  team.run(std::ssize(ends), values_in_a_task, [&](Range some) {
+  cpu.parallel_for(std::ssize(ends), values_in_a_task, [&](Range some) {
     if (std::ranges::any_of(ends.subspan(some.begin, some.size()), is_wrong)) found = true;
   });
   if (!found) return;
@@ -38,29 +43,27 @@ void check_node_count(Index nodes) {
     throw InputError(fmt::format("a mesh has 0 to {} nodes, not {}", max_nodes, nodes));
 }
 
-Topology::Topology(Team& team, Index nodes, int arity, UntypedMesh::Indices ends, bool directed)
+Topology::Topology(CpuPool& cpu, Index nodes, int arity, UntypedMesh::Indices ends, bool directed)
     : nodes_(nodes), arity_(arity), lists_(directed ? 1 : arity) {
   check_node_count(nodes);
-  std::visit([&](auto given) { check_ends(team, given, nodes, arity); }, ends);
+  std::visit([&](auto given) { check_ends(cpu, given, nodes, arity); }, ends);
   if (const auto* wide = std::get_if<std::span<const Index>>(&ends)) {
     narrowed_.assign(wide->begin(), wide->end());
     ends_ = narrowed_;
   } else {
     ends_ = std::get<std::span<const int>>(ends);
   }
-  count(team);
+  count(cpu);
 }
 
-void Topology::count(Team& team) {
+void Topology::count(CpuPool& cpu) {
   counts_.resize(nodes_ * lists_);
   std::atomic<Index> digest = 0;
-  team.run(edges(), values_in_a_task, [&](Range some) {
+  cpu.parallel_for(edges(), values_in_a_task, [&](Range some) {
     Index own_digest = 0;
     for (Index edge = some.begin; edge < some.end; ++edge) {
       const std::span<const int> ends = ends_of(edge);
-      own_digest ^= std::accumulate(ends.begin(), ends.end(), edge, [](Index before, int node) {
-        return signature_of({before, node});
-      });
+      own_digest ^= std::accumulate(ends.begin(), ends.end(), mix(0, edge), mix);
       for (int list = 0; list < lists_; ++list) {
         const Index node = ends[arity_ - lists_ + list];
         const int before =
@@ -74,7 +77,7 @@ void Topology::count(Team& team) {
   digest_ = digest;
 }
 
-Index Topology::visits_of(Index node) const {
+Index Topology::entries_of(Index node) const {
   const std::span<const int> counts = counts_of(node);
   return std::accumulate(counts.begin(), counts.end(), Index{0});
 }

@@ -10,8 +10,8 @@
 
 namespace scfree::detail {
 
-/// A node with more visits than this is a *hub*, and gets several seats.
-inline constexpr Index max_visits_of_a_seat = 256;
+/// A node with more entries than this is a *hub*, and gets several ELL rows.
+inline constexpr Index max_ell_row_entries = 256;
 
 /// Throws `InputError` unless a mesh can have so many nodes.
 void check_node_count(Index nodes);
@@ -20,12 +20,12 @@ void check_node_count(Index nodes);
 class Topology {
  public:
   /// Throws `InputError`, naming the first edge that is wrong.
-  Topology(Team& team, Index nodes, int arity, UntypedMesh::Indices ends, bool directed);
+  Topology(CpuPool& cpu, Index nodes, int arity, UntypedMesh::Indices ends, bool directed);
 
   Index nodes() const { return nodes_; }
   Index edges() const { return std::ssize(ends_) / arity_; }
   int arity() const { return arity_; }
-  /// How many ends, the last ones, visit an edge.
+  /// How many ends, the last ones, list an edge.
   int lists() const { return lists_; }
   std::span<const int> ends_of(Index edge) const { return ends_.subspan(edge * arity_, arity_); }
 
@@ -33,12 +33,12 @@ class Topology {
   std::span<const int> counts_of(Index node) const {
     return std::span(counts_).subspan(node * lists_, lists_);
   }
-  Index visits_of(Index node) const;
+  Index entries_of(Index node) const;
   /// Differs, all but surely, between different edges.
   Index digest() const { return digest_; }
 
  private:
-  void count(Team& team);
+  void count(CpuPool& cpu);
 
   Index nodes_;
   int arity_;

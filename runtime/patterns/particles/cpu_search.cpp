@@ -5,7 +5,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "engine/device_binding.hpp"
+#include "engine/stage.hpp"
 #include "patterns/particles/pencil_scan.hpp"
 #include "patterns/particles/search.hpp"
 
@@ -57,8 +57,7 @@ void find_runs(const LocalGrid& local_grid, std::span<const int> starts, Index c
 
 class CpuSearch final : public Search {
  public:
-  CpuSearch(Machine& machine, Region& region)
-      : machine_(&machine), team_(machine), region_(&region) {}
+  CpuSearch(Context& context, Region& region) : context_(&context), region_(&region) {}
 
   Located locate(const Positions& positions, ArrayData& spots, Index rows) override;
   std::vector<Index> sort(ArrayData& spots, ArrayData& numbers, Index rows) override;
@@ -69,13 +68,13 @@ class CpuSearch final : public Search {
   Located locate(const T* values, const Positions& positions, std::span<Spot> spots);
   std::array<const float*, 3> split_axes(std::span<const Spot> spots);
 
-  Machine* machine_;
-  Team team_;
+  Context* context_;
+
   Region* region_;
 };
 
 Search::Located CpuSearch::locate(const Positions& positions, ArrayData& spots, Index rows) {
-  use_on_host(std::array{RowUse{positions.array, {0, rows}}, RowUse{&spots, {}, {0, rows}}});
+  use_on_host(std::array{ArrayUse{positions.array, {0, rows}}, ArrayUse{&spots, {}, {0, rows}}});
   const std::span own(host_values<Spot>(spots), rows);
   return positions.doubles ? locate(host_values<double>(*positions.array), positions, own)
                            : locate(host_values<float>(*positions.array), positions, own);
@@ -88,11 +87,11 @@ Search::Located CpuSearch::locate(const T* values, const Positions& positions,
   const std::array<T, 4> inverse = inverse_sides<T>(positions, local_grid.grid);
   const Index first_cell = local_grid.first_layer * local_grid.grid.layer_cells();
   const Range own_cells{first_cell, first_cell + local_grid.own_cells()};
-  region_->order.reserve(*machine_, std::ssize(spots));
+  region_->order.reserve(context_->devices, std::ssize(spots));
   const std::span<int> order = region_->order.write();
   Located located;
   std::mutex mutex;
-  team_.run(std::ssize(spots), rows_in_a_task, [&](Range some) {
+  context_->cpu.parallel_for(std::ssize(spots), rows_in_a_task, [&](Range some) {
     std::vector<int> leavers;
     for (Index row = some.begin; row < some.end; ++row) {
       spots[row] = spot_of(values + row * positions.columns, local_grid.grid, inverse);
@@ -109,12 +108,12 @@ Search::Located CpuSearch::locate(const T* values, const Positions& positions,
 }
 
 std::vector<Index> CpuSearch::sort(ArrayData& spots, ArrayData& numbers, Index rows) {
-  use_on_host(std::array{RowUse{&spots, {0, rows}}, RowUse{&numbers, {0, rows}}});
+  use_on_host(std::array{ArrayUse{&spots, {0, rows}}, ArrayUse{&numbers, {0, rows}}});
   const LocalGrid& local_grid = region_->local_grid;
   const Index cells = local_grid.own_cells();
   const Index first_cell = local_grid.first_layer * local_grid.grid.layer_cells();
   const Spot* spot = host_values<Spot>(spots);
-  region_->order.reserve(*machine_, rows);
+  region_->order.reserve(context_->devices, rows);
   const std::span<int> order = region_->order.write();
   const std::span<int> starts = region_->starts.write().first(cells + 1);
 
@@ -129,7 +128,7 @@ std::vector<Index> CpuSearch::sort(ArrayData& spots, ArrayData& numbers, Index r
       order[--starts[cell]] = static_cast<int>(row);
   }
   const Index* number = host_values<Index>(numbers);
-  team_.run(cells, rows_in_a_task / 4, [&](Range some) {
+  context_->cpu.parallel_for(cells, rows_in_a_task / 4, [&](Range some) {
     for (Index cell = some.begin; cell < some.end; ++cell) {
       std::ranges::sort(order.begin() + starts[cell], order.begin() + starts[cell + 1], {},
                         [number](int row) { return number[row]; });
@@ -144,10 +143,10 @@ std::vector<Index> CpuSearch::sort(ArrayData& spots, ArrayData& numbers, Index r
 std::array<const float*, 3> CpuSearch::split_axes(std::span<const Spot> spots) {
   std::array<float*, 3> at{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    region_->scratch[axis].reserve(*machine_, std::ssize(spots) + scan_overrun);
+    region_->scratch[axis].reserve(context_->devices, std::ssize(spots) + scan_overrun);
     at[axis] = reinterpret_cast<float*>(region_->scratch[axis].write().data());
   }
-  team_.run(std::ssize(spots), 4 * rows_in_a_task, [&](Range some) {
+  context_->cpu.parallel_for(std::ssize(spots), 4 * rows_in_a_task, [&](Range some) {
     for (Index row = some.begin; row < some.end; ++row) {
       for (std::size_t axis = 0; axis < 3; ++axis) at[axis][row] = spots[row].at[axis];
     }
@@ -160,25 +159,25 @@ Search::Listed CpuSearch::list(ArrayData& spots, Index owned, Index rows, int wi
   const LocalGrid& local_grid = region_->local_grid;
   const Spot* spot = host_values<Spot>(spots);
   const std::array<const float*, 3> at = split_axes(std::span(spot, rows));
-  const PencilScan scan = pencil_scan(machine_->settings().register_bytes());
+  const PencilScan scan = pencil_scan(context_->settings.register_bytes());
   const std::span<const int> starts = region_->starts.read();
   const std::span<int> counts = lists.counts.write();
   const std::span<int> others = lists.others.write();
   lists.padded = true;
 
-  Listed listed{.pairs = std::vector<Index>(ceil_div(owned, block_seats))};
+  Listed listed{.pairs = std::vector<Index>(ceil_div(owned, block_height))};
   std::mutex mutex;
-  team_.run(std::ssize(listed.pairs), 1, [&](Range blocks) {
+  context_->cpu.parallel_for(std::ssize(listed.pairs), 1, [&](Range blocks) {
     const auto found =
         std::make_unique_for_overwrite<int[]>(rows + scan_overrun);  // NOLINT(*-c-arrays)
     std::vector<Range> runs;
     int longest = 0;
     int cell = -1;
     for (Index slice = blocks.begin * block_slices; slice < blocks.end * block_slices; ++slice) {
-      int* slices_others = others.data() + slice * width * slice_seats;
-      std::fill_n(slices_others, Index{width} * slice_seats, 0);
-      for (Index lane = 0; lane < slice_seats; ++lane) {
-        const Index row = slice * slice_seats + lane;
+      int* slices_others = others.data() + slice * width * slice_height;
+      std::fill_n(slices_others, Index{width} * slice_height, 0);
+      for (Index lane = 0; lane < slice_height; ++lane) {
+        const Index row = slice * slice_height + lane;
         counts[row] = 0;
         if (row >= owned) continue;
         if (spot[row].cell != std::exchange(cell, spot[row].cell))
@@ -187,9 +186,9 @@ Search::Listed CpuSearch::list(ArrayData& spots, Index owned, Index rows, int wi
             static_cast<int>(scan(local_grid.grid, at, static_cast<int>(row), runs, found.get()));
         counts[row] = std::min(count, width);
         for (Index i = 0; i < std::min(count, width); ++i)
-          slices_others[i * slice_seats + lane] = found[i];
+          slices_others[i * slice_height + lane] = found[i];
         longest = std::max(longest, count);
-        listed.pairs[row / block_seats] += count;
+        listed.pairs[row / block_height] += count;
       }
     }
     const std::scoped_lock lock(mutex);
@@ -200,8 +199,8 @@ Search::Listed CpuSearch::list(ArrayData& spots, Index owned, Index rows, int wi
 
 }  // namespace
 
-std::unique_ptr<Search> search_on_cpu(Machine& machine, Region& region) {
-  return std::make_unique<CpuSearch>(machine, region);
+std::unique_ptr<Search> search_on_cpu(Context& context, Region& region) {
+  return std::make_unique<CpuSearch>(context, region);
 }
 
 }  // namespace scfree::detail

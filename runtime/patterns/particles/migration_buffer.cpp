@@ -16,10 +16,10 @@ Spot spot_in(const std::vector<std::byte>& bytes, Index row) {
 
 }  // namespace
 
-MigrationBuffer::MigrationBuffer(MeshState& mesh, std::vector<MeshValues*> arrays)
+MigrationBuffer::MigrationBuffer(MeshState& mesh)
     : mesh_(&mesh),
-      arrays_(std::move(arrays)),
-      packed_(mesh.machine().ranks().size(), std::vector<Bytes>(arrays_.size())) {
+      arrays_(mesh.arrays()),
+      packed_(mesh.context().ranks.size(), std::vector<Bytes>(arrays_.size())) {
   for (const MeshValues* array : arrays_) particle_bytes_ += array->row_bytes();
 }
 
@@ -30,7 +30,7 @@ void MigrationBuffer::pack(std::size_t part, const Values<int>& rows, Index coun
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
     const MeshValues& array = *arrays_[i];
     Bytes fetched(count * array.row_bytes());
-    fetch_rows(mesh_->machine(), mesh_->parts()[part].accelerator,
+    fetch_rows(mesh_->context(), mesh_->parts()[part].device,
                {&array.piece(part), array.own_rows(part)}, rows.data(), count, fetched.data());
     for (int row = 0; i == 0 && row < count; ++row)
       by_rank[rank_of(spot_in(fetched, row))].push_back(row);
@@ -49,7 +49,7 @@ std::vector<Index> MigrationBuffer::send(const Address& part_of, std::size_t par
     for (const Bytes& bytes : std::exchange(packed_[rank], {}))
       leaving[rank].insert(leaving[rank].end(), bytes.begin(), bytes.end());
   }
-  arrived_ = mesh_->machine().ranks().trade(std::move(leaving), particle_bytes_);
+  arrived_ = mesh_->context().ranks.trade(std::move(leaving), Hash(particle_bytes_));
 
   sorted_.assign(part_count, std::vector<std::vector<int>>(arrived_.size()));
   std::vector<Index> counts(part_count);

@@ -16,7 +16,7 @@ class MigrationBuffer {
   /// The rank or part that a spot belongs to.
   using Address = std::function<std::size_t(const Spot&)>;
 
-  MigrationBuffer(MeshState& mesh, std::vector<MeshValues*> arrays);
+  explicit MigrationBuffer(MeshState& mesh);
 
   /// Takes the first `count` of `rows` from a part.
   void pack(std::size_t part, const Values<int>& rows, Index count, const Address& rank_of);
@@ -29,7 +29,7 @@ class MigrationBuffer {
   using Bytes = std::vector<std::byte>;
 
   MeshState* mesh_;
-  std::vector<MeshValues*> arrays_;
+  std::span<MeshValues* const> arrays_;
   Index particle_bytes_ = 0;
   std::vector<std::vector<Bytes>> packed_;             // By rank and array.
   std::vector<Bytes> arrived_;                         // By rank: one array after another.

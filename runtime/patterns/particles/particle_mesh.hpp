@@ -16,17 +16,19 @@ namespace scfree::detail {
 /// next to those. They act on the shares only when they connect.
 class ParticleMesh final : public MeshState {
  public:
-  ParticleMesh(Machine& machine, Index count);
+  ParticleMesh(Context& context, Index count);
 
   /// Collective.
   void connect(const MeshValues& position, double radius, const std::array<double, 3>& box);
 
+  void check_intact() const override;
+
   /// Any call may move every array's rows, so all are kept as one. The lists are not kept, but made
   /// again from the spots.
-  std::vector<DataUse> kept_for(std::vector<DataUse> uses) override;
-  Index kept_bytes() const override;
+  std::vector<DataUse> checkpointed(std::vector<DataUse> uses) override;
+  Index bytes() const override;
   void fetch_all() override;
-  void save() override;
+  void save(int threads) override;
   void restore() override;
 
  private:
@@ -52,7 +54,6 @@ class ParticleMesh final : public MeshState {
     bool intact = true;
   };
 
-  void divide(const Demand& /*demand*/) override {}
   void rebuild() override;
 
   DeviceContext* first_worker() const;
@@ -75,6 +76,7 @@ class ParticleMesh final : public MeshState {
   std::optional<MeshValues> spots_;
   std::optional<Connection> connection_;  // Unless the spots have changed since.
   Saved saved_;
+  bool intact_ = true;
   CellGrid grid_;
   bool doubles_ = false;
   int width_ = 0;       // Rows of the lists for each slice,

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/context.hpp"
 #include "patterns/mesh/lists.hpp"
 #include "patterns/particles/cell_grid.hpp"
 
@@ -66,14 +67,14 @@ class Search {
   /// Sets `order` to the others, by cell and then by number, and `starts` for its own cells.
   /// Returns where each layer starts, and the last ends.
   virtual std::vector<Index> sort(ArrayData& spots, ArrayData& numbers, Index rows) = 0;
-  /// Lists the neighbours of `owned` sorted rows among `rows`, in slices of `width` rows. The lists
-  /// are whole only if the longest fits.
+  /// Lists the neighbours of `owned` sorted rows among `rows`, in slices of `width` diagonals. The
+  /// lists are whole only if the longest fits.
   virtual Listed list(ArrayData& spots, Index owned, Index rows, int width, Lists& lists) = 0;
 };
 
-std::unique_ptr<Search> search_on_cpu(Machine& machine, Region& region);
-std::unique_ptr<Search> search_on_device(Machine& machine, DeviceContext& accelerator,
-                                         Region& region, bool doubles);
+std::unique_ptr<Search> search_on_cpu(Context& context, Region& region);
+std::unique_ptr<Search> search_on_device(Context& context, DeviceContext& device, Region& region,
+                                         bool doubles);
 
 /// The inverse of each side of the box, in the order of the grid's axes.
 template <class T>

@@ -15,7 +15,7 @@ KernelPlan plan_reduction_kernel(const ReductionLoop& loop, std::span<const Para
       writer.add(i);
       continue;
     }
-    writer.add_array(parameters[i]);
+    writer.add_array(i);
     writer.add_row(i,
                    fill("(scfree_array_{name} + (scfree_row - scfree_first_row_{name}) * "
                         "scfree_columns_{name})",

@@ -33,15 +33,15 @@ Index tiles_along(Index extent, Index size, Index halo, bool periodic) {
   return std::max<Index>(1, ceil_div(extent - (periodic ? 0 : 2 * halo), size - 2 * halo));
 }
 
-/// The registers in which an item keeps planes from one turn of the wavefront to the next.
+/// The registers in which an item keeps planes from one wavefront step to the next.
 Index registers_kept(const Stencil& stencil, const DevicePlan& plan) {
   const Index own = Index{plan.patch.y} * plan.patch.x;
   Index bytes = 0;
   for (const Field& field : stencil.fields()) {
-    const Index rim =
+    const Index halo =
         Index{plan.patch.y + 2 * field.reach.y} * (plan.patch.x + 2 * field.reach.x) - own;
-    const Index rims = field.sideways_planes.size() - 1;
-    bytes += (((stencil.reach().z - field.lowest) * own + rims * rim) * plan.depth + own) *
+    const Index halos = field.sideways_planes.size() - 1;
+    bytes += (((stencil.reach().z - field.lowest) * own + halos * halo) * plan.depth + own) *
              field.grid->value_bytes();
   }
   return bytes / 4;
@@ -51,9 +51,9 @@ Index registers_kept(const Stencil& stencil, const DevicePlan& plan) {
 Index declared_bytes(const Stencil& stencil, const DevicePlan& plan) {
   const Axes<int>& reach = stencil.reach();
   const Index planes = Index{2 * reach.z + 1} * plan.patch.y * plan.patch.x;
-  const Index rimmed = stencil.sideways_planes().size() * (plan.patch.y + 2 * reach.y) *
+  const Index padded = stencil.sideways_planes().size() * (plan.patch.y + 2 * reach.y) *
                        (plan.patch.x + 2 * reach.x);
-  return plan.depth * (planes + rimmed) * cell_bytes(stencil);
+  return plan.depth * (planes + padded) * cell_bytes(stencil);
 }
 
 Index shared_bytes(const Stencil& stencil, const DevicePlan& plan) {
@@ -67,10 +67,10 @@ Index shared_bytes(const Stencil& stencil, const DevicePlan& plan) {
 
 /// What a step costs for each cell, if a tile computes `redundancy` times its own.
 double cost_of(const Stencil& stencil, const DevicePlan& plan, double redundancy) {
-  constexpr double rim_cell = 4;
-  const double rim =
+  constexpr double halo_cell = 4;
+  const double halo =
       2.0 * stencil.reach().y / plan.patch.y + 2.0 * stencil.reach().x / plan.patch.x;
-  const double instructions = (static_cast<double>(stencil.reads() + 2) + rim_cell * rim) *
+  const double instructions = (static_cast<double>(stencil.reads() + 2) + halo_cell * halo) *
                               static_cast<double>(stencil.widest_bytes()) / 4;
   const double memory = memory_byte * static_cast<double>(stencil.traffic_bytes()) / plan.depth;
   return redundancy * instructions + memory * (1 + redundancy) / 2;
@@ -130,9 +130,9 @@ class Search {
     plan.local_bytes = shared_bytes(*stencil_, plan);
     // After a round of three, three planes are back in the registers in which they began, and need
     // no moves. That pays until the loop outgrows the instruction cache.
-    constexpr Index max_reads_in_a_turn = 250;
+    constexpr Index max_reads_in_a_wavefront_step = 250;
     const Index reads = stencil_->reads() * plan.patch.y * plan.patch.x * plan.depth;
-    if (!device_->is_cpu() && stencil_->reach().z == 1 && reads <= max_reads_in_a_turn)
+    if (!device_->is_cpu() && stencil_->reach().z == 1 && reads <= max_reads_in_a_wavefront_step)
       plan.round = 3;
   }
 

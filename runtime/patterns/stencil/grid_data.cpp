@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "data/spread.hpp"
-
 namespace scfree::detail {
 namespace {
 
@@ -41,25 +39,26 @@ Index first_margin(Index layers, int ranks) { return std::min<Index>(layers / ra
 
 }  // namespace
 
-GridData::GridData(Machine& machine, std::vector<Index> extents, Index value_bytes,
+GridData::GridData(Context& context, std::vector<Index> extents, Index value_bytes,
                    const RowReader& reader)
-    : machine_(&machine),
+    : UserData(context, context.ranks),
       extents_(std::move(extents)),
       shape_(checked_shape(extents_)),
       value_bytes_(value_bytes),
-      borders_(even_borders(shape_.extents.z, machine_->ranks().size())),
-      margin_(first_margin(shape_.extents.z, machine_->ranks().size())),
+      borders_(even_borders(shape_.extents.z, context.ranks.size())),
+      margin_(first_margin(shape_.extents.z, context.ranks.size())),
       current_(allocate(slab(), margin_)) {
   if (!reader || slab().empty()) return;
   const double start = now();
   const Range own{slab().begin * shape_.layer_cells(), slab().end * shape_.layer_cells()};
-  load_rows(reader, {current_->host().row(slab().begin), own, value_bytes_}, machine_->cores());
-  machine_->trace().add_step("read", start, own.size());
+  load_rows(reader, {current_->host().row(slab().begin), own, value_bytes_},
+            context.settings.cores);
+  context.profiler.trace.add_step("read", start, own.size());
 }
 
 std::unique_ptr<ArrayData> GridData::allocate(Range layers, Index margin) const {
   const Range rows = layers.empty() ? layers : Range{layers.begin - margin, layers.end + margin};
-  return std::make_unique<ArrayData>(rows, layer_bytes(), machine_->sharer());
+  return std::make_unique<ArrayData>(rows, layer_bytes(), context().devices.sharer());
 }
 
 ArrayData& GridData::next() {
@@ -78,10 +77,10 @@ void GridData::note_halos(Index layers, bool periodic) {
   periodic_halos_ = periodic;
 }
 
-void GridData::save() {
+void GridData::save(int threads) {
   saved_borders_ = borders_;
   saved_.prepare(slab(), layer_bytes());
-  saved_.take(*machine_, *current_, slab(), slab().begin);
+  saved_.take(*current_, slab(), slab().begin, threads);
 }
 
 void GridData::restore() {
@@ -94,8 +93,7 @@ void GridData::restore() {
 
 void GridData::arrange(const Borders& borders, Index margin) {
   if (borders == borders_ && margin <= margin_) return;
-  Ranks& ranks = machine_->ranks();
-  const double start = now();
+  Ranks& ranks = context().ranks;
   margin = std::max(margin, margin_);
   std::unique_ptr<ArrayData> moved;
   ranks.together([&] {
@@ -103,15 +101,15 @@ void GridData::arrange(const Borders& borders, Index margin) {
     current_->fetch(slab());
     moved = allocate(slab_of(borders, ranks.rank()), margin);
   });
-  const LayerExchange exchange(ranks, borders_,
-                               [&](int rank) { return std::vector{slab_of(borders, rank)}; });
-  exchange.start(current_->host(), moved->host());
-  await_exchanges(ranks);
+  HaloPlan plan{"move slabs"};
+  plan_transfers(
+      plan, ranks, borders_, [&](int rank) { return std::vector{slab_of(borders, rank)}; },
+      *current_, *moved);
+  HaloExchange(context(), std::move(plan)).finish();
   current_ = std::move(moved);
   borders_ = borders;
   margin_ = margin;
   halo_layers_ = 0;
-  machine_->trace().add_message("move slabs", start, slab().size() * layer_bytes());
 }
 
 void GridData::check(Range some_cells) const {
@@ -134,7 +132,7 @@ Range GridData::fetch(Range some_cells) const {
 }
 
 void GridData::gather(Range some_cells, const std::function<void*()>& allocate) const {
-  Ranks& ranks = machine_->ranks();
+  Ranks& ranks = context().ranks;
   HostRows values{nullptr, some_cells, value_bytes_};
   const auto copy_own_cells = [&] {
     const Range own = fetch(some_cells);
@@ -143,7 +141,7 @@ void GridData::gather(Range some_cells, const std::function<void*()>& allocate) 
     std::copy_n(current_->host().origin() + own.begin * value_bytes_, own.size() * value_bytes_,
                 values.row(own.begin));
   };
-  ranks.together(copy_own_cells, signature_of({cells(), some_cells.begin, some_cells.end}));
+  ranks.together(copy_own_cells, Hash(serial(), some_cells.begin, some_cells.end));
   const auto cells_of = [&](int rank) {
     return Range{borders_[rank] * shape_.layer_cells(), borders_[rank + 1] * shape_.layer_cells()};
   };
@@ -159,8 +157,7 @@ void GridData::assign(Range some_cells, const std::byte* values) {
     std::copy_n(values + (own.begin - some_cells.begin) * value_bytes_, own.size() * value_bytes_,
                 current_->host().origin() + own.begin * value_bytes_);
   };
-  machine_->ranks().together(copy_own_cells,
-                             ~signature_of({cells(), some_cells.begin, some_cells.end}));
+  context().ranks.together(copy_own_cells);
 }
 
 }  // namespace scfree::detail

@@ -5,28 +5,27 @@
 #include <vector>
 
 #include "memory/array_data.hpp"
+#include "patterns/stencil/borders.hpp"
 #include "patterns/stencil/grid_shape.hpp"
-#include "patterns/stencil/layer_exchange.hpp"
 #include "recovery/saved_rows.hpp"
 
 namespace scfree::detail {
 
 /// This rank's slab of a grid, as arrays whose rows are layers. They have a *margin* of further
 /// layers on both sides, for halos: copies of what lies beyond the slab, or beyond a periodic edge.
-class GridData final : public Checkpointable {
+class GridData final : public UserData {
  public:
   /// Throws `InputError` for impossible extents. `reader` takes ranges of cells.
-  GridData(Machine& machine, std::vector<Index> extents, Index value_bytes,
+  GridData(Context& context, std::vector<Index> extents, Index value_bytes,
            const RowReader& reader);
 
-  Machine& machine() const { return *machine_; }
   const std::vector<Index>& extents() const { return extents_; }
   const GridShape& shape() const { return shape_; }
   Index cells() const { return shape_.extents.z * shape_.layer_cells(); }
   Index value_bytes() const { return value_bytes_; }
   Index layer_bytes() const { return shape_.layer_cells() * value_bytes_; }
   const Borders& borders() const { return borders_; }
-  Range slab() const { return slab_of(borders_, machine_->ranks().rank()); }
+  Range slab() const { return slab_of(borders_, context().ranks.rank()); }
 
   ArrayData& current() const { return *current_; }
   /// Where a pass writes. It is allocated at first use.
@@ -40,9 +39,9 @@ class GridData final : public Checkpointable {
   }
   void note_halos(Index layers, bool periodic);
 
-  Index kept_bytes() const override { return slab().size() * layer_bytes(); }
+  Index bytes() const override { return slab().size() * layer_bytes(); }
   void fetch_all() override { current_->fetch(slab()); }
-  void save() override;
+  void save(int threads) override;
   void restore() override;
 
   // These are collective.
@@ -59,7 +58,6 @@ class GridData final : public Checkpointable {
   Range fetch(Range some_cells) const;
   Range layers_of(Range some_cells) const;
 
-  Machine* machine_;
   std::vector<Index> extents_;
   GridShape shape_;
   Index value_bytes_;

@@ -1,283 +1,254 @@
 #include "patterns/stencil/rank_sweep.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <deque>
-#include <limits>
-#include <set>
-
-#include "codegen/kernel_writer.hpp"
-#include "codegen/reproducible.hpp"
-#include "codegen/user_text.hpp"
 #include "patterns/stencil/stencil_source.hpp"
 
 namespace scfree::detail {
-namespace {
 
-SweepRecord& record_of(Machine& machine, const std::string& key, const GridShape& shape) {
-  std::any& own = machine
-                      .record(fmt::format("{} on {} {} {}", key, shape.extents.z, shape.extents.y,
-                                          shape.extents.x))
-                      .own;
-  return own.has_value() ? std::any_cast<SweepRecord&>(own) : own.emplace<SweepRecord>();
+RankSweep::RankSweep(Context& context, const Loop& loop, const StencilLoop& call)
+    : Execution(context, loop, 1), call_(call), stencil_(context, call_, parameters()) {
+  stencil_.describe_code(edit_kernel().id);
+  partitioning_ = &find_partitioning();
+  edit_kernel().write = [this, fixes_integers = fix_integers()](const Capabilities& device,
+                                                                int /*group_size*/) {
+    return plan_stencil_kernel(stencil_, plan_for(device), device, fixes_integers);
+  };
+  for (const auto& device : context.devices.all()) {
+    if (device->is_lost) partitioning_->workers.dismiss(device->number);
+  }
+  if (context.cpu.slots() > 0 && partitioning_->cpu_steps == 0)
+    partitioning_->cpu_steps = CpuPlan::best_depth(stencil_, context.settings.register_bytes());
+}
+
+Partitioning& RankSweep::find_partitioning() const {
+  const auto [z, y, x] = stencil_.shape().extents;
+  const std::uint64_t id = Hash(kernel().id.value(), z, y, x).value();
+  const Rebalancing rebalancing = context().policy.rebalancing;
+  return context()
+      .kernels.partitionings
+      .try_emplace(id, LoadBalancer(rebalancing, context().cpu.slots() > 0),
+                   LoadBalancer::between_ranks(context().rank_rebalancing))
+      .first->second;
 }
 
 /// An integer may bound a loop over offsets, which is many times as fast if it is a constant. Or it
 /// may count the calls, and must not cause a build each time. So the first few values are compiled
-/// in.
-std::string integers_to_fix(Machine& machine, const Stencil& stencil) {
+/// in. Returns whether these are.
+bool RankSweep::fix_integers() {
   constexpr std::size_t max_builds = 3;
-  using Seen = std::set<std::string>;
   std::string integers;
-  for (const Parameter& parameter : stencil.parameters().all())
+  for (const Parameter& parameter : kernel().parameters)
     integers += parameter.integer_text().value_or("");
-  if (integers.empty()) return {};
-  std::any& own = machine.record(stencil.key()).own;
-  Seen& seen = own.has_value() ? std::any_cast<Seen&>(own) : own.emplace<Seen>();
+  if (integers.empty()) return false;
+  std::set<std::string>& seen = context().kernels.stats_of(kernel()).specializations;
   if (seen.size() < max_builds) seen.insert(integers);
-  return seen.contains(integers) ? integers : "";
+  if (!seen.contains(integers)) return false;
+  edit_kernel().id.add(integers);
+  return true;
 }
 
-/// How a device is assumed to compare with the CPU until both are measured.
-double first_weight(const Device& device) {
-  constexpr double gpu_with_its_own_memory = 31;
-  const bool strong = !device.capabilities().unified_memory && device.path() == Path::discrete;
-  return strong ? gpu_with_its_own_memory : 1;
-}
-
-}  // namespace
-
-bool follows_speed(const Settings& settings, bool moved) {
-  return settings.scheduler != Scheduler::static_even &&
-         !(settings.scheduler == Scheduler::static_profiled && moved);
-}
-
-RankSweep::RankSweep(Machine& machine, const StencilLoop& loop)
-    : machine_(&machine),
-      stencil_(machine, loop),
-      totals_(machine, stencil_.parameters()),
-      fixed_integers_(integers_to_fix(machine, stencil_)),
-      key_(stencil_.key() + fixed_integers_),
-      loop_record_(&machine.record(key_)),
-      record_(&record_of(machine, stencil_.key(), stencil_.shape())),
-      selector_(machine, *this, *loop_record_) {
-  if (std::ranges::any_of(record_->devices, [](const auto& one) { return one.first->is_lost; })) {
-    record_->devices.clear();
-    record_->cpu_share = 1;
-    record_->workers.restart();
-  }
-  if (machine.cpu_slots() == 0) {
-    record_->cpu_share = 0;
-  } else if (record_->cpu_depth == 0) {
-    record_->cpu_depth = CpuPlan::best_depth(stencil_, machine.settings().register_bytes());
-  }
-}
-
-std::optional<std::string> RankSweep::unsupported_reason(const DeviceContext& accelerator) const {
-  return unsupported_reason_for(*stencil_.loop().source, stencil_.parameters().all(), accelerator,
-                                true);
-}
-
-DevicePlan RankSweep::plan_for(const Capabilities& capabilities) const {
-  return DevicePlan::choose(stencil_, capabilities, machine_->settings().group_size);
-}
-
-std::optional<std::string> RankSweep::irreproducibility() const {
-  return why_irreproducible(*stencil_.loop().source, stencil_.parameters().all());
-}
-
-KernelPlan RankSweep::plan(const Capabilities& capabilities, int /*group_size*/) const {
-  return plan_stencil_kernel(stencil_, plan_for(capabilities), capabilities,
-                             !fixed_integers_.empty());
+DevicePlan RankSweep::plan_for(const Capabilities& device) const {
+  return DevicePlan::choose(stencil_, device, context().settings.group_size);
 }
 
 /// What it takes to bring the rank's whole slab to a device and back.
-double RankSweep::moving_seconds(const DeviceContext& accelerator) const {
-  const GridData& grid = *stencil_.fields().front().grid;
-  if (grid.current().addressed_by(accelerator.device)) return 0;
-  const Index bytes = grid.slab().size() * grid.shape().layer_cells() * stencil_.traffic_bytes();
-  return static_cast<double>(bytes) / accelerator.memory.staging_rate();
+double RankSweep::moving_seconds(const DeviceContext& device) const {
+  if (first_grid().current().addressed_by(device)) return 0;
+  const Index cells = first_grid().slab().size() * stencil_.shape().layer_cells();
+  return static_cast<double>(cells * stencil_.traffic_bytes()) / device.memory.staging_rate();
 }
 
 /// A device that was not asked for joins once the work is worth moving the layers to it.
-void RankSweep::admit(double seconds_left) {
-  const Settings& settings = machine_->settings();
-  bool joined = false;
-  std::erase_if(waiting_, [&](const ReadyDevice& recruit) {
-    const DeviceContext& accelerator = *recruit.accelerator;
-    if (!record_->devices.contains(&accelerator)) {
-      const bool fits = room_for_layers(stencil_, accelerator, totals_.bytes_on(accelerator)) >
-                        Index{2} * stencil_.reach().z;
-      const bool pays =
-          !selector_.hopeful() || record_->seconds + seconds_left >= moving_seconds(accelerator);
-      if (!machine_->devices_required() && !fits) {
-        machine_->journal().note(
-            fmt::format("left out {}: the layers that one step of {} needs do not fit its memory",
-                        accelerator.device.name(), subject()));
-        return true;
-      }
-      if (!pays) return false;
-      joined = true;
+void RankSweep::consider(const ReadyDevice& ready, bool must_use, double seconds_left) {
+  const DeviceContext& device = *ready.device;
+  LoadBalancer& balancer = partitioning_->workers;
+  if (!balancer.admitted(device.number)) {
+    const Index room = room_for_layers(stencil_, device, totals().bytes_on(device));
+    if (!context().settings.requires_devices() && room <= Index{2} * stencil_.reach().z) {
+      return context().profiler.note(
+          fmt::format("left out {}: the layers that one step of {} needs do not fit its memory",
+                      device.name(), kernel().subject()));
     }
-    devices_.push_back({recruit, plan_for(accelerator.device.capabilities()),
-                        &record_->devices[&accelerator].sounding_passes});
-    return true;
-  });
-  if (!joined) return;
-  const bool even = settings.scheduler == Scheduler::static_even;
-  record_->cpu_share = machine_->cpu_slots() == 0 ? 0
-                       : even                     ? static_cast<double>(devices_.size())
-                                                  : 1;
-  for (auto& [accelerator, device] : record_->devices)
-    device.share = even ? 1 : first_weight(accelerator->device);
-  record_->workers.restart();
-}
-
-int RankSweep::prepare(Index steps_left) {
-  const double seconds_left = step_seconds_ * static_cast<double>(steps_left);
-  for (const ReadyDevice& recruit : selector_.recruit(seconds_left)) waiting_.push_back(recruit);
-  admit(seconds_left);
-
-  // The CPU runs any depth, and a device's kernel only up to its own.
-  depth_ = std::numeric_limits<int>::max();
-  for (const StencilDevice& device : devices_) {
-    const DeviceContext& accelerator = *device.recruit.accelerator;
-    if (record_->devices[&accelerator].share == 0) continue;
-    // Halos should take no more than half of what streams through a device.
-    const Index fitting = room_for_layers(stencil_, accelerator, totals_.bytes_on(accelerator)) /
-                          std::max(1, 4 * stencil_.reach().z);
-    depth_ = std::min(depth_, static_cast<int>(std::clamp<Index>(fitting, 1, device.plan.depth)));
+    if (!must_use && balancer.seconds() + seconds_left < moving_seconds(device)) return;
+    // One that streams is no faster than its bus, and so about as fast as the CPU.
+    balancer.admit(device.number, device.has_own_memory() && room >= first_grid().slab().size());
   }
-  if (depth_ == std::numeric_limits<int>::max()) depth_ = record_->cpu_depth;
-  return depth_;
+  devices_.push_back({ready, plan_for(device.capabilities())});
 }
 
-/// Of each device, and then of the CPU.
-std::vector<double> RankSweep::shares() const {
+Index RankSweep::partition(const DeviceSelector& selector, double seconds_left) {
+  for (const ReadyDevice& ready : selector.ready()) {
+    const auto is_its = [&](const DeviceSlab& slab) { return slab.ready.device == ready.device; };
+    if (std::ranges::none_of(devices_, is_its))
+      consider(ready, !selector.expects_more(), seconds_left);
+  }
+  // The CPU runs any number of steps, and a device's kernel only up to its own.
+  std::optional<Index> steps;
+  for (const DeviceSlab& slab : devices_) {
+    const DeviceContext& device = *slab.ready.device;
+    if (partitioning_->workers.share_of(device.number) == 0) continue;
+    // Halos should take no more than half of what streams through a device.
+    const Index fitting = room_for_layers(stencil_, device, totals().bytes_on(device)) /
+                          std::max(1, 4 * stencil_.reach().z);
+    steps = std::min(steps.value_or(unlimited), std::clamp<Index>(fitting, 1, slab.plan.depth));
+  }
+  return own_max_steps_ = static_cast<int>(steps.value_or(partitioning_->cpu_steps));
+}
+
+void RankSweep::divide_layers() {
+  LoadBalancer& balancer = partitioning_->workers;
+  if (balancer.pending()) balancer.applied();
   std::vector<double> shares;
   shares.reserve(devices_.size() + 1);
-  for (const StencilDevice& device : devices_)
-    shares.push_back(record_->devices[device.recruit.accelerator].share);
+  for (const DeviceSlab& slab : devices_)
+    shares.push_back(balancer.share_of(slab.ready.device->number));
   // The devices that had every layer may still be building for other integers.
-  const bool unclaimed = std::ranges::count(shares, 0.0) == std::ssize(shares);
-  shares.push_back(unclaimed ? 1 : record_->cpu_share);
-  return shares;
+  const bool is_unclaimed = std::ranges::count(shares, 0.0) == std::ssize(shares);
+  shares.push_back(is_unclaimed ? 1 : balancer.share_of(0));
+  const Borders borders = split_layers(first_grid().slab(), shares);
+  cpu_layers_ = slab_of(borders, devices_.size());
+  halos_.wraps_on_device = false;
+  for (std::size_t i = 0; i < devices_.size(); ++i) {
+    DeviceSlab& slab = devices_[i];
+    slab.layers = slab_of(borders, i);
+    slab.room =
+        room_for_layers(stencil_, *slab.ready.device, totals().bytes_on(*slab.ready.device));
+    halos_.wraps_on_device |= stencil_.periodic() && slab.layers == stencil_.shape().layers() &&
+                              context().ranks.size() == 1 &&
+                              !slab.streams(stencil_, halos_.steps.count);
+  }
 }
 
-/// Afterwards the only layers that the host lacks are those that a device is to compute again.
-std::vector<DeviceLayers> RankSweep::prepare_arrays(const Borders& borders) {
-  std::vector<DeviceLayers> working;
-  for (int i = 0; i < std::ssize(devices_); ++i) {
-    if (!slab_of(borders, i).empty())
-      working.push_back({devices_[i].recruit.accelerator, slab_of(borders, i)});
+HaloPlan RankSweep::begin_pass(const Pass& pass) {
+  pass_ = pass;
+  halos_.steps = {static_cast<int>(pass.steps), pass.delivers && !totals().empty()};
+  const Borders borders = first_grid().borders();
+  const bool needs_margins = context().ranks.size() > 1 || stencil_.periodic();
+  for (const Field& field : stencil_.fields())
+    field.grid->arrange(borders, needs_margins ? pass.max_steps * stencil_.reach().z : 0);
+  divide_layers();
+  return plan_halos();
+}
+
+/// The host gets whatever a device has of others' layers, and the ends of its own.
+HaloPlan RankSweep::plan_halos() const {
+  HaloPlan plan{"halos"};
+  const Index depth = halos_.depth();
+  const auto halos_of = [&](int rank) -> std::vector<Range> {
+    const Range slab = slab_of(first_grid().borders(), rank);
+    if (slab.empty()) return {};
+    return {{halos_.readable(slab).begin, slab.begin}, {slab.end, halos_.readable(slab).end}};
+  };
+  const std::vector<Field>& fields = stencil_.fields();
+  for (auto field = fields.begin(); field != fields.end(); ++field) {
+    if (std::ranges::find(fields, field->grid, &Field::grid) != field) continue;
+    ArrayData& array = field->grid->current();
+    for (const auto& device : context().devices.all()) {
+      const auto slab = std::ranges::find(devices_, device.get(),
+                                          [](const DeviceSlab& one) { return one.ready.device; });
+      const Range own = slab != devices_.end() ? slab->layers : Range{};
+      for (const Range others : RangeSet(own).gaps(array.all_rows()).ranges())
+        plan.write_backs.push_back({device.get(), &array, others});
+      if (own.empty()) continue;
+      if (halos_.needs_before(own))
+        plan.downloads.push_back({device.get(), &array, {own.begin, own.begin + depth}});
+      if (halos_.needs_after(own))
+        plan.downloads.push_back({device.get(), &array, {own.end - depth, own.end}});
+    }
+    if (!field->grid->has_halos(depth, stencil_.periodic()))
+      plan_transfers(plan, context().ranks, first_grid().borders(), halos_of, array, array);
   }
+  return plan;
+}
+
+std::vector<Assignment> RankSweep::assign(std::span<const ReadyDevice> /*ready*/,
+                                          bool halos_arrived) {
   for (const Field& field : stencil_.fields()) {
     if (field.updated) field.grid->next().invalidate(field.grid->next().all_rows());
-    ArrayData& array = field.grid->current();
-    for (const auto& accelerator : machine_->accelerators()) {
-      Mirror* mirror = array.find_mirror(accelerator->memory);
-      if (mirror == nullptr) continue;
-      const auto own = std::ranges::find(working, accelerator.get(), &DeviceLayers::accelerator);
-      RangeSet others(array.all_rows());
-      if (own != working.end()) others.remove(own->layers);
-      for (const Range layers : others.ranges()) mirror->write_back(layers);
-    }
   }
-  return working;
+  std::vector<Assignment> all;
+  const auto add = [&](Range layers, std::vector<ReadyDevice> devices, std::vector<Stage> stages) {
+    const Index work = layers.size() * pass_.steps;
+    const bool on_cpu = devices.empty();
+    all.push_back({std::move(devices), on_cpu, false, std::move(stages),
+                   work * stencil_.shape().layer_cells(), static_cast<double>(work)});
+  };
+  for (const DeviceSlab& slab : devices_) {
+    if (slab.layers.empty()) continue;
+    const Index passes_run = partitioning_->device_passes[slab.ready.device]++;
+    add(slab.layers, {slab.ready},
+        slab.stages(halos_, halos_arrived, table_uses(), passes_run, context().chunk));
+  }
+  if (!cpu_layers_.empty()) add(cpu_layers_, {}, cpu_stages(halos_arrived));
+  return all;
 }
 
-double RankSweep::run_pass(PassSteps steps, double passes_left) {
-  Halos halos(*machine_, stencil_, steps.count);
-  const Borders borders = split_layers(stencil_.fields().front().grid->slab(), shares());
-  const std::vector<DeviceLayers> working = prepare_arrays(borders);
-  const double start = now();
-
-  std::vector<ReadyDevice> recruits;
-  for (int i = 0; i < std::ssize(devices_); ++i) {
-    if (!slab_of(borders, i).empty()) recruits.push_back(devices_[i].recruit);
+std::vector<Stage> RankSweep::cpu_stages(bool halos_arrived) {
+  if (!cpu_plan_ || cpu_plan_->depth != own_max_steps_) {
+    sweepers_.clear();
+    sweepers_.resize(context().cpu.slots() + 1);
+    cpu_plan_.emplace(stencil_, own_max_steps_, context().settings.register_bytes());
   }
-  const Range cpu_layers = slab_of(borders, static_cast<int>(devices_.size()));
-  const CorePlan cores =
-      borders.front() == borders.back() ? CorePlan{} : plan_cores(*machine_, *this, recruits);
-  const PassContext pass{machine_, &stencil_, &halos, steps,
-                         machine_->trace().enabled() ? machine_->trace().keep(name()) : ""};
-  std::deque<DeviceSlab> on_devices;
-  std::optional<CpuSlab> on_cpu;
-  std::vector<Slab*> slabs(devices_.size() + 1);
-  for (int i = 0; i < std::ssize(devices_); ++i) {
-    if (slab_of(borders, i).empty()) continue;
-    DeviceSlab& slab = on_devices.emplace_back(pass, slab_of(borders, i), devices_[i], totals_,
-                                               cores.master_spins);
-    slabs[i] = &slab;
-    if (stencil_.periodic() && slab_of(borders, i) == stencil_.shape().layers() &&
-        machine_->ranks().size() == 1 && !slab.streams())
-      halos.leave_to_device();
+  std::vector<const Device*> working;
+  for (const DeviceSlab& slab : devices_) {
+    if (!slab.layers.empty()) working.push_back(slab.ready.device);
   }
-  if (!cpu_layers.empty()) {
-    if (!cpu_.plan || cpu_.plan->depth != depth_) {
-      cpu_.sweepers.clear();
-      cpu_.sweepers.resize(machine_->cpu_slots() + 1);
-      cpu_.plan.emplace(stencil_, depth_, machine_->settings().register_bytes());
-    }
-    slabs.back() = &on_cpu.emplace(pass, cpu_layers, cores, *loop_record_, cpu_, totals_);
+  const TileCosts costs =
+      cpu_plan_->costs(stencil_, context().cpu.plan_cores(true, working).slots());
+  std::vector<Stage> stages;
+  for (const TiledLayers& part : cut_slab(halos_, cpu_layers_, costs, !halos_arrived)) {
+    stages.push_back(part.stage(context().chunk));
+    stages.back().cpu_task = [this, tiling = part.tiling](int slot, Range tiles) {
+      run_tiles(tiling, slot, tiles);
+    };
   }
-
-  for (DeviceSlab& slab : on_devices) slab.open();
-  halos.start(working);
-  serve(halos, slabs, cores.masters_backoff());
-  for (DeviceSlab& slab : on_devices) slab.collect();
-  filled_halos_ = halos.left_to_device() ? 0 : halos.depth();
-
-  std::vector<Balance::TimingSample> laps;
-  laps.reserve(slabs.size());
-  for (Slab* slab : slabs)
-    laps.push_back(slab != nullptr ? slab->finish(start) : Balance::TimingSample{});
-  const double seconds = now() - start;
-  step_seconds_ = seconds / steps.count;
-  record_->seconds += seconds;
-  loop_record_->seconds += seconds;
-  machine_->journal().loop_seconds += seconds;
-  machine_->trace().add_step(
-      pass.name, start,
-      (borders.back() - borders.front()) * stencil_.shape().layer_cells() * steps.count);
-  if (machine_->cpu_slots() == 0) laps.pop_back();
-  if (laps.size() > 1 && borders.front() < borders.back()) review(laps, passes_left);
-  return seconds;
+  return stages;
 }
 
-void RankSweep::commit_pass() {
-  for (const Field& field : stencil_.fields()) {
-    field.updated ? field.grid->advance()
-                  : field.grid->note_halos(filled_halos_, stencil_.periodic());
-  }
+void RankSweep::run_tiles(const Tiling& tiling, int slot, Range tiles) {
+  std::unique_ptr<TileSweeper>& sweeper = sweepers_[slot];
+  if (!sweeper)
+    sweeper = std::make_unique<TileSweeper>(stencil_, *cpu_plan_, totals().operands_of(slot),
+                                            context().settings.register_bytes());
+  for (Index tile = tiles.begin; tile < tiles.end; ++tile)
+    sweeper->run(tiling.layers_of(tile), tile % tiling.columns, halos_.steps);
 }
 
-void RankSweep::serve(Halos& halos, std::span<Slab* const> slabs, Backoff backoff) const {
-  for (bool done = false; !done;) {
-    bool progressed = halos.advance();
-    done = halos.arrived();
-    for (Slab* slab : slabs) {
-      if (slab == nullptr) continue;
-      progressed |= slab->advance(now());
-      done &= slab->done();
-    }
-    if (!done) progressed ? backoff.reset() : backoff.wait();
-  }
-}
-
-void RankSweep::review(std::span<const Balance::TimingSample> laps, double passes_left) {
-  if (!follows_speed(machine_->settings(), record_->workers_moved)) return;
+void RankSweep::end_pass(const LoadBalancer::TimedPass& timing) {
   double moving = 0;
-  for (const StencilDevice& device : devices_)
-    moving = std::max(moving, moving_seconds(*device.recruit.accelerator));
-  const auto shares = record_->workers.review(laps, passes_left, moving);
-  if (!shares) return;
-  for (std::size_t i = 0; i < devices_.size(); ++i)
-    record_->devices[devices_[i].recruit.accelerator].share = (*shares)[i];
-  record_->cpu_share = machine_->cpu_slots() > 0 ? shares->back() : 0;
-  record_->workers.restart();
-  record_->workers_moved = true;
+  for (const DeviceSlab& slab : devices_)
+    moving = std::max(moving, moving_seconds(*slab.ready.device));
+  partitioning_->workers.record(timing, moving);
+}
+
+/// Every rank works out the borders from the same numbers, and so gets the same ones.
+void RankSweep::commit_pass(std::span<TimingSample> ranks) {
+  for (const Field& field : stencil_.fields()) {
+    field.updated
+        ? field.grid->advance()
+        : field.grid->note_halos(halos_.wraps_on_device ? 0 : halos_.depth(), stencil_.periodic());
+  }
+  if (ranks.size() == 1) return;
+  // Whatever moves, each rank copies its whole slab to new memory, at about this many bytes a
+  // second.
+  constexpr double copying_rate = 1e9;
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank)
+    ranks[rank].work =
+        static_cast<double>(slab_of(first_grid().borders(), rank).size() * pass_.steps);
+  const auto slab_bytes =
+      static_cast<double>(first_grid().cells() * stencil_.traffic_bytes()) / context().ranks.size();
+  const double seconds = std::ranges::max(ranks, {}, &TimingSample::seconds).seconds;
+  LoadBalancer& balancer = partitioning_->ranks;
+  balancer.record({0, ranks, seconds, static_cast<double>(pass_.passes_left)},
+                  slab_bytes / copying_rate);
+  if (!balancer.pending()) return;
+  const Borders borders = split_layers(stencil_.shape().layers(), balancer.shares());
+  balancer.applied();
+  for (const Field& field : stencil_.fields()) field.grid->arrange(borders, 0);
+  partitioning_->workers.applied();
 }
 
 }  // namespace scfree::detail

@@ -30,17 +30,14 @@ std::string extents_of(const GridData& grid) {
 
 }  // namespace
 
-Stencil::Stencil(const Machine& machine, const StencilLoop& loop)
-    : loop_(&loop),
-      parameters_(machine, *loop.source, loop.arguments, 1),
-      branches_(tolerates_any_branch(*loop.source)) {
+Stencil::Stencil(const Context& context, const StencilLoop& loop, const ParameterList& parameters)
+    : loop_(&loop), parameters_(&parameters), branches_(tolerates_any_branch(*loop.source)) {
   check_options();
   for (std::size_t i = 0; i < loop.arguments.size(); ++i) {
-    if (parameters_.all()[i].is_field()) add_field(machine, i);
+    if (parameters_->all()[i].is_field()) add_field(context, i);
   }
   if (fields_.empty()) refuse("has no grid to run on; give it a Field or an In");
   probe();
-  key_ = kernel_id(hash());
 }
 
 void Stencil::check_options() const {
@@ -52,29 +49,28 @@ void Stencil::check_options() const {
     refuse("needs a boundary that is fixed, clamp or periodic");
 }
 
-void Stencil::add_field(const Machine& machine, std::size_t position) {
-  const Parameter& parameter = parameters_.all()[position];
+void Stencil::add_field(const Context& context, std::size_t position) {
+  const Parameter& parameter = parameters_->all()[position];
   GridData& grid = *loop_->arguments[position].grid;
   const bool updated = parameter.role == Role::field;
-  if (&grid.machine() != &machine) parameters_.refuse(parameter, "is a grid of another runtime");
+  if (&grid.context() != &context) parameters_->refuse(parameter, "is a grid of another runtime");
   for (const Field& other : fields_) {
-    const std::string_view name = parameters_.all()[other.position].name;
+    const std::string_view name = parameters_->all()[other.position].name;
     if (other.grid->shape() != grid.shape()) {
-      parameters_.refuse(parameter, fmt::format("has {} cells, but that for \"{}\" has {}",
-                                                extents_of(grid), name, extents_of(*other.grid)));
+      parameters_->refuse(parameter, fmt::format("has {} cells, but that for \"{}\" has {}",
+                                                 extents_of(grid), name, extents_of(*other.grid)));
     }
     if (other.grid == &grid && (updated || other.updated))
-      parameters_.refuse(parameter,
-                         fmt::format("is also that for \"{}\"; give each a grid of its own", name));
+      parameters_->refuse(
+          parameter, fmt::format("is also that for \"{}\"; give each a grid of its own", name));
   }
   fields_.push_back({.position = position, .grid = &grid, .updated = updated, .reach = {}});
 }
 
 void Stencil::probe() {
   std::vector<Operand> operands;
-  for (const Parameter& parameter : parameters_.all()) {
-    if (parameter.array != nullptr) parameter.array->fetch(parameter.array->all_rows());
-    operands.push_back(parameters_.operand(operands.size()));
+  for (const Parameter& parameter : parameters_->all()) {
+    operands.push_back(parameters_->operand(operands.size()));
     if (parameter.is_field()) operands.back().values = this;
   }
   Patch cell = blank_patch();
@@ -114,7 +110,7 @@ void Stencil::note_read(std::size_t position, std::span<const int> offsets) {
   if (offsets.empty()) return;
   const auto refuse_read = [&](const std::string& problem) {
     throw CheckError(fmt::format("{} reads {}({}), {}", describe(*loop_->source),
-                                 parameters_.all()[position].name, fmt::join(offsets, ", "),
+                                 parameters_->all()[position].name, fmt::join(offsets, ", "),
                                  problem));
   };
   if (std::ssize(offsets) != shape().dimensions)
@@ -148,7 +144,7 @@ void Stencil::check_radius() const {
 void Stencil::check_axis(std::size_t position, int axis) const {
   if (axis >= 0 && axis < shape().dimensions) return;
   refuse(fmt::format("asks for axis {} of \"{}\", whose axes are 0 to {}", axis,
-                     parameters_.all()[position].name, shape().dimensions - 1));
+                     parameters_->all()[position].name, shape().dimensions - 1));
 }
 
 void Stencil::refuse(const std::string& problem) const {
@@ -168,7 +164,7 @@ Index Stencil::widest_bytes() const {
 }
 
 bool Stencil::has_reductions() const {
-  return std::ranges::count(parameters_.all(), Role::reduction, &Parameter::role) > 0;
+  return std::ranges::count(parameters_->all(), Role::reduction, &Parameter::role) > 0;
 }
 
 Patch Stencil::blank_patch() const {
@@ -179,14 +175,12 @@ Patch Stencil::blank_patch() const {
   return patch;
 }
 
-Hash Stencil::hash() const {
-  Hash hash = hash_kernel(*loop_->source, loop_->real, parameters_.all());
-  hash.add(shape().dimensions, radius(), boundary(), blocks(), reads_, is_partly_probed_);
+void Stencil::describe_code(Hash& id) const {
+  id.add(shape().dimensions, radius(), boundary(), blocks(), reads_, is_partly_probed_);
   for (const Field& field : fields_) {
-    hash.add(field.reach.z, field.reach.y, field.reach.x, field.lowest, field.sideways_planes.begin,
-             field.sideways_planes.end);
+    id.add(field.reach.z, field.reach.y, field.reach.x, field.lowest, field.sideways_planes.begin,
+           field.sideways_planes.end);
   }
-  return hash;
 }
 
 void note_read(const Operand& field, std::span<const int> offsets) {

@@ -6,8 +6,7 @@
 
 #include <scfree/detail/stencil_loop.hpp>
 
-#include "codegen/kernel_id.hpp"
-#include "codegen/parameters.hpp"
+#include "engine/parameter_list.hpp"
 #include "patterns/stencil/branch_explorer.hpp"
 #include "patterns/stencil/grid_data.hpp"
 
@@ -29,10 +28,10 @@ struct Field {
 class Stencil {
  public:
   /// Throws `InputError`.
-  Stencil(const Machine& machine, const StencilLoop& loop);
+  Stencil(const Context& context, const StencilLoop& loop, const ParameterList& parameters);
 
   const StencilLoop& loop() const { return *loop_; }
-  const ParameterList& parameters() const { return parameters_; }
+  const ParameterList& parameters() const { return *parameters_; }
   const std::vector<Field>& fields() const { return fields_; }
   const GridShape& shape() const { return fields_.front().grid->shape(); }
   int radius() const {
@@ -61,8 +60,8 @@ class Stencil {
   }
   /// A patch that has only what is known of the whole grid.
   Patch blank_patch() const;
-  /// Everything that a kernel's source depends on.
-  const std::string& key() const { return key_; }
+  /// Adds what a kernel's source depends on, beside the function and its arguments' shapes.
+  void describe_code(Hash& id) const;
 
   /// For the functions of these names in stencil_loop.hpp.
   void note_read(std::size_t position, std::span<const int> offsets);
@@ -74,21 +73,19 @@ class Stencil {
 
  private:
   void check_options() const;
-  void add_field(const Machine& machine, std::size_t position);
+  void add_field(const Context& context, std::size_t position);
   void probe();
   void note_offset(Field& field, const Axes<int>& offset);
   void note_whole_box();
   bool is_within_radius(std::span<const int> offsets) const;
-  Hash hash() const;
 
   const StencilLoop* loop_;
-  ParameterList parameters_;
+  const ParameterList* parameters_;
   std::vector<Field> fields_;
   Axes<int> reach_;
   Range sideways_planes_{0, 1};
   Index reads_ = 0;
   bool is_partly_probed_ = false;
-  std::string key_;
 
   // Of the probe.
   BranchExplorer branches_;

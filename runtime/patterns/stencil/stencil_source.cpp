@@ -36,8 +36,8 @@ std::string constants(const Stencil& stencil, const DevicePlan& plan, const Capa
       {"REACH_Z", stencil.reach().z},
       {"REACH_Y", stencil.reach().y},
       {"REACH_X", stencil.reach().x},
-      {"LOWEST_RIM", stencil.sideways_planes().begin},
-      {"HIGHEST_RIM", stencil.sideways_planes().end - 1},
+      {"LOWEST_PADDED", stencil.sideways_planes().begin},
+      {"HIGHEST_PADDED", stencil.sideways_planes().end - 1},
       {"FIXED", is(Boundary::fixed)},
       {"CLAMP", is(Boundary::clamp)},
       {"PERIODIC", is(Boundary::periodic)},
@@ -73,6 +73,23 @@ std::string function_text(const Stencil& stencil, const DevicePlan& plan,
   return before + writer.function(context, stencil.loop().real.name) + "#undef for\n";
 }
 
+void add_grids(const Stencil& stencil, KernelWriter& writer) {
+  using Kind = KernelArgument::Kind;
+  writer.add_argument("const ScfreeSweep sweep", {Kind::stage_value, 0, sizeof(KernelSweep)});
+  for (const Field& field : stencil.fields()) {
+    const auto add = [&](const char* qualifier, const char* side, std::size_t id) {
+      const std::string_view type = stencil.parameters().all()[field.position].type.name;
+      writer.add_argument(
+          fmt::format("{}__global {}* {}_field_{}", qualifier, type, side, field.position),
+          {Kind::array, id});
+      writer.add_argument(fmt::format("long first_{}_field_{}", side, field.position),
+                          {Kind::first_row, id});
+    };
+    add("const ", "from", field.position);
+    if (field.updated) add("", "to", id_of_next(stencil, field));
+  }
+}
+
 std::string skeleton_text(Skeleton skeleton) {
   using namespace cl_kernels;
   if (skeleton == Skeleton::stream)
@@ -95,6 +112,7 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
     writer.limit(field.position, Check::axis, std::to_string(stencil.shape().dimensions));
   }
 
+  add_grids(stencil, writer);
   KernelPlan kernel = writer.finish({
       .real = stencil.loop().real.name,
       .group_size = plan.group_size(),
@@ -115,10 +133,6 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
   if (plan.skeleton == Skeleton::stream && device.nvidia &&
       std::ranges::none_of(parameters, needs_loop))
     kernel.source.insert(0, "#undef barrier\n");
-  kernel.argument_bytes.push_back(sizeof(KernelSweep));
-  for (const Field& field : stencil.fields())
-    kernel.argument_bytes.insert(kernel.argument_bytes.end(), field.updated ? 4 : 2,
-                                 sizeof(cl_long));
   return kernel;
 }
 

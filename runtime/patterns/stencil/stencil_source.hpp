@@ -20,9 +20,12 @@ struct KernelSweep {
   cl_int emits;
 };
 
-/// Wraps the stencil's function in the skeleton of `plan`. After the tables, the workspace and the
-/// plain values, the kernel takes a `KernelSweep`; then a pointer and its cell's number for each
-/// field; and then the same for the new values of each updated one.
+/// What a kernel's arguments call the new values of `field`.
+inline std::size_t id_of_next(const Stencil& stencil, const Field& field) {
+  return stencil.parameters().all().size() + field.position;
+}
+
+/// Wraps the stencil's function in the skeleton of `plan`. Its one stage value is a `KernelSweep`.
 /// With `fixes_integers`, the plain values that are integers are compiled in.
 KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
                                const Capabilities& device, bool fixes_integers);

@@ -31,6 +31,8 @@ Index probe(const SchedulerState& pass, const WorkerState& state, Index smallest
   return std::min(state.slots * smallest_task, even_share);
 }
 
+const PolicyRegistration adaptive({Scheduler::adaptive, "adaptive", make_on_grain<AdaptivePolicy>});
+
 }  // namespace
 
 Index AdaptivePolicy::claim(const SchedulerState& pass, std::size_t worker) const {

@@ -11,6 +11,11 @@ namespace {
 /// A slot gets about this many tasks, so that one that is held up delays the end by little.
 constexpr Index tasks_for_a_slot = 8;
 
+const PolicyRegistration static_even({Scheduler::static_even, "static-even",
+                                      make_on_grain<StaticEvenPolicy>, Rebalancing::never});
+const PolicyRegistration static_profiled({Scheduler::static_profiled, "static-profiled",
+                                          make_on_grain<StaticProfiledPolicy>, Rebalancing::once});
+
 }  // namespace
 
 Index StaticPolicy::claim(const SchedulerState& pass, std::size_t worker) const {

@@ -19,8 +19,9 @@ add_compile_options(-O1 -gline-tables-only ${sanitizers})
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(${sanitizers})
 
-# Of the runtime, only the parser of options is needed.
-add_library(scfree_options STATIC ${root}/runtime/base/options.cpp)
+# Of the runtime, only the parser of options is needed, and what the readers call.
+add_library(scfree_options STATIC ${root}/runtime/base/options.cpp
+  ${root}/runtime/base/atomic_file.cpp ${root}/runtime/base/parallel_for.cpp)
 add_library(scfree::scfree ALIAS scfree_options)
 target_include_directories(scfree_options PUBLIC ${root}/include PRIVATE ${root}/runtime)
 target_link_libraries(scfree_options PRIVATE fmt::fmt)
@@ -30,7 +31,11 @@ include(${root}/tools/translate/Core.cmake)
 add_executable(fuzz ../entry.cpp ../targets.cpp ${root}/apps/model/model_file.cpp)
 target_link_libraries(fuzz PRIVATE scfree_irregular_io scfree_translator_core ZLIB::ZLIB)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
-target_sources(fuzz PRIVATE ../hdf5_recipe.cpp)
+# The policies register the names that the parser of options takes.
+file(GLOB policies ${root}/runtime/schedule/policies/*.cpp)
+target_sources(fuzz PRIVATE ../hdf5_recipe.cpp ${policies}
+  ${root}/runtime/schedule/policy.cpp ${root}/runtime/schedule/cost_model.cpp)
+target_include_directories(fuzz PRIVATE ${root}/runtime)
 target_link_libraries(fuzz PRIVATE PkgConfig::hdf5)
 # The modules of formats call the sanitizers in the program.
 set_target_properties(fuzz PROPERTIES ENABLE_EXPORTS ON)

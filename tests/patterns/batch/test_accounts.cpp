@@ -5,8 +5,8 @@
 #include <random>
 #include <vector>
 
-#include "patterns/batch/claims.hpp"
 #include "patterns/batch/table_cache.hpp"
+#include "schedule/claims.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -51,27 +51,27 @@ TEST_CASE("a table that is said to be cached has not been written over") {
 
 TEST_CASE("claims follow rates, so that all end together") {
   std::vector<Claimant> two{{.rate = 900, .latency = 0.01}, {.rate = 100, .latency = 0.01}};
-  CHECK(claim_of(Scheduler::adaptive, two, 0, 1000) == 900);
-  CHECK(claim_of(Scheduler::adaptive, two, 1, 1000) == 100);
+  CHECK(claim_of(policy_kind(Scheduler::adaptive), two, 0, 1000) == 900);
+  CHECK(claim_of(policy_kind(Scheduler::adaptive), two, 1, 1000) == 100);
   two[1].in_hand = 200;
-  CHECK(claim_of(Scheduler::adaptive, two, 1, 800) == 0);
-  CHECK(claim_of(Scheduler::dynamic, two, 1, 800) == 800);
+  CHECK(claim_of(policy_kind(Scheduler::adaptive), two, 1, 800) == 0);
+  CHECK(claim_of(policy_kind(Scheduler::dynamic), two, 1, 800) == 800);
 }
 
 TEST_CASE("a claimant gets nothing that it would finish last, and a probe while unmeasured") {
   std::vector<Claimant> two{{.rate = 1000, .latency = 0.001}, {.rate = 1000, .latency = 0.5}};
-  CHECK(claim_of(Scheduler::adaptive, two, 0, 100) == 100);
-  CHECK(claim_of(Scheduler::adaptive, two, 1, 100) == 0);
+  CHECK(claim_of(policy_kind(Scheduler::adaptive), two, 0, 100) == 100);
+  CHECK(claim_of(policy_kind(Scheduler::adaptive), two, 1, 100) == 0);
   two[1] = {.probe = 8};
-  CHECK(claim_of(Scheduler::adaptive, two, 1, 100) == 8);
+  CHECK(claim_of(policy_kind(Scheduler::adaptive), two, 1, 100) == 8);
   two[1].in_hand = 8;
-  CHECK(claim_of(Scheduler::adaptive, two, 1, 100) == 0);
+  CHECK(claim_of(policy_kind(Scheduler::adaptive), two, 1, 100) == 0);
 }
 
 TEST_CASE("a static split counts what each has had") {
   const std::vector<Claimant> two{{.weight = 1, .claimed = 30}, {.weight = 1, .claimed = 10}};
-  CHECK(claim_of(Scheduler::static_even, two, 0, 60) == 20);
-  CHECK(claim_of(Scheduler::static_even, two, 1, 60) == 40);
+  CHECK(claim_of(policy_kind(Scheduler::static_even), two, 0, 60) == 20);
+  CHECK(claim_of(policy_kind(Scheduler::static_even), two, 1, 60) == 40);
 }
 
 }  // namespace

@@ -44,17 +44,11 @@ void require_same(const std::vector<Fingerprint>& fingerprints, std::string_view
   std::vector<std::uint64_t> own;
   own.reserve(fingerprints.size());
   for (const Fingerprint& one : fingerprints) own.push_back(one.hash);
-  const auto summary = static_cast<Index>(hash_of(std::as_bytes(std::span(own))));
-  detail::Ranks& ranks = *detail::ClusterAccess::ranks(cluster);
-  ranks.together([] {});
-  if (std::ranges::count(ranks.share(std::span(&summary, 1)), summary) == cluster.size()) return;
-
-  const auto all = cluster.trade(std::vector(cluster.size(), own));
-  const auto other = std::ranges::find_if(all, [&](const auto& theirs) { return theirs != own; });
-  const auto place = std::ranges::mismatch(own, *other).in1 - own.begin();
-  throw InputError(fmt::format("ranks {} and {} differ in {}; {}", cluster.rank(),
-                               other - all.begin(),
-                               fingerprints[std::min(place, std::ssize(own) - 1)].name, advice));
+  const auto difference = detail::ClusterAccess::ranks(cluster)->compare([&] { return own; });
+  if (!difference) return;
+  throw InputError(fmt::format("ranks {} and {} differ in {}; {}", cluster.rank(), difference->rank,
+                               fingerprints[std::min(difference->position, own.size() - 1)].name,
+                               advice));
 }
 
 void count_call() { ++own_rows_calls; }

@@ -1,0 +1,40 @@
+#include "engine/executor.hpp"
+#include "patterns/mesh/mesh_execution.hpp"
+
+namespace scfree::detail {
+namespace {
+
+class MeshDomain final : public Domain {
+ public:
+  MeshDomain(MeshState& mesh, const MeshLoop& call)
+      : mesh_(mesh.shared_from_this(), &mesh), call_(call) {}
+
+  void describe(Hash& call_signature) const override {
+    call_signature.add("mesh", mesh_->serial(), call_.over);
+  }
+  /// The arrays of another mesh are left for `bind` to refuse.
+  UserData* data_of(const Argument& argument) const override {
+    MeshValues* array = argument.mesh_array;
+    return array != nullptr && &array->mesh() == mesh_.get() ? array : nullptr;
+  }
+  std::vector<DataUse> checkpointed(std::vector<DataUse> uses) const override {
+    return mesh_->checkpointed(std::move(uses));
+  }
+  std::unique_ptr<Execution> bind(Context& /*context*/, const Loop& loop) const override {
+    mesh_->follow_losses();
+    return std::make_unique<MeshExecution>(*mesh_, loop, loop.rebind(call_));
+  }
+
+ private:
+  std::shared_ptr<MeshState> mesh_;
+  MeshLoop call_;
+};
+
+}  // namespace
+
+void run(const UntypedMesh& mesh, const MeshLoop& loop) {
+  Executor(mesh.state().context())
+      .run(std::array{Loop(loop, std::make_shared<MeshDomain>(mesh.state(), loop))});
+}
+
+}  // namespace scfree::detail

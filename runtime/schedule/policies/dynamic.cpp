@@ -1,0 +1,15 @@
+#include "schedule/policies/dynamic.hpp"
+
+namespace scfree::detail {
+namespace {
+
+std::unique_ptr<Policy> make_dynamic(const PassShape& pass) {
+  return std::make_unique<DynamicPolicy>(
+      round_up(pass.chunk.value_or(DynamicPolicy::default_chunk(pass.count)), pass.unit));
+}
+
+const PolicyRegistration dynamic(
+    {.scheduler = Scheduler::dynamic, .name = "dynamic", .make = make_dynamic, .is_greedy = true});
+
+}  // namespace
+}  // namespace scfree::detail
