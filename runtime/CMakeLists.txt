@@ -190,7 +190,7 @@ function(add_objects name)
   add_library(${name} OBJECT ${sources})
   scfree_embed(${name} cl_kernels.hpp scfree::detail::cl_kernels ${kernels})
   scfree_enable_warnings(${name})
-  scfree_join_sources(${name} WHOLE EXCEPT patterns/stencil/device_plan.cpp)
+  scfree_join_sources(${name} WHOLE)
   # Nearly every source needs these, and parsing them is much of its time.
   if(NOT SCFREE_UNITY)
     target_precompile_headers(${name} PRIVATE

@@ -31,9 +31,8 @@ void check_rows(Range rows, Index count) {
 std::shared_ptr<ArrayState> make_array(Runtime& runtime, std::unique_ptr<ArrayData> data,
                                        Index rows, Index columns, ArrayState::Form form) {
   const std::shared_ptr<Context>& context = RuntimeAccess::context(runtime);
-  return make_handle(
-      context, context->recovery.arrays,
-      std::make_shared<ArrayState>(*context, context->ranks, std::move(data), rows, columns, form));
+  return make_handle(context, context->recovery.arrays,
+                     std::make_shared<ArrayState>(*context, std::move(data), rows, columns, form));
 }
 
 /// This rank's part of a spread array of `count` rows: in memory if that fits, and else in a store.

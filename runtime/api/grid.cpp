@@ -48,10 +48,10 @@ void UntypedGrid::assign(Index first_cell, const void* values, Index count) {
 
   const Range cells{first_cell, std::min(first_cell, unlimited) + count};
   Executor(grid.context())
-      .assign(grid, first_cell,
-              std::span(static_cast<const std::byte*>(values), count * grid.value_bytes()),
-              std::array{DataUse{&grid, Change::part}},
-              [&grid, cells](const std::byte* bytes) { grid.assign(cells, bytes); });
+      .write(grid, first_cell,
+             std::span(static_cast<const std::byte*>(values), count * grid.value_bytes()),
+             std::array{DataUse{&grid, Change::part}},
+             [&grid, cells](const std::byte* bytes) { grid.assign(cells, bytes); });
 }
 
 }  // namespace scfree::detail

@@ -48,11 +48,10 @@ void UntypedMesh::connect(const UntypedMeshArray& position, double radius,
   };
   RecoveryLog& log = context_->recovery.shared;
   log.run([&] {
-    const std::vector<DataUse> uses = particles->checkpointed({{&values, Change::none}});
-    log.save(uses);
-    call();
-    constexpr Index entry_bytes = 256;
-    if (log.is_recording()) log.append(uses, {call, entry_bytes});
+    log.record(particles->checkpointed({{&values, Change::none}}), [&] {
+      call();
+      return log.is_recording() ? std::optional(RecoveryLog::Entry{call}) : std::nullopt;
+    });
   });
 }
 
@@ -85,10 +84,10 @@ void UntypedMeshArray::assign(const void* values, Index value_count) {
   MeshState& mesh = array.mesh();
 
   Executor(mesh.context())
-      .assign(array, 0,
-              std::span(static_cast<const std::byte*>(values), value_count * array.value_bytes()),
-              mesh.checkpointed({{&array, Change::whole}}),
-              [&array, value_count](const std::byte* bytes) { array.assign(bytes, value_count); });
+      .write(array, 0,
+             std::span(static_cast<const std::byte*>(values), value_count * array.value_bytes()),
+             mesh.checkpointed({{&array, Change::whole}}),
+             [&array, value_count](const std::byte* bytes) { array.assign(bytes, value_count); });
 }
 
 void UntypedMeshArray::gather(const std::function<void*(Index)>& allocate) const {

@@ -53,7 +53,7 @@ std::exception_ptr decode(std::string_view text, int rank) {
 }  // namespace
 
 /// The greatest of each field counts, so ranks are negated to find the lowest.
-struct Ranks::Ballot {
+struct Ranks::Vote {
   Index failed = nobody;
   Index faulted = nobody;  ///< Has failed with `DeviceFault`.
   Index ending = nobody;
@@ -62,7 +62,7 @@ struct Ranks::Ballot {
   Index inverse_signature = nobody;
   Index contents = nobody;
   Index inverse_contents = nobody;
-  Index wishing = nobody;
+  Index flagged = nobody;
 };
 
 Ranks::Ranks(std::unique_ptr<Communicator> communicator) : communicator_(std::move(communicator)) {
@@ -89,25 +89,25 @@ Range Ranks::part(Index count, Index grain, int rank) const {
   return {border(rank), border(rank + 1)};
 }
 
-Ranks::Ballot Ranks::agree(Ballot own, const std::exception_ptr& error) {
+Ranks::Vote Ranks::agree(Vote own, const std::exception_ptr& error) {
   auto fields = std::bit_cast<std::array<Index, sizeof own / sizeof(Index)>>(own);
   communicator_->keep_greatest(fields);
   ++agreements_;
-  const auto all = std::bit_cast<Ballot>(fields);
+  const auto all = std::bit_cast<Vote>(fields);
 
   agreed_error_ = nullptr;
-  const auto hear_from = [&](Index first, bool has_the_like) {
+  const auto receive_error = [&](Index first, bool keeps_own) {
     const auto root = static_cast<int>(-first);
     const std::string text = broadcast_text(root, root == rank() ? encode(error) : "");
-    agreed_error_ = has_the_like ? error : decode(text, root);
+    agreed_error_ = keeps_own ? error : decode(text, root);
   };
   if (all.failed != nobody) {
-    hear_from(all.failed, own.failed != nobody);
+    receive_error(all.failed, own.failed != nobody);
   } else if (all.ending != nobody) {
     agreed_error_ = std::make_exception_ptr(
         Error(fmt::format("rank {} has ended, while the others still need it", -all.ending)));
   } else if (all.faulted != nobody) {
-    hear_from(all.faulted, own.faulted != nobody);
+    receive_error(all.faulted, own.faulted != nobody);
   } else if (all.call_signature != ~all.inverse_signature) {
     agreed_error_ = std::make_exception_ptr(InputError(
         "the ranks are out of step: each must make the same calls, with the same arguments"));
@@ -125,11 +125,11 @@ void Ranks::check_caller() const {
       "MPI_THREAD_SERIALIZED or more, or give this thread's runtime Cluster::alone()");
 }
 
-Ranks::Ballot Ranks::run_and_agree(const std::function<void(Ballot&)>& step,
-                                   const Hash& call_signature) {
+Ranks::Vote Ranks::run_and_agree(const std::function<void(Vote&)>& step,
+                                 const Hash& call_signature) {
   check_caller();
   const auto signature = static_cast<Index>(call_signature.value());
-  Ballot own{.staying = -rank(), .call_signature = signature, .inverse_signature = ~signature};
+  Vote own{.staying = -rank(), .call_signature = signature, .inverse_signature = ~signature};
   std::exception_ptr error;
   try {
     step(own);
@@ -138,26 +138,26 @@ Ranks::Ballot Ranks::run_and_agree(const std::function<void(Ballot&)>& step,
     if (error == agreed_error_) throw;
     (encode(error).front() == 'F' ? own.faulted : own.failed) = -rank();
   }
-  const Ballot all = agree(own, error);
+  const Vote all = agree(own, error);
   if (agreed_error_) std::rethrow_exception(agreed_error_);
   return all;
 }
 
 void Ranks::together(const std::function<void()>& step, const Hash& call_signature) {
   if (size() == 1) return step();
-  run_and_agree([&](Ballot& /*own*/) { step(); }, call_signature);
+  run_and_agree([&](Vote& /*own*/) { step(); }, call_signature);
 }
 
 std::optional<Ranks::Difference> Ranks::compare(
     const std::function<std::vector<std::uint64_t>()>& step, const Hash& call_signature) {
   if (size() == 1) return step(), std::nullopt;
   std::vector<std::uint64_t> digests;
-  const auto summarize = [&](Ballot& own) {
+  const auto summarize = [&](Vote& own) {
     digests = step();
     own.contents = static_cast<Index>(Hash(std::as_bytes(std::span(digests))).value());
     own.inverse_contents = ~own.contents;
   };
-  const Ballot all = run_and_agree(summarize, Hash(call_signature.value(), "compare"));
+  const Vote all = run_and_agree(summarize, Hash(call_signature.value(), "compare"));
   if (all.contents == ~all.inverse_contents) return std::nullopt;
   const std::span bytes = std::as_bytes(std::span(digests));
   const std::vector own(bytes.begin(), bytes.end());
@@ -167,10 +167,10 @@ std::optional<Ranks::Difference> Ranks::compare(
                     static_cast<int>(other - theirs.begin())};
 }
 
-bool Ranks::any(bool wish) {
-  if (size() == 1) return wish;
-  const auto vote = [&](Ballot& own) { own.wishing = wish ? -rank() : nobody; };
-  return run_and_agree(vote, Hash("any")).wishing != nobody;
+bool Ranks::any(bool flag) {
+  if (size() == 1) return flag;
+  const auto vote = [&](Vote& own) { own.flagged = flag ? -rank() : nobody; };
+  return run_and_agree(vote, Hash("any")).flagged != nobody;
 }
 
 std::vector<std::vector<std::byte>> Ranks::trade(std::vector<std::vector<std::byte>> parcels,

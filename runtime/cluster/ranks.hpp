@@ -57,8 +57,8 @@ class Ranks {
   std::optional<Difference> compare(const std::function<std::vector<std::uint64_t>()>& step,
                                     const Hash& call_signature = Hash());
 
-  /// Holds an agreement, and says whether any rank has the `wish`.
-  bool any(bool wish);
+  /// Holds an agreement, and says whether any rank has `flag` set.
+  bool any(bool flag);
 
   /// Holds an agreement, gives each rank its one of `parcels`, and returns what each has given.
   std::vector<std::vector<std::byte>> trade(std::vector<std::vector<std::byte>> parcels,
@@ -93,11 +93,11 @@ class Ranks {
   bool delivered() { return size() == 1 || communicator_->delivered(); }
 
  private:
-  struct Ballot;
+  struct Vote;
 
   void check_caller() const;
-  Ballot agree(Ballot own, const std::exception_ptr& error);
-  Ballot run_and_agree(const std::function<void(Ballot& own)>& step, const Hash& call_signature);
+  Vote agree(Vote own, const std::exception_ptr& error);
+  Vote run_and_agree(const std::function<void(Vote& own)>& step, const Hash& call_signature);
   std::string broadcast_text(int root, std::string text);
 
   Process process_;

@@ -19,13 +19,9 @@ class ArrayState final : public UserData {
     spread_with_reader
   };
 
-  ArrayState(Context& context, const Ranks& ranks, std::unique_ptr<ArrayData> data, Index rows,
-             Index columns, Form form)
-      : UserData(context, ranks),
-        data_(std::move(data)),
-        rows_(rows),
-        columns_(columns),
-        form_(form) {}
+  ArrayState(Context& context, std::unique_ptr<ArrayData> data, Index rows, Index columns,
+             Form form)
+      : UserData(context), data_(std::move(data)), rows_(rows), columns_(columns), form_(form) {}
 
   ArrayData& data() const { return *data_; }
   Index rows() const { return rows_; }

@@ -19,14 +19,15 @@ class UserData : public Checkpointable {
 
   /// Tells data that ranks make together from any other, and is the same on each.
   Index serial() const { return serial_; }
+  /// Once every rank has made it, after however many attempts.
+  void number(const Ranks& ranks) { serial_ = ranks.agreements(); }
 
  protected:
-  UserData(Context& context, const Ranks& ranks)
-      : context_(&context), serial_(ranks.agreements()) {}
+  explicit UserData(Context& context) : context_(&context) {}
 
  private:
   Context* context_;
-  Index serial_;
+  Index serial_ = 0;
 };
 
 /// While it lasts, the user has a handle to `data`, and so its context stands.

@@ -151,7 +151,7 @@ std::vector<Capabilities> choose_devices(std::vector<Capabilities> found,
   for (const int index : settings.opencl_devices) {
     if (index < 0 || index >= std::ssize(found)) {
       throw InputError(
-          fmt::format("there is no OpenCL device {}; `scfree devices` lists the {} found, from 0",
+          fmt::format("there is no OpenCL device {}; \"scfree devices\" lists the {} found, from 0",
                       index, found.size()));
     }
     if (std::ranges::count(settings.opencl_devices, index) > 1) {

@@ -59,6 +59,7 @@ inline Range own_part(const Context& context, Index count) {
 template <class Data>
 std::shared_ptr<Data> make_handle(const std::shared_ptr<Context>& context, RecoveryLog& log,
                                   const std::shared_ptr<Data>& data) {
+  data->number(context->ranks);
   return {make_process_local<UserHandle>(context, context->lock, log, data), data.get()};
 }
 

@@ -10,13 +10,13 @@
 
 namespace scfree::detail {
 
-DeviceSelector::DeviceSelector(Context& context, const Kernel& kernel, Terms terms)
+DeviceSelector::DeviceSelector(Context& context, const Kernel& kernel, Constraints constraints)
     : context_(&context),
       kernel_(&kernel),
-      terms_(terms),
+      constraints_(constraints),
       stats_(&context.kernels.stats_of(kernel)),
       needs_devices_(context.settings.requires_devices() || !kernel.has_cpu_code),
-      waits_(needs_devices_ || terms.data_is_on_devices || context.policy.is_static()) {
+      waits_(needs_devices_ || constraints.data_is_on_devices || context.policy.is_static()) {
   if (!stats_->is_checked) {
     check_language(*kernel.source, type_names(kernel.parameters));
     if (const auto why = context.settings.reproducible
@@ -35,7 +35,7 @@ std::span<const ReadyDevice> DeviceSelector::select(double seconds) {
   DevicePool& devices = context_->devices;
   if (CostModel::warrants_start(context_->profiler.stats.loop_seconds + seconds))
     devices.begin_starting();
-  const bool is_barred = terms_.log != nullptr && terms_.log->bars_devices();
+  const bool is_barred = constraints_.log != nullptr && constraints_.log->bars_devices();
   if (!is_barred) devices.admit(waits_);
   check_workers_left();
   if (is_barred) return {};

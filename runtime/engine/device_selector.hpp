@@ -26,7 +26,7 @@ struct ReadyDevice {
 /// costs; they join when they are ready.
 class DeviceSelector {
  public:
-  struct Terms {
+  struct Constraints {
     /// For a loop that changes values in place: what must be recording before a device takes part.
     const RecoveryLog* log = nullptr;
     /// It then waits for every program too, which costs less than moving the data.
@@ -35,11 +35,11 @@ class DeviceSelector {
   };
 
   /// Throws `InputError` for a function that has no single meaning.
-  DeviceSelector(Context& context, const Kernel& kernel, Terms terms);
+  DeviceSelector(Context& context, const Kernel& kernel, Constraints constraints);
 
   KernelStats& stats() const { return *stats_; }
   WorkerSpeeds& speeds() const {
-    return terms_.speeds != nullptr ? *terms_.speeds : stats_->speeds;
+    return constraints_.speeds != nullptr ? *constraints_.speeds : stats_->speeds;
   }
 
   /// Whether more devices may yet become ready.
@@ -61,7 +61,7 @@ class DeviceSelector {
 
   Context* context_;
   const Kernel* kernel_;
-  Terms terms_;
+  Constraints constraints_;
   KernelStats* stats_;
   bool needs_devices_;
   bool waits_;

@@ -18,7 +18,7 @@ struct Pass {
 };
 
 /// One attempt at a loop on this rank, with its arguments checked. A pattern derives from it to say
-/// who computes what; the executor calls these in their order, for each pass.
+/// who computes what; a `PassRunner` calls these in their order, for each pass.
 class Execution {
  public:
   Execution(const Execution&) = delete;
@@ -28,7 +28,7 @@ class Execution {
   const Kernel& kernel() const { return kernel_; }
   LoopTotals& totals() { return totals_; }
 
-  virtual DeviceSelector::Terms terms() { return {&context_->recovery.shared}; }
+  virtual DeviceSelector::Constraints constraints() { return {&context_->recovery.shared}; }
   /// Whether ranks agree on the steps of each pass, and learn how long each took for it.
   virtual bool has_time_steps() const { return false; }
   /// The rows of its arrays that this rank computes, if the workers share those as a pool.

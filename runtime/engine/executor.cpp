@@ -63,31 +63,43 @@ void Executor::agree(const Loop& loop) {
 /// Results may stay on devices only if the log can compute them again. Returns the steps done.
 Index Executor::attempt(const Loop& loop, Index steps, Attempts& attempts) {
   RecoveryLog& log = loop.domain->log_in(context_->recovery);
-  const bool is_repeatable = loop.is_repeatable(context_->ranks.size());
   std::vector<DataUse> changed = loop.uses(*context_);
   const std::vector<DataUse> uses = loop.domain->checkpointed(changed);
   std::erase_if(changed, [](const DataUse& use) { return use.change == Change::none; });
 
-  if (is_repeatable && steps > 0) log.save(uses);
-  if (!is_repeatable && log.involves_any(changed)) log.take_checkpoint();
-
   PassRunner& runner = attempts.latest.emplace(*context_, loop, false);
-  const Index done = runner.run(steps, [&](Execution& execution) {
-    if (!is_repeatable) back_up_updated_rows(execution, log, attempts.backup);
-  });
+  const auto must_keep = [&](const Execution& execution) {
+    return !changed.empty() && context_->settings.survives_faults() &&
+           (execution.may_leave_results() || log.involves_any(changed));
+  };
+  if (steps == 0) return runner.run(0);
 
-  if (done == 0 || changed.empty() || !context_->settings.survives_faults()) return done;
-  if (!runner.execution().may_leave_results() && !log.involves_any(changed)) return done;
-  if (is_repeatable) {
-    const auto logged = std::make_shared<const Loop>(loop.snapshot());
+  Index done = 0;
+  if (!loop.is_repeatable(context_->ranks.size())) {
+    if (log.involves_any(changed)) log.take_checkpoint();
+    done = runner.run(steps, [&](Execution& execution) {
+      back_up_updated_rows(execution, log, attempts.backup);
+    });
+    if (!must_keep(runner.execution())) return done;
+    const CheckpointTimer timer(context_->profiler, "checkpoint");
+    for (const DataUse& use : changed) use.data->fetch_all();
+    return done;
+  }
+
+  log.record(uses, [&]() -> std::optional<RecoveryLog::Entry> {
+    std::shared_ptr<const Loop> logged;
+    const auto take_snapshot = [&](const Execution& execution) {
+      if (!logged && must_keep(execution)) logged = std::make_shared<const Loop>(loop.snapshot());
+    };
+    // Ranks that share a log know that beforehand, and so hear if one has no memory for it.
+    done = runner.run(steps, take_snapshot);
+    take_snapshot(runner.execution());
+    if (!logged) return std::nullopt;
     const auto replay = [context = context_, logged, done] {
       PassRunner(*context, *logged, true).run(done);
     };
-    log.append(uses, {replay, logged->owned_bytes});
-  } else {
-    const CheckpointTimer timer(context_->profiler, "checkpoint");
-    for (const DataUse& use : changed) use.data->fetch_all();
-  }
+    return {{replay, logged->owned_bytes}};
+  });
   return done;
 }
 
@@ -113,9 +125,9 @@ void Executor::combine(Execution& execution) {
   execution.totals().deliver();
 }
 
-void Executor::assign(const UserData& data, Index first, std::span<const std::byte> values,
-                      std::span<const DataUse> uses,
-                      const std::function<void(const std::byte*)>& put) {
+void Executor::write(const UserData& data, Index first, std::span<const std::byte> values,
+                     std::span<const DataUse> uses,
+                     const std::function<void(const std::byte*)>& put) {
   Ranks& ranks = context_->ranks;
   const auto digest = [&] {
     const std::uint64_t contents =

@@ -19,8 +19,8 @@ class Executor {
 
   /// Has `put` write the caller's `values`, which every rank must pass alike, into `data` from its
   /// value `first` on. That does `uses`.
-  void assign(const UserData& data, Index first, std::span<const std::byte> values,
-              std::span<const DataUse> uses, const std::function<void(const std::byte*)>& put);
+  void write(const UserData& data, Index first, std::span<const std::byte> values,
+             std::span<const DataUse> uses, const std::function<void(const std::byte*)>& put);
 
  private:
   /// What lasts for all attempts at a loop.

@@ -12,12 +12,12 @@ namespace scfree::detail {
 /// through the host. Two ranks list the messages between them in the same order.
 struct HaloPlan {
   /// All of `rows`, or if there is a `list` those that it names.
-  struct Source {
+  struct Outgoing {
     HostRows rows;
     std::span<const int> list{};
   };
   /// The host's rows, and the array whose copies on devices they outdate.
-  struct Target {
+  struct Incoming {
     HostRows rows;
     ArrayData* array = nullptr;
   };
@@ -31,9 +31,9 @@ struct HaloPlan {
   // In the order in which they happen.
   std::vector<Download> write_backs{};  ///< Rows that have changed owner; all work waits for them.
   std::vector<Download> downloads{};
-  std::vector<std::pair<int, Source>> sends{};
-  std::vector<std::pair<int, Target>> receives{};
-  std::vector<std::pair<Source, Target>> copies{};
+  std::vector<std::pair<int, Outgoing>> sends{};
+  std::vector<std::pair<int, Incoming>> receives{};
+  std::vector<std::pair<Outgoing, Incoming>> copies{};
 };
 
 /// Carries out a plan in the background.

@@ -1,7 +1,10 @@
 #include "engine/load_balancer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+
+#include "workers/device_pool.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -13,6 +16,8 @@ constexpr double min_gain = 0.08;
 constexpr double large_gain = 0.3;
 /// Sharing costs more than samples show, in cores and in memory traffic, so it must gain this much.
 constexpr double worth_sharing = 0.1;
+/// How a worker that has never run is taken to compare with a dominant one.
+constexpr double assumed_slowness = 30;
 /// What a move costs beside its copies.
 constexpr double starting_cold = 5e-3;
 
@@ -40,7 +45,7 @@ double LoadBalancer::LoopCosts::predict(std::span<const double> shares) const {
 }
 
 LoadBalancer LoadBalancer::between_ranks(Rebalancing rebalancing) {
-  LoadBalancer balancer(rebalancing, true);
+  LoadBalancer balancer(rebalancing, true, Migration::whole);
   balancer.may_leave_out_ = balancer.pending_ = false;
   return balancer;
 }
@@ -57,10 +62,16 @@ void LoadBalancer::admit(std::size_t worker, bool is_dominant) {
   start_again();
 }
 
-void LoadBalancer::dismiss(std::size_t worker) {
-  if (is_dominant_.erase(worker) == 0) return;
-  loops_.clear();
-  start_again();
+void LoadBalancer::admit(const DeviceContext& device, bool fits) {
+  admit(device.number, device.has_own_memory() && fits);
+}
+
+void LoadBalancer::dismiss_lost(const DevicePool& devices) {
+  for (const auto& device : devices.all()) {
+    if (!device->is_lost || is_dominant_.erase(device->number) == 0) continue;
+    loops_.clear();
+    start_again();
+  }
 }
 
 void LoadBalancer::start_again() {
@@ -71,8 +82,10 @@ void LoadBalancer::start_again() {
   const bool any = std::ranges::any_of(is_dominant_, [](const auto& one) { return one.second; });
   shares_.assign(is_dominant_.rbegin()->first + 1, 0);
   if (has_cpu_ && !any) shares_[0] = static_cast<double>(is_dominant_.size());
+  const double sliver = migration_ == Migration::incremental ? 1 / assumed_slowness : 0;
+  if (has_cpu_ && any) shares_[0] = sliver;
   for (const auto& [device, is_dominant] : is_dominant_)
-    shares_[device] = is_dominant == any ? 1 : 0;
+    shares_[device] = is_dominant == any ? 1 : sliver;
   normalize(shares_);
 }
 
@@ -109,12 +122,16 @@ std::vector<double> LoadBalancer::even_shares() const {
   return shares;
 }
 
+double LoadBalancer::moved_share(std::span<const double> from, std::span<const double> to) const {
+  if (migration_ == Migration::whole) return 1;
+  const auto gap = [](double a, double b) { return std::abs(a - b); };
+  return std::inner_product(from.begin(), from.end(), to.begin(), 0.0, std::plus{}, gap) / 2;
+}
+
 /// A probe moves the data there and back, runs each loop until it can be judged, and then loses as
 /// much as a move takes.
 bool LoadBalancer::is_probe_due(LoopCosts all, std::span<const double> shares, double seconds,
                                 double moving_seconds) {
-  // How a worker that has never run is taken to compare.
-  constexpr double assumed_slowness = 30;
   const std::vector<double> even = even_shares();
   if (std::ranges::equal(even, shares_, {}, is_positive, is_positive)) return false;
   left_out_.add(seconds);
@@ -145,17 +162,21 @@ void LoadBalancer::record(const TimedPass& pass, double moving_seconds) {
   const bool follows =
       rebalancing_ == Rebalancing::always || (rebalancing_ == Rebalancing::once && !has_moved_);
   if (!follows || pending_ || shares.size() == 1 || measured < passes_to_judge_by - 1) return;
-  moving_seconds += starting_cold;
+
   const LoopCosts all = typical(own);
   if (may_leave_out_ && rebalancing_ == Rebalancing::always &&
-      is_probe_due(all, shares, pass.seconds, moving_seconds)) {
+      is_probe_due(all, shares, pass.seconds, moving_seconds + starting_cold)) {
     left_out_.back_off();
     shares_ = even_shares();
     pending_ = true;
     return;
   }
   const std::vector<double> best = best_shares(all);
-  const double gain = 1 - all.predict(best) / all.predict(shares);
+  const bool leaves_out = !std::ranges::equal(
+      shares, best, [](double now, double then) { return now == 0 || then > 0; });
+  const double gain =
+      std::max(1 - all.predict(best) / all.predict(shares), leaves_out ? worth_sharing : 0);
+  moving_seconds = moving_seconds * moved_share(shares, best) + starting_cold;
   const bool is_sure = gain >= (measured < passes_to_judge_by ? large_gain : min_gain);
   lost_seconds_ = is_sure ? lost_seconds_ + gain * pass.seconds : 0;
   if (!is_sure || lost_seconds_ + gain * pass.seconds * pass.passes_left <= moving_seconds) return;

@@ -10,11 +10,17 @@
 
 namespace scfree::detail {
 
+struct DeviceContext;
+class DevicePool;
+
 /// What a worker did in a pass.
 struct TimingSample {
   double work = 0;     ///< In any unit that all passes of one loop share.
-  double seconds = 0;  ///< Less its waits for halos.
+  double seconds = 0;  ///< A worker's less its waits for halos, and a rank's with them.
 };
+
+/// What is copied when shares change: only the data that changes owner, or all of it.
+enum class Migration { incremental, whole };
 
 /// Says what share of some data each worker should own, where the owner computes. Several loops may
 /// use one division, so it weighs each by how much it runs. Worker 0 is the CPU.
@@ -27,8 +33,14 @@ class LoadBalancer {
     double passes_left = 0;                 ///< That are sure to follow.
   };
 
-  LoadBalancer(Rebalancing rebalancing, bool has_cpu)
-      : rebalancing_(rebalancing), has_cpu_(has_cpu), shares_{has_cpu ? 1.0 : 0.0} {}
+  /// The bytes a second at which the host copies data that is cut anew.
+  static constexpr double host_copy_rate = 1e9;
+
+  LoadBalancer(Rebalancing rebalancing, bool has_cpu, Migration migration)
+      : rebalancing_(rebalancing),
+        migration_(migration),
+        has_cpu_(has_cpu),
+        shares_{has_cpu ? 1.0 : 0.0} {}
 
   /// One whose workers are ranks, none of which is ever left out.
   static LoadBalancer between_ranks(Rebalancing rebalancing);
@@ -44,14 +56,17 @@ class LoadBalancer {
   void applied();
 
   bool admitted(std::size_t worker) const { return is_dominant_.contains(worker); }
+  /// Whether the passes so far, and `seconds_left` of them, are worth bringing in a device.
+  bool is_worth_moving(double moving_seconds, double seconds_left = 0) const {
+    return seconds_ + seconds_left >= moving_seconds;
+  }
   /// Starts again with a device, which `is_dominant` if it is taken to leave the CPU far behind.
-  /// Even trying the CPU beside it would then cost more than it could gain.
+  /// The CPU then keeps a sliver to be measured by, if that is cheap to take from it again.
   void admit(std::size_t worker, bool is_dominant);
-  /// Starts again without it.
-  void dismiss(std::size_t worker);
-
-  /// Spent in all the passes that it has seen.
-  double seconds() const { return seconds_; }
+  /// A device with its own memory is dominant if the data `fits` that; else its bus holds it back.
+  void admit(const DeviceContext& device, bool fits);
+  /// Starts again without those that are lost.
+  void dismiss_lost(const DevicePool& devices);
 
   /// The shares change once the time that they have lost, and will lose, exceeds that of a move.
   /// While a worker is left out, they now and then become even, to measure it again.
@@ -73,10 +88,12 @@ class LoadBalancer {
   LoopCosts typical(const LoopCosts& like) const;
   std::vector<double> best_shares(const LoopCosts& all) const;
   std::vector<double> even_shares() const;
+  double moved_share(std::span<const double> from, std::span<const double> to) const;
   bool is_probe_due(LoopCosts all, std::span<const double> shares, double seconds,
                     double moving_seconds);
 
   Rebalancing rebalancing_;
+  Migration migration_;
   bool has_cpu_;
   bool may_leave_out_ = true;
   std::vector<double> shares_;

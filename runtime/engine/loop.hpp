@@ -33,7 +33,8 @@ class Domain {
   virtual std::unique_ptr<Execution> bind(Context& context, const Loop& loop) const = 0;
 };
 
-/// A function, its arguments and its domain. It is a value, which can be kept and run again.
+/// A function, its arguments and its domain. It borrows the caller's memory, which costs a call
+/// nothing; its `snapshot` owns all that it needs, and can be kept and run again.
 struct Loop {
   /// From what the public templates hand over.
   template <class Call>

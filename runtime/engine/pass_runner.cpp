@@ -8,7 +8,7 @@ Index PassRunner::run(Index steps, const std::function<void(Execution&)>& on_bou
   steps_left_ = steps;
   agree_after([&] {
     execution_ = loop_->domain->bind(*context_, *loop_);
-    selector_.emplace(*context_, execution_->kernel(), execution_->terms());
+    selector_.emplace(*context_, execution_->kernel(), execution_->constraints());
     if (on_bound) on_bound(*execution_);
     partition();
   });
@@ -53,7 +53,9 @@ void PassRunner::partition() {
   if (steps_left_ == 0 || execution_->pool().value_or(Range{0, 1}).empty()) return;
   const double seconds_left = step_seconds_ * static_cast<double>(steps_left_);
   selector_->select(seconds_left);
+  const double start = now();
   max_steps_ = execution_->partition(*selector_, seconds_left);
+  preparing_seconds_ = now() - start;
 }
 
 void PassRunner::run_pass(const Pass& pass) {
@@ -81,7 +83,7 @@ void PassRunner::run_pass(const Pass& pass) {
     elements += pipeline.assignment().elements;
   }
   execution_->totals().collect();
-  pass_seconds_ = now() - start;
+  pass_seconds_ = preparing_seconds_ + now() - start;
   step_seconds_ = pass_seconds_ / static_cast<double>(pass.steps);
   selector_->stats().seconds += pass_seconds_;
   context_->profiler.stats.loop_seconds += pass_seconds_;

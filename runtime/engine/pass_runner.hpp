@@ -38,7 +38,8 @@ class PassRunner {
   std::unique_ptr<Execution> execution_;
   std::optional<DeviceSelector> selector_;
   Index steps_left_ = 0;
-  Index max_steps_ = 1;  // This rank's, and after an agreement the least of any.
+  Index max_steps_ = 1;           // This rank's, and after an agreement the least of any.
+  double preparing_seconds_ = 0;  // For the next pass, whose time includes them.
   double pass_seconds_ = 0;
   double step_seconds_ = 0;
   bool pauses_ = false;

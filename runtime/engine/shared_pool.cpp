@@ -17,22 +17,22 @@ void prepare_shared_rows(const DevicePool& devices, std::span<const ReadyDevice>
   }
 }
 
-std::vector<Holdings> settle_holdings(std::list<DeviceWorker>& workers, const Stage& stage,
+std::vector<Residency> plan_residency(std::list<DeviceWorker>& workers, const Stage& stage,
                                       double cpu_rate) {
   const auto rate_of = [](DeviceWorker& worker) {
     return worker.ready().speed->rate(static_cast<int>(worker.mailboxes().size()));
   };
-  std::vector<Holdings> holdings;
+  std::vector<Residency> residency;
   RangeSet taken;
   RangeSet contested;
   double total_rate = cpu_rate;
   for (DeviceWorker& worker : workers) {
-    const RangeSet& newer = holdings.emplace_back(Holdings{{}, worker.newer()}).bound;
+    const RangeSet& newer = residency.emplace_back(Residency{{}, worker.newer()}).bound;
     contested.add(taken.within(newer));
     taken.add(newer);
     total_rate += rate_of(worker);
   }
-  for (auto held = holdings.begin(); DeviceWorker & worker : workers) {
+  for (auto held = residency.begin(); DeviceWorker & worker : workers) {
     const auto rows = static_cast<double>(held->bound.size());
     const bool is_overburdened =
         rate_of(worker) > 0 &&
@@ -43,7 +43,7 @@ std::vector<Holdings> settle_holdings(std::list<DeviceWorker>& workers, const St
     held->bound.remove(released);
     (held++)->resident = worker.resident();
   }
-  return holdings;
+  return residency;
 }
 
 int cores_for_staging(const std::list<DeviceWorker>& workers) {

@@ -16,7 +16,7 @@ void prepare_shared_rows(const DevicePool& devices, std::span<const ReadyDevice>
 
 /// Says which rows each device has, and must run. Rows that a device wrote in an earlier pass stay
 /// its own, which spares copying them, unless sharing them ends this one sooner.
-std::vector<Holdings> settle_holdings(std::list<DeviceWorker>& workers, const Stage& stage,
+std::vector<Residency> plan_residency(std::list<DeviceWorker>& workers, const Stage& stage,
                                       double cpu_rate);
 
 /// A staging thread that must wait for a core holds up a whole device, which is worth more than a

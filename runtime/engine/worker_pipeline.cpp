@@ -42,8 +42,8 @@ void WorkerPipeline::begin_stage() {
   CorePlan cores = setup_.cores;
   const double cpu_rate = setup_.speeds->threads.rate(cores.threads) +
                           setup_.speeds->master_slot.rate(cores.master_works ? 1 : 0);
-  const std::vector<Holdings> holdings = settle_holdings(workers_, stage(), cpu_rate);
-  for (auto held = holdings.begin(); DeviceWorker & worker : workers_)
+  const std::vector<Residency> residency = plan_residency(workers_, stage(), cpu_rate);
+  for (auto held = residency.begin(); DeviceWorker & worker : workers_)
     master_->add(worker, *worker.ready().speed, worker.ready().device->stats, *held++);
   if (!setup_.context->settings.cpu_threads)
     cores.threads -= std::min(cores.threads, cores_for_staging(workers_));

@@ -77,7 +77,7 @@ class WorkerPipeline {
 };
 
 /// The policy that the user has chosen, for a pass of `shape`.
-inline std::unique_ptr<Policy> make_policy(const Context& context, PassShape shape) {
+inline std::unique_ptr<Policy> make_policy(const Context& context, StageShape shape) {
   if (!shape.chunk) shape.chunk = context.chunk;
   return context.policy.make(shape);
 }

@@ -33,11 +33,11 @@ void RecoveryLog::assign(std::span<const DataUse> uses, std::span<const std::byt
                          const std::function<void(const std::byte*)>& put) {
   run([&] {
     if (!involves_any(uses)) return put(values.data());
-    save(uses);
-    put(values.data());
-    constexpr Index overhead = 256;
-    append(uses, {[put, copy = std::vector(values.begin(), values.end())] { put(copy.data()); },
-                  overhead + std::ssize(values)});
+    record(uses, [&] {
+      put(values.data());
+      return Entry{[put, copy = std::vector(values.begin(), values.end())] { put(copy.data()); },
+                   std::ssize(values)};
+    });
   });
 }
 
@@ -147,10 +147,15 @@ void RecoveryLog::save(std::span<const DataUse> uses) {
   }
 }
 
-void RecoveryLog::append(std::span<const DataUse> uses, Entry entry) {
+void RecoveryLog::record(std::span<const DataUse> uses,
+                         const std::function<std::optional<Entry>()>& call) {
+  save(uses);
+  std::optional<Entry> entry = call();
+  if (!entry) return;
   for (const auto& [data, change] : uses) involve(*data).changed |= change != Change::none;
-  log_bytes_ += entry.bytes;
-  log_.push_back(std::move(entry));
+  constexpr Index overhead = 256;
+  log_bytes_ += overhead + entry->bytes;
+  log_.push_back(*std::move(entry));
 }
 
 void RecoveryLog::disown(Checkpointable& data) noexcept {

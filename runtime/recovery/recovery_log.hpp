@@ -41,10 +41,8 @@ class RecoveryLog {
 
   // These are for an attempt.
 
-  /// Before it changes anything.
-  void save(std::span<const DataUse> uses);
-  /// After it has succeeded.
-  void append(std::span<const DataUse> uses, Entry entry);
+  /// Saves what `uses` change, makes the `call`, and logs the entry that it returns.
+  void record(std::span<const DataUse> uses, const std::function<std::optional<Entry>()>& call);
   void take_checkpoint();
   /// Whether the logged calls read or change `data`.
   bool involves(const Checkpointable& data) const { return involved_.contains(&data); }
@@ -69,6 +67,7 @@ class RecoveryLog {
   };
 
   bool recovers() const { return settings_->survives_faults(); }
+  void save(std::span<const DataUse> uses);
   Involvement& involve(Checkpointable& data);
   bool is_checkpoint_due() const;
   bool has_live_changes() const;

@@ -8,12 +8,12 @@ Master::~Master() {
   for (WorkerQueue& queue : queues_) queue.abandon();
 }
 
-void Master::add(Worker& worker, Speed& speed, WorkerStats& stats, const Holdings& holdings) {
+void Master::add(Worker& worker, Speed& speed, WorkerStats& stats, const Residency& residency) {
   WorkerQueue& queue =
       queues_.emplace_back(worker, speed, stats, policy_->unit(), pool_.rows().size());
   states_.emplace_back();
-  for (const Range rows : pool_.withdraw(holdings.bound).ranges()) queue.claims().push(rows);
-  pool_.add_worker(holdings.resident, worker.traits().holds_results);
+  for (const Range rows : pool_.withdraw(residency.bound).ranges()) queue.claims().push(rows);
+  pool_.add_worker(residency.resident, worker.traits().holds_results);
 }
 
 bool Master::done() const {

@@ -10,7 +10,7 @@
 namespace scfree::detail {
 
 /// Where a worker's data stands when it joins a pass.
-struct Holdings {
+struct Residency {
   RangeSet resident;  ///< Rows whose inputs it has.
   RangeSet bound;     ///< Rows whose inputs only it has, and that it must therefore run.
 };
@@ -25,7 +25,7 @@ class Master {
   ~Master();
 
   /// Adds a worker, before the pass or during it. Earlier workers are served first.
-  void add(Worker& worker, Speed& speed, WorkerStats& stats, const Holdings& holdings = {});
+  void add(Worker& worker, Speed& speed, WorkerStats& stats, const Residency& residency = {});
 
   Index unclaimed() const { return pool_.size(); }
   bool done() const;

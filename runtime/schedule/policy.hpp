@@ -55,7 +55,7 @@ class Policy {
 };
 
 /// What a policy is made for.
-struct PassShape {
+struct StageShape {
   Index count = 0;
   Index grain = 1;               ///< Tasks may begin on any multiple of this,
   Index unit = 1;                ///< and must on one of this.
@@ -70,7 +70,7 @@ enum class Rebalancing { never, once, always };
 struct PolicyKind {
   Scheduler scheduler;
   std::string_view name;
-  std::unique_ptr<Policy> (*make)(const PassShape& pass);
+  std::unique_ptr<Policy> (*make)(const StageShape& stage);
   Rebalancing rebalancing = Rebalancing::always;
   /// Whether tasks have a size that the user may choose, and go to whoever asks first.
   bool is_greedy = false;
@@ -83,8 +83,8 @@ struct PolicyKind {
 
 /// A `PolicyKind::make` for a policy that is constructed from its grain.
 template <class Made>
-std::unique_ptr<Policy> make_on_grain(const PassShape& pass) {
-  return std::make_unique<Made>(pass.grain);
+std::unique_ptr<Policy> make_on_grain(const StageShape& stage) {
+  return std::make_unique<Made>(stage.grain);
 }
 
 /// A file of policies/ defines one of these for each of its kinds.

@@ -20,8 +20,9 @@ struct Pace {
 struct Simulation {
   explicit Simulation(LoadBalancer steered) : balancer(std::move(steered)) {}
   /// The CPU and some devices.
-  explicit Simulation(int devices = 1, Rebalancing rebalancing = Rebalancing::always)
-      : balancer(rebalancing, true) {
+  explicit Simulation(int devices = 1, Rebalancing rebalancing = Rebalancing::always,
+                      Migration migration = Migration::whole)
+      : balancer(rebalancing, true, migration) {
     for (int device = 1; device <= devices; ++device) balancer.admit(device, false);
   }
 
@@ -122,6 +123,19 @@ TEST_CASE("a device that was only assumed to be dominant is in time compared wit
   simulation.balancer.admit(1, true);
   simulation.run(3000, {{1}, {12}});
   CHECK(simulation.on_device() == 0);
+}
+
+TEST_CASE("where a move copies only what changes owner, the CPU is measured at once") {
+  for (const Rebalancing rebalancing : {Rebalancing::once, Rebalancing::always}) {
+    for (const double on_device : {12.0, 1 / 3.0, 1 / 30.0}) {
+      Simulation simulation(0, rebalancing, Migration::incremental);
+      simulation.moving_seconds = 0.1;
+      simulation.balancer.admit(1, true);
+      CHECK(simulation.on_device() > 0.95);
+      simulation.run(8, {{1}, {on_device}});
+      CHECK(simulation.on_device() == Approx(on_device > 1 ? 0 : on_device > 0.1 ? 0.75 : 1));
+    }
+  }
 }
 
 TEST_CASE("measuring a slow worker again takes at most 5% of the time, and later far less") {

@@ -7,7 +7,7 @@ target_link_libraries(scfree_faulty_driver PRIVATE ${CMAKE_DL_LIBS})
 scfree_enable_warnings(scfree_faulty_driver)
 
 # The driver comes first, so that its functions are found first.
-scfree_add_test(faults small_runs.cpp test_faults.cpp test_history.cpp
+scfree_add_test(faults small_runs.cpp test_faults.cpp test_recovery_log.cpp
   LINK scfree_faulty_driver scfree::tested)
 scfree_add_thorough_suite(faults thorough)
 

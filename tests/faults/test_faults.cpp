@@ -97,6 +97,17 @@ TEST_CASE("when a call fails, the answer is right, with one warning") {
   fail_calls(beside_a_thread(Path::discrete), Cluster::world().size() == 1 ? 3 : 11);
 }
 
+TEST_CASE("a fault while data is made leaves that data usable") {
+  for (const SmallRun run : {chains_sweeps, chains_mesh_loops}) {
+    for (const long number : {0, 1}) {
+      Runtime runtime(beside_a_thread(Path::fused));
+      doom(number, true);
+      CHECK(run(runtime));
+      CHECK(on_any_rank(stop_failing() != nullptr));
+    }
+  }
+}
+
 TEST_CASE("so it is on the other paths and transports") {
   for (const Setup& setup : fault_setups()) {
     INFO("setup: ", setup.name);

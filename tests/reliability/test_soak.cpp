@@ -9,7 +9,7 @@
 namespace scfree::test {
 namespace {
 
-struct Holdings {
+struct Residency {
   long heap_bytes = allocated_bytes();
   /// Unlike the heap, this has what drivers map for themselves.
   long resident_bytes = process_figure(getpid(), "status", "RssAnon:") * 1024;
@@ -31,15 +31,15 @@ void soak(const std::vector<Setup>& setups, int loops) {
   const int rounds = loops / loops_a_round;
   on_each(setups, [&](Runtime& runtime) {
     CHECK(wrong_answers(runtime, 0, rounds / 10) == 0);
-    const Holdings early;
+    const Residency early;
     CHECK(wrong_answers(runtime, rounds / 10, rounds - rounds / 10) == 0);
-    const Holdings late;
+    const Residency late;
     CHECK(late.heap_bytes - early.heap_bytes < heap_slack);
     if (!has_address_sanitizer())
       CHECK(late.resident_bytes - early.resident_bytes < resident_slack);
     CHECK(late.descriptors <= early.descriptors);
     // The system counts a thread for a moment after it has been joined.
-    CHECK(eventually([&] { return Holdings().threads <= early.threads; }));
+    CHECK(eventually([&] { return Residency().threads <= early.threads; }));
   });
 }
 

@@ -58,7 +58,7 @@ Index SimulatedWorker::posted() const {
 void SimulatedWorker::advance(double time) {
   time_ = time;
   for (; !copies_.empty() && copies_.front().landing <= time; copies_.pop_front())
-    holdings.resident.add(copies_.front().rows);
+    residency.resident.add(copies_.front().rows);
   for (std::size_t i = 0; i < started_; ++i) serve(i, time);
 }
 
@@ -84,7 +84,7 @@ void SimulatedWorker::serve(std::size_t index, double time) {
 
 void SimulatedWorker::start_task(Slot& slot, Range task) {
   if (task.empty() || intersect(task, window_) != task) FAIL("a task lies outside the window");
-  if (hardware.staging_rate != infinite && !holdings.resident.gaps(task).empty())
+  if (hardware.staging_rate != infinite && !residency.resident.gaps(task).empty())
     FAIL("a task was posted before its rows had landed");
   // A task that leaves some of a group's items idle takes as long as one that does not.
   const auto work = static_cast<double>(round_up(task.size(), hardware.traits.full_task));
@@ -139,7 +139,7 @@ Range SimulatedWorker::try_stage(Range claim) {
   const Index first = round_down(claim.begin, hardware.window);
   const Range rows = intersect(claim, {first, first + hardware.window});
   if (hardware.staging_rate == infinite) return rows;
-  const Index missing = holdings.resident.gaps(rows).size();
+  const Index missing = residency.resident.gaps(rows).size();
   if (missing > 0 && !slots_.empty() && !hardware.traits.stages_while_running) return {};
   if (missing == 0 && copies_.empty()) return rows;
   const double begin = copies_.empty() ? time_ : copies_.back().landing;
@@ -171,7 +171,7 @@ double Simulation::run(Index count, const Policy& policy) {
       const std::size_t ready = workers_.size() - (time_ - start < last_joins_after ? 1 : 0);
       for (; joined < ready; ++joined) {
         SimulatedWorker& worker = workers_[joined];
-        master.add(worker, worker.speed, worker.stats, worker.holdings);
+        master.add(worker, worker.speed, worker.stats, worker.residency);
       }
       master.poll(time_);
       time_ += sweep_interval + (sweep % sweeps_between_absences == 0 ? absence : 0);

@@ -67,7 +67,7 @@ class SimulatedWorker final : public detail::Worker {
 
   Hardware hardware;
   detail::Speed speed;
-  detail::Holdings holdings;
+  detail::Residency residency;
   /// The master is waiting for the launch to end, and time passes as it does.
   bool awaited = false;
 

@@ -64,7 +64,7 @@ void check_work_stays(const Hardware& gpu) {
   for (int pass = 0; pass < 5; ++pass) simulation.run_adaptive(count);
   CHECK(simulation.run_adaptive(count) < 1.05 * count / 1e9);
   CHECK(simulation[0].copied + simulation[1].copied < count / 100);
-  CHECK(simulation[0].holdings.resident.size() + simulation[1].holdings.resident.size() < count);
+  CHECK(simulation[0].residency.resident.size() + simulation[1].residency.resident.size() < count);
 }
 
 }  // namespace

@@ -118,7 +118,7 @@ TEST_CASE("inboxes are refilled while slots work, so that a slow sweep costs no 
 TEST_CASE("rows that only one worker has run on it, however slow it is") {
   Simulation simulation({live_gpu(1, 1e6), cpu_threads(4, 1e8)});
   const Range bound{40'960, 51'200};
-  simulation[0].holdings.bound.add(bound);
+  simulation[0].residency.bound.add(bound);
   simulation.run_adaptive(100'000);
   RangeSet ran;
   for (const TaskRun& run : simulation[0].runs) ran.add(run.rows);

@@ -15,7 +15,7 @@ namespace {
 /// One is computed, while others are packed, on the bus, and unpacked.
 constexpr Index batches_under_way = 4;
 /// How many seconds a device queue's rates remember.
-constexpr double route_memory = 20e-3;
+constexpr double queue_rate_memory = 20e-3;
 
 }  // namespace
 
@@ -38,7 +38,7 @@ BatchPipeline::BatchPipeline(Context& context, DeviceContext& device, SubmitQueu
 }
 
 BatchPipeline::~BatchPipeline() {
-  stop_pass();
+  stop_stage();
   device_->memory.settle();
   device_->memory.release(cache_buffer_, cache_.capacity());
 }
@@ -99,7 +99,7 @@ bool BatchPipeline::make_room(Batch& batch, Index count) {
        {std::pair{&batch.inputs, kind.input_bytes()}, {&batch.outputs, kind.output_bytes()}}) {
     if (!buffer->is_ready()) return false;
     if (buffer->bytes() >= count * bytes) continue;
-    draining_ = pass_ && buffer->bytes() > 0;
+    draining_ = master_ && buffer->bytes() > 0;
     if (draining_) return false;
     buffer->resize(roomy * bytes);
   }
@@ -190,14 +190,14 @@ bool BatchPipeline::advance(Batch& batch, HostWorkers& host, bool master_spins, 
     case Phase::landed:
       // In order, since a batch may use tables that an earlier one brings.
       if (batch.number != computed_) return false;
-      begin_pass(batch, master_spins);
+      begin_stage(batch, master_spins);
       batch.phase = Phase::computing;
       time = now();
       [[fallthrough]];
     case Phase::computing: {
-      const bool progressed = pass_->poll(time);
-      if (!pass_->done()) return progressed;
-      end_pass(batch, time);
+      const bool progressed = master_->poll(time);
+      if (!master_->done()) return progressed;
+      end_stage(batch, time);
       batch.phase = Phase::returning;
       return true;
     }
@@ -219,7 +219,7 @@ bool BatchPipeline::needs_device(const Batch& batch) {
 
 /// The tasks keep their inputs, since a preprocess runs only once. The batch has none to unpack.
 void BatchPipeline::salvage(Batch& batch, double time) {
-  stop_pass();
+  stop_stage();
   DeviceQueue& target = *batch.target;
   if (batch.phase != Phase::returning) target.in_hand -= batch.size();
   const Index bytes = target.kind->input_bytes();
@@ -250,7 +250,7 @@ bool BatchPipeline::hand_out(Batch& batch, HostWorkers& host) {
     const Range tasks{batch.handed_out, std::min(batch.handed_out + size, batch.size())};
     batch.handed_out = tasks.end;
     const auto done = [this, &batch, &meter, tasks, packs](double seconds) {
-      meter.add(static_cast<double>(tasks.size()), seconds, route_memory);
+      meter.add(static_cast<double>(tasks.size()), seconds, queue_rate_memory);
       batch.handled += tasks.size();
       if (!packs) submit_queue_->count_finished(tasks.size());
     };
@@ -281,7 +281,7 @@ void BatchPipeline::hand_over_buffers(Batch& batch, Direction side) {
   batch.outputs.hand_to(side, batch.size() * kind.output_bytes());
 }
 
-void BatchPipeline::begin_pass(Batch& batch, bool master_spins) {
+void BatchPipeline::begin_stage(Batch& batch, bool master_spins) {
   const DeviceQueue& target = *batch.target;
   // Without overlap, the cache is written only between launches.
   device_->memory.copy(Direction::to_device, std::exchange(batch.tables.uploads, {}));
@@ -292,23 +292,24 @@ void BatchPipeline::begin_pass(Batch& batch, bool master_spins) {
   stage_.values[batch_cache].pointer = {cache_buffer_()};
   worker_.emplace(target.ready, target.kind->kernel(), nullptr, context_->profiler, master_spins)
       .begin(stage_);
-  pass_.emplace(stage_.tasks, *stage_.policy).add(*worker_, *target.ready.speed, device_->stats);
-  pass_begun_ = now();
+  master_.emplace(stage_.tasks, *stage_.policy).add(*worker_, *target.ready.speed, device_->stats);
+  stage_begun_ = now();
 }
 
-void BatchPipeline::stop_pass() {
-  pass_.reset();
+void BatchPipeline::stop_stage() {
+  master_.reset();
   worker_.reset();
 }
 
-void BatchPipeline::end_pass(Batch& batch, double time) {
+void BatchPipeline::end_stage(Batch& batch, double time) {
   worker_->try_end();
-  stop_pass();
+  stop_stage();
   draining_ = false;
   hand_over_buffers(batch, Direction::to_host);
-  batch.target->computing.add(static_cast<double>(batch.size()), time - pass_begun_, route_memory);
+  batch.target->computing.add(static_cast<double>(batch.size()), time - stage_begun_,
+                              queue_rate_memory);
   batch.target->in_hand -= batch.size();
-  context_->profiler.trace.add_step(batch.target->kind->kernel().source->name, pass_begun_,
+  context_->profiler.trace.add_step(batch.target->kind->kernel().source->name, stage_begun_,
                                     batch.size());
   cache_.release(computed_++);
 }

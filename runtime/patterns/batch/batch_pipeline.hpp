@@ -106,9 +106,9 @@ class BatchPipeline {
   bool hand_out(Batch& batch, HostWorkers& host);
   void handle(Batch& batch, Range tasks, bool packs) const;
   static void hand_over_buffers(Batch& batch, Direction side);
-  void begin_pass(Batch& batch, bool master_spins);
-  void end_pass(Batch& batch, double time);
-  void stop_pass();
+  void begin_stage(Batch& batch, bool master_spins);
+  void end_stage(Batch& batch, double time);
+  void stop_stage();
 
   Context* context_;
   DeviceContext* device_;
@@ -128,8 +128,8 @@ class BatchPipeline {
 
   Stage stage_;
   std::optional<DeviceWorker> worker_;
-  std::optional<Master> pass_;
-  double pass_begun_ = 0;
+  std::optional<Master> master_;
+  double stage_begun_ = 0;
 };
 
 }  // namespace scfree::detail

@@ -53,7 +53,7 @@ KindQueue::KindQueue(Context& context, SubmitQueue& submit_queue, const Kind& ki
       kind_(&kind),
       name_(context.profiler.trace.keep(kind.kernel().source->name)),
       cpu_computes_(!has_compute_step || (kind.kernel().has_cpu_code && context.cpu.slots() > 0)) {
-  if (has_compute_step) selector_.emplace(context, kind.kernel(), DeviceSelector::Terms{});
+  if (has_compute_step) selector_.emplace(context, kind.kernel(), DeviceSelector::Constraints{});
 }
 
 bool KindQueue::is_busy() const {

@@ -55,7 +55,7 @@ void MeshExecution::check_array(std::size_t position) const {
   }
 }
 
-DeviceSelector::Terms MeshExecution::terms() {
+DeviceSelector::Constraints MeshExecution::constraints() {
   return {&context().recovery.shared, mesh_->is_on_devices(), &mesh_->speeds(kernel())};
 }
 
@@ -151,7 +151,7 @@ std::unique_ptr<Policy> MeshExecution::policy_for(const Part& part, Range tasks,
         std::max<Index>(to_elements(owner->speed->slot.rate() * traits.longest_task), 1);
     return std::make_unique<DynamicPolicy>(round_up(std::min(even, longest), traits.full_task));
   }
-  PassShape shape{tasks.end, over_edges() ? 1 : grain_of(tasks.end)};
+  StageShape shape{tasks.end, over_edges() ? 1 : grain_of(tasks.end)};
   if (over_edges() && context().chunk)
     shape.chunk =
         ceil_div(*context().chunk, std::max<Index>(part.edges / part.lists->block_count, 1));

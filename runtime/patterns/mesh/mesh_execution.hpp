@@ -25,7 +25,7 @@ class MeshExecution final : public Execution {
   std::size_t id_of_numbers() const { return call_.arguments.size(); }
   std::size_t id_of_list(std::size_t number) const { return id_of_numbers() + 1 + number; }
 
-  DeviceSelector::Terms terms() override;
+  DeviceSelector::Constraints constraints() override;
   Index partition(const DeviceSelector& selector, double seconds_left) override;
   HaloPlan begin_pass(const Pass& pass) override;
   std::vector<Assignment> assign(std::span<const ReadyDevice> ready, bool halos_arrived) override;

@@ -5,9 +5,9 @@
 namespace scfree::detail {
 
 MeshState::MeshState(Context& context, Index nodes)
-    : UserData(context, context.ranks),
+    : UserData(context),
       nodes_(nodes),
-      balancer_(context.policy.rebalancing, context.cpu.slots() > 0),
+      balancer_(context.policy.rebalancing, context.cpu.slots() > 0, Migration::whole),
       rollbacks_(context.recovery.shared.rollbacks()) {
   if (!context.settings.requires_devices()) return;
   for (const auto& device : context.devices.all()) {
@@ -18,9 +18,7 @@ MeshState::MeshState(Context& context, Index nodes)
 void MeshState::follow_losses() {
   const Index rollbacks = context().recovery.shared.rollbacks();
   if (rollbacks == rollbacks_) return;
-  for (const auto& device : context().devices.all()) {
-    if (device->is_lost) balancer_.dismiss(device->number);
-  }
+  balancer_.dismiss_lost(context().devices);
   for (MeshValues* array : arrays_) array->outdate_ghosts();
   rebuild();
   rollbacks_ = rollbacks;
@@ -45,10 +43,7 @@ MeshValues& MeshState::make_numbers(Location location, std::unique_ptr<ArrayData
       .emplace(*this, location, 1, sizeof(Index), std::move(whole));
 }
 
-/// A device that streams is no faster than its bus, and so about as fast as the CPU.
-void MeshState::admit(DeviceContext& device) {
-  balancer_.admit(device.number, device.has_own_memory() && part_count(device) == 1);
-}
+void MeshState::admit(DeviceContext& device) { balancer_.admit(device, part_count(device) == 1); }
 
 double MeshState::moving_bytes() const {
   Index bytes = 0;
@@ -65,16 +60,14 @@ void MeshState::partition(const DeviceSelector& selector, const Demand& demand) 
     DeviceContext& device = *ready.device;
     if (balancer_.admitted(device.number)) continue;
     if (!selector.expects_more() ||
-        balancer_.seconds() >= moving_bytes() / device.memory.staging_rate())
+        balancer_.is_worth_moving(moving_bytes() / device.memory.staging_rate()))
       admit(device);
   }
   divide(demand);
 }
 
 void MeshState::record(const LoadBalancer::TimedPass& timing) {
-  // A move copies everything on one thread.
-  constexpr double copying_rate = 1e9;
-  balancer_.record(timing, moving_bytes() / copying_rate);
+  balancer_.record(timing, moving_bytes() / LoadBalancer::host_copy_rate);
 }
 
 std::vector<MeshState::Cut> MeshState::cuts(const std::function<Index(double)>& border) const {

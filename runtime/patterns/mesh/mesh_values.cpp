@@ -13,7 +13,7 @@ namespace scfree::detail {
 
 MeshValues::MeshValues(MeshState& mesh, Location location, int columns, std::size_t value_bytes,
                        std::unique_ptr<ArrayData> whole)
-    : UserData(mesh.context(), mesh.context().ranks),
+    : UserData(mesh.context()),
       mesh_(&mesh),
       location_(location),
       columns_(columns),

@@ -52,7 +52,7 @@ RowExecution::RowExecution(Context& context, const Loop& loop, ReductionLoop cal
   if (cached_row_bytes > 0) cpu_step_ = round_up(RowBuffer::capacity(cached_row_bytes), grain_);
 }
 
-DeviceSelector::Terms RowExecution::terms() {
+DeviceSelector::Constraints RowExecution::constraints() {
   const bool updates = std::ranges::count(kernel().parameters, Role::in_out, &Parameter::role) > 0;
   return {updates ? &context().recovery.arrays : nullptr};
 }

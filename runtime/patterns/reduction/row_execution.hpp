@@ -13,7 +13,7 @@ class RowExecution final : public Execution {
  public:
   RowExecution(Context& context, const Loop& loop, ReductionLoop call);
 
-  DeviceSelector::Terms terms() override;
+  DeviceSelector::Constraints constraints() override;
   std::optional<Range> pool() const override { return part_; }
   HaloPlan begin_pass(const Pass& pass) override;
   std::vector<Assignment> assign(std::span<const ReadyDevice> ready, bool halos_arrived) override;

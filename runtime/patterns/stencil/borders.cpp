@@ -37,9 +37,9 @@ void plan_transfers(HaloPlan& plan, const Ranks& ranks, const Borders& borders,
         const auto owner =
             static_cast<int>(std::ranges::upper_bound(borders, first) - borders.begin() - 1);
         const Range layers = intersect({first, first + rest.size()}, slab_of(borders, owner));
-        const auto source = [&] { return HaloPlan::Source{from.host().part(layers)}; };
+        const auto source = [&] { return HaloPlan::Outgoing{from.host().part(layers)}; };
         const auto target = [&] {
-          return HaloPlan::Target{to.host().part({rest.begin, rest.begin + layers.size()}), &to};
+          return HaloPlan::Incoming{to.host().part({rest.begin, rest.begin + layers.size()}), &to};
         };
         if (owner == ranks.rank() && receiver == owner) {
           plan.copies.emplace_back(source(), target());

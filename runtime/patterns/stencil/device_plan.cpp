@@ -7,14 +7,14 @@ namespace scfree::detail {
 namespace {
 
 // A rough model of a GPU, in instructions. Only the ratios matter.
-constexpr double memory_byte = 9;
+constexpr double global_byte = 9;
 /// The 32-bit registers of an item that planes may fill.
 constexpr Index plane_registers = 84;
 /// NVIDIA's compiler leaves a larger struct in memory.
 constexpr Index max_declared_bytes = 8000;
-constexpr Index max_local_bytes = Index{40} << 10;
+constexpr Index max_halo_bytes = Index{40} << 10;
 /// A tile of this many cells takes a group some milliseconds.
-constexpr Index longest_tile = Index{1} << 23;
+constexpr Index max_tile_cells = Index{1} << 23;
 
 /// A struct pads its members to the widest at most.
 Index cell_bytes(const Stencil& stencil) {
@@ -72,17 +72,17 @@ double cost_of(const Stencil& stencil, const DevicePlan& plan, double redundancy
       2.0 * stencil.reach().y / plan.patch.y + 2.0 * stencil.reach().x / plan.patch.x;
   const double instructions = (static_cast<double>(stencil.reads() + 2) + halo_cell * halo) *
                               static_cast<double>(stencil.widest_bytes()) / 4;
-  const double memory = memory_byte * static_cast<double>(stencil.traffic_bytes()) / plan.depth;
+  const double memory = global_byte * static_cast<double>(stencil.traffic_bytes()) / plan.depth;
   return redundancy * instructions + memory * (1 + redundancy) / 2;
 }
 
-class Search {
+class PlanSearch {
  public:
-  Search(const Stencil& stencil, const Capabilities& device, std::optional<int> group_size)
+  PlanSearch(const Stencil& stencil, const Capabilities& device, std::optional<int> group_size)
       : stencil_(&stencil),
         device_(&device),
         group_size_(group_size),
-        max_local_(std::min(max_local_bytes, device.local_memory_bytes - (4 << 10))) {
+        max_local_(std::min(max_halo_bytes, device.local_memory_bytes - (4 << 10))) {
     best_.items.x = items(256, 8);
   }
 
@@ -175,7 +175,7 @@ class Search {
 
 DevicePlan DevicePlan::choose(const Stencil& stencil, const Capabilities& device,
                               std::optional<int> group_size) {
-  return Search(stencil, device, group_size).run();
+  return PlanSearch(stencil, device, group_size).run();
 }
 
 Index DevicePlan::across(const Stencil& stencil) const {
@@ -187,7 +187,7 @@ Index DevicePlan::across(const Stencil& stencil) const {
 TileCosts DevicePlan::costs(const Stencil& stencil, int slots) const {
   const GridShape& shape = stencil.shape();
   const Index at_once = Index{group_size()} * patch.z * patch.y * patch.x;
-  const Index max_cells = std::max<Index>(1, longest_tile / depth / (1 + stencil.reads() / 8));
+  const Index max_cells = std::max<Index>(1, max_tile_cells / depth / (1 + stencil.reads() / 8));
   if (skeleton == Skeleton::stream) {
     // Fetching a task and the first plane takes about as long as this many planes.
     constexpr Index latency = 4;

@@ -41,7 +41,7 @@ Index first_margin(Index layers, int ranks) { return std::min<Index>(layers / ra
 
 GridData::GridData(Context& context, std::vector<Index> extents, Index value_bytes,
                    const RowReader& reader)
-    : UserData(context, context.ranks),
+    : UserData(context),
       extents_(std::move(extents)),
       shape_(checked_shape(extents_)),
       value_bytes_(value_bytes),

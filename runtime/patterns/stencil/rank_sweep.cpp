@@ -16,9 +16,7 @@ RankSweep::RankSweep(Context& context, const Loop& loop, const StencilLoop& call
                                                                 int /*group_size*/) {
     return plan_stencil_kernel(stencil_, plan_for(device), device, fixes_integers);
   };
-  for (const auto& device : context.devices.all()) {
-    if (device->is_lost) partitioning_->workers.dismiss(device->number);
-  }
+  partitioning_->workers.dismiss_lost(context.devices);
   if (context.cpu.slots() > 0 && partitioning_->cpu_steps == 0)
     partitioning_->cpu_steps = CpuPlan::best_depth(stencil_, context.settings.register_bytes());
 }
@@ -29,7 +27,7 @@ Partitioning& RankSweep::find_partitioning() const {
   const Rebalancing rebalancing = context().policy.rebalancing;
   return context()
       .kernels.partitionings
-      .try_emplace(id, LoadBalancer(rebalancing, context().cpu.slots() > 0),
+      .try_emplace(id, LoadBalancer(rebalancing, context().cpu.slots() > 0, Migration::incremental),
                    LoadBalancer::between_ranks(context().rank_rebalancing))
       .first->second;
 }
@@ -72,9 +70,8 @@ void RankSweep::consider(const ReadyDevice& ready, bool must_use, double seconds
           fmt::format("left out {}: the layers that one step of {} needs do not fit its memory",
                       device.name(), kernel().subject()));
     }
-    if (!must_use && balancer.seconds() + seconds_left < moving_seconds(device)) return;
-    // One that streams is no faster than its bus, and so about as fast as the CPU.
-    balancer.admit(device.number, device.has_own_memory() && room >= first_grid().slab().size());
+    if (!must_use && !balancer.is_worth_moving(moving_seconds(device), seconds_left)) return;
+    balancer.admit(device, room >= first_grid().slab().size());
   }
   devices_.push_back({ready, plan_for(device.capabilities())});
 }
@@ -232,9 +229,7 @@ void RankSweep::commit_pass(std::span<TimingSample> ranks) {
         : field.grid->note_halos(halos_.wraps_on_device ? 0 : halos_.depth(), stencil_.periodic());
   }
   if (ranks.size() == 1) return;
-  // Whatever moves, each rank copies its whole slab to new memory, at about this many bytes a
-  // second.
-  constexpr double copying_rate = 1e9;
+
   for (std::size_t rank = 0; rank < ranks.size(); ++rank)
     ranks[rank].work =
         static_cast<double>(slab_of(first_grid().borders(), rank).size() * pass_.steps);
@@ -243,7 +238,7 @@ void RankSweep::commit_pass(std::span<TimingSample> ranks) {
   const double seconds = std::ranges::max(ranks, {}, &TimingSample::seconds).seconds;
   LoadBalancer& balancer = partitioning_->ranks;
   balancer.record({0, ranks, seconds, static_cast<double>(pass_.passes_left)},
-                  slab_bytes / copying_rate);
+                  slab_bytes / LoadBalancer::host_copy_rate);
   if (!balancer.pending()) return;
   const Borders borders = split_layers(stencil_.shape().layers(), balancer.shares());
   balancer.applied();

@@ -3,9 +3,9 @@
 namespace scfree::detail {
 namespace {
 
-std::unique_ptr<Policy> make_dynamic(const PassShape& pass) {
+std::unique_ptr<Policy> make_dynamic(const StageShape& stage) {
   return std::make_unique<DynamicPolicy>(
-      round_up(pass.chunk.value_or(DynamicPolicy::default_chunk(pass.count)), pass.unit));
+      round_up(stage.chunk.value_or(DynamicPolicy::default_chunk(stage.count)), stage.unit));
 }
 
 const PolicyRegistration dynamic(
