@@ -46,7 +46,7 @@ std::optional<std::string> flag_for(const CLI::App& app, std::string_view settin
   std::ranges::replace(flag, '_', '-');
   const CLI::Option* option = app.get_option_no_throw(flag);
   if (option == nullptr) return std::nullopt;
-  if (option->check_sname("k")) flag = "-k";
+  if (option->check_sname("k")) flag.insert(0, "-k/");
   return equals == setting.size() ? flag : fmt::format("{} {}", flag, setting.substr(equals + 1));
 }
 

@@ -15,6 +15,27 @@
 #include <scfree/runtime.hpp>
 
 namespace scfree {
+namespace detail {
+
+template <class Function, class... Arguments>
+void reduce_elements(Runtime& runtime, const Function& function, const ReduceOptions& options,
+                     bool compares_arguments, Arguments&&... arguments) {
+  using Real = RealFor<Function, Binding, Arguments...>;
+  const ReductionLoop loop{
+      .source = &function.source,
+      .real = device_type<Real>(),
+      .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>,
+      .count = options.count,
+      .own_rows = options.own_rows,
+      .compares_arguments = compares_arguments,
+      .accesses = options.accesses,
+      .arguments = {},
+  };
+  bind_and_run(runtime, loop, typename Function::template Parameters<Scalar, Real>{},
+               std::forward<Arguments>(arguments)...);
+}
+
+}  // namespace detail
 
 /// Runs `function` for the elements 0 to `count` - 1, on all of the runtime's workers, and returns
 /// when the results are in place. There is one argument for each of the function's parameters:
@@ -40,20 +61,8 @@ void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& fu
 template <class Code, bool UsesLanes, class... Arguments>
 void reduce(Runtime& runtime, const detail::ElementFunction<Code, UsesLanes>& function,
             const ReduceOptions& options, Arguments&&... arguments) {
-  using Function = detail::ElementFunction<Code, UsesLanes>;
-  using Real = detail::RealFor<Function, detail::Binding, Arguments...>;
-  const detail::ReductionLoop loop{
-      .source = &function.source,
-      .real = detail::device_type<Real>(),
-      .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>,
-      .count = options.count,
-      .own_rows = options.own_rows,
-      .accesses = options.accesses,
-      .arguments = {},
-  };
-  detail::bind_and_run(runtime, loop,
-                       typename Function::template Parameters<detail::Scalar, Real>{},
-                       std::forward<Arguments>(arguments)...);
+  detail::reduce_elements(runtime, function, options, !options.own_rows,
+                          std::forward<Arguments>(arguments)...);
 }
 
 /// The same loop around a block function, which may name whatever the calling file has declared
@@ -71,6 +80,7 @@ static void reduce(Runtime& runtime, const BlockFunction<Parameters...>& functio
       .cpu_task = function.cpu ? &detail::run_block<Parameters...> : nullptr,
       .count = options.count,
       .own_rows = options.own_rows,
+      .compares_arguments = !options.own_rows,
       .accesses = options.accesses,
       .arguments = {},
   };

@@ -45,9 +45,9 @@ std::vector<std::uint64_t> Loop::digests(Context& context) const {
   all.reserve(arguments.size());
   for (const Argument& argument : arguments) {
     const Index keys = argument.role == Role::reduction ? argument.value_count : 0;
-    all.push_back(domain->has_own_arguments()
-                      ? keys
-                      : digest_of(argument, domain->data_of(argument), context).value());
+    all.push_back(domain->compares_arguments()
+                      ? digest_of(argument, domain->data_of(argument), context).value()
+                      : keys);
   }
   return all;
 }

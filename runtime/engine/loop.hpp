@@ -20,8 +20,8 @@ class Domain {
 
   /// Adds what ranks must agree on, beside the function and the arguments.
   virtual void describe(Hash& call_signature) const = 0;
-  /// Whether each rank has arguments of its own, so that only the totals' sizes must agree.
-  virtual bool has_own_arguments() const { return false; }
+  /// Whether ranks must pass the same arguments. If not, only the totals' sizes must agree.
+  virtual bool compares_arguments() const { return true; }
 
   virtual RecoveryLog& log_in(Recovery& recovery) const { return recovery.shared; }
   /// The data that `argument` stands for in this pattern, if any.

@@ -222,8 +222,7 @@ TEST_CASE("ranks that disagree on a loop are told so, and a rank can work alone"
                           : reduce(runtime, spread_out, 10, total);
         },
         {"out of step"});
-    check_throws<InputError>([&] { reduce(runtime, fail_at, 10 - own_count, -1, count); },
-                             {"cannot run on"});
+    check_throws<InputError>([&] { reduce(runtime, fail_at, -1, -1, count); }, {"cannot run on"});
   }
   Runtime alone({.device = Path::cpu, .cluster = Cluster::alone()});
   reduce(alone, fail_at, own_count, -1, count);

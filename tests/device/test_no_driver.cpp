@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(NoDriver, "asking for a device fails, and says what to install
                                          {.device = Path::discrete},
                                          {.opencl_device = std::vector{0}}}) {
     check_throws<DeviceError>([&] { const Runtime runtime(options); },
-                              {"no OpenCL device", "install", "pocl-opencl-icd", "--device=cpu"});
+                              {"no OpenCL device", "install", "pocl-opencl-icd", "`device=cpu`"});
   }
 }
 

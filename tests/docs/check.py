@@ -47,7 +47,7 @@ def prepare(options: argparse.Namespace, scratch: Path, precompile: bool) -> dic
     # CMake probes the compiler without -std, and without the folder of the library's headers.
     write_command(
         commands / "c++",
-        f'case "$*" in *++20*) set -- "$@" {flags};; esac\n{compiler} "$@"',
+        f'case "$*" in *-fsyntax-only*) ;; *++20*) set -- "$@" {flags};; esac\n{compiler} "$@"',
     )
     if options.mpirun:
         write_command(commands / "mpirun", f'exec {shlex.quote(options.mpirun)} "$@"')

@@ -25,9 +25,8 @@ SCFREE_FUNCTION(tell, (In<int> said, Max<int> most), { emit(most, 0, said[0]); }
 
 bool on_any_rank(bool happened) {
   static Runtime runtime({.device = Path::cpu, .cpu_threads = 1});
-  const int ranks = Cluster::world().size();
   int most = 0;
-  reduce(runtime, tell, ranks, std::vector(ranks, happened ? 1 : 0), most);
+  reduce(runtime, tell, {.count = 1, .own_rows = true}, std::vector{happened ? 1 : 0}, most);
   return most > 0;
 }
 

@@ -96,6 +96,7 @@ struct ReductionLoop {
   CpuTask cpu_task = nullptr;  ///< Null if only devices can run it.
   Index count = 0;
   bool own_rows = false;
+  bool compares_arguments = true;  ///< Between ranks.
   std::vector<double> accesses;
   std::span<const Argument> arguments;
 };

@@ -227,7 +227,8 @@ class SCFREE_API Loop {
   void reduce(const Function& function, Arguments&&... arguments) {
     const ReduceOptions options{
         count_, distribution_ == Distribution::own_rows, {accesses_of(&arguments)...}};
-    scfree::reduce(runtime(), function, options, arguments...);
+    // `agree` has compared what the loop reads, and the rest may differ.
+    detail::reduce_elements(runtime(), function, options, false, arguments...);
     deliver();
   }
 

@@ -63,8 +63,8 @@ void ParticleMesh::gather_in_one_part(Index rows) {
   Part part = empty_part(first_worker());
   part.nodes = {0, rows};
   part.capacity = rows;
-  set_neighbours({});
   replace_parts({part}, false);
+  set_neighbours({});
   part_cells_ = std::vector<PartCells>(1);
   cuts_.clear();
 }

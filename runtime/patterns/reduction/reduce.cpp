@@ -14,7 +14,7 @@ class RowDomain final : public Domain {
   void describe(Hash& call_signature) const override {
     call_signature.add("rows", call_.own_rows, call_.own_rows ? 0 : call_.count);
   }
-  bool has_own_arguments() const override { return call_.own_rows; }
+  bool compares_arguments() const override { return call_.compares_arguments; }
   RecoveryLog& log_in(Recovery& recovery) const override { return recovery.arrays; }
   UserData* data_of(const Argument& argument) const override {
     return is_row(argument.role) ? argument.array : nullptr;

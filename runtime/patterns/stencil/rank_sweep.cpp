@@ -27,8 +27,9 @@ Partitioning& RankSweep::find_partitioning() const {
   const Rebalancing rebalancing = context().policy.rebalancing;
   return context()
       .kernels.partitionings
-      .try_emplace(id, LoadBalancer(rebalancing, context().cpu.slots() > 0, Migration::incremental),
-                   LoadBalancer::between_ranks(context().rank_rebalancing))
+      .try_emplace(id,
+                   Partitioning{{rebalancing, context().cpu.slots() > 0, Migration::incremental},
+                                LoadBalancer::between_ranks(context().rank_rebalancing)})
       .first->second;
 }
 

@@ -158,13 +158,14 @@ TEST_CASE("repeated points need regularization, and spare components stay finite
   CHECK(std::ranges::min(found.mixture.weights) < 1e-12);
   check_throws<InputError>(
       [&] { em::fit(runtime, points.on(runtime), {.components = 2, .regularization = 0}); },
-      {"component 0 is singular", "--regularization"});
+      {"component 0 is singular", "`regularization`"});
 }
 
 TEST_CASE("shapes that EM cannot take are refused by cause") {
-  check_throws<InputError>([] { em::check_shape(2, 1, {.components = 3}); }, {"2 rows", "-k"});
+  check_throws<InputError>([] { em::check_shape(2, 1, {.components = 3}); },
+                           {"2 rows", "`components`"});
   check_throws<InputError>([] { em::check_shape(99, 1000, {.components = 17}); },
-                           {"--covariance diag"});
+                           {"`covariance=diag`"});
 }
 
 }  // namespace

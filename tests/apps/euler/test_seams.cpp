@@ -35,7 +35,7 @@ TEST_CASE("a seam of coincident points is refused, and once closed gives the who
     for (const double shift : {1.0, 1 + 1e-7}) {
       const io::CellMesh half = box(shape, {3, 12, 5});
       io::CellMesh mesh = scrambled(side_by_side(half, half, shift), 1);
-      check_seam(mesh, "--merge-nodes");
+      check_seam(mesh, "`merge_nodes`");
       close_seams(mesh, {}, 2);
       const Dual closed = median_dual(mesh, {}, 2);
       const Dual whole = median_dual(box(shape, {6, 12, 5}), {}, 2);
@@ -95,7 +95,7 @@ TEST_CASE("thin cells that lie aslant make no seam, and hide none") {
     const Shape shape = cell_shapes[seed % 4];
     CHECK_NOTHROW(median_dual(squeezed(box(shape, {11, 14, 9}, 0.1, seed)), {}, 1));
     check_seam(squeezed(side_by_side(box(shape, {3, 14, 4}), box(shape, {3, 14, 4}))),
-               "--merge-nodes");
+               "`merge_nodes`");
   }
 }
 

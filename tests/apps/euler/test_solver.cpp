@@ -111,10 +111,10 @@ TEST_SUITE("quick") {
   TEST_CASE("a flow that is not finite is refused by its iteration") {
     Runtime runtime({.device = Path::cpu});
     check_throws<InputError>([&] { Solver(runtime, small_airfoil(), {.mach = 1e200}).solve(); },
-                             {"iteration 1:", "not finite", "lower --mach", "--order 1"});
+                             {"iteration 1:", "not finite", "lower `mach`", "`order=1`"});
     check_throws<InputError>(
         [&] { Solver(runtime, small_airfoil(), {.mach = 1e20, .f32 = true}).solve(); },
-        {"iteration 1:", "--precision f64"});
+        {"iteration 1:", "`precision=f64`"});
   }
 }
 
@@ -159,7 +159,7 @@ TEST_CASE("wrong settings are refused by name") {
   for (const double mach : {0.0F, -1.0F, NAN, INFINITY})
     check_refuses({.mach = mach}, "Mach number must be positive");
   check_refuses({.mach = 1e-9}, "lost in rounding");
-  check_refuses({.mach = 1e-3, .f32 = true}, "--precision f64");
+  check_refuses({.mach = 1e-3, .f32 = true}, "`precision=f64`");
   check_refuses({.degrees = NAN}, "angle of attack");
   check_refuses({.order = 3}, "order");
   check_refuses({.max_iterations = 0}, "1 iteration or more");

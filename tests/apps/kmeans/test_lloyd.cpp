@@ -184,9 +184,9 @@ TEST_CASE("more clusters than rows, and distances beyond the type, are refused")
     };
     check_throws<InputError>(run(Points<float>{{1, 2}}, 8), {"8 clusters", "2 rows"});
     check_throws<InputError>(run(Points<float>{{0, 1e30F, 3e30F}}, 2),
-                             {"large", "--precision f64"});
+                             {"large", "`precision=f64`"});
     check_throws<InputError>(run(Points<float>{{0, 1e-30F, 3e-30F}}, 2),
-                             {"small", "--precision f64"});
+                             {"small", "`precision=f64`"});
     check_throws<InputError>(run(Points<double>{{0, 1e-200, -1e-200}}, 2), {"scale the values up"});
     check_throws<InputError>(run(Points<double>{{0, 1e200, 3e200}}, 2), {"scale the values down"});
   }

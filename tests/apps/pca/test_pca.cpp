@@ -181,7 +181,7 @@ TEST_CASE("scores are centred and uncorrelated, and have the eigenvalues as vari
 
 TEST_CASE("shapes and values that PCA cannot take are refused by cause") {
   check_throws<InputError>([] { pca::check_shape(1, 3, {}); }, {"at least 2 rows"});
-  check_throws<InputError>([] { pca::check_shape(9, 3, {.components = 4}); }, {"--components"});
+  check_throws<InputError>([] { pca::check_shape(9, 3, {.components = 4}); }, {"`components`"});
   check_throws<InputError>([] { pca::check_shape(9, 4097, {}); }, {"4097 columns", "4096"});
   Runtime runtime({.device = Path::cpu});
   check_throws<InputError>(

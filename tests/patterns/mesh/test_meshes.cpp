@@ -358,7 +358,7 @@ TEST_CASE("ranks that pass different edges or values are refused") {
   CHECK(make(1, 7) == std::vector{0, 0, 7, 0});
   if (runtime.cluster().size() == 1) return;
   check_throws<InputError>([&] { make(1 + own, 7); }, {"same arguments"});
-  check_throws<InputError>([&] { make(1, own); }, {"same arguments"});
+  check_throws<InputError>([&] { make(1, own); }, {"differ in the values"});
 }
 
 TEST_SUITE("gpu" * doctest::skip()) {

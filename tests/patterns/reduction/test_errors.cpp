@@ -225,7 +225,7 @@ TEST_CASE("a device without f64 refuses a loop that needs it, and runs one that 
     const std::vector<float> floats(1000, 0.5F);
     double sum = 0;
     check_throws<DeviceError>([&] { scfree::reduce(runtime, add_reals, 1000, doubles, sum); },
-                              {"add_reals", "no f64", "--precision f32"});
+                              {"add_reals", "no f64", "`precision=f32`"});
     check_throws<DeviceError>([&] { scfree::reduce(runtime, add_thirds, 1000, floats, sum); },
                               {"add_thirds", "no f64"});
     scfree::reduce(runtime, add_reals, 1000, floats, sum);

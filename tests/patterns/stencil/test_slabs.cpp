@@ -7,10 +7,12 @@ SCFREE_STENCIL(creep, (Field<float> u), { next(u) = u(-1); });
 SCFREE_STENCIL(descend, (Field<float> u), { next(u) = u(-1, 0) + 0 * u(0, 1); });
 SCFREE_STENCIL(descend_and_add, (Field<float> u, In<float> more), { next(u) = u(-1, 0) + more(); });
 
-// `effort` may differ from rank to rank, and changes no value.
-SCFREE_STENCIL(toil, (Field<double> u, int effort), {
+// The first 100 rows take an effort that changes no value.
+SCFREE_STENCIL(toil, (Field<double> u), {
   Double wasted = u();
-  for (int i = 0; i < effort; ++i) wasted = sqrt(wasted * wasted + 1);
+  if (any_lane(coordinate(u, 0) < 100)) {
+    for (int i = 0; i < 2000; ++i) wasted = sqrt(wasted * wasted + 1);
+  }
   next(u) = u(-1, 0) + 0 * wasted;
 });
 
@@ -143,7 +145,7 @@ TEST_CASE("a rank that is far slower gives up layers, unless the split is static
     Grid<double> grid = numbered_rows<double>(runtime, rows, 64);
     const auto run = [&] {
       const Index before = computed(runtime.report());
-      sweep(runtime, toil, {.boundary = Boundary::periodic}, grid, world.rank() == 0 ? 2000 : 0);
+      sweep(runtime, toil, {.boundary = Boundary::periodic}, grid);
       return (computed(runtime.report()) - before) / 64;
     };
     CHECK(run() == 100);
@@ -160,7 +162,7 @@ TEST_CASE("a device with no room for a layer and its halos is refused on every r
   Grid<float> grid = numbered_rows<float>(runtime, 70, 1000);
   const SweepOptions options{.steps = 5, .boundary = Boundary::periodic};
   check_throws<DeviceError>([&] { sweep(runtime, descend, options, grid); },
-                            {"descend", "3 layers", "--device-memory"});
+                            {"descend", "3 layers", "`device_memory`"});
   check_descended(grid, 0);
 
   Grid<float> narrow = numbered_rows<float>(runtime, 70, 10);
