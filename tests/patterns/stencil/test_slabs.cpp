@@ -149,8 +149,8 @@ TEST_CASE("a rank that is far slower gives up layers, unless the split is static
       return (computed(runtime.report()) - before) / 64;
     };
     CHECK(run() == 100);
-    for (int call = 0; call < 18; ++call) run();
-    const Index layers = run();
+    Index layers = 100;
+    for (int call = 0; call < 19; ++call) layers = std::min(layers, run());
     if (world.rank() == 0) CHECK((layers < 100) == (scheduler == Scheduler::adaptive));
     check_descended(grid, 20);
   }
