@@ -108,12 +108,22 @@ void note_no_wall(Console& console, const io::CellMesh& mesh) {
                     : fmt::format("the mesh's markers are \"{}\"", fmt::join(names, "\", \""))));
 }
 
+/// Its coordinates are the first rank's, since C libraries round sines differently.
+io::CellMesh example_mesh(const Cluster& cluster, int size) {
+  io::CellMesh mesh = euler::airfoil_mesh(size);
+  mesh.points = cluster
+                    .trade(std::vector(cluster.size(),
+                                       cluster.rank() == 0 ? mesh.points : std::vector<double>()))
+                    .front();
+  return mesh;
+}
+
 io::MeshFile read_input(Driver& driver, const EulerFlags& flags) {
   const std::string path = input_path(driver, flags.input.file);
   const int size =
       flags.input.example_size > 0 ? flags.input.example_size : euler::default_airfoil_size;
   io::MeshFile file = driver.reading([&] {
-    return path.empty() ? io::MeshFile{euler::airfoil_mesh(size)}
+    return path.empty() ? io::MeshFile{example_mesh(driver.runtime().cluster(), size)}
                         : io::read_mesh(path, flags.input.text.encoding);
   });
   flags.ignored.check(path, file.omissions,

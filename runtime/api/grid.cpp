@@ -39,8 +39,10 @@ void UntypedGrid::gather(Range some_cells, const std::function<void*()>& allocat
 }
 
 void UntypedGrid::check_fills(Index value_count) const {
-  if (value_count == cells()) return;
-  throw InputError(fmt::format("a grid of {} cells was given {} values", cells(), value_count));
+  data().context().ranks.together([&] {
+    if (value_count == cells()) return;
+    throw InputError(fmt::format("a grid of {} cells was given {} values", cells(), value_count));
+  });
 }
 
 void UntypedGrid::assign(Index first_cell, const void* values, Index count) {

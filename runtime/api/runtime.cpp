@@ -14,8 +14,8 @@ Runtime::Runtime(const Options& options)
     context_ = detail::make_process_local<detail::Context>(options,
                                                            detail::ClusterAccess::ranks(cluster_));
   });
-  context_->ranks.together([] {},
-                           detail::Hash(reproducible(), context_->settings.survives_faults()));
+  context_->ranks.require_alike("`reproducible`, or in whether `checkpoint_seconds` is infinite",
+                                detail::Hash(reproducible(), context_->settings.survives_faults()));
   const std::array own{static_cast<Index>(context_->policy.rebalancing)};
   context_->rank_rebalancing =
       static_cast<detail::Rebalancing>(std::ranges::min(context_->ranks.share(own)));

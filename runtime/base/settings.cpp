@@ -52,8 +52,10 @@ std::optional<T> bounded(const Options& options, std::optional<T> Options::*opti
                          std::string_view name, Index least, Index most) {
   const std::optional<T> value = given(options, option, name);
   if (!value || (*value >= least && *value <= most)) return value;
+  std::string field(name);
+  std::ranges::replace(field, '-', '_');
   const std::string reason =
-      fmt::format("{} must be from {} to {}, not {}", name, least, most, *value);
+      fmt::format("`{}` must be from {} to {}, not {}", field, least, most, *value);
   if (options.*option) throw InputError(reason);
   refuse_variable(name, reason);
 }
@@ -96,7 +98,7 @@ Settings::Settings(const Options& options, const NodeShare& share)
       cores(share.cores()) {
   if (!(checkpoint_seconds >= 0))
     throw InputError(
-        fmt::format("checkpoint-seconds must be at least 0, not {}", checkpoint_seconds));
+        fmt::format("`checkpoint_seconds` must be at least 0, not {}", checkpoint_seconds));
   if (path == Path::cpu && cpu_threads == 0) {
     throw InputError("`device=cpu` with `cpu_threads=0` leaves no worker");
   }

@@ -167,6 +167,13 @@ std::optional<Ranks::Difference> Ranks::compare(
                     static_cast<int>(other - theirs.begin())};
 }
 
+void Ranks::require_alike(std::string_view what, const Hash& digest) {
+  const auto difference = compare([&] { return std::vector{digest.value()}; }, Hash(what));
+  if (!difference) return;
+  throw InputError(fmt::format("ranks {} and {} differ in {}; every rank must pass the same",
+                               rank(), difference->rank, what));
+}
+
 bool Ranks::any(bool flag) {
   if (size() == 1) return flag;
   const auto vote = [&](Vote& own) { own.flagged = flag ? -rank() : nobody; };

@@ -57,6 +57,10 @@ class Ranks {
   std::optional<Difference> compare(const std::function<std::vector<std::uint64_t>()>& step,
                                     const Hash& call_signature = Hash());
 
+  /// Holds an agreement, and throws `InputError` on every rank unless all have the same `digest` of
+  /// `what`.
+  void require_alike(std::string_view what, const Hash& digest);
+
   /// Holds an agreement, and says whether any rank has `flag` set.
   bool any(bool flag);
 

@@ -54,10 +54,14 @@ void Executor::agree(const Loop& loop) {
   };
   const auto difference = ranks.compare(digest, ranks.size() > 1 ? loop.call_signature() : Hash());
   if (!difference) return;
-  throw InputError(fmt::format(
-      "{}: ranks {} and {} differ in the argument for \"{}\"; every rank must pass the same",
-      describe(loop.source), ranks.rank(), difference->rank,
-      checked_parameter_names(loop.source, loop.arguments.size())[difference->position]));
+  const std::vector<std::string_view> names =
+      checked_parameter_names(loop.source, loop.arguments.size());
+  const std::size_t position = difference->position;
+  throw InputError(fmt::format("{}: ranks {} and {} differ in {}; every rank must pass the same",
+                               describe(loop.source), ranks.rank(), difference->rank,
+                               position == 0
+                                   ? "its count, its options or its mesh"
+                                   : fmt::format("the argument for \"{}\"", names[position - 1])));
 }
 
 /// Results may stay on devices only if the log can compute them again. Returns the steps done.

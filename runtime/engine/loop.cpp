@@ -17,8 +17,8 @@ Change change_of(Role role) {
 Hash digest_of(const Argument& argument, const UserData* data, Context& context) {
   const bool is_read = change_of(argument.role) != Change::whole;
   if (ArrayState* array = argument.array) {
-    Hash digest(array->rows(), array->columns(), array->is_spread());
-    if (array->is_spread()) return digest.add(array->serial());
+    if (array->is_spread()) return Hash(array->serial());
+    Hash digest(array->rows() * array->columns(), array->columns());
     const bool is_usable = &array->context() == &context;
     return digest.add(is_read && is_usable ? array->digest(argument.type, context.cpu) : 0);
   }
@@ -33,16 +33,19 @@ Hash digest_of(const Argument& argument, const UserData* data, Context& context)
 }  // namespace
 
 Hash Loop::call_signature() const {
-  Hash signature = hash_function(source, real).add(steps);
+  Hash signature = hash_function(source, real);
   for (const Argument& argument : arguments)
     signature.add(argument.role, argument.type.name, argument.type.bytes);
-  domain->describe(signature);
+
   return signature;
 }
 
 std::vector<std::uint64_t> Loop::digests(Context& context) const {
   std::vector<std::uint64_t> all;
-  all.reserve(arguments.size());
+  all.reserve(arguments.size() + 1);
+  Hash extent(steps);
+  domain->describe(extent);
+  all.push_back(extent.value());
   for (const Argument& argument : arguments) {
     const Index keys = argument.role == Role::reduction ? argument.value_count : 0;
     all.push_back(domain->compares_arguments()

@@ -19,7 +19,7 @@ class Domain {
   virtual ~Domain() = default;
 
   /// Adds what ranks must agree on, beside the function and the arguments.
-  virtual void describe(Hash& call_signature) const = 0;
+  virtual void describe(Hash& digest) const = 0;
   /// Whether ranks must pass the same arguments. If not, only the totals' sizes must agree.
   virtual bool compares_arguments() const { return true; }
 
@@ -55,7 +55,7 @@ struct Loop {
 
   /// Equal on ranks that make the same call,
   Hash call_signature() const;
-  /// and these, by position, if they pass the same arguments.
+  /// and these if they have the same domain and steps, and then the same arguments.
   std::vector<std::uint64_t> digests(Context& context) const;
 
   /// What it does to the data in its domain's log.

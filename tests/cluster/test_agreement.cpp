@@ -109,6 +109,11 @@ TEST_CASE_FIXTURE(OnRanks, "with rows of their own, ranks have values and tables
   CHECK(total == (runtime.cluster().size() > 1 ? 2 * many : 0));
 }
 
+TEST_CASE_FIXTURE(OnRanks, "ranks must all be reproducible, or none") {
+  check_refused([&] { const Runtime other({.device = Path::cpu, .reproducible = odd == 1}); },
+                {"`reproducible`"});
+}
+
 TEST_CASE_FIXTURE(OnRanks, "ranks must give a grid the same cells, and sweep the same grid") {
   const std::vector<double> zeros(100);
   const std::vector<double> own(100, static_cast<double>(odd));
@@ -117,6 +122,9 @@ TEST_CASE_FIXTURE(OnRanks, "ranks must give a grid the same cells, and sweep the
   check_refused([&] { grids[0].assign(own); }, {"differ", "grid"});
   check_refused([&] { sweep(runtime, raise_cells, 1, grids[odd], 1.0); }, {"\"u\""});
   check_refused([&] { sweep(runtime, raise_cells, 1, grids[0], own[0]); }, {"\"step\""});
+  check_refused([&] { sweep(runtime, raise_cells, 1 + odd, grids[0], 1.0); }, {"its options"});
+  check_refused([&] { const Grid<double> grid(runtime, {100}, std::vector<double>(100 + odd)); },
+                {"101 values"});
   CHECK(grids[0].gather() == zeros);
   CHECK(grids[1].gather() == zeros);
 }

@@ -212,9 +212,9 @@ TEST_CASE("ranks that disagree on a loop are told so, and a rank can work alone"
   Index count = 0;
   if (runtime.cluster().size() > 1) {
     check_throws<InputError>([&] { reduce(runtime, fail_at, own_count, -1, count); },
-                             {"out of step"});
+                             {"fail_at", "its count"});
     check_throws<InputError>([&] { reduce(runtime, fail_at, own_count - 10, -1, count); },
-                             {"out of step"});
+                             {"its count"});
     double total = 0;
     check_throws<InputError>(
         [&] {

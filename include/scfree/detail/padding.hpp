@@ -2,7 +2,11 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 namespace scfree::detail {
 
@@ -30,9 +34,17 @@ std::array<unsigned char, sizeof(T)> member_mask() {
 
 template <class T>
 void clear_padding(std::byte* values, std::size_t count) {
-  const auto mask = member_mask<T>();
+  // Whole words, where the type has them.
+  using Word = std::conditional_t<sizeof(T) % 4 == 0, std::uint32_t, unsigned char>;
+  const auto mask = std::bit_cast<std::array<Word, sizeof(T) / sizeof(Word)>>(member_mask<T>());
   for (; count > 0; --count) {
-    for (const unsigned char member : mask) *values++ &= std::byte{member};
+    for (const Word members : mask) {
+      Word word = 0;
+      std::memcpy(&word, values, sizeof word);
+      word &= members;
+      std::memcpy(values, &word, sizeof word);
+      values += sizeof word;
+    }
   }
 }
 

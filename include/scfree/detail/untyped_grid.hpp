@@ -28,7 +28,7 @@ class SCFREE_API UntypedGrid {
   Index cells() const;
   /// Copies `some_cells` to the memory that `allocate` returns.
   void gather(Range some_cells, const std::function<void*()>& allocate) const;
-  /// Throws `InputError` unless there is a value for each cell.
+  /// Throws `InputError` unless there is a value for each cell. Collective.
   void check_fills(Index value_count) const;
   void assign(Index first_cell, const void* values, Index count);
 

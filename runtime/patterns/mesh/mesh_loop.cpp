@@ -9,9 +9,7 @@ class MeshDomain final : public Domain {
   MeshDomain(MeshState& mesh, const MeshLoop& call)
       : mesh_(mesh.shared_from_this(), &mesh), call_(call) {}
 
-  void describe(Hash& call_signature) const override {
-    call_signature.add("mesh", mesh_->serial(), call_.over);
-  }
+  void describe(Hash& digest) const override { digest.add("mesh", mesh_->serial(), call_.over); }
   /// The arrays of another mesh are left for `bind` to refuse.
   UserData* data_of(const Argument& argument) const override {
     MeshValues* array = argument.mesh_array;

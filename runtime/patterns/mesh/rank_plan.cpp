@@ -227,8 +227,9 @@ RankPlan plan_mesh(Context& context, Index nodes, int arity, UntypedMesh::Indice
     topology.emplace(cpu, nodes, arity, ends, options.directed);
     order = ranks.rank() == 0 ? order_nodes(cpu, *topology, options) : std::vector<int>(nodes);
   };
-  ranks.together(order_on_first_rank, Hash(nodes, arity, options.directed ? 1 : 0));
-  ranks.together([] {}, Hash(topology->digest()));
+  ranks.together(order_on_first_rank, Hash("mesh"));
+  ranks.require_alike("a mesh's nodes or edges, or in whether it is directed",
+                      Hash(nodes, arity, options.directed, topology->digest()));
   ranks.exchange_rows(
       [&](int rank) {
         return Range{0, rank == 0 ? nodes : 0};

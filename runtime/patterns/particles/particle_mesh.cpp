@@ -101,8 +101,9 @@ void ParticleMesh::arrange(const Connection& connection, const MeshValues* posit
   MigrationBuffer migrants(*this);
   if (position != nullptr) connection_.reset();
   pack_leavers(migrants, connection, position, afresh);
-  ranks.together([] {}, Hash(serial(), position != nullptr ? position->serial() : 0, radius, box[0],
-                             box[1], box[2]));
+  ranks.require_alike(
+      "the positions, the radius or the box that connect particles",
+      Hash(serial(), position != nullptr ? position->serial() : 0, radius, box[0], box[1], box[2]));
 
   const auto part_of = [&](const Spot& spot) -> std::size_t {
     return std::ranges::upper_bound(cuts, grid_.layer_of(spot), {},

@@ -11,8 +11,8 @@ class RowDomain final : public Domain {
  public:
   explicit RowDomain(ReductionLoop call) : call_(std::move(call)) {}
 
-  void describe(Hash& call_signature) const override {
-    call_signature.add("rows", call_.own_rows, call_.own_rows ? 0 : call_.count);
+  void describe(Hash& digest) const override {
+    digest.add("rows", call_.own_rows, call_.own_rows ? 0 : call_.count);
   }
   bool compares_arguments() const override { return call_.compares_arguments; }
   RecoveryLog& log_in(Recovery& recovery) const override { return recovery.arrays; }

@@ -8,8 +8,8 @@ class GridDomain final : public Domain {
  public:
   explicit GridDomain(const StencilLoop& call) : call_(call) {}
 
-  void describe(Hash& call_signature) const override {
-    call_signature.add("grid", call_.options.radius.value_or(-1), call_.options.boundary);
+  void describe(Hash& digest) const override {
+    digest.add("grid", call_.options.radius.value_or(-1), call_.options.boundary);
   }
   UserData* data_of(const Argument& argument) const override { return argument.grid; }
   std::unique_ptr<Execution> bind(Context& context, const Loop& loop) const override {

@@ -315,7 +315,7 @@ TEST_CASE("a wrong mesh is refused by its first wrong place") {
   check_throws<InputError>([&] { Mesh(runtime, Index{1} << 40, std::vector<int>{}); },
                            {"a mesh has 0 to"});
   if (runtime.cluster().size() > 1)
-    check_throws<InputError>(plan({9, {0, runtime.cluster().rank()}}), {"out of step"});
+    check_throws<InputError>(plan({9, {0, runtime.cluster().rank()}}), {"differ in a mesh"});
 }
 
 TEST_CASE("wrong arguments are refused by name, and the mesh works on") {
@@ -357,7 +357,7 @@ TEST_CASE("ranks that pass different edges or values are refused") {
   };
   CHECK(make(1, 7) == std::vector{0, 0, 7, 0});
   if (runtime.cluster().size() == 1) return;
-  check_throws<InputError>([&] { make(1 + own, 7); }, {"same arguments"});
+  check_throws<InputError>([&] { make(1 + own, 7); }, {"differ in a mesh"});
   check_throws<InputError>([&] { make(1, own); }, {"differ in the values"});
 }
 
