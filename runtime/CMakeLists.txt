@@ -29,13 +29,16 @@ set(sources ${policies}
   schedule/work_pool.cpp
   schedule/worker_queue.cpp
   device/build_log.cpp
+  device/capabilities.cpp
   device/compiler.cpp
   device/cpu_worker.cpp
   device/device.cpp
   device/discovery.cpp
+  device/in_place_test.cpp
   device/live_memory.cpp
   device/live_test.cpp
   device/mailbox_bank.cpp
+  device/mapped_memory.cpp
   device/opencl.cpp
   device/placement.cpp
   device/pocl.cpp
@@ -43,6 +46,7 @@ set(sources ${policies}
   device/scratch_random_state.cpp
   device/signal_handlers.cpp
   device/thread_pool.cpp
+  device/verdicts.cpp
   memory/array_data.cpp
   memory/device_memory.cpp
   memory/host_budget.cpp
@@ -81,20 +85,27 @@ set(sources ${policies}
   data/array_state.cpp
   data/execution_lock.cpp
   data/user_data.cpp
+  engine/borders.cpp
   engine/compiled_kernel.cpp
   engine/context.cpp
+  engine/cross_check.cpp
   engine/device_binding.cpp
   engine/device_selector.cpp
   engine/device_worker.cpp
   engine/executor.cpp
   engine/halo_exchange.cpp
+  engine/kernel_fitter.cpp
   engine/load_balancer.cpp
   engine/loop.cpp
   engine/loop_totals.cpp
   engine/parameter_list.cpp
   engine/pass_runner.cpp
+  engine/rank_speeds.cpp
+  engine/row_division.cpp
   engine/shared_pool.cpp
+  engine/trial.cpp
   engine/utility_kernels.cpp
+  engine/verifier.cpp
   engine/worker_pipeline.cpp
   patterns/batch/batch_pipeline.cpp
   patterns/batch/dispatcher.cpp
@@ -110,6 +121,7 @@ set(sources ${policies}
   patterns/mesh/lists.cpp
   patterns/mesh/mesh_execution.cpp
   patterns/mesh/mesh_loop.cpp
+  patterns/mesh/mesh_sample.cpp
   patterns/mesh/mesh_source.cpp
   patterns/mesh/mesh_state.cpp
   patterns/mesh/mesh_values.cpp
@@ -128,13 +140,14 @@ set(sources ${policies}
   patterns/reduction/kernel_source.cpp
   patterns/reduction/reduce.cpp
   patterns/reduction/row_execution.cpp
-  patterns/stencil/borders.cpp
+  patterns/reduction/row_sample.cpp
   patterns/stencil/branch_explorer.cpp
   patterns/stencil/branch_text.cpp
   patterns/stencil/cpu_plan.cpp
   patterns/stencil/device_plan.cpp
   patterns/stencil/device_slab.cpp
   patterns/stencil/grid_data.cpp
+  patterns/stencil/grid_sample.cpp
   patterns/stencil/rank_sweep.cpp
   patterns/stencil/slab.cpp
   patterns/stencil/stencil.cpp
@@ -151,6 +164,14 @@ set(sources ${policies}
   api/runtime.cpp
   ../tools/translate/support/agreement.cpp
   ../tools/translate/support/translated.cpp)
+# These use the library as its users do.
+set(fixed_cases
+  engine/user_totals_case.cpp
+  patterns/batch/fixed_case.cpp
+  patterns/mesh/fixed_case.cpp
+  patterns/particles/fixed_case.cpp
+  patterns/reduction/fixed_case.cpp
+  patterns/stencil/fixed_cases.cpp)
 set(kernels
   ../cl_kernels/batch/batch.cl
   ../cl_kernels/common/atomic_combine.cl
@@ -159,6 +180,7 @@ set(kernels
   ../cl_kernels/common/emit.cl
   ../cl_kernels/common/exact_totals.cl
   ../cl_kernels/common/fixed_point.cl
+  ../cl_kernels/common/in_place_test.cl
   ../cl_kernels/common/live_test.cl
   ../cl_kernels/common/mailbox.cl
   ../cl_kernels/common/matrix.cl
@@ -187,7 +209,8 @@ set(kernels
   ../cl_kernels/stencil/stencil_view.cl)
 
 function(add_objects name)
-  add_library(${name} OBJECT ${sources})
+  add_library(${name} OBJECT ${sources} ${fixed_cases})
+  target_compile_options(${name} PRIVATE -Wno-psabi)
   scfree_embed(${name} cl_kernels.hpp scfree::detail::cl_kernels ${kernels})
   scfree_enable_warnings(${name})
   scfree_join_sources(${name} WHOLE)

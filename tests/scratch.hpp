@@ -41,6 +41,12 @@ class ScratchFolder {
   std::vector<std::filesystem::path> files() const {
     return {std::filesystem::directory_iterator(path_), {}};
   }
+  /// Of a cache: all but the folder of verdicts.
+  std::vector<std::filesystem::path> programs() const {
+    std::vector<std::filesystem::path> all = files();
+    std::erase(all, path_ / "verdicts");
+    return all;
+  }
 
   std::filesystem::path write(const std::filesystem::path& name, std::string_view contents) const {
     std::filesystem::create_directories((path_ / name).parent_path());

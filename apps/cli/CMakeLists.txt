@@ -7,6 +7,7 @@ add_executable(scfree_cli
   command.cpp
   console.cpp
   coulomb_command.cpp
+  device_check.cpp
   devices_command.cpp
   driver.cpp
   em_command.cpp
@@ -42,7 +43,7 @@ scfree_join_sources(scfree_cli)
 target_link_libraries(scfree_cli PRIVATE scfree_coulomb scfree_em scfree_euler scfree_io
   scfree_irregular_io scfree_kmeans scfree_model scfree_moldyn
   scfree_pagerank scfree_pca scfree_plot
-  scfree_stencils CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
+  scfree_stencils scfree_tensor CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
 scfree_enable_warnings(scfree_cli)
 
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

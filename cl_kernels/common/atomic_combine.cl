@@ -3,7 +3,8 @@
 //   SPACE, IN_SPACE(name)   the address space, and an OWN name that carries it
 //   ATOMIC_ADD_F64          that primitive for the space
 //   GROUP_OFFSET            spreads the locks of different groups' local totals; 0 for global
-//   METHOD                  one of the SCFREE_BY_ constants
+//   IS_CROWDED              whether a thousand groups may come to one total at once
+//   METHOD                   one of the SCFREE_BY_ constants
 
 // OpenCL 1.2 has no atomic load or store, so aligned volatile ones stand for them. A race detector
 // knows neither that nor our locks, and gets the slower spelling that it accepts.
@@ -59,39 +60,50 @@ SCFREE_INLINE void IN_SPACE(atomic_combine)(SPACE TOTAL* totals, long key, TOTAL
   typedef uint Word;
 #define LOAD LOAD_32
 #define SWAP atomic_cmpxchg
+#define EXCHANGE atomic_xchg
 #else
   typedef ulong Word;
 #define LOAD LOAD_64
 #define SWAP atom_cmpxchg
+#define EXCHANGE atom_xchg
 #endif
   union {
     Word word;
     TOTAL total;
-  } old, combined;
-  old.word = LOAD((volatile SPACE Word*)words);
-  for (;;) {
+  } old, combined, none;
+  volatile SPACE Word* const word = (volatile SPACE Word*)words;
+  old.word = LOAD(word);
+  do {
     combined.total = OWN(combine)(old.total, total);
     if (combined.word == old.word) return;
-    const Word seen = SWAP((volatile SPACE Word*)words, old.word, combined.word);
+    const Word seen = SWAP(word, old.word, combined.word);
     if (seen == old.word) return;
     old.word = seen;
+  } while (!IS_CROWDED);
+  // Of all that compare and swap, one succeeds in each round trip. So those that have lost take the
+  // total out, and put it back with their own. Whoever then finds another's there goes on with
+  // that.
+  none.total = OWN(identity)();
+  for (combined.total = total; combined.word != none.word;) {
+    old.word = EXCHANGE(word, none.word);
+    combined.total = OWN(combine)(old.total, combined.total);
+    combined.word = EXCHANGE(word, combined.word);
   }
 #undef LOAD
 #undef SWAP
+#undef EXCHANGE
 
 #else
   // The holder finishes inside the loop's body, so items that run in lockstep cannot deadlock.
   volatile __global uint* lock = workspace->locks + (uint)(key + GROUP_OFFSET) % SCFREE_LOCK_COUNT;
   bool done = false;
   for (uint tries = 0; !done && tries < SCFREE_LOCK_TRIES; ++tries) {
-    if (LOAD_32(lock) == 0 && atomic_cmpxchg(lock, 0, 1) == 0) {
-      scfree_device_fence();
+    if (LOAD_32(lock) == 0 && scfree_try_lock(lock)) {
       OWN(Bits) bits;
       for (int word = 0; word < TOTAL_WORDS; ++word) bits.words[word] = LOAD_32(words + word);
       bits.total = OWN(combine)(bits.total, total);
       for (int word = 0; word < TOTAL_WORDS; ++word) STORE_32(words + word, bits.words[word]);
-      scfree_device_fence();
-      atomic_xchg(lock, 0);
+      scfree_unlock(lock);
       done = true;
     }
   }

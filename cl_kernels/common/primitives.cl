@@ -3,6 +3,7 @@
 //   SCFREE_F64, SCFREE_INT64_ATOMICS, SCFREE_PTX, SCFREE_MMA, SCFREE_MMA_F64   what the device has
 //   SCFREE_LIVE, SCFREE_SVM   whether mailboxes are shared, and through SVM
 //   SCFREE_NVIDIA   whether it has NVIDIA's compiler
+//   SCFREE_SCOPED_ATOMICS   whether the language has C11's atomics
 
 #pragma OPENCL FP_CONTRACT OFF
 #if SCFREE_F64
@@ -99,14 +100,50 @@ SCFREE_INLINE void scfree_signal(__global uint* word, uint value) {
 
 #endif
 
-// Orders an item's accesses as other groups see them.
-SCFREE_INLINE void scfree_device_fence(void) {
+// A lock, which orders its holders' accesses to local and global memory. OpenCL 1.2 promises that
+// only within a group.
+#if SCFREE_SCOPED_ATOMICS
+
+#define SCFREE_BOTH_FENCES (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+SCFREE_INLINE bool scfree_try_lock(volatile __global uint* lock) {
+  if (atomic_exchange_explicit((volatile __global atomic_uint*)lock, 1, memory_order_acquire,
+                               memory_scope_device) != 0)
+    return false;
+  atomic_work_item_fence(SCFREE_BOTH_FENCES, memory_order_acquire, memory_scope_work_group);
+  return true;
+}
+
+SCFREE_INLINE void scfree_unlock(volatile __global uint* lock) {
+  atomic_work_item_fence(SCFREE_BOTH_FENCES, memory_order_release, memory_scope_work_group);
+  atomic_store_explicit((volatile __global atomic_uint*)lock, 0, memory_order_release,
+                        memory_scope_device);
+}
+
+#else
+
+SCFREE_INLINE void scfree_lock_fence(void) {
 #if SCFREE_PTX
   __asm__ volatile("fence.acq_rel.gpu;" : : : "memory");
+#elif SCFREE_NVIDIA
+  __asm__ volatile("membar.gl;" : : : "memory");
 #else
   mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #endif
 }
+
+SCFREE_INLINE bool scfree_try_lock(volatile __global uint* lock) {
+  if (atomic_cmpxchg(lock, 0, 1) != 0) return false;
+  scfree_lock_fence();
+  return true;
+}
+
+SCFREE_INLINE void scfree_unlock(volatile __global uint* lock) {
+  scfree_lock_fence();
+  atomic_xchg(lock, 0);
+}
+
+#endif
 
 // Waits between two polls, and returns how many polls' time that took. Hundreds of groups that poll
 // often take the bus from the copies, so the pause grows with the time already `waited`.

@@ -5,6 +5,7 @@
 //   LOCAL_TOTALS  how many totals its local memory has room for
 //   POSITION      the object's place among the function's parameters
 //   WORKSPACE_OFFSET   where its device totals start
+//   GROUP_STRIDE  how far apart the groups' own are, or 0 if they all share one set
 //   LARGE_SUMS_OFFSET  how much further on those of large values are, if its totals are float pairs
 
 #if KEYS <= INT_MAX
@@ -34,7 +35,8 @@ typedef struct {
 SCFREE_INLINE void OWN(open)(OWN(Totals) * object, __global ScfreeWorkspace* workspace,
                              __local TOTAL* group_totals) {
   object->workspace = workspace;
-  object->device_totals = (__global TOTAL*)((__global char*)workspace + WORKSPACE_OFFSET);
+  object->device_totals = (__global TOTAL*)((__global char*)workspace + WORKSPACE_OFFSET +
+                                            get_group_id(0) * GROUP_STRIDE);
   object->group_totals = group_totals;
 #if PLACE == SCFREE_IN_REGISTERS
 #pragma unroll
@@ -105,10 +107,11 @@ SCFREE_INLINE void OWN(emit)(OWN(Totals) * object, long key, VALUE value) {
 // Passes the item's totals on. A barrier must follow before `close`.
 SCFREE_INLINE void OWN(flush)(OWN(Totals) * object) {
 #if PLACE == SCFREE_IN_REGISTERS
+  const int replica = get_local_id(0) % (LOCAL_TOTALS / KEYS) * KEYS;
 #pragma unroll
   for (int key = 0; key < KEYS; ++key) {
     const TOTAL total = OWN(combine_warp)(object->totals[key]);
-    if (!OWN(same_bits)(total, OWN(identity)())) OWN(share)(object, key, total);
+    if (!OWN(same_bits)(total, OWN(identity)())) OWN(share)(object, replica + key, total);
   }
 #elif KEEPS_RUN
   if (object->run_key >= 0) OWN(share)(object, object->run_key, object->run);
@@ -120,7 +123,10 @@ SCFREE_INLINE void OWN(close)(OWN(Totals) * object) {
 #if PLACE != SCFREE_IN_GLOBAL
   for (int key = get_local_id(0); key < KEYS; key += SCFREE_GROUP_SIZE) {
     TOTAL total = object->group_totals[key];
-#if PLACE == SCFREE_IN_FIXED_POINT
+#if PLACE == SCFREE_IN_REGISTERS
+    for (int i = key + KEYS; i < LOCAL_TOTALS; i += KEYS)
+      total = OWN(combine)(total, object->group_totals[i]);
+#elif PLACE == SCFREE_IN_FIXED_POINT
     const ScfreeFixed fixed = OWN(fixed)(object)[key];
     if (fixed.low != 0 || fixed.high != 0) {
       const float scale = as_float(*OWN(scale)(object));

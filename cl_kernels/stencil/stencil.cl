@@ -129,10 +129,10 @@ SCFREE_INLINE long scfree_coordinate(const ScfreeSweep sweep, ScfreeSite site, i
 }
 
 // What the host makes of a field's name with 0 to 3 offsets.
-#define SCFREE_READ_0(member) scfree_read(scfree_view, 0, 0, 0).member
-#define SCFREE_READ_1(member, z) scfree_read(scfree_view, z, 0, 0).member
-#define SCFREE_READ_2(member, z, x) scfree_read(scfree_view, z, 0, x).member
-#define SCFREE_READ_3(member, z, y, x) scfree_read(scfree_view, z, y, x).member
+#define SCFREE_READ_0(member) scfree_read(scfree_cells, scfree_view, 0, 0, 0).member
+#define SCFREE_READ_1(member, z) scfree_read(scfree_cells, scfree_view, z, 0, 0).member
+#define SCFREE_READ_2(member, z, x) scfree_read(scfree_cells, scfree_view, z, 0, x).member
+#define SCFREE_READ_3(member, z, y, x) scfree_read(scfree_cells, scfree_view, z, y, x).member
 
 // The names of include/scfree/detail/neighbourhood.hpp.
 #define next(field) (scfree_next->scfree_member_##field)
@@ -148,9 +148,9 @@ SCFREE_INLINE long scfree_coordinate(const ScfreeSweep sweep, ScfreeSite site, i
 #define SCFREE_USER_ARGUMENTS , checks SCFREE_NAMES
 
 // Updates `cell`. Unless that `is_own`, it is in a tile's halo, and may have any values around it.
-#define SCFREE_UPDATE(site, view, cell, is_own)                     \
-  {                                                                 \
-    checks->is_live = is_own;                                       \
-    checks->has_failed = false;                                     \
-    scfree_function(sweep, site, view, &cell, checks SCFREE_NAMES); \
+#define SCFREE_UPDATE(site, cells, view, cell, is_own)                     \
+  {                                                                        \
+    checks->is_live = is_own;                                              \
+    checks->has_failed = false;                                            \
+    scfree_function(sweep, site, cells, view, &cell, checks SCFREE_NAMES); \
   }

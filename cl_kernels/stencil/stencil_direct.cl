@@ -18,8 +18,8 @@ SCFREE_INLINE void scfree_sweep_tile(const ScfreeSweep sweep, const ScfreeGrids 
     ScfreeCell cell = scfree_load_cell(grids, index);
     if (scfree_is_inner(site.z, sweep.extent_z, 1) && scfree_is_inner(site.y, sweep.extent_y, 3) &&
         scfree_is_inner(site.x, sweep.extent_x, 2)) {
-      const ScfreeView view = {sweep, grids, site};
-      SCFREE_UPDATE(site, view, cell, true)
+      const ScfreeView view = {sweep, site};
+      SCFREE_UPDATE(site, grids, view, cell, true)
     }
     scfree_store_cell(grids, index, cell);
   }

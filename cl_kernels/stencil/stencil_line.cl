@@ -25,8 +25,8 @@ SCFREE_INLINE void scfree_sweep_tile(const ScfreeSweep sweep, const ScfreeGrids 
         ScfreeCell cell =
             step == 0 ? scfree_load_cell(grids, scfree_layer_start(sweep, site.z)) : from[i];
         if (step > 0 && scfree_is_inner(site.z, sweep.extent_z, 1)) {
-          const ScfreeView view = {from, i, first, last};
-          SCFREE_UPDATE(site, view, cell, i >= SCFREE_HALO && i < own_end)
+          const ScfreeView view = {i, first, last};
+          SCFREE_UPDATE(site, from, view, cell, i >= SCFREE_HALO && i < own_end)
         }
         to[i] = cell;
         if (step == sweep.steps) scfree_store_cell(grids, site.z, cell);

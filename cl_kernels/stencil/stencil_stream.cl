@@ -6,23 +6,24 @@
 // how many wavefront steps are unrolled.
 
 // One step of the item's cells in the middle plane of `window`, of those whose bit is in
-// `changing`. On a GPU it is quicker to compute all of them, and then undo the others.
+// `changing`. On NVIDIA's GPUs it is quicker to compute all of them, and then undo the others.
+// Mesa 25 miscompiles that.
 SCFREE_INLINE void scfree_step(ScfreePatch* result, const ScfreeWindow* window,
                                const ScfreeSweep sweep, const ScfreeThreadTile* thread_tile, int z,
                                uint changing, bool owns_plane, bool emits SCFREE_USER_PARAMETERS) {
   const uint own = owns_plane ? changing & thread_tile->own : 0;
   SCFREE_FOR_PATCH(y, x) {
-    const bool changes = (changing & SCFREE_BIT(y, x)) != 0;
     const bool is_own = (own & SCFREE_BIT(y, x)) != 0;
     const ScfreeSite site = {z, thread_tile->y.first + y, thread_tile->x.first + x,
                              emits && is_own};
-    const ScfreeView view = {window, y, x};
+    const ScfreeView view = {y, x};
     ScfreeCell cell = window->planes[SCFREE_REACH_Z].cells[y][x];
-    if (SCFREE_ON_GPU || changes) SCFREE_UPDATE(site, view, cell, is_own)
+    if (SCFREE_NVIDIA || (changing & SCFREE_BIT(y, x)) != 0)
+      SCFREE_UPDATE(site, window, view, cell, is_own)
     result->cells[y][x] = cell;
   }
   SCFREE_FOR_PATCH(y, x) {
-    if ((changing & SCFREE_BIT(y, x)) == 0)
+    if (SCFREE_NVIDIA && (changing & SCFREE_BIT(y, x)) == 0)
       result->cells[y][x] = window->planes[SCFREE_REACH_Z].cells[y][x];
   }
 }

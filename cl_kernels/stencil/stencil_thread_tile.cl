@@ -93,9 +93,12 @@ SCFREE_INLINE void scfree_load_patch(ScfreePatch* patch, const ScfreeGrids grids
       SCFREE_EACH_FIELD(SCFREE_LOAD_ROW)
     }
   } else {
-    SCFREE_FOR_PATCH(y, x)
-      patch->cells[y][x] =
-          scfree_load_cell(grids, layer_start + (thread_tile->rows[y] + thread_tile->columns[x]));
+    SCFREE_FOR_PATCH(y, x) {
+      const long index = layer_start + (thread_tile->rows[y] + thread_tile->columns[x]);
+      // Mesa 25 miscompiles a copy of a whole cell here.
+#define SCFREE_LOAD_MEMBER(type, member) patch->cells[y][x].member = grids.from_##member[index];
+      SCFREE_EACH_FIELD(SCFREE_LOAD_MEMBER)
+    }
   }
 }
 

@@ -1,4 +1,6 @@
-// How the user's function reaches the cells around its own, in each skeleton.
+// How the user's function reaches the cells around its own, in each skeleton: through a
+// `ScfreeCells` and a `ScfreeView`. They are apart because Mesa leaves in memory whatever a pointer
+// in a struct points to.
 
 #if SCFREE_SKELETON == SCFREE_STREAM
 
@@ -23,45 +25,48 @@ typedef struct {
   ScfreePaddedPatch padded[SCFREE_PADDED_PLANES];
 } ScfreeWindow;
 
+typedef const ScfreeWindow* ScfreeCells;
 typedef struct {
-  const ScfreeWindow* window;
   int y;
   int x;
 } ScfreeView;
 
-SCFREE_INLINE ScfreeCell scfree_read(const ScfreeView view, int z, int y, int x) {
-  if (y == 0 && x == 0) return view.window->planes[SCFREE_REACH_Z + z].cells[view.y][view.x];
+SCFREE_INLINE ScfreeCell scfree_read(ScfreeCells window, const ScfreeView view, int z, int y,
+                                     int x) {
+  if (y == 0 && x == 0) return window->planes[SCFREE_REACH_Z + z].cells[view.y][view.x];
   // A read that the function never reaches may still be compiled, and must not leave the array.
   const int plane = clamp(z - SCFREE_LOWEST_PADDED, 0, SCFREE_PADDED_PLANES - 1);
-  return SCFREE_AT(view.window->padded[plane], view.y + y, view.x + x);
+  return SCFREE_AT(window->padded[plane], view.y + y, view.x + x);
 }
 
 #elif SCFREE_SKELETON == SCFREE_LINE
 
+typedef const __local ScfreeCell* ScfreeCells;
 typedef struct {
-  const __local ScfreeCell* cells;
   int index;
   int first;  // The cells that are in the grid.
   int last;
 } ScfreeView;
 
-SCFREE_INLINE ScfreeCell scfree_read(const ScfreeView view, int z, int y, int x) {
-  return view.cells[SCFREE_CLAMP ? clamp(view.index + z, view.first, view.last) : view.index + z];
+SCFREE_INLINE ScfreeCell scfree_read(ScfreeCells cells, const ScfreeView view, int z, int y,
+                                     int x) {
+  return cells[SCFREE_CLAMP ? clamp(view.index + z, view.first, view.last) : view.index + z];
 }
 
 #else
 
+typedef const ScfreeGrids ScfreeCells;
 typedef struct {
   ScfreeSweep sweep;
-  ScfreeGrids grids;
   ScfreeSite site;
 } ScfreeView;
 
-SCFREE_INLINE ScfreeCell scfree_read(const ScfreeView view, int z, int y, int x) {
+SCFREE_INLINE ScfreeCell scfree_read(ScfreeCells grids, const ScfreeView view, int z, int y,
+                                     int x) {
   const int row = scfree_within(view.site.y + y, view.sweep.extent_y);
   const int column = scfree_within(view.site.x + x, view.sweep.extent_x);
-  return scfree_load_cell(view.grids, scfree_layer_start(view.sweep, view.site.z + z) +
-                                          (row * view.sweep.extent_x + column));
+  return scfree_load_cell(grids, scfree_layer_start(view.sweep, view.site.z + z) +
+                                     (row * view.sweep.extent_x + column));
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include <scfree/block_operands.hpp>
 #include <scfree/detail/block_binding.hpp>
 #include <scfree/detail/rounding.hpp>
+#include <scfree/fixed_case.hpp>
 #include <scfree/parameters.hpp>
 #include <scfree/range.hpp>
 
@@ -44,6 +45,12 @@ struct BlockFunction {
   /// A promise that both codes write all of each `Out`, before they read any of it. The runtime
   /// then does not set it to zeros first.
   bool overwrites_outputs = false;
+  /// If it also works with a half of `group_size`, a quarter and so on: the smallest of those.
+  int least_group_size = 0;
+  /// What it needs of `scratch` for each item of the group, beside `scratch_bytes`.
+  Index scratch_bytes_an_item = 0;
+  /// A test of code like this, which a driver must pass first. It must outlast the runtime.
+  const FixedCase* fixed_case = nullptr;
 
   /// The file that defines the function, for errors,
   const char* file = __builtin_FILE();

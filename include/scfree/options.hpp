@@ -63,7 +63,7 @@ struct SCFREE_API Options {
   std::optional<Transport> transport{};
   /// The most bytes to allocate on each device. Default: 90% of its memory.
   std::optional<Index> device_memory{};
-  /// Work-items a group. Default: 256 on a GPU.
+  /// Work-items a group. Default: chosen for each kernel.
   std::optional<int> group_size{};
   /// The most work-groups a launch asks for. Default: 8 a compute unit on a GPU.
   std::optional<int> groups{};

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include <scfree/cluster.hpp>
 #include <scfree/detail/export.hpp>
@@ -44,6 +45,10 @@ class SCFREE_API Runtime {
 
  private:
   friend struct detail::RuntimeAccess;
+
+  Runtime(Cluster cluster, std::shared_ptr<detail::Context> context)
+      : cluster_(std::move(cluster)), context_(std::move(context)) {}
+
   Cluster cluster_;
   std::shared_ptr<detail::Context> context_;
 };

@@ -38,7 +38,7 @@ std::shared_ptr<ArrayState> make_array(Runtime& runtime, std::unique_ptr<ArrayDa
 /// This rank's part of a spread array of `count` rows: in memory if that fits, and else in a store.
 std::unique_ptr<ArrayData> make_own_part(Context& context, Index count, Index row_bytes,
                                          RowReader reader) {
-  const Range rows = own_part(context, count);
+  const Range rows = context.rows.own_part(count);
   const Index bytes = rows.size() * row_bytes;
   HostBudget::Reservation reservation;
   std::unique_ptr<ArrayData> part;
@@ -130,6 +130,7 @@ UntypedArray::UntypedArray(Runtime& runtime, Index rows, Index columns, std::siz
                         columns, form);
   };
   context.ranks.together(make, Hash(rows, columns));
+  context.rows.add_array(std::static_pointer_cast<ArrayState>(state_->shared_from_this()));
 }
 
 ArrayState& UntypedArray::state() const {
@@ -157,7 +158,7 @@ void UntypedArray::gather(Range rows, const std::function<void*()>& allocate) co
 
   const double start = now();
   ranks.together(copy_own_rows, Hash(state().serial(), rows.begin, rows.end));
-  ranks.exchange_rows([&](int rank) { return rank_part(context, rows_, rank); }, rows, bytes);
+  ranks.exchange_rows([&](int rank) { return context.rows.part(rows_, rank); }, rows, bytes);
   context.profiler.trace.add_message("gather rows", start, std::ssize(bytes));
 }
 

@@ -35,6 +35,7 @@ struct Settings {
   Transport transport;
   std::optional<Index> device_memory;
   std::optional<int> group_size;
+  int twin_group_items = 0;  ///< The largest group of a device's twin. It is no option.
   std::optional<int> groups;
   std::vector<Feature> disabled;
   std::filesystem::path cache_folder;

@@ -12,18 +12,21 @@
 namespace scfree::detail {
 namespace {
 
-Index scratch_within(const BlockShape& shape, Index local_bytes) {
-  constexpr Index left_to_the_skeleton = 1024;
-  return std::max(shape.scratch_bytes,
-                  std::min(shape.most_scratch_bytes, local_bytes - left_to_the_skeleton));
+constexpr Index left_to_the_skeleton = 1024;
+
+Index scratch_for(const BlockShape& shape, int group_size) {
+  return shape.scratch_bytes + group_size * shape.scratch_bytes_an_item;
 }
 
-std::string scratch_option(Index bytes) { return fmt::format(" -DSCFREE_SCRATCH_BYTES={}", bytes); }
+int least_group_size(const BlockShape& shape) {
+  return shape.least_group_size > 0 ? shape.least_group_size : std::max(shape.group_size, 1);
+}
 
 }  // namespace
 
 void check_shape(const Source& source, const BlockShape& shape) {
-  if (shape.group_size < 0 || shape.elements_per_item < 1 || shape.scratch_bytes < 0) {
+  if (shape.group_size < 0 || shape.elements_per_item < 1 || shape.scratch_bytes < 0 ||
+      shape.least_group_size < 0 || shape.scratch_bytes_an_item < 0) {
     throw InputError(
         fmt::format("{} needs at least 1 element an item, and no negative group size or scratch",
                     describe(source)));
@@ -36,16 +39,31 @@ void check_shape(const Source& source, const BlockShape& shape) {
   }
 }
 
-Index scratch_bytes(const BlockShape& shape, const Capabilities& device) {
-  return scratch_within(shape, std::max(device.local_memory_bytes, device.unreported_local_bytes));
+Index least_scratch_bytes(const BlockShape& shape) {
+  return scratch_for(shape, least_group_size(shape));
+}
+
+BlockFit::BlockFit(const BlockShape& shape, const GroupLimits& limits, int usual_size)
+    : group_size(shape.group_size > 0 ? shape.group_size : usual_size) {
+  const auto fits = [&] {
+    return group_size <= limits.items &&
+           (shape.scratch_bytes_an_item == 0 ||
+            scratch_for(shape, group_size) + left_to_the_skeleton <= limits.local_bytes);
+  };
+  while (!fits() && group_size / 2 >= least_group_size(shape)) group_size /= 2;
+  const Index room =
+      std::max(limits.local_bytes, limits.unreported_local_bytes) - left_to_the_skeleton;
+  scratch_bytes =
+      std::max(scratch_for(shape, group_size), std::min(shape.most_scratch_bytes, room));
 }
 
 KernelPlan finish_block(KernelWriter& writer, const Source& source, const BlockShape& shape,
-                        const Capabilities& device, KernelWriter::Parts parts) {
+                        const GroupLimits& limits, KernelWriter::Parts parts) {
+  const BlockFit fit(shape, limits, parts.group_size);
   writer.declare(
       "__local ulong4 scfree_scratch[SCFREE_SCRATCH_BYTES > 0 ? (SCFREE_SCRATCH_BYTES + 31) / 32 : "
       "1]; ");
-  if (shape.group_size > 0) parts.group_size = shape.group_size;
+  parts.group_size = fit.group_size;
   parts.registers = shape.registers;
   parts.library.append(cl_kernels::matrix).append(cl_kernels::matrix_f64);
   parts.function = fmt::format(
@@ -58,10 +76,10 @@ KernelPlan finish_block(KernelWriter& writer, const Source& source, const BlockS
       writer.passed());
 
   KernelPlan plan = writer.finish(parts);
-  const Index hoped = scratch_bytes(shape, device);
-  if (const Index sure = scratch_within(shape, device.local_memory_bytes); sure < hoped)
-    plan.lesser_options = plan.options + scratch_option(sure);
-  plan.options += scratch_option(hoped);
+  plan.source.options += fmt::format(" -DSCFREE_SCRATCH_BYTES={}", fit.scratch_bytes);
+  plan.takes_unreported_memory = limits.unreported_local_bytes > 0 &&
+                                 fit.scratch_bytes + left_to_the_skeleton > limits.local_bytes;
+  plan.fixed_case = shape.fixed_case;
   return plan;
 }
 

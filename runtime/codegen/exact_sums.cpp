@@ -114,6 +114,14 @@ void add_all_rounded(const std::byte* exact, std::span<double> totals) {
   }
 }
 
+template <class T>
+std::vector<double> all_magnitudes(const std::byte* exact, Index keys) {
+  std::vector<double> magnitudes;
+  for (const ExactSum<T>& sum : std::span(reinterpret_cast<const ExactSum<T>*>(exact), keys))
+    magnitudes.push_back(rounded<T>({{sum.sides[0], {}}}) + rounded<T>({{sum.sides[1], {}}}));
+  return magnitudes;
+}
+
 constexpr int max_lanes = 32;
 using LaneValues = std::array<double, max_lanes>;
 
@@ -152,7 +160,10 @@ void add_lanes(ExactSum<T>& sum, std::span<const double> given) {
 template <class T>
 void add_to_key(const Operand& reduction, Index key, std::span<const double> values) {
   ExactSum<T>& sum = static_cast<ExactSum<T>*>(reduction.values)[key];
-  if (values.size() == 1) return sum.add(static_cast<T>(values.front()));
+  if (values.size() == 1 || reduction.keeps_magnitudes) {
+    for (const double value : values) sum.add(static_cast<T>(value));
+    return;
+  }
   for (std::size_t first = 0; first < values.size(); first += max_lanes)
     add_lanes(sum, values.subspan(first, std::min<std::size_t>(max_lanes, values.size() - first)));
 }
@@ -166,6 +177,11 @@ const Operation& exact_sum_of(const DeviceType& value) {
 void add_rounded(const Parameter& reduction, const std::byte* exact, std::span<double> totals) {
   reduction.type.bytes == sizeof(float) ? add_all_rounded<float>(exact, totals)
                                         : add_all_rounded<double>(exact, totals);
+}
+
+std::vector<double> magnitudes_of(const Parameter& reduction, const std::byte* exact) {
+  return reduction.type.bytes == sizeof(float) ? all_magnitudes<float>(exact, reduction.rows)
+                                               : all_magnitudes<double>(exact, reduction.rows);
 }
 
 void add_exactly(const Operand& reduction, Index key, std::span<const double> values) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "codegen/parameters.hpp"
 
@@ -13,5 +14,8 @@ const Operation& exact_sum_of(const DeviceType& value);
 
 /// Adds the exact sums of `reduction` to the caller's `totals`, with one rounding for each.
 void add_rounded(const Parameter& reduction, const std::byte* exact, std::span<double> totals);
+
+/// For each key, the sum of the magnitudes of what was added.
+std::vector<double> magnitudes_of(const Parameter& reduction, const std::byte* exact);
 
 }  // namespace scfree::detail

@@ -26,9 +26,10 @@ Hash hash_kernel(const Source& source, DeviceType real, std::span<const Paramete
     }
   }
   if (block != nullptr) {
-    hash.add(block->group_size, block->elements_per_item, block->scratch_bytes,
-             block->most_scratch_bytes, block->registers, block->reproducible_grain,
-             block->overwrites_outputs, block->rounds_as_written);
+    hash.add(block->group_size, block->least_group_size, block->elements_per_item,
+             block->scratch_bytes, block->scratch_bytes_an_item, block->most_scratch_bytes,
+             block->registers, block->reproducible_grain, block->overwrites_outputs,
+             block->rounds_as_written);
   }
   return hash;
 }
@@ -59,13 +60,14 @@ Hash hash_function(const Source& source, DeviceType real) {
   return hash;
 }
 
-Kernel::Kernel(const Source& function, DeviceType real, std::span<const Parameter> given,
+Kernel::Kernel(const Source& function, DeviceType real_type, std::span<const Parameter> given,
                const BlockShape* shape, bool runs_on_cpu)
     : source(&function),
+      real(real_type),
       parameters(given),
       block(shape),
       has_cpu_code(runs_on_cpu),
-      id(hash_kernel(function, real, given, shape)) {
+      id(hash_kernel(function, real_type, given, shape)) {
   if (!has_cpu_code && !has_device_code())
     throw InputError(fmt::format("{} has neither CPU nor OpenCL code", subject()));
   if (block != nullptr) check_shape(function, *block);
@@ -73,9 +75,9 @@ Kernel::Kernel(const Source& function, DeviceType real, std::span<const Paramete
 
 std::optional<std::string> Kernel::unsupported_reason(const Capabilities& device,
                                                       Index largest_buffer) const {
-  if (block != nullptr && block->scratch_bytes > device.local_memory_bytes) {
-    return fmt::format("it needs {} bytes of scratch, and a group has {}", block->scratch_bytes,
-                       device.local_memory_bytes);
+  if (block != nullptr && least_scratch_bytes(*block) > device.group.local_bytes) {
+    return fmt::format("it needs {} bytes of scratch, and a group has {}",
+                       least_scratch_bytes(*block), device.group.local_bytes);
   }
   if (!device.f64 && needs_f64(*this)) return "it has no f64; use floats (`precision=f32`)";
   const auto too_large = [&](std::string_view what, Index bytes) {

@@ -1,14 +1,17 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <scfree/fixed_case.hpp>
+
 #include "base/hash.hpp"
 #include "codegen/parameters.hpp"
 #include "codegen/user_text.hpp"
-#include "device/discovery.hpp"
+#include "device/compiler.hpp"
 
 namespace scfree::detail {
 
@@ -29,20 +32,23 @@ struct KernelArgument {
 
 /// The source of a kernel named `scfree_loop` that serves mailboxes.
 struct KernelPlan {
-  std::string source;
+  std::uint64_t digest() const { return Hash(source.text, source.options).value(); }
+
+  ProgramSource source;
   /// Those after `MailboxBank`'s. With a work budget of 0 it reads none.
   std::vector<KernelArgument> arguments;
   int group_size = 1;
   Index full_task = 1;  ///< The fewest elements that keep a whole group busy.
-  std::string options;  ///< For the compiler.
-  /// If those ask for more than the driver promises, others to use where they fail.
-  std::optional<std::string> lesser_options;
+  int max_groups = std::numeric_limits<int>::max();  ///< That may run at once.
+  bool takes_unreported_memory = false;  ///< More local memory than the driver promises.
+  /// What shows that a driver compiles such kernels rightly.
+  const FixedCase* fixed_case = nullptr;
 };
 
 /// A user's function with its arguments' shapes: what programs are built for.
 struct Kernel {
   /// Throws `InputError` if it has no code, or an impossible `shape`.
-  Kernel(const Source& function, DeviceType real, std::span<const Parameter> given,
+  Kernel(const Source& function, DeviceType real_type, std::span<const Parameter> given,
          const BlockShape* shape, bool runs_on_cpu);
 
   /// Its name and place, for messages.
@@ -54,6 +60,7 @@ struct Kernel {
                                                 Index largest_buffer) const;
 
   const Source* source;
+  DeviceType real;
   std::span<const Parameter> parameters;
   const BlockShape* block;  ///< Null unless it is a block function.
   bool has_cpu_code;
@@ -61,6 +68,7 @@ struct Kernel {
   /// address: linkers fold equal functions, and a module may take the place of one that was closed.
   Hash id;
   /// Wraps the function in its pattern's skeleton. `group_size` suits the device, but is no order.
+  /// The device's `group` has the limits to keep within, as far as that is possible.
   std::function<KernelPlan(const Capabilities& device, int group_size)> write;
 };
 

@@ -54,9 +54,9 @@ KernelWriter::KernelWriter(const Source& source, std::span<const Parameter> para
     : source_(&source),
       parameters_(parameters),
       device_(&device),
-      places_(place_parameters(
-          parameters, std::min(device.local_memory_bytes - scratch_bytes, max_local_bytes) -
-                          reserved_local_bytes)),
+      places_(place_parameters(parameters, register_replicas(device),
+                               std::min(device.group.local_bytes - scratch_bytes, max_local_bytes) -
+                                   reserved_local_bytes)),
       shape_{parameters} {}
 
 void KernelWriter::add(std::size_t position, const std::optional<std::string>& constant) {
@@ -160,9 +160,10 @@ void KernelWriter::add_reduction(std::size_t position) {
   definitions_ +=
       fill("#define scfree_keys_{name} {more}L\n", parameter, std::to_string(parameter.rows));
   definitions_ += totals_source(parameter, position, place, TotalsLayout(parameters_), *device_);
-  declare_ += fmt::format("__local {} scfree_local_{}[{}] __attribute__((aligned(16))); ",
-                          total_type(parameter, *device_), parameter.symbol(),
-                          std::max<Index>(1, local_totals(parameter, place)));
+  declare_ +=
+      fmt::format("__local {} scfree_local_{}[{}] __attribute__((aligned(16))); ",
+                  total_type(parameter, *device_), parameter.symbol(),
+                  std::max<Index>(1, local_totals(parameter, place, register_replicas(*device_))));
   declare_ += fill("scfree_Totals_{name} scfree_object_{name}; ", parameter);
   open_ +=
       fill("scfree_open_{name}(&scfree_object_{name}, scfree_workspace, scfree_local_{name}); ",
@@ -215,13 +216,16 @@ KernelPlan KernelWriter::finish(const Parts& parts) const {
   KernelPlan plan;
   plan.group_size = parts.group_size;
   plan.arguments = arguments_;
-  std::string& text = plan.source;
+  const TotalsLayout totals(parameters_);
+  plan.source.has_locks = totals.locked_bytes(*device_) > 0;
+  if (const int blocks = totals.group_blocks(*device_); blocks > 0) plan.max_groups = blocks;
+  std::string& text = plan.source.text;
   text = fmt::format(
       "#define SCFREE_GROUP_SIZE {}\n#define SCFREE_REAL {}\n#define SCFREE_LOCK_TRIES {}u\n",
       plan.group_size, parts.real, device_->is_cpu() ? 0xffffffffU : 1U << 22);
   // NVIDIA's compiler ignores a limit on registers if it is told the group's size.
   const bool limited = parts.registers > 0 && device_->nvidia;
-  if (limited) plan.options = fmt::format(" -cl-nv-maxrregcount={}", parts.registers);
+  if (limited) plan.source.options = fmt::format(" -cl-nv-maxrregcount={}", parts.registers);
   text += fmt::format("#define SCFREE_DECLARES_GROUP_SIZE {:d}\n", !limited);
   text += fmt::format("#define SCFREE_REPRODUCIBLE {:d}\n", device_->reproducible);
   text.append(cl_kernels::mailbox)

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "codegen/parameters.hpp"
-#include "device/discovery.hpp"
+#include "device/capabilities.hpp"
 
 namespace scfree::detail {
 

@@ -35,15 +35,6 @@ std::string combine(const Parameter& object, const Capabilities& device) {
   return device.f64 ? "(a + b)" : "scfree_add_pairs(a, b)";
 }
 
-const char* atomic_method(const Parameter& object, const Capabilities& device) {
-  if (uses_float_pairs(object, device)) return "SCFREE_BY_FLOAT_PAIR";
-  if (is_floating_sum(object) && device.ptx) return "SCFREE_BY_F64_ADD";
-  if (!is_floating_sum(object) && object.operation->kind == OperationKind::sum)
-    return "SCFREE_BY_CARRY";
-  const std::size_t bytes = object.operation->total.bytes;
-  return bytes == 4 || (bytes == 8 && device.int64_atomics) ? "SCFREE_BY_SWAP" : "SCFREE_BY_LOCK";
-}
-
 std::string identity_words(const Operation& operation) {
   std::vector<std::uint32_t> words(operation.total.bytes / sizeof(std::uint32_t));
   std::memcpy(words.data(), operation.identity, operation.total.bytes);
@@ -54,6 +45,7 @@ std::string atomic_combine_in(std::string_view space, std::string group_offset) 
   return with_definitions({{"SPACE", fmt::format("__{}", space)},
                            {"IN_SPACE(name)", fmt::format("OWN(name##_in_{})", space)},
                            {"ATOMIC_ADD_F64", fmt::format("scfree_atomic_add_f64_{}", space)},
+                           {"IS_CROWDED", space == "global" ? "1" : "0"},
                            {"GROUP_OFFSET", std::move(group_offset)}},
                           cl_kernels::atomic_combine);
 }
@@ -74,8 +66,8 @@ std::string plain_totals_source(const Parameter& object, Place place, const Capa
        {"WIDEN(value)", uses_float_pairs(object, device) ? "(float2)(value, 0.0f)" : "value"},
        {"COMBINE(a, b)", combine(object, device)},
        {"IDENTITY_WORDS", identity_words(*object.operation)},
-       {"METHOD", atomic_method(object, device)},
-       {"LOCAL_TOTALS", std::to_string(local_totals(object, place))}},
+       {"METHOD", std::to_string(static_cast<int>(atomic_method(object, device)))},
+       {"LOCAL_TOTALS", std::to_string(local_totals(object, place, register_replicas(device)))}},
       fmt::format("{}{}{}{}", cl_kernels::operation, atomic_combine_in("local", "get_group_id(0)"),
                   atomic_combine_in("global", "0"), cl_kernels::totals));
 }
@@ -131,12 +123,15 @@ std::string elementary_source(const Capabilities& device) {
 
 std::string totals_source(const Parameter& object, std::size_t position, Place place,
                           const TotalsLayout& layout, const Capabilities& device) {
+  const std::optional<Index> own = layout.group_offset(device, position);
+  const Index offset = own.value_or(layout.offsets[position]);
   return with_definitions({own_names(object),
                            {"VALUE", std::string(object.type.name)},
                            {"KEYS", std::to_string(object.rows)},
                            {"PLACE", std::to_string(static_cast<int>(place))},
                            {"POSITION", std::to_string(position)},
-                           {"WORKSPACE_OFFSET", std::to_string(layout.offsets[position])},
+                           {"WORKSPACE_OFFSET", std::to_string(offset)},
+                           {"GROUP_STRIDE", std::to_string(own ? layout.locked_bytes(device) : 0)},
                            {"LARGE_SUMS_OFFSET", std::to_string(layout.bytes)}},
                           (object.is_exact() ? exact_totals_source(object)
                                              : plain_totals_source(object, place, device)) +

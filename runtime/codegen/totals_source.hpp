@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "codegen/layout.hpp"
-#include "device/discovery.hpp"
+#include "device/capabilities.hpp"
 
 namespace scfree::detail {
 

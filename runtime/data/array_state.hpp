@@ -24,6 +24,8 @@ class ArrayState final : public UserData {
       : UserData(context), data_(std::move(data)), rows_(rows), columns_(columns), form_(form) {}
 
   ArrayData& data() const { return *data_; }
+  /// Gives a spread array other rows.
+  void replace_data(std::unique_ptr<ArrayData> data) { data_ = std::move(data); }
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
   bool is_spread() const { return form_ >= Form::spread; }

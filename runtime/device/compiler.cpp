@@ -23,19 +23,20 @@ void keep_compiler_loaded(const cl::Context& context) {
 
 }  // namespace
 
-std::string Compiler::prelude(Sharing sharing) const {
+std::string Compiler::prelude(Sharing sharing, bool scoped_atomics) const {
   return fmt::format(
       "#define SCFREE_F64 {:d}\n#define SCFREE_INT64_ATOMICS {:d}\n#define SCFREE_PTX {:d}\n"
       "#define SCFREE_MMA {:d}\n#define SCFREE_MMA_F64 {:d}\n#define SCFREE_SVM {:d}\n"
-      "#define SCFREE_LIVE {:d}\n#define SCFREE_NVIDIA {:d}\n{}",
+      "#define SCFREE_LIVE {:d}\n#define SCFREE_NVIDIA {:d}\n#define SCFREE_SCOPED_ATOMICS "
+      "{:d}\n{}",
       capabilities_->f64, capabilities_->int64_atomics, capabilities_->ptx, capabilities_->mma,
       capabilities_->mma_f64, sharing == Sharing::svm, sharing != Sharing::none,
-      capabilities_->nvidia, cl_kernels::primitives);
+      capabilities_->nvidia, scoped_atomics, cl_kernels::primitives);
 }
 
-std::string Compiler::options(Sharing sharing) const {
+std::string Compiler::options(bool scoped_atomics) const {
   return fmt::format(
-      "-w -cl-std={}{}", sharing == Sharing::svm ? capabilities_->svm_language : "CL1.2",
+      "-w -cl-std={}{}", scoped_atomics ? capabilities_->atomics_language() : "CL1.2",
       capabilities_->exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
 }
 
@@ -52,12 +53,16 @@ std::optional<cl::Program> Compiler::load(const std::string& key,
   }
 }
 
-cl::Program Compiler::build(const std::string& source, Sharing sharing, const std::string& subject,
-                            const std::string& more_options, const FirstUse& first_use) const {
+cl::Program Compiler::build(const ProgramSource& source, Sharing sharing,
+                            const std::string& subject, const FirstUse& first_use) const {
   const bool is_pocl = capabilities_->platform == pocl::platform_name;
   if (is_pocl) pocl::check_disk_room();
-  const std::string text = prelude(sharing) + source;
-  const std::string build_options = options(sharing) + more_options;
+  // The later languages have generic pointers, which cost some compilers speed.
+  const bool scoped_atomics =
+      sharing == Sharing::svm ||
+      (source.has_locks && capabilities_->scoped_atomics && !capabilities_->nvidia);
+  const std::string text = prelude(sharing, scoped_atomics) + source.text;
+  const std::string build_options = options(scoped_atomics) + source.options;
   const std::string key =
       fmt::format("{}\n{}\n{}\n{}\n{}", capabilities_->platform, capabilities_->name,
                   capabilities_->driver, build_options, text);

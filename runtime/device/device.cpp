@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "device/in_place_test.hpp"
 #include "device/live_test.hpp"
 
 namespace scfree::detail {
@@ -20,8 +21,25 @@ Device::Device(Capabilities capabilities, const Settings& settings)
       queue_(context_, capabilities_.device),
       copy_queue_(context_, capabilities_.device),
       compiler_(capabilities_, context_, settings),
+      verdicts_(capabilities_, settings),
       path_(path_for(capabilities_, settings)) {
   test_sharing(settings);
+  if (path_ == Path::fused && capabilities_.unified_memory) in_place_ = run_in_place_test(*this);
+}
+
+Device::Device(const Device& original, const Settings& settings)
+    : capabilities_(original.capabilities_),
+      context_(original.context_),
+      queue_(context_, capabilities_.device),
+      copy_queue_(context_, capabilities_.device),
+      compiler_(capabilities_, context_, settings),
+      verdicts_(original.verdicts_),
+      path_(original.path_),
+      in_place_(original.in_place_),
+      sharing_(original.sharing_),
+      transport_(original.transport_),
+      copy_overlap_(original.copy_overlap_) {
+  capabilities_.group.items = settings.twin_group_items;
 }
 
 cl::CommandQueue Device::make_queue() const {
@@ -31,10 +49,14 @@ cl::CommandQueue Device::make_queue() const {
 void Device::fail(const cl::Error& error) const {
   // That is the fault of an option.
   if (error.err() == CL_INVALID_WORK_GROUP_SIZE) throw DeviceError(name() + ": " + describe(error));
-  std::call_once(failing_, [&] { failure_ = describe(error); });
+  fail(describe(error));
+}
+
+void Device::fail(const std::string& cause) const {
+  std::call_once(failing_, [&] { failure_ = cause; });
   has_failed_ = true;
   for (const cl::CommandQueue* queue : {&queue_, &copy_queue_}) clFinish((*queue)());
-  throw DeviceFault(name() + ": " + describe(error));
+  throw DeviceFault(name() + ": " + cause);
 }
 
 void Device::test_sharing(const Settings& settings) {

@@ -6,9 +6,11 @@
 
 #include "base/fault.hpp"
 #include "base/settings.hpp"
+#include "device/capabilities.hpp"
 #include "device/compiler.hpp"
-#include "device/discovery.hpp"
 #include "device/live_memory.hpp"
+#include "device/mapped_memory.hpp"
+#include "device/verdicts.hpp"
 
 namespace scfree::detail {
 
@@ -17,6 +19,9 @@ class Device {
  public:
   /// Throws `cl::Error`.
   Device(Capabilities capabilities, const Settings& settings);
+  /// A *twin* of `original`: it has queues of its own in the same context, and so runs its
+  /// programs.
+  Device(const Device& original, const Settings& settings);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
@@ -26,12 +31,19 @@ class Device {
   const cl::CommandQueue& queue() const { return queue_; }
   const cl::CommandQueue& copy_queue() const { return copy_queue_; }
   const Compiler& compiler() const { return compiler_; }
+  const Verdicts& verdicts() const { return verdicts_; }
   /// A further in-order queue.
   cl::CommandQueue make_queue() const;
 
   /// `Path::fused` or `Path::discrete`.
   Path path() const { return path_; }
-  /// How arrays can be shared.
+  /// On the fused path, which buffers hold arrays that cannot be shared with a running kernel.
+  InPlace in_place() const { return in_place_; }
+  /// Whether it addresses memory that is allocated through it.
+  bool allocates_arrays() const {
+    return path_ == Path::fused && (sharing_ != Sharing::none || in_place_ == InPlace::allocated);
+  }
+  /// How arrays can be shared with a running kernel.
   Sharing sharing() const { return sharing_; }
   /// How mailboxes are shared; `Sharing::none` is the `launch` transport.
   Sharing transport() const { return transport_; }
@@ -46,6 +58,7 @@ class Device {
 
   /// Marks it as failed, waits until its queues touch no memory, and throws `DeviceFault`.
   [[noreturn]] void fail(const cl::Error& error) const;
+  [[noreturn]] void fail(const std::string& cause) const;
   bool has_failed() const { return has_failed_; }
   /// The first thing that went wrong, once it has failed.
   const std::string& failure() const { return failure_; }
@@ -61,7 +74,9 @@ class Device {
   cl::CommandQueue queue_;
   cl::CommandQueue copy_queue_;
   Compiler compiler_;
+  Verdicts verdicts_;
   Path path_;
+  InPlace in_place_ = InPlace::none;
   Sharing sharing_ = Sharing::none;
   Sharing transport_ = Sharing::none;
   bool copy_overlap_ = false;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
+#include <tuple>
 
 #include "base/memory_limits.hpp"
 #include "base/process.hpp"
@@ -14,67 +16,25 @@
 namespace scfree::detail {
 namespace {
 
-template <class T>
-T optional_info(const cl::Device& device, cl_device_info name) {
-  T value{};
-  return clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) == CL_SUCCESS ? value : T{};
+constexpr int least_version = 120;
+
+/// Parts of one GPU have one address, but they are listed by one platform.
+bool is_same_hardware(const Capabilities& a, const Capabilities& b) {
+  const auto share = [&](std::string Capabilities::*id) {
+    return !(a.*id).empty() && a.*id == b.*id;
+  };
+  const bool are_apart =
+      !a.pci_address.empty() && !b.pci_address.empty() && a.pci_address != b.pci_address;
+  return (share(&Capabilities::uuid) && !are_apart) ||
+         (a.platform_handle != b.platform_handle && share(&Capabilities::pci_address));
 }
 
-/// Some drivers pad their strings, or count the terminator in.
-std::string trimmed(std::string text) {
-  text.erase(text.find_last_not_of(std::string_view(" \0", 2)) + 1);
-  text.erase(0, text.find_first_not_of(' '));
-  return text;
-}
-
-Capabilities inspect(const cl::Platform& platform, const cl::Device& device,
-                     const Settings& settings) {
-  const std::string extensions =
-      fmt::format(" {} ", trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()));
-  const auto has = [&](std::string_view name) {
-    return extensions.find(fmt::format(" {} ", name)) != std::string::npos;
-  };
-  constexpr cl_device_svm_capabilities live_svm =
-      CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS;
-  const auto svm = optional_info<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
-  // Scoped loads and stores came with compute capability 7, and the matrix instructions that we use
-  // with 8, or for doubles with 9.
-  const bool asks = has("cl_nv_device_attribute_query") && settings.allows(Feature::ptx);
-  const cl_uint generation =
-      asks ? optional_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) : 0;
-  const auto largest_group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                                      device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
-  return {
-      .device = device,
-      .name = trimmed(device.getInfo<CL_DEVICE_NAME>()),
-      .platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>()),
-      .driver = trimmed(device.getInfo<CL_DRIVER_VERSION>()),
-      .type = device.getInfo<CL_DEVICE_TYPE>(),
-      .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
-      .largest_group = static_cast<int>(largest_group),
-      .memory_bytes = static_cast<Index>(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
-      .largest_buffer_bytes = static_cast<Index>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
-      .local_memory_bytes = static_cast<Index>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
-      .unreported_local_bytes = Index{generation == 9   ? 227
-                                      : generation == 8 ? 99
-                                                        : 0}
-                                << 10,
-      .unified_memory = optional_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-      .f64 = has("cl_khr_fp64") && settings.allows(Feature::f64),
-      .int64_atomics = has("cl_khr_int64_base_atomics") && settings.allows(Feature::int64_atomics),
-      .denormals = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0,
-      .reproducible = settings.reproducible,
-      .exact_division =
-          (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
-      .svm = (svm & live_svm) == live_svm && settings.allows(Feature::svm),
-      .host_buffers = has("cl_nv_create_buffer") && settings.allows(Feature::host_buffer),
-      .nvidia = has("cl_nv_compiler_options"),
-      .ptx = generation >= 7,
-      .mma = generation >= 8,
-      .mma_f64 = generation >= 9,
-      .svm_language =
-          device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2") ? "CL2.0" : "CL3.0",
-  };
+/// A vendor's own driver is better than one that serves many, and else that with more features.
+auto merit_of(const Capabilities& device) {
+  const std::array<std::string_view, 4> generic{"rusticl", "Clover", "clvk", pocl::platform_name};
+  return std::tuple(device.version >= least_version,
+                    std::ranges::count(generic, device.platform) == 0, device.f64, device.svm,
+                    device.version, -device.index);
 }
 
 std::vector<cl::Platform> installed_platforms() {
@@ -133,7 +93,7 @@ std::vector<Capabilities> discover_devices(const Settings& settings) {
       std::vector<cl::Device> devices;
       platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
       for (const cl::Device& device : devices) {
-        found.push_back(inspect(platform, device, settings));
+        found.push_back(query_capabilities(platform, device, settings));
         found.back().index = static_cast<int>(found.size()) - 1;
       }
     }
@@ -141,7 +101,19 @@ std::vector<Capabilities> discover_devices(const Settings& settings) {
   });
 }
 
-std::vector<Capabilities> choose_devices(std::vector<Capabilities> found,
+std::optional<std::string> why_passed_over(const Capabilities& device,
+                                           std::span<const Capabilities> found) {
+  if (device.version < least_version) return "it has less than OpenCL 1.2";
+  if (!device.is_only(CL_DEVICE_TYPE_GPU) && !device.is_only(CL_DEVICE_TYPE_CPU))
+    return "it is an emulator or a special accelerator";
+  for (const Capabilities& other : found) {
+    if (is_same_hardware(device, other) && merit_of(other) > merit_of(device))
+      return fmt::format("it is device {} again", other.index);
+  }
+  return std::nullopt;
+}
+
+std::vector<Capabilities> choose_devices(std::span<const Capabilities> found,
                                          const Settings& settings) {
   const bool needs_one = settings.path != Path::automatic || !settings.opencl_devices.empty();
   if (needs_one && found.empty())
@@ -159,10 +131,18 @@ std::vector<Capabilities> choose_devices(std::vector<Capabilities> found,
     }
     chosen.push_back(found[index]);
   }
-  if (chosen.empty())
-    std::ranges::remove_copy_if(found, std::back_inserter(chosen), &Capabilities::is_cpu);
+  if (!chosen.empty()) return own_devices(std::move(chosen), settings.node.gpus);
+
+  std::ranges::copy_if(found, std::back_inserter(chosen),
+                       [&](const Capabilities& device) { return !why_passed_over(device, found); });
+  if (needs_one && chosen.empty()) {
+    throw DeviceError(fmt::format("{} is used only if `opencl_device=0` names it, since {}",
+                                  found.front().name,
+                                  why_passed_over(found.front(), found).value()));
+  }
   // Two OpenCL devices for the CPU would be the same cores twice.
-  if (chosen.empty() && needs_one) chosen.push_back(std::move(found.front()));
+  const bool takes_cpu = needs_one && std::ranges::all_of(chosen, &Capabilities::is_cpu);
+  takes_cpu ? chosen.resize(1) : void(std::erase_if(chosen, std::mem_fn(&Capabilities::is_cpu)));
   return own_devices(std::move(chosen), settings.node.gpus);
 }
 

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "device/mapped_memory.hpp"
+
 namespace scfree::detail {
 namespace {
 
@@ -28,7 +30,8 @@ cl::Buffer create_host_located_buffer(const cl::CommandQueue& queue, std::size_t
 
 LiveMemory::LiveMemory(const cl::CommandQueue& queue, Sharing sharing, Index bytes, bool atomics)
     : queue_(queue), context_(queue.getInfo<CL_QUEUE_CONTEXT>()) {
-  const auto size = static_cast<std::size_t>(bytes);
+  // A buffer that wraps it is whole lines, and may not reach beyond it.
+  const auto size = static_cast<std::size_t>(round_up(bytes, cache_line_bytes));
   if (sharing == Sharing::svm) {
     const cl_svm_mem_flags flags =
         CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | (atomics ? CL_MEM_SVM_ATOMICS : 0);

@@ -1,6 +1,9 @@
 #include "device/live_test.hpp"
 
+#include <fmt/format.h>
+
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <new>
 
@@ -74,7 +77,9 @@ LiveTestResult launch_test(const Device& device, const cl::Program& program, Sha
     device.queue().flush();
     result = converse(device, exchange, launch, test_copies ? &target : nullptr);
   } catch (const cl::Error&) {
-    // The memory must outlive the kernel, which the next lines wait for.
+    // The memory must outlive the kernel.
+    for (const auto* queue : {&device.queue(), &device.copy_queue()}) clFinish((*queue)());
+    throw;
   }
   device.queue().finish();
   device.copy_queue().finish();
@@ -85,18 +90,32 @@ LiveTestResult launch_test(const Device& device, const cl::Program& program, Sha
 }  // namespace
 
 LiveTestResult run_live_test(const Device& device, Sharing sharing, bool test_copies) {
+  const std::string question = fmt::format("live test {} {} {}", static_cast<int>(sharing),
+                                           test_copies, device.capabilities().compute_units);
+  // A busy machine can fail the test, so a failure is believed for that day only, and on a GPU only
+  // if it is the second in a row.
+  const auto today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now());
+  const std::string failed_today = fmt::format(" on day {}", today.time_since_epoch().count());
+  const std::string known = device.verdicts().find(question).value_or("");
+  if (known.size() == 2 || known.ends_with(failed_today)) return {known[0] == '1', known[1] == '1'};
+
+  LiveTestResult result;
   try {
-    LiveTestResult result;
-    device.compiler().build(std::string(cl_kernels::live_test), sharing, "the live test", {},
+    device.compiler().build({std::string(cl_kernels::live_test)}, sharing, "the live test",
                             [&](const cl::Program& program) {
                               result = launch_test(device, program, sharing, test_copies);
                             });
-    return result;
   } catch (const cl::Error&) {
     return {};
   } catch (const BuildError&) {
     return {};
   }
+  const std::string verdict = fmt::format("{:d}{:d}", result.shares, result.copy_overlap);
+  const bool has_passed = result.shares && (result.copy_overlap || !test_copies);
+  const bool is_sure =
+      known.starts_with(verdict) || (result.shares && device.capabilities().is_cpu());
+  device.verdicts().record(question, verdict + (has_passed ? "" : is_sure ? failed_today : "?"));
+  return result;
 }
 
 }  // namespace scfree::detail

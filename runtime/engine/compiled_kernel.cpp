@@ -1,45 +1,57 @@
 #include "engine/compiled_kernel.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 #include <vector>
 
-#include "base/clock.hpp"
 #include "device/mailbox_bank.hpp"
 
 namespace scfree::detail {
 
-CompiledKernel::CompiledKernel(const Device& device, const KernelPlan& plan,
-                               const std::string& subject)
-    : arguments(plan.arguments),
+CompiledKernel::CompiledKernel(const Device& device, Capabilities planned_for,
+                               const KernelPlan& plan, const std::string& subject)
+    : limits(std::move(planned_for)),
+      digest(plan.digest()),
+      arguments(plan.arguments),
       group_size(plan.group_size),
+      max_groups(plan.max_groups),
       full_task(plan.full_task),
-      launch_overhead(infinite) {
-  translate_errors(device, [&] {
-    if (plan.lesser_options && try_build(device, plan, subject)) return;
-    is_lesser = plan.lesser_options.has_value();
-    build(device, plan, subject, plan.lesser_options.value_or(plan.options));
-  });
-}
-
-bool CompiledKernel::try_build(const Device& device, const KernelPlan& plan,
-                               const std::string& subject) {
+      fixed_case(plan.fixed_case) {
+  const double start = now();
+  const GroupLimits reported{limits.group.items, limits.group.local_bytes};
   try {
-    build(device, plan, subject, plan.options);
-    return true;
+    device.compiler().build(plan.source, device.transport(), subject,
+                            [&](const cl::Program& program) {
+                              kernel = cl::Kernel(program, "scfree_loop");
+                              check_fit(plan);
+                              time_empty_launches(device);
+                            });
   } catch (const BuildError&) {
-    return false;
-  } catch (const cl::Error&) {
-    return false;
+    if (plan.takes_unreported_memory) throw Misfit(reported);
+    throw;
+  } catch (const cl::Error& error) {
+    if (plan.takes_unreported_memory) throw Misfit(reported);
+    // NVIDIA's driver answers so where a group would need more registers than there are.
+    const bool lacks_registers =
+        limits.nvidia && error.err() == CL_OUT_OF_RESOURCES && group_size > 256;
+    if (error.err() != CL_INVALID_WORK_GROUP_SIZE && !lacks_registers) device.fail(error);
+    throw Misfit({group_size / 2, limits.group.local_bytes, limits.group.unreported_local_bytes});
   }
+  build_seconds = now() - start;
 }
 
-void CompiledKernel::build(const Device& device, const KernelPlan& plan, const std::string& subject,
-                           const std::string& options) {
-  device.compiler().build(plan.source, device.transport(), subject, options,
-                          [&](const cl::Program& program) {
-                            kernel = cl::Kernel(program, "scfree_loop");
-                            time_empty_launches(device);
-                          });
+void CompiledKernel::check_fit(const KernelPlan& plan) const {
+  GroupLimits smaller = limits.group;
+  // NVIDIA's driver says 256 of every kernel.
+  const auto items = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(limits.device);
+  if (!limits.nvidia && std::cmp_less(items, group_size))
+    smaller.items = static_cast<int>(std::bit_floor(items));
+  const auto excess =
+      static_cast<Index>(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(limits.device) -
+                         limits.device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
+  if (excess > 0 && !plan.takes_unreported_memory) smaller.local_bytes -= round_up(excess, 1024);
+  if (smaller != limits.group) throw Misfit(smaller);
 }
 
 void CompiledKernel::time_empty_launches(const Device& device) {

@@ -7,17 +7,26 @@
 
 namespace scfree::detail {
 
-Context::Context(const Options& options, std::shared_ptr<Ranks> cluster)
+Context::Context(Settings chosen, std::shared_ptr<Ranks> cluster, bool traces,
+                 const Device* original)
     : cluster_(std::move(cluster)),
       ranks(*cluster_),
-      settings(options, ranks.node()),
+      settings(std::move(chosen)),
       policy(policy_kind(settings.scheduler)),
       chunk(policy.is_greedy ? settings.chunk : std::nullopt),
       host_budget(settings.host_memory, settings.node.node.count),
-      profiler(options.trace),
-      devices(settings, ranks, profiler),
+      profiler(traces),
+      devices(settings, ranks, profiler, original),
       cpu(settings, devices, profiler.trace),
-      recovery(ranks, settings, devices, profiler) {
+      recovery(ranks, settings, devices, profiler) {}
+
+Context::Context(const Settings& trial_settings, const Device* original)
+    : Context(trial_settings, std::make_shared<Ranks>(), false, original) {
+  is_trial = true;
+}
+
+Context::Context(const Options& options, const std::shared_ptr<Ranks>& cluster)
+    : Context(Settings(options, cluster->node()), cluster, options.trace, nullptr) {
   if (const auto why = settings.reproducible ? why_host_is_irreproducible() : std::nullopt)
     throw InputError("results cannot be reproducible: " + *why);
   if (chunk != settings.chunk) profiler.note("`chunk` has no effect without `scheduler=dynamic`");
@@ -54,11 +63,6 @@ void use_arrays(Context& context, const std::function<void()>& attempt) {
   }
   const auto guard = context.lock.lock_devices();
   context.recovery.arrays.run(attempt);
-}
-
-Range rank_part(const Context& context, Index count, int rank) {
-  return context.ranks.part(count, context.settings.reproducible ? largest_grain : grain_of(count),
-                            rank);
 }
 
 }  // namespace scfree::detail

@@ -8,6 +8,7 @@
 #include "base/process.hpp"
 #include "data/user_data.hpp"
 #include "engine/kernel_cache.hpp"
+#include "engine/row_division.hpp"
 #include "memory/host_budget.hpp"
 
 namespace scfree::detail {
@@ -19,7 +20,9 @@ class Context {
   std::shared_ptr<Ranks> cluster_;
 
  public:
-  Context(const Options& options, std::shared_ptr<Ranks> cluster);
+  Context(const Options& options, const std::shared_ptr<Ranks>& cluster);
+  /// One in which a trial runs on this rank alone, with a twin of `original` if there is one.
+  Context(const Settings& trial_settings, const Device* original);
 
   /// In the child of a fork, takes the context over, or throws `InputError` if it depends on what
   /// only the parent has. Every call of the user's begins with this.
@@ -44,16 +47,16 @@ class Context {
   ExecutionLock lock;
   Recovery recovery;
   KernelCache kernels;
+  RowDivision rows{*this};
+  bool is_trial = false;               ///< Its kernels are then not themselves verified.
+  CompiledKernel* on_trial = nullptr;  ///< If set, its device runs this, whatever the loop.
+
+ private:
+  Context(Settings chosen, std::shared_ptr<Ranks> cluster, bool traces, const Device* original);
 };
 
 /// Runs `attempt` in the arrays' recovery log, between loops. Throws `InputError` during one.
 void use_arrays(Context& context, const std::function<void()>& attempt);
-
-/// The elements of `count` that `rank` has. Borders fall on the grain of a loop over them.
-Range rank_part(const Context& context, Index count, int rank);
-inline Range own_part(const Context& context, Index count) {
-  return rank_part(context, count, context.ranks.rank());
-}
 
 /// The user's handle to `data`.
 template <class Data>
@@ -64,6 +67,9 @@ std::shared_ptr<Data> make_handle(const std::shared_ptr<Context>& context, Recov
 }
 
 struct RuntimeAccess {
+  static Runtime make(std::shared_ptr<Context> context) {
+    return {ClusterAccess::make(nullptr), std::move(context)};
+  }
   static const std::shared_ptr<Context>& context(const Runtime& runtime) {
     runtime.context_->follow_fork();
     return runtime.context_;

@@ -72,6 +72,8 @@ std::vector<Copy> DeviceBinding::open(std::span<const Range> windows) {
     mirror->plan_upload(
         use->mapping == Mapping::segments ? intersect(use->read, windows.front()) : use->read,
         copies);
+    // What another device has yet to write back must be shown again.
+    if (!mirror->copies() && use->array->is_stale()) mirror->invalidate(use->read);
   }
   return copies;
 }

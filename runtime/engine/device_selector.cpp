@@ -6,6 +6,7 @@
 
 #include "codegen/language_rules.hpp"
 #include "codegen/reproducible.hpp"
+#include "engine/verifier.hpp"
 #include "schedule/cost_model.hpp"
 
 namespace scfree::detail {
@@ -30,7 +31,7 @@ DeviceSelector::DeviceSelector(Context& context, const Kernel& kernel, Constrain
         fmt::format("{} has no OpenCL code, and runs on the CPU alone", kernel.subject()));
 }
 
-std::span<const ReadyDevice> DeviceSelector::select(double seconds) {
+std::span<const ReadyDevice> DeviceSelector::select(double seconds, const Trial& trial) {
   if (!kernel_->has_device_code()) return {};
   DevicePool& devices = context_->devices;
   if (CostModel::warrants_start(context_->profiler.stats.loop_seconds + seconds))
@@ -43,24 +44,34 @@ std::span<const ReadyDevice> DeviceSelector::select(double seconds) {
   // All builds begin before it waits for one.
   std::vector<DeviceContext*> candidates;
   for (const auto& device : devices.all()) {
-    const KernelStats::Build& build = stats_->builds[device.get()];
-    if (device->is_lost || build.refused ||
+    if (needs_devices_) Verifier(*context_, *device).check_trusted();
+    if (!device->is_usable() || stats_->left_out.contains(device.get()) ||
         std::ranges::count(ready_, device.get(), &ReadyDevice::device) > 0)
       continue;
-    if (!build.kernel.valid() && (waits_ || CostModel::warrants_build(stats_->seconds + seconds)))
-      leave_out_on_error(*device, [&] { begin_build(*device); });
-    if (build.kernel.valid()) candidates.push_back(device.get());
+    KernelFitter& fitter = fitter_for(*device);
+    if (!fitter.has_begun() && (waits_ || CostModel::warrants_build(stats_->seconds + seconds)))
+      leave_out_on_error(*device, [&] { fitter.begin(*kernel_); });
+    if (fitter.has_begun()) candidates.push_back(device.get());
   }
-  std::vector<ReadyDevice> found;
+  const std::size_t before = ready_.size();
   for (DeviceContext* device : candidates) {
     leave_out_on_error(*device, [&] {
-      if (CompiledKernel* built = finished_build(*device))
-        found.push_back(
-            {device, built, &speeds().devices[device], context_->cpu.max_groups(*device)});
+      CompiledKernel* built = finished_build(*device, trial);
+      if (built == nullptr) return;
+      ready_.push_back({device, built, &speeds().devices[built],
+                        std::min(context_->cpu.max_groups(*device), built->max_groups)});
+      before_.emplace_back(device->stats.elements, device->stats.busy_seconds);
     });
   }
-  ready_.insert(ready_.end(), found.begin(), found.end());
-  return ready().last(found.size());
+  return ready().subspan(before);
+}
+
+void DeviceSelector::end_loop() {
+  for (std::size_t i = 0; i < ready_.size(); ++i) {
+    const WorkerStats& stats = ready_[i].device->stats;
+    fitter_for(*ready_[i].device)
+        .record(stats.elements - before_[i].first, stats.busy_seconds - before_[i].second);
+  }
 }
 
 CorePlan DeviceSelector::plan_cores(std::span<const ReadyDevice> working) const {
@@ -92,39 +103,25 @@ void DeviceSelector::leave_out_on_error(const DeviceContext& device,
     const bool is_fault = dynamic_cast<const DeviceFault*>(&error) != nullptr;
     if (needs_devices_ || (is_fault && context_->settings.survives_faults())) throw;
     context_->profiler.note(fmt::format("left out {}: {}", device.name(), error.what()));
-    stats_->builds[&device].refused = true;
+    stats_->left_out.insert(&device);
   }
 }
 
-void DeviceSelector::begin_build(const DeviceContext& device) const {
-  const Capabilities& capabilities = device.capabilities();
-  std::optional<std::string> reason =
-      kernel_->unsupported_reason(capabilities, device.memory.largest_buffer());
-  if (!reason && context_->settings.reproducible) reason = why_irreproducible(capabilities);
-  if (reason)
-    throw DeviceError(
-        fmt::format("{} cannot run {}: {}", device.name(), kernel_->subject(), *reason));
-  const int usual_size = std::min(capabilities.is_cpu() ? 8 : 256, capabilities.largest_group);
-  KernelPlan plan =
-      kernel_->write(capabilities, context_->settings.group_size.value_or(usual_size));
-  if (plan.group_size > capabilities.largest_group) {
-    throw DeviceError(fmt::format("{} cannot run {} in groups of {}: its largest has {} items",
-                                  device.name(), kernel_->subject(), plan.group_size,
-                                  capabilities.largest_group));
-  }
-  stats_->builds[&device].kernel = std::async(
-      std::launch::async, [&device, plan = std::move(plan), subject = kernel_->subject()] {
-        return std::make_shared<CompiledKernel>(device, plan, subject);
-      });
+KernelFitter& DeviceSelector::fitter_for(const DeviceContext& device) const {
+  KernelFitter& fitter =
+      stats_->builds.try_emplace(&device, device, context_->settings).first->second;
+  if (context_->on_trial != nullptr) fitter.adopt(*context_->on_trial);
+  return fitter;
 }
 
-CompiledKernel* DeviceSelector::finished_build(const DeviceContext& device) {
+CompiledKernel* DeviceSelector::finished_build(DeviceContext& device, const Trial& trial) {
   Profiler& profiler = context_->profiler;
-  const auto& build = stats_->builds[&device].kernel;
-  if (build.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+  KernelFitter& fitter = fitter_for(device);
+  CompiledKernel* built = fitter.choose(*kernel_, false);
+  if (built == nullptr) {
     if (!waits_) return nullptr;
     const double start = now();
-    build.wait();
+    built = fitter.choose(*kernel_, true);
     profiler.add_compile_time(start);
   }
   if (device.compiler().cache_failed()) {
@@ -132,12 +129,17 @@ CompiledKernel* DeviceSelector::finished_build(const DeviceContext& device) {
         fmt::format("cannot write to {}, so every run compiles again; set SCFREE_CACHE_DIR",
                     context_->settings.cache_folder.string()));
   }
-  CompiledKernel* built = build.get().get();
-  if (built->is_lesser) {
+  if (built->limits.group.unreported_local_bytes <
+      device.capabilities().group.unreported_local_bytes) {
     profiler.note(fmt::format("{} gives {} only the local memory that it reports", device.name(),
                               kernel_->subject()));
   }
-  return built;
+  if (built->is_verified) return built;
+  const Verifier verifier(*context_, device);
+  const auto verify = [&] {
+    verifier.verify(*kernel_, *built, [&] { return trial(device, *built); });
+  };
+  return verifier.passes(verify, needs_devices_) ? built : nullptr;
 }
 
 }  // namespace scfree::detail

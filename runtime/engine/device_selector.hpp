@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/context.hpp"
+#include "engine/cross_check.hpp"
 
 namespace scfree::detail {
 
@@ -45,8 +46,13 @@ class DeviceSelector {
   /// Whether more devices may yet become ready.
   bool expects_more() const { return !waits_ && kernel_->has_device_code(); }
 
+  /// Runs some of the work on the CPU and on a device.
+  using Trial = std::function<CrossCheck(const DeviceContext&, CompiledKernel&)>;
+
   /// Returns the devices that have become ready, for work that looks to take `seconds`.
-  std::span<const ReadyDevice> select(double seconds);
+  std::span<const ReadyDevice> select(double seconds, const Trial& trial);
+  /// The loop has ended, and its timing goes into the choice of group sizes.
+  void end_loop();
   /// All that it has returned.
   std::span<const ReadyDevice> ready() const { return ready_; }
 
@@ -56,8 +62,8 @@ class DeviceSelector {
  private:
   void check_workers_left() const;
   void leave_out_on_error(const DeviceContext& device, const std::function<void()>& step) const;
-  void begin_build(const DeviceContext& device) const;
-  CompiledKernel* finished_build(const DeviceContext& device);
+  KernelFitter& fitter_for(const DeviceContext& device) const;
+  CompiledKernel* finished_build(DeviceContext& device, const Trial& trial);
 
   Context* context_;
   const Kernel* kernel_;
@@ -66,6 +72,7 @@ class DeviceSelector {
   bool needs_devices_;
   bool waits_;
   std::vector<ReadyDevice> ready_;
+  std::vector<std::pair<Index, double>> before_;  // Their elements and busy seconds by then.
 };
 
 }  // namespace scfree::detail

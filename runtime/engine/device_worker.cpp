@@ -41,8 +41,10 @@ void DeviceWorker::begin(const Stage& stage) {
   });
   for (const DeviceBinding::BoundArray& bound : binding_->arrays()) {
     if (bound.mirror->copies() && device_->path() == Path::fused) {
-      profiler_->note(fmt::format("{} cannot address every array in place, so some are copied",
-                                  device_->name()));
+      profiler_->note(
+          fmt::format("{} cannot address every array in place, so some are copied; allocate an "
+                      "Array for each, once the device has started",
+                      device_->name()));
     }
     if (!bound.is_streamed) continue;
     streamed_.push_back(bound.mirror);
@@ -64,7 +66,7 @@ void DeviceWorker::prefetch(const Stage& next) {
   for (const ArrayUse& use : next.arrays) {
     for (const DeviceBinding::BoundArray& bound : binding_->arrays()) {
       if (bound.use->array == use.array && bound.use->window == use.window)
-        bound.mirror->plan_upload(use.read, copies);
+        guarded([&] { bound.mirror->plan_upload(use.read, copies); });
     }
   }
   copies_.push_back(device_->memory.start(Direction::to_device, copies));
@@ -114,7 +116,7 @@ Range DeviceWorker::window_for(Range claim) const {
   Range window = stage_->tasks;
   for (const DeviceBinding::BoundArray& bound : binding_->arrays()) {
     if (bound.use->mapping == Mapping::segments)
-      window = intersect(window, bound.mirror->reach(claim, bound.use->access()));
+      window = intersect(window, bound.mirror->reach(claim));
   }
   if (window.end % stage_->grain != 0 && window.end != stage_->tasks.end) {
     throw DeviceError(fmt::format(

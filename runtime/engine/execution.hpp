@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/halo_exchange.hpp"
-#include "engine/loop.hpp"
+#include "engine/trial.hpp"
 #include "engine/worker_pipeline.hpp"
 
 namespace scfree::detail {
@@ -34,6 +34,9 @@ class Execution {
   /// The rows of its arrays that this rank computes, if the workers share those as a pool.
   virtual std::optional<Range> pool() const { return std::nullopt; }
 
+  /// A little of its work, for a trial of `built`. Null if this rank has none that is small enough.
+  virtual std::unique_ptr<Sample> sample(const CompiledKernel& built, SampleSite site) const = 0;
+
   /// Divides the data among the CPU and the ready devices, with work for about `seconds_left` to
   /// go. Returns the most steps that the next pass should have.
   virtual Index partition(const DeviceSelector& /*selector*/, double /*seconds_left*/) { return 1; }
@@ -55,6 +58,8 @@ class Execution {
 
   /// Gives every rank the outputs that each has computed. Returns their bytes.
   virtual Index share_outputs() { return 0; }
+  /// The caller has its results, and data may move between ranks for the next loop. Collective.
+  virtual void balance_ranks() {}
 
  protected:
   /// `count` is the elements that an array must have a row for.

@@ -127,6 +127,7 @@ void Executor::combine(Execution& execution) {
     if (bytes > 0) context_->profiler.trace.add_message("combine", start, bytes);
   }
   execution.totals().deliver();
+  if (context_->ranks.size() > 1) execution.balance_ranks();
 }
 
 void Executor::write(const UserData& data, Index first, std::span<const std::byte> values,

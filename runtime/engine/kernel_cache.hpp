@@ -1,11 +1,10 @@
 #pragma once
 
-#include <future>
 #include <map>
 #include <set>
 #include <unordered_map>
 
-#include "engine/compiled_kernel.hpp"
+#include "engine/kernel_fitter.hpp"
 #include "engine/load_balancer.hpp"
 #include "workers/device_context.hpp"
 
@@ -15,17 +14,13 @@ namespace scfree::detail {
 struct WorkerSpeeds {
   Speed master_slot;
   Speed threads;
-  std::map<const DeviceContext*, Speed> devices;
+  std::map<const CompiledKernel*, Speed> devices;
 };
 
 /// What is kept of one kernel from pass to pass.
 struct KernelStats {
-  struct Build {
-    std::shared_future<std::shared_ptr<CompiledKernel>> kernel;  ///< Valid once it has begun.
-    bool refused = false;
-  };
-
-  std::map<const DeviceContext*, Build> builds;
+  std::map<const DeviceContext*, KernelFitter> builds;
+  std::set<const DeviceContext*> left_out;
   WorkerSpeeds speeds;
   double seconds = 0;       ///< Spent in its passes.
   bool is_checked = false;  ///< Against the language's rules, and those of reproducible mode.

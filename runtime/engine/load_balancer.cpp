@@ -102,6 +102,7 @@ LoadBalancer::LoopCosts LoadBalancer::typical(const LoopCosts& like) const {
 
 std::vector<double> LoadBalancer::best_shares(const LoopCosts& all) const {
   std::vector<double> rates;
+  rates.reserve(all.alone.size());
   for (const double seconds : all.alone) rates.push_back(seconds > 0 ? 1 / seconds : 0);
   const auto fastest = static_cast<std::size_t>(std::ranges::max_element(rates) - rates.begin());
   const double least = may_leave_out_ ? worth_sharing * rates[fastest] : 0;

@@ -11,6 +11,7 @@
 namespace scfree::detail {
 
 class Execution;
+
 struct Loop;
 
 /// What a loop runs over: rows, grids or a mesh. A pattern is a kind of domain.

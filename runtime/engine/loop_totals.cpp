@@ -44,9 +44,21 @@ void LoopTotals::open_on(DeviceContext& device) {
   const PartialTotals& totals =
       device_totals_.try_emplace(&device, parameters_, layout_).first->second;
   const cl::Buffer& workspace = device.memory.workspace(bytes_on(device));
-  // Every block starts alike.
-  for (Index offset = 0; offset < bytes_on(device); offset += layout_.bytes)
-    device.queue().enqueueWriteBuffer(workspace, CL_FALSE, offset, layout_.bytes, totals.data());
+  const Capabilities& capabilities = device.capabilities();
+  const Index shared_bytes = layout_.shared_bytes(capabilities);
+  for (Index block = 0; block < shared_bytes; block += layout_.bytes)
+    device.queue().enqueueWriteBuffer(workspace, CL_FALSE, block, layout_.bytes, totals.data());
+  // Every group's block starts as the first does.
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const std::optional<Index> offset = layout_.group_offset(capabilities, i);
+    if (offset && parameters_[i].bytes() > 0)
+      device.queue().enqueueCopyBuffer(workspace, workspace, layout_.offsets[i], *offset,
+                                       parameters_[i].bytes());
+  }
+  const Index all = bytes_on(device) - shared_bytes;
+  for (Index done = layout_.locked_bytes(capabilities); done < all; done *= 2)
+    device.queue().enqueueCopyBuffer(workspace, workspace, shared_bytes, shared_bytes + done,
+                                     std::min(done, all - done));
 }
 
 void LoopTotals::collect() {
@@ -63,12 +75,33 @@ void LoopTotals::collect(DeviceContext& device, PartialTotals& totals) {
                                   describe(*list_->operand(0).function), header.key));
   }
   if (header.fault != 0) throw_key_out_of_range(list_->operand(header.fault - 1), header.key);
+  collect_groups(device, totals);
   if (!device.capabilities().f64) totals.widen_float_pairs();
   if (header.has_large_sums == 0) return;
   PartialTotals large(parameters_, layout_);
   device.queue().enqueueReadBuffer(workspace, CL_TRUE, layout_.bytes, layout_.bytes, large.data());
   large.widen_float_pairs();
   totals.add_large_sums(large);
+}
+
+void LoopTotals::collect_groups(DeviceContext& device, PartialTotals& totals) {
+  const Capabilities& capabilities = device.capabilities();
+  const Index first = layout_.shared_bytes(capabilities);
+  std::vector<std::byte> blocks(bytes_on(device) - first);
+  if (blocks.empty()) return;
+  device.queue().enqueueReadBuffer(device.memory.workspace(bytes_on(device)), CL_TRUE, first,
+                                   blocks.size(), blocks.data());
+  const Index stride = layout_.locked_bytes(capabilities);
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const std::optional<Index> offset = layout_.group_offset(capabilities, i);
+    if (!offset) continue;
+    for (Index at = *offset - first; at < std::ssize(blocks); at += stride)
+      parameters_[i].operation->merge(totals.totals_of(i), &blocks[at], parameters_[i].rows);
+  }
+}
+
+std::vector<double> LoopTotals::magnitudes(std::size_t position) const {
+  return magnitudes_of(parameters_[position], cluster_totals_.value().totals_of(position));
 }
 
 std::vector<const PartialTotals*> LoopTotals::workers_totals() const {

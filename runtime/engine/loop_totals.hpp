@@ -39,6 +39,8 @@ class LoopTotals {
   Index exchange(Ranks& ranks);
   /// Combines the totals into the caller's.
   void deliver();
+  /// After that, for a sum that is exact: the sum of its terms' magnitudes, for each key.
+  std::vector<double> magnitudes(std::size_t position) const;
 
  private:
   struct ByNumber {
@@ -48,6 +50,7 @@ class LoopTotals {
   };
 
   void collect(DeviceContext& device, PartialTotals& totals);
+  void collect_groups(DeviceContext& device, PartialTotals& totals);
   std::vector<const PartialTotals*> workers_totals() const;
 
   const ParameterList* list_;

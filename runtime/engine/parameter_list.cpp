@@ -31,7 +31,7 @@ bool overlap(const Parameter& a, const Parameter& b) {
 ParameterList::ParameterList(const Context& context, const Source& source,
                              std::span<const Argument> arguments, Index count,
                              std::span<const double> accesses)
-    : source_(&source), count_(count), arguments_(arguments) {
+    : source_(&source), count_(count), is_trial_(context.is_trial), arguments_(arguments) {
   if (count < 0 || count > unlimited) {
     throw InputError(fmt::format("{} cannot run on {} elements{}", describe(source), count,
                                  count == ReduceOptions{}.count ? "; is its count set?" : ""));
@@ -128,7 +128,9 @@ Operand ParameterList::operand(std::size_t position) const {
           parameter.columns,
           source_,
           static_cast<int>(position),
-          parameter.is_exact() ? static_cast<int>(parameter.type.bytes) : 0};
+          parameter.is_exact() ? static_cast<int>(parameter.type.bytes) : 0,
+          true,
+          is_trial_};
 }
 
 void ParameterList::refuse(const Parameter& parameter, const std::string& problem) const {

@@ -32,6 +32,7 @@ class ParameterList {
 
   const Source* source_;
   Index count_;
+  bool is_trial_;
   std::span<const Argument> arguments_;
   std::vector<Parameter> parameters_;
   std::deque<ArrayData> views_;

@@ -24,6 +24,7 @@ Index PassRunner::run(Index steps, const std::function<void(Execution&)>& on_bou
     });
     execution_->commit_pass(rank_samples_);
   }
+  selector_->end_loop();
   return steps - steps_left_;
 }
 
@@ -49,10 +50,23 @@ void PassRunner::agree_after(const std::function<void()>& step) {
   }
 }
 
+std::span<const ReadyDevice> PassRunner::select_devices(double seconds, Range idle_rows) {
+  const auto trial = [&](const DeviceContext& device, CompiledKernel& built) {
+    for (const int halves : {1, 0, 2}) {
+      const std::unique_ptr<Sample> sample = execution_->sample(built, {halves, idle_rows});
+      CrossCheck found =
+          sample ? try_sample(*context_, device, built, *loop_, *sample) : CrossCheck{};
+      if (found.is_verdict()) return found;
+    }
+    return CrossCheck{};
+  };
+  return selector_->select(seconds, std::cref(trial));
+}
+
 void PassRunner::partition() {
   if (steps_left_ == 0 || execution_->pool().value_or(Range{0, 1}).empty()) return;
   const double seconds_left = step_seconds_ * static_cast<double>(steps_left_);
-  selector_->select(seconds_left);
+  select_devices(seconds_left, execution_->pool().value_or(Range{}));
   const double start = now();
   max_steps_ = execution_->partition(*selector_, seconds_left);
   preparing_seconds_ = now() - start;
@@ -109,7 +123,8 @@ void PassRunner::serve(HaloExchange& halos, std::list<WorkerPipeline>& pipelines
     if (!is_open || time - last_selected < selecting_interval) continue;
     last_selected = time;
     for (const ReadyDevice& ready :
-         selector_->select((time - start) / pipelines.front().claimed_share()))
+         select_devices((time - start) / pipelines.front().claimed_share(),
+                        pipelines.front().unclaimed_rows()))
       pipelines.front().join(ready);
   }
 }

@@ -27,6 +27,7 @@ class PassRunner {
 
  private:
   void agree_after(const std::function<void()>& step);
+  std::span<const ReadyDevice> select_devices(double seconds, Range idle_rows);
   void partition();
   void run_pass(const Pass& pass);
   void serve(HaloExchange& halos, std::list<WorkerPipeline>& pipelines, Backoff backoff);

@@ -20,7 +20,7 @@ UtilityKernels::UtilityKernels(Context& context, DeviceContext& device, std::str
   if (built_->program() != nullptr) return;
   const double start = now();
   built_->program = translate_errors(device, [&] {
-    return device.compiler().build(definitions + std::string(source), Sharing::none,
+    return device.compiler().build({definitions + std::string(source)}, Sharing::none,
                                    "the code that moves a mesh's nodes");
   });
   context.profiler.add_compile_time(start);
@@ -41,7 +41,12 @@ void UtilityKernels::run(const std::string& name, const std::vector<ArrayUse>& a
     kernel.setArg(position++, cl_long{items});
     for (const Value& value : values) kernel.setArg(position++, value.bytes, value.address);
     const Capabilities& capabilities = device_->capabilities();
-    const Index group = capabilities.is_cpu() ? 1 : std::min(128, capabilities.largest_group);
+    const Index group =
+        capabilities.is_cpu()
+            ? 1
+            : std::min<Index>(128,
+                              static_cast<Index>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(
+                                  capabilities.device)));
     device_->queue().enqueueNDRangeKernel(kernel, cl::NullRange, round_up(items, group), group);
     device_->queue().finish();
     binding.commit();
@@ -54,7 +59,7 @@ void pick_rows(Context& context, DeviceContext* device, const ArrayUse& from, Ar
                Index count, ArrayData& to) {
   const Index row_bytes = to.host().row_bytes;
   const std::vector<ArrayUse> uses{from, {&rows, {0, count}}, {&to, {}, {0, count}}};
-  if (device != nullptr) {
+  if (device != nullptr && !device->miscompilation) {
     const auto words = static_cast<cl_uint>(row_bytes / sizeof(cl_uint));
     UtilityKernels(context, *device, cl_kernels::pick_rows)
         .run("pick_rows", uses, count * words, {words});

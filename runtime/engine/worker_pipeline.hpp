@@ -49,6 +49,8 @@ class WorkerPipeline {
 
   /// The share of the running stage's tasks that workers have claimed.
   double claimed_share() const;
+  /// Some of the others.
+  Range unclaimed_rows() const { return master_ ? master_->unclaimed_rows() : Range{}; }
   /// Adds a device to the running stage of a shared assignment.
   void join(const ReadyDevice& ready);
 

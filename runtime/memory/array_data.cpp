@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-
+#include <numeric>
 #include <utility>
 
 #include "memory/mapped_mirror.hpp"
@@ -16,7 +16,6 @@ namespace scfree::detail {
 
 namespace {
 
-constexpr Index page_bytes = 4096;
 /// Up to this size, memory that the allocator reuses is quicker than new pages.
 constexpr std::size_t small_bytes = std::size_t{1} << 20;
 
@@ -42,19 +41,41 @@ ArrayData::ArrayData(Range rows, Index row_bytes, const Device* sharer,
                      HostBudget::Reservation reservation)
     : host_{nullptr, rows, row_bytes}, reservation_(std::move(reservation)) {
   if (host_.bytes() == 0) return;
-  if (sharer != nullptr && host_.bytes() <= sharer->capabilities().largest_buffer_bytes) {
-    live_ = translate_errors(*sharer, [&] {
-      return std::make_unique<LiveMemory>(sharer->queue(), sharer->sharing(), host_.bytes(), false);
-    });
-    sharer_ = sharer;
-    host_.values = live_->host();
+  if (sharer != nullptr && !sharer->has_failed() &&
+      translate_errors(*sharer, [&] { return try_allocate_in(*sharer); }))
     return;
-  }
   const auto bytes = static_cast<std::size_t>(round_up(host_.bytes(), page_bytes));
   pages_ = {allocate_pages(bytes), FreePages{bytes}};
   if (!pages_)
     throw Error(fmt::format("there is not enough memory for an array of {} bytes", host_.bytes()));
   host_.values = static_cast<std::byte*>(pages_.get());
+}
+
+bool ArrayData::try_allocate_in(const Device& sharer) {
+  const Index most = sharer.capabilities().largest_buffer_bytes;
+  if (sharer.sharing() != Sharing::none) {
+    if (host_.bytes() > most) return false;
+    live_ = std::make_unique<LiveMemory>(sharer.queue(), sharer.sharing(), host_.bytes(), false);
+    host_.values = live_->host();
+  } else {
+    const Index bytes = from_line().bytes();
+    if (bytes + 2 * page_bytes > most) return false;
+    mapped_ = std::make_unique<MappedMemory>(sharer.queue(), bytes);
+    host_.values = mapped_->mapped().host + (bytes - host_.bytes());
+  }
+  sharer_ = &sharer;
+  return true;
+}
+
+Index ArrayData::line_rows() const {
+  return cache_line_bytes / std::gcd(cache_line_bytes, host_.row_bytes);
+}
+
+/// The rows, from the last before them that is a multiple of `line_rows`.
+HostRows ArrayData::from_line() const {
+  return {mapped_ ? mapped_->mapped().host : nullptr,
+          {host_.rows.begin & -line_rows(), host_.rows.end},
+          host_.row_bytes};
 }
 
 /// Another device's memory is aligned only by chance, on which a plan for two arrays cannot rest.
@@ -67,9 +88,11 @@ std::unique_ptr<Mirror> ArrayData::make_mirror(DeviceMemory& memory, Index segme
                                                Index room) const {
   const Device& device = memory.device();
   if (host_.bytes() == 0) return std::make_unique<Mirror>();
+  if (sharer_ == &device && mapped_)
+    return std::make_unique<MappedMirror>(device, from_line(), mapped_->mapped());
   if (sharer_ == &device)
     return std::make_unique<Mirror>(Placement{live_->device(), host_.rows.begin});
-  if (can_wrap(device)) return std::make_unique<MappedMirror>(device, host_, segment_bytes);
+  if (can_wrap(device)) return std::make_unique<MappedMirror>(device, host_);
   return std::make_unique<StagedMirror>(memory, host_, std::min(segment_bytes, room));
 }
 
@@ -106,8 +129,8 @@ Mirror& ArrayData::window_mirror(DeviceMemory& memory, Range rows, Index room) {
 }
 
 bool ArrayData::addressed_by(const Device& device) const {
-  return sharer_ == &device ||
-         (can_wrap(device) && host_.bytes() <= device.capabilities().largest_buffer_bytes);
+  return sharer_ == &device || (can_wrap(device) && host_.bytes() + cache_line_bytes <=
+                                                        device.capabilities().largest_buffer_bytes);
 }
 
 Mirror* ArrayData::find_mirror(const DeviceMemory& memory) const {

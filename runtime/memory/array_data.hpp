@@ -27,6 +27,10 @@ class ArrayData {
   const HostRows& host() const { return host_; }
   Range all_rows() const { return host_.rows; }
   bool is_view() const { return is_view_; }
+  /// The device through which it was allocated, or null.
+  const Device* sharer() const { return sharer_; }
+  /// Workers that write it at the same time must meet at multiples of this many rows.
+  Index border_rows() const { return mapped_ ? line_rows() : 1; }
 
   /// The mirror on a device as a single buffer, which may replace an earlier mirror. It is zero
   /// copy if that is the device's path and it can address the rows.
@@ -58,6 +62,9 @@ class ArrayData {
     void operator()(void* pages) const;
   };
 
+  bool try_allocate_in(const Device& sharer);
+  Index line_rows() const;
+  HostRows from_line() const;
   bool can_wrap(const Device& device) const;
   std::unique_ptr<Mirror> make_mirror(DeviceMemory& memory, Index segment_bytes, Index room) const;
   Mirror& replace_mirror(DeviceMemory& memory, Index segment_bytes, Index room);
@@ -68,6 +75,7 @@ class ArrayData {
   std::unique_ptr<Store> store_;
   std::unique_ptr<void, FreePages> pages_;
   std::unique_ptr<LiveMemory> live_;
+  std::unique_ptr<MappedMemory> mapped_;
   const Device* sharer_ = nullptr;
   std::map<const DeviceMemory*, std::unique_ptr<Mirror>> mirrors_;
 };

@@ -66,7 +66,7 @@ class Mirror {
   /// Whether one buffer holds `rows`; with `window` around them, it may be moved so that it does.
   virtual bool try_cover(Range /*rows*/, HostRows /*window*/) { return true; }
   /// The rows that one launch can address, if it starts with `claim`.
-  virtual Range reach(Range /*claim*/, Access /*access*/) const { return {0, unlimited}; }
+  virtual Range reach(Range /*claim*/) const { return {0, unlimited}; }
   /// Keeps the rows of `windows` from being evicted, until the next `pin` or `close`.
   virtual void pin(std::span<const Range> /*windows*/) {}
   /// Finds room for `window`, which is pinned, unless that would mean freeing a buffer.

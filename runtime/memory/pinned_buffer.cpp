@@ -37,12 +37,12 @@ void CL_CALLBACK free_pages(cl_mem /*buffer*/, void* pages) {
 
 }  // namespace
 
-PinnedBuffer::PinnedBuffer(const Device& device, Index bytes) {
+MappedBuffer make_pinned_buffer(const Device& device, Index bytes) {
   auto pages = std::make_unique<PresentPages>(bytes);
-  host_ = pages->first();
-  buffer_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host_);
+  MappedBuffer pinned = MappedBuffer::wrap(device.context(), pages->first(), bytes);
   // A driver may keep a buffer beyond its release, so it says when the pages can go.
-  buffer_.setDestructorCallback(free_pages, pages.release());
+  pinned.buffer.setDestructorCallback(free_pages, pages.release());
+  return pinned;
 }
 
 }  // namespace scfree::detail

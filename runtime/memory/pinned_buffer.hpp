@@ -11,17 +11,8 @@ namespace scfree::detail {
 /// A driver holds up all copies while it pins. Memory that it allocates itself takes it almost a
 /// millisecond a megabyte. So it gets pages that are already present, and huge ones if there are
 /// enough, which take a seventh of that.
-class PinnedBuffer {
- public:
-  PinnedBuffer(const Device& device, Index bytes);
-
-  const cl::Buffer& buffer() const { return buffer_; }
-  /// Where mapping `buffer` puts it. It stays readable whatever becomes of the device.
-  std::byte* host() const { return host_; }
-
- private:
-  cl::Buffer buffer_;
-  std::byte* host_;
-};
+///
+/// The host's side stays readable whatever becomes of the device.
+MappedBuffer make_pinned_buffer(const Device& device, Index bytes);
 
 }  // namespace scfree::detail

@@ -25,7 +25,7 @@ bool StagedMirror::try_cover(Range rows, HostRows window) {
   return true;
 }
 
-Range StagedMirror::reach(Range claim, Access /*access*/) const {
+Range StagedMirror::reach(Range claim) const {
   return segments_.rows_of(segments_.holding(claim.begin));
 }
 

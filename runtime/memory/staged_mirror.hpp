@@ -18,7 +18,7 @@ class StagedMirror final : public Mirror {
   bool whole() const override { return segments_.count() == 1; }
   Index footprint() const override { return std::max(bytes_of(0), buffers_[0].bytes); }
   bool try_cover(Range rows, HostRows window) override;
-  Range reach(Range claim, Access access) const override;
+  Range reach(Range claim) const override;
   void pin(std::span<const Range> windows) override;
   bool try_reserve(Range window) override;
   Placement open(Range window, Access access) override;

@@ -10,16 +10,16 @@ namespace scfree::detail {
 
 StagingRing::StagingRing(const Device& device, int threads)
     : queue_(device.copy_queue()),
-      pinned_(device, 2 * piece_bytes * threads),
-      mapped_(pinned_.host(), 2 * piece_bytes * threads) {
-  queue_.enqueueMapBuffer(pinned_.buffer(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, mapped_.size());
+      pinned_(make_pinned_buffer(device, 2 * piece_bytes * threads)),
+      mapped_(pinned_.host, 2 * piece_bytes * threads) {
+  queue_.enqueueMapBuffer(pinned_.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, mapped_.size());
   for (int i = 0; i < threads; ++i)
     threads_.emplace_back([this, i](const std::stop_token& closing) { serve(i, closing); });
 }
 
 StagingRing::~StagingRing() {
   threads_.clear();
-  clEnqueueUnmapMemObject(queue_(), pinned_.buffer()(), mapped_.data(), 0, nullptr, nullptr);
+  clEnqueueUnmapMemObject(queue_(), pinned_.buffer(), mapped_.data(), 0, nullptr, nullptr);
   clFinish(queue_());
 }
 

@@ -74,7 +74,7 @@ class StagingRing {
   void move(const Piece& piece, Bucket& buffer, std::size_t thread) const;
 
   cl::CommandQueue queue_;
-  PinnedBuffer pinned_;
+  MappedBuffer pinned_;
   std::span<std::byte> mapped_;
 
   std::mutex mutex_;

@@ -28,6 +28,7 @@ class Master {
   void add(Worker& worker, Speed& speed, WorkerStats& stats, const Residency& residency = {});
 
   Index unclaimed() const { return pool_.size(); }
+  Range unclaimed_rows() const { return pool_.some_rows(); }
   bool done() const;
 
   /// Serves every worker once, without blocking. Returns whether anything happened.

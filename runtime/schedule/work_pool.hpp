@@ -19,6 +19,9 @@ class WorkPool {
   Index size() const { return size_; }
   bool empty() const { return size_ == 0; }
 
+  /// Some that are unclaimed, and whose data no worker holds.
+  Range some_rows() const { return loose_.empty() ? Range{} : loose_.front(); }
+
   /// Adds the next worker, which already holds the data of `resident`.
   void add_worker(const RangeSet& resident, bool from_front);
   /// Removes the unclaimed part of `rows`, and returns it.

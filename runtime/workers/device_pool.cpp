@@ -2,15 +2,22 @@
 
 #include <fmt/format.h>
 
+#include "device/discovery.hpp"
 #include "device/signal_handlers.hpp"
 
 namespace scfree::detail {
 
-DevicePool::DevicePool(const Settings& settings, const Ranks& ranks, Profiler& profiler)
+DevicePool::DevicePool(const Settings& settings, const Ranks& ranks, Profiler& profiler,
+                       const Device* original)
     : settings_(&settings),
       ranks_(&ranks),
       profiler_(&profiler),
       start_begun_(settings.requires_devices() || settings.path == Path::cpu) {
+  if (original != nullptr) {
+    devices_.push_back(translate_errors(
+        *original, [&] { return std::make_unique<DeviceContext>(*original, settings, 1); }));
+    return;
+  }
   if (!settings.requires_devices()) return;
   take_in(start());
   if (devices_.empty()) {
@@ -60,8 +67,7 @@ void DevicePool::take_in(Started started) {
 
 const Device* DevicePool::sharer() const {
   for (const auto& device : devices_) {
-    if (!device->is_lost && device->path() == Path::fused && device->sharing() != Sharing::none)
-      return device.get();
+    if (device->is_usable() && device->allocates_arrays()) return device.get();
   }
   return nullptr;
 }

@@ -17,12 +17,14 @@ enum class Prospect { none, possible, present };
 /// A rank's devices. Those that the user asked for start at once, and others in the background.
 class DevicePool {
  public:
-  /// Throws `DeviceError` if a device that was asked for does not start.
-  DevicePool(const Settings& settings, const Ranks& ranks, Profiler& profiler);
+  /// Throws `DeviceError` if a device that was asked for does not start. Given an `original`, it
+  /// has only a twin of that.
+  DevicePool(const Settings& settings, const Ranks& ranks, Profiler& profiler,
+             const Device* original = nullptr);
 
   /// Those that have started, with those that are lost.
   std::span<const std::unique_ptr<DeviceContext>> all() const { return devices_; }
-  /// The one in whose live memory new arrays belong, if any.
+  /// The one through which new arrays are allocated, if any.
   const Device* sharer() const;
   Prospect prospect() const;
 

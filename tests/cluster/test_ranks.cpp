@@ -155,7 +155,7 @@ TEST_CASE("a failure on one rank is thrown on all, and the next loop runs") {
   };
   check_throws<DeviceError>([&] { cluster.together(step); }, {blame + "on fire"});
   check_throws<InputError>([&] { Runtime({.cpu_threads = last ? -1 : 1}); },
-                           {blame, "cpu-threads"});
+                           {blame, "`cpu_threads`"});
   reduce(runtime, fail_at, 1000, -1, count);
   CHECK(count == 1000);
 }

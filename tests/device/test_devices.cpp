@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "device/device.hpp"
+#include "device/discovery.hpp"
 #include "device/pocl.hpp"
 #include "scratch.hpp"
 #include "setups.hpp"
@@ -31,6 +33,7 @@ std::vector<int> chosen_from(const std::vector<cl_device_type>& types, const Opt
   for (std::size_t i = 0; i < types.size(); ++i) {
     found[i].index = static_cast<int>(i);
     found[i].type = types[i];
+    found[i].version = 120;
   }
   std::vector<int> indices;
   for (const Capabilities& chosen : choose_devices(found, Settings(options)))
@@ -57,7 +60,7 @@ class Builder {
   cl_int evaluate(const std::string& expression) const {
     const std::string source =
         fmt::format("__kernel void answer(__global int* out) {{ *out = {}; }}", expression);
-    cl::Kernel kernel(device_.compiler().build(source, Sharing::none, "the answer"), "answer");
+    cl::Kernel kernel(device_.compiler().build({source}, Sharing::none, "the answer"), "answer");
     cl_int value = 0;
     const cl::Buffer out(device_.context(), CL_MEM_WRITE_ONLY, sizeof value);
     kernel.setArg(0, out);
@@ -90,6 +93,45 @@ TEST_CASE("GPUs are chosen, and a device on the CPU only where a path needs one"
   check_throws<InputError>([&] { named({3}); }, {"no OpenCL device 3", "scfree devices"});
   check_throws<InputError>([&] { named({-1}); }, {"no OpenCL device -1"});
   check_throws<InputError>([&] { named({1, 1}); }, {"device 1 is named twice"});
+}
+
+TEST_CASE("emulators and accelerators are used only when they are named") {
+  constexpr cl_device_type emulator =
+      CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
+  const std::vector<cl_device_type> types{emulator, CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_CPU};
+  CHECK(chosen_from(types, {.device = Path::automatic}).empty());
+  CHECK(chosen_from(types, {.device = Path::fused}) == std::vector{2});
+  CHECK(chosen_from(types, {.opencl_device = {{0, 1}}}) == std::vector{0, 1});
+  check_throws<DeviceError>([&] { chosen_from({emulator}, {.device = Path::fused}); },
+                            {"`opencl_device=0`", "emulator"});
+}
+
+TEST_CASE("a GPU that two platforms list is used once, through its better driver") {
+  std::vector<Capabilities> found;
+  std::map<std::string, int> platforms;
+  const auto add = [&](const char* platform, int version, const char* uuid, const char* address) {
+    Capabilities& gpu = found.emplace_back();
+    gpu.index = static_cast<int>(found.size()) - 1;
+    gpu.type = CL_DEVICE_TYPE_GPU;
+    gpu.platform_handle = reinterpret_cast<cl_platform_id>(&platforms[platform]);
+    std::tie(gpu.platform, gpu.version, gpu.uuid, gpu.pci_address) =
+        std::tuple(platform, version, uuid, address);
+  };
+  add("Clover", 110, "", "");
+  add("rusticl", 300, "a1", "0000:03:00.0");
+  add("AMD Accelerated Parallel Processing", 200, "", "0000:03:00.0");
+  add("rusticl", 300, "b2", "");
+  add("Intel(R) OpenCL Graphics", 300, "b2", "0000:00:02.0");
+  // Two parts of one GPU.
+  add("NVIDIA CUDA", 300, "c3", "0000:05:00.0");
+  add("NVIDIA CUDA", 300, "c4", "0000:05:00.0");
+  // Two cards, whose driver gives all one UUID.
+  add("clvk", 300, "01", "0000:06:00.0");
+  add("clvk", 300, "01", "0000:07:00.0");
+  const std::vector<Capabilities> chosen =
+      choose_devices(found, Settings({.device = Path::automatic}));
+  CHECK(std::ranges::equal(chosen, std::array{2, 4, 5, 6, 7, 8}, {}, &Capabilities::index));
+  CHECK(why_passed_over(found[1], found) == "it is device 2 again");
 }
 
 TEST_CASE("every device is listed in order, and starts") {
@@ -190,7 +232,7 @@ TEST_CASE("PoCL's files of a program are one process's until it has stored and l
                                                 .cache_dir = cache.path()}));
   for (const int expected : {F_WRLCK, F_RDLCK}) {
     int at_first_use = F_UNLCK;
-    device.compiler().build("__kernel void nothing() {}", Sharing::none, "nothing", {},
+    device.compiler().build({"__kernel void nothing() {}"}, Sharing::none, "nothing",
                             [&](const cl::Program& /*program*/) { at_first_use = held_lock(); });
     CHECK(at_first_use == expected);
     CHECK(held_lock() == F_UNLCK);

@@ -54,6 +54,7 @@ TEST_CASE("a rank gets its share of the GPUs, and knows how many others use them
   std::vector<Capabilities> found(4);
   for (int i = 0; i < 4; ++i) {
     found[i].index = i;
+    found[i].version = 120;
     found[i].type = i == 0 ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
   }
   const auto chosen = [&](Share gpus) {

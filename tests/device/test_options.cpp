@@ -150,8 +150,11 @@ TEST_CASE_FIXTURE(Environment, "a bad value is refused, by the name of its optio
     const Spelling& option = *std::ranges::find(every_option, mistake.name, &Spelling::name);
     for (const char* value : mistake.values) {
       INFO(mistake.name, " is ", std::string(value));
+      // A range is checked in the field, however that was set.
+      std::string name = mistake.name;
+      if (mistake.advice.starts_with("from")) std::ranges::replace(name, '-', '_');
       check_throws<InputError>([&] { return Settings(with(option.name, value)); },
-                               {option.name, mistake.advice});
+                               {name, mistake.advice});
       const ScopedVariable variable(option.variable, value);
       check_throws<InputError>([] { return Settings({}); }, {option.variable, mistake.advice});
     }

@@ -1,5 +1,5 @@
 scfree_add_test(engine
-  test_executor.cpp test_load_balancer.cpp test_parallel_for.cpp test_shared_layouts.cpp
+  test_executor.cpp test_group_tuner.cpp test_load_balancer.cpp test_parallel_for.cpp test_shared_layouts.cpp
   LINK scfree::tested_objects)
 # For the embedded kernels.
 get_target_property(objects scfree::tested_objects ALIASED_TARGET)

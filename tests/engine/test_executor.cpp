@@ -26,7 +26,7 @@ struct Recording {
   }
 
   friend void run(Recording& recording, const detail::ReductionLoop& call) {
-    recording.loops.push_back(detail::make_loop(call).snapshot());
+    recording.loops.push_back(detail::Loop(call, detail::make_domain(call)).snapshot());
   }
 
   std::vector<detail::Loop> loops;

@@ -10,6 +10,7 @@
 #include "cl_kernels.hpp"
 #include "codegen/layout.hpp"
 #include "device/device.hpp"
+#include "device/discovery.hpp"
 #include "patterns/batch/kind.hpp"
 #include "patterns/particles/search.hpp"
 #include "patterns/stencil/device_plan.hpp"
@@ -45,7 +46,8 @@ class Claims {
   void check_on(const Device& device) const {
     std::string source = declarations_ + "__kernel void evaluate(__global long* out) {\n";
     for (const auto& [expression, value] : claims_) source += "*out++ = " + expression + ";\n";
-    cl::Kernel kernel(device.compiler().build(source + '}', Sharing::none, "layouts"), "evaluate");
+    cl::Kernel kernel(device.compiler().build({source + '}'}, Sharing::none, "layouts"),
+                      "evaluate");
     std::vector<cl_long> found(claims_.size());
     const cl::Buffer out(device.context(), CL_MEM_WRITE_ONLY, std::span(found).size_bytes());
     kernel.setArg(0, out);

@@ -36,7 +36,7 @@ SCFREE_FUNCTION(take_in, (In<int> inflow, int term, InOut<int> level, Sum<long> 
 SCFREE_FUNCTION(drift, (In<int> tag, InOut<float> place), { place[2] += (float)(tag[0] % 3); });
 SCFREE_FUNCTION(meet, (Ends<int> tag, Into<int> met), { met[0] += tag[0][0]; });
 SCFREE_FUNCTION(weigh, (In<int> row, Table<int> list, Out<int> found),
-                { found[0] = 3 * at(list, row[0], 0); });
+                { found[0] = 3 * at(list, row[0], 0) & 1048575; });
 
 namespace {
 

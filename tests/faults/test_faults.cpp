@@ -9,6 +9,9 @@
 #include "setups.hpp"
 
 namespace scfree::test {
+
+SCFREE_FUNCTION(add_terms, (In<real> x, Sum<real> total), { emit(total, 0, x[0]); });
+
 namespace {
 
 using SmallRun = bool (*)(Runtime&);
@@ -179,12 +182,15 @@ TEST_CASE("the CPU alone saves nothing") {
   CHECK(runtime.report().checkpoints == 0);
 }
 
-TEST_CASE("a device without denormals is refused by name in reproducible mode") {
+TEST_CASE("a device without denormals is refused by name for reproducible floats") {
   setenv("FAULTY_DENORMALS", "1", 1);
   Runtime runtime({.device = Path::discrete, .cpu_threads = 0, .reproducible = true});
   unsetenv("FAULTY_DENORMALS");
-  check_throws<DeviceError>([&] { chains_reductions(runtime); },
+  double total = 0;
+  check_throws<DeviceError>([&] { reduce(runtime, add_terms, 9, std::vector(9, 0.5F), total); },
                             {runtime.report().workers.at(1).name, "denormal"});
+  reduce(runtime, add_terms, 9, std::vector(9, 0.5), total);
+  CHECK(total == 4.5);
 }
 
 }  // namespace scfree::test

@@ -116,7 +116,7 @@ TEST_CASE("the fused path copies memory that the device cannot address, and says
   CHECK(run_increment(runtime, std::span(storage).subspan(1), to) == sum_of_rows);
   CHECK(bytes_copied(runtime) == array_bytes);
   CHECK(std::ranges::any_of(runtime.report().notes, [](const std::string& note) {
-    return note.ends_with("some are copied");
+    return note.find("some are copied") != note.npos;
   }));
 }
 

@@ -65,6 +65,9 @@ TEST_CASE("spread arrays give the same answer in memory, out of it, and past the
                                            &Options::device_memory, rows * width * 4 / 10);
     on_each(capped, [&](Runtime& runtime) {
       Counting counting;
+      // The check of a new kernel reads its sample too.
+      check_two_loops(runtime, counting.on(runtime, 100));
+      counting.rows_read = 0;
       check_two_loops(runtime, counting.on(runtime, rows));
       // A copy that ends inside a row reads that row twice.
       CHECK(counting.rows_read >= rows);

@@ -31,7 +31,8 @@ class Oclgrind : public Shell {
   Outcome simulate(const std::string& command, Shapes shapes = Shapes::gpu) const {
     Outcome outcome = run(fmt::format(
         "{} SCFREE_CACHE_DIR=/dev/null SCFREE_DEVICE=discrete SCFREE_TRANSPORT=launch "
-        "SCFREE_CPU_THREADS=0 SCFREE_GROUPS=2 oclgrind --data-races --check-api --compute-units 2 "
+        "SCFREE_CPU_THREADS=0 SCFREE_GROUPS=2 SCFREE_OPENCL_DEVICE=0 oclgrind --data-races "
+        "--check-api --compute-units 2 "
         "--build-options -DSCFREE_DETECTS_RACES --max-errors 5 "
         R"(sh -c 'LD_PRELOAD="$0:$LD_PRELOAD" exec "$@"' '{}' {})",
         allow_preloading, shapes == Shapes::gpu ? built("libscfree_as_gpu.so") : "", command));

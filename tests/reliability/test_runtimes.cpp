@@ -89,10 +89,13 @@ TEST_CASE_FIXTURE(ScratchFolder, "damaged programs are built again, and replaced
                      .cache_dir = path()});
     CHECK(reduces_rightly(runtime, 1));
     CHECK(runtime.report().notes.empty());
-    REQUIRE(files().size() == 1);
+    REQUIRE(programs().size() == 2);  // The function, and the fixed case.
   };
   run();
-  const std::filesystem::path entry = files().front();
+  // The fixed case has its verdict, and is not loaded again.
+  const std::vector<std::filesystem::path> entries = programs();
+  const std::filesystem::path entry =
+      std::ranges::min(entries, {}, [](const auto& file) { return last_write_time(file); });
   const std::string whole = read(entry);
   std::string flipped = whole;
   flipped[whole.size() - 100] ^= 1;

@@ -98,11 +98,11 @@ TEST_CASE_FIXTURE(Interrupted, "Ctrl-C ends a command that compiles, or that run
   }
   SUBCASE("running") {
     Background command(path(), script("", on_device));
-    command.await([&] { return !cache.files().empty(); });
+    command.await([&] { return !cache.programs().empty(); });
     let_compute(command);
     check_ends(command, SIGINT);
   }
-  for (const std::filesystem::path& file : cache.files()) CHECK(file.extension() == ".bin");
+  for (const std::filesystem::path& file : cache.programs()) CHECK(file.extension() == ".bin");
 }
 
 TEST_CASE_FIXTURE(Interrupted, "a signal removes an unfinished output that has a name") {

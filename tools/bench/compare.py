@@ -10,6 +10,7 @@ from pathlib import Path
 import batch_rows
 import limit_rows
 import mesh_rows
+import portable_rows
 import reliability_rows
 import runtime_rows
 import solver_rows
@@ -35,6 +36,8 @@ COMPARISONS: dict[str, Comparison] = {
     "gpu-batch": lambda bench: batch_rows.empty_tasks(bench, "GPU", GPU),
     "gpu-reliability": reliability_rows.gpu_reliability,
     "gpu-translated": translator_rows.gpu_translated,
+    "gpu-portable": portable_rows.portable,
+    "gpu-start": portable_rows.start,
     "gpu-streaming": runtime_rows.streaming,
     "gpu-growth": runtime_rows.gpu_growth,
     "gpu-dispatch": runtime_rows.gpu_dispatch,

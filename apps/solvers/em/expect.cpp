@@ -16,6 +16,7 @@
 #include "solvers/algebra/symmetric.hpp"
 #include "solvers/em/expect_cpu.hpp"
 #include "solvers/em/expect_wide.hpp"
+#include "solvers/em/fixed_case.hpp"
 #include "solvers/em/frame.hpp"
 #include "solvers/kmeans/range_errors.hpp"
 
@@ -24,12 +25,12 @@ namespace {
 
 template <class T>
 auto expect_function(Shape shape, bool reproducible, bool framed) {
-  // With these a group's local memory stays within the 32 KB that every device has.
+  // With these a full group's local memory stays within 32 KB.
   const Index held = std::min<Index>(shape.components, sizeof(T) == 4 ? 16 : 7);
-  const Index held_stride = tuned::group_size + 2;
+  constexpr Index held_padding = 2;
   const Index tiles = shape.padded() / shape.tile();
   const Index pairs = shape.full ? tuned::triangle(tiles) : tiles;
-  Index jobs = std::min<Index>(held * pairs, tuned::group_size);
+  Index jobs = held * pairs;
   Order order;
   if (reproducible) {
     // So that the CPU's lanes can be slices.
@@ -38,7 +39,9 @@ auto expect_function(Shape shape, bool reproducible, bool framed) {
     const bool one_batch = held == shape.components && held * pairs <= jobs;
     order = {one_batch ? 2048 : tuned::group_size, tuned::group_size / jobs};
   }
-  const Index scratch_bytes = (held * held_stride + tuned::slice_values) * Index{sizeof(T)};
+  const auto jobs_in = [jobs](Index group) {
+    return fmt::format("#define JOBS {}\n", std::min(jobs, group));
+  };
   const int registers = framed ? 128 : 80;
   return BlockFunction<In<T>, Table<T>, Table<float>, int, int, Out<int>, Sum<T>, Sum<T>>{
       .name = "expect",
@@ -50,16 +53,22 @@ auto expect_function(Shape shape, bool reproducible, bool framed) {
           },
       .opencl = fmt::format(
           "#define FULL {:d}\n#define TILE {}\n#define PAIRS {}\n#define HELD {}\n"
-          "#define HELD_STRIDE {}\n#define JOBS {}\n#define PEAK_AT {}\n#define SUMS_AT {}\n"
+          "#define HELD_STRIDE (SCFREE_GROUP_SIZE + {})\n{}#define PEAK_AT {}\n#define SUMS_AT {}\n"
           "#define NEGLIGIBLE {}\n#define GRAIN {}\n#define FRAMED {:d}\n{}{}{}{}{}{}",
-          shape.full, shape.tile(), pairs, held, held_stride, jobs, shape.peak_at(),
-          shape.sums_at(), negligible, order.grain, framed, kernels::prelude, kernels::slices,
-          kernels::shape, kernels::matrix_units, kernels::on_matrix_units, kernels::expect),
+          shape.full, shape.tile(), pairs, held, held_padding, tuned::by_group_size(jobs_in),
+          shape.peak_at(), shape.sums_at(), negligible, order.grain, framed, kernels::prelude,
+          kernels::slices, kernels::shape, kernels::matrix_units, kernels::on_matrix_units,
+          kernels::expect),
       .group_size = tuned::group_size,
-      .scratch_bytes = std::max(scratch_bytes, framed ? matrix_scratch_bytes : 0),
+      .scratch_bytes = (held * held_padding + tuned::slice_padding) * Index{sizeof(T)},
+      .most_scratch_bytes = framed ? matrix_scratch_bytes : 0,
       .registers = sizeof(T) == 4 ? registers : 0,
       .reproducible_grain = order.grain,
       .overwrites_outputs = true,
+      // The order of the sums depends on the group's size.
+      .least_group_size = reproducible ? 0 : tuned::least_group_size,
+      .scratch_bytes_an_item = (held + tuned::slice_values_an_item) * Index{sizeof(T)},
+      .fixed_case = &fixed_case<T>(),
   };
 }
 

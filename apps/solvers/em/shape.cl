@@ -7,4 +7,4 @@
 #define PADDED (TILES * TILE)
 #define MODEL(component, place) model[(uint)(component)*columns(model) + (place)]
 
-#define ON_MATRIX_UNITS (FRAMED && SCFREE_F64 && SCFREE_MMA_F64)
+#define ON_MATRIX_UNITS (FRAMED && SCFREE_F64 && SCFREE_MMA_F64 && SCFREE_GROUP_SIZE == 256)

@@ -12,6 +12,7 @@
 
 #include "kmeans_kernels.hpp"
 #include "solvers/kmeans/assign_cpu.hpp"
+#include "solvers/kmeans/fixed_case.hpp"
 #include "solvers/kmeans/label_hash.hpp"
 #include "solvers/kmeans/product.hpp"
 #include "solvers/kmeans/product_cpu.hpp"
@@ -51,6 +52,7 @@ AssignFunction<T, Table<float>> narrow_function(Index clusters, Index width, boo
       .elements_per_item = points_an_item,
       .reproducible_grain = 1,
       .overwrites_outputs = true,
+      .fixed_case = &fixed_case<T>(Search::screen),
   };
 }
 
@@ -82,13 +84,13 @@ AssignFunction<T, Table<T>, Table<std::uint64_t>> shortlist_function(Index clust
       .elements_per_item = points_an_item,
       .reproducible_grain = 1,
       .overwrites_outputs = true,
+      .fixed_case = &fixed_case<T>(Search::shortlists),
   };
 }
 
 template <class T>
 AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float, float> wide_function(
     Index clusters, bool reproducible) {
-  constexpr Index scratch_bytes = Index{24} << 10;
   return {
       .name = "assign_wide",
       .parameters = fmt::format(
@@ -100,14 +102,17 @@ AssignFunction<T, Table<float>, Table<T>, Table<T>, T, float, float> wide_functi
             assign_by_product(CpuTask<T>{reproducible, rows, points, centres, rest...},
                               {scores, origin.values, scale, radius, min_square});
           },
-      .opencl = fmt::format("#define CENTRE_TILES {}\n#define SCRATCH_BYTES {}\n{}{}",
-                            tuned::ceil_div(std::min(clusters, panel_centres), 8), scratch_bytes,
-                            kernels::prelude, kernels::product),
+      .opencl = fmt::format("#define CENTRE_TILES {}\n{}{}",
+                            tuned::ceil_div(std::min(clusters, panel_centres), 8), kernels::prelude,
+                            kernels::product),
       .group_size = tuned::group_size,
-      .scratch_bytes = scratch_bytes,
+      .scratch_bytes = 2 * panel_centres * 80 + 16,
       .registers = 128,
       .reproducible_grain = 1,
       .overwrites_outputs = true,
+      .least_group_size = tuned::least_group_size,
+      .scratch_bytes_an_item = 52,
+      .fixed_case = &fixed_case<T>(Search::product),
   };
 }
 

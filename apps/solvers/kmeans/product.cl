@@ -1,12 +1,12 @@
-// A work-group's share of the assignment pass, by the product in product.hpp. Its 8 teams score a
-// block of 128 points against a pair of panels at a time: each team 32 points against the first
+// A work-group's share of the assignment pass, by the product in product.hpp. Its teams score a
+// block of points against a pair of panels at a time: each team 32 points against the first
 // CENTRE_TILES tiles of one panel. The columns pass through local memory 16 at a time.
 
 #define WIDTH columns(points)
 #define CLUSTERS rows(centres)
 #define PANEL columns(scores)
 
-#define BLOCK 128
+#define BLOCK (SCFREE_GROUP_SIZE / 2)
 #define POINT_TILES 2
 #define CHUNK 16
 #define CHUNKS CEIL_DIV(WIDTH, CHUNK)
@@ -54,15 +54,16 @@ typedef struct {
 #define IN_PANELS(centre, column) \
   (((size_t)((centre) / PANEL) * (WIDTH + 1) + (column)) * PANEL + (centre) % PANEL)
 
-// Of each chunk an item brings a quarter of two points, and half of one centre.
+// Of each chunk an item brings a quarter of two points, and HALVES halves of centres.
 #define OWN_POINT (ITEM / 4)
 #define OWN_QUARTER (ITEM % 4)
-#define OWN_CENTRE (ITEM % (2 * PANEL))
-#define OWN_HALF (ITEM / (2 * PANEL))
+#define HALVES (4 * PANEL / SCFREE_GROUP_SIZE)
+#define OWN_CENTRE(number) ((ITEM + (number)*SCFREE_GROUP_SIZE) % (2 * PANEL))
+#define OWN_HALF(number) ((ITEM + (number)*SCFREE_GROUP_SIZE) / (2 * PANEL))
 
 typedef struct {
   real4 points[2];
-  float4 centres[2];
+  float4 centres[HALVES][2];
 } Fetched;
 
 // Four values `stride` apart, of which those beyond the first `present` are 0.
@@ -82,11 +83,13 @@ SCFREE_INLINE void fetch(SCFREE_PARAMETERS, const __global real* block, int coun
     fetched->points[i] =
         whole ? *(const __global real4*)own : FOUR(real4, own, 1, columns_from(column));
   }
-  const int column = chunk * CHUNK + 8 * OWN_HALF;
-  const size_t place = IN_PANELS(first_centre + OWN_CENTRE, column);
-  EACH(i, 2) {
-    fetched->centres[i] =
-        FOUR(float4, scores + place + 4 * i * PANEL, PANEL, columns_from(column + 4 * i));
+  EACH(n, HALVES) {
+    const int column = chunk * CHUNK + 8 * OWN_HALF(n);
+    const size_t place = IN_PANELS(first_centre + OWN_CENTRE(n), column);
+    EACH(i, 2) {
+      fetched->centres[n][i] =
+          FOUR(float4, scores + place + 4 * i * PANEL, PANEL, columns_from(column + 4 * i));
+    }
   }
 }
 
@@ -101,8 +104,10 @@ SCFREE_INLINE void stage(SCFREE_PARAMETERS, const Fetched* fetched, int chunk, f
         fma(moved.x, moved.x,
             fma(moved.y, moved.y, fma(moved.z, moved.z, fma(moved.w, moved.w, squares[i]))));
     scfree_set_terms(&shared->step.tiles.points[OWN_POINT + i * BLOCK / 2], OWN_QUARTER, moved);
-    scfree_set_terms(&shared->step.tiles.centres[OWN_CENTRE], 2 * OWN_HALF + i,
-                     fetched->centres[i]);
+    EACH(n, HALVES) {
+      scfree_set_terms(&shared->step.tiles.centres[OWN_CENTRE(n)], 2 * OWN_HALF(n) + i,
+                       fetched->centres[n][i]);
+    }
   }
 }
 
@@ -283,4 +288,4 @@ SCFREE_INLINE void assign_wide(SCFREE_PARAMETERS) {
 }
 
 // assign.cpp asks for this much.
-typedef char FitsScratch[sizeof(Shared) <= SCRATCH_BYTES ? 1 : -1];
+typedef char FitsScratch[sizeof(Shared) <= SCFREE_SCRATCH_BYTES ? 1 : -1];

@@ -15,8 +15,6 @@
 namespace scfree::kmeans {
 namespace {
 
-constexpr Index fewest_clusters = 64;
-constexpr Index fewest_points_a_cluster = 2048;
 constexpr Index cells_a_cluster = 32;
 /// Within this many cells of the corner, a float places a point to a thousandth of a cell.
 constexpr Index max_cells_an_axis = 4096;
@@ -202,7 +200,8 @@ template <class T>
 std::optional<Shortlists<T>> make_shortlists(Runtime& runtime, std::span<const T> centres,
                                              Index width, Index points) {
   const Index clusters = std::ssize(centres) / width;
-  if (width > max_axes || clusters < fewest_clusters || points < clusters * fewest_points_a_cluster)
+  if (width > max_axes || clusters < fewest_listed_clusters ||
+      points < clusters * fewest_points_a_cluster)
     return std::nullopt;
   // A device's kernel is built for the table's shape, so that does not follow the centres.
   const Index max_cells =

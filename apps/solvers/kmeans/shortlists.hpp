@@ -13,6 +13,10 @@
 
 namespace scfree::kmeans {
 
+/// With less, the lists do not pay.
+inline constexpr Index fewest_listed_clusters = 64;
+inline constexpr Index fewest_points_a_cluster = 2048;
+
 /// A list is labels in rising order, packed into words from their low bits, and then zeros.
 struct ListFormat {
   /// The first two words of a list that is too long. No labels in rising order give it.

@@ -11,6 +11,7 @@
 #include <scfree/reduce.hpp>
 
 #include "pca_kernels.hpp"
+#include "solvers/pca/fixed_case.hpp"
 #include "solvers/pca/moments_cpu.hpp"
 #include "solvers/tuned/sample.hpp"
 
@@ -60,16 +61,35 @@ bool in_range(std::span<const double> totals, Index width) {
   return true;
 }
 
+constexpr Index staged_bytes_an_item = 64;
+
+/// How a group divides the products, in the terms of moments.cl.
+struct Tiling {
+  Tiling(Index width, Index group, Index value_bytes)
+      : tile(width <= 4 ? 4 : 8),
+        tiles(std::min<Index>(ceil_div(width, tile), group < tuned::group_size ? 8 : 16)) {
+    const bool has_one_panel = width <= tiles * tile;
+    jobs = has_one_panel ? tuned::triangle(tiles) : tiles * tiles;
+    slices = group / jobs;
+    const Index values_a_depth = slices * tiles * tile * (has_one_panel ? 1 : 2);
+    depth = std::min<Index>(group * staged_bytes_an_item / value_bytes / values_a_depth, 16);
+  }
+
+  Index tile;
+  Index tiles;
+  Index jobs;
+  Index slices;
+  Index depth;
+};
+
 template <class T>
 BlockFunction<In<T>, Table<T>, Sum<T>> moments_function(Index width, bool reproducible) {
-  constexpr Index staged_values = 16384 / sizeof(T);
-  const Index tile = width <= 4 ? 4 : 8;
-  const Index tiles = std::min<Index>(ceil_div(width, tile), 16);
-  const Index panels = ceil_div(width, tiles * tile);
-  const Index jobs = panels == 1 ? tuned::triangle(tiles) : tiles * tiles;
-  const Index values_a_depth = tuned::group_size / jobs * tiles * tile * (panels == 1 ? 1 : 2);
-  const Index depth = std::min<Index>(staged_values / values_a_depth, 16);
-  const Index slices = tuned::group_size / jobs;
+  const auto definitions = [width](Index group) {
+    const Tiling tiling(width, group, sizeof(T));
+    return fmt::format("#define TILE {}\n#define TILES {}\n#define JOBS {}\n#define DEPTH {}\n",
+                       tiling.tile, tiling.tiles, tiling.jobs, tiling.depth);
+  };
+  const Index slices = Tiling(width, tuned::group_size, sizeof(T)).slices;
   const auto grain =
       static_cast<Index>(std::bit_floor(std::min<std::size_t>(longest_run * slices, 2048)));
   const Order order = reproducible ? Order{grain, slices} : Order{};
@@ -80,14 +100,17 @@ BlockFunction<In<T>, Table<T>, Sum<T>> moments_function(Index width, bool reprod
           [order](auto... operands) {
             add_moments_on_cpu(CpuTask<T>{order, operands...});
           },
-      .opencl = fmt::format("#define TILE {}\n#define TILES {}\n#define JOBS {}\n#define DEPTH {}\n"
-                            "#define STRIDE {}\n#define GRAIN {}\n{}{}{}",
-                            tile, tiles, jobs, depth, totals_stride(width), grain, kernels::prelude,
-                            kernels::slices, kernels::moments),
+      .opencl = fmt::format("{}#define STRIDE {}\n#define GRAIN {}\n{}{}{}",
+                            tuned::by_group_size(definitions), totals_stride(width), grain,
+                            kernels::prelude, kernels::slices, kernels::moments),
       .group_size = tuned::group_size,
-      .scratch_bytes = std::max(staged_values, tuned::slice_values) * Index{sizeof(T)},
+      .scratch_bytes = tuned::slice_padding * Index{sizeof(T)},
       .registers = sizeof(T) == 4 ? 128 : 0,
       .reproducible_grain = grain,
+      // The order of the sums depends on the group's size.
+      .least_group_size = reproducible ? 0 : tuned::least_group_size,
+      .scratch_bytes_an_item = staged_bytes_an_item,
+      .fixed_case = &fixed_case<T>(),
   };
 }
 

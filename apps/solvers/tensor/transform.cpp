@@ -7,6 +7,7 @@
 
 #include <scfree/error.hpp>
 
+#include "solvers/tensor/fixed_case.hpp"
 #include "solvers/tensor/transform_cpu.hpp"
 #include "tensor_kernels.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 constexpr int max_edge = 200;
 constexpr Index max_tensors = std::numeric_limits<decltype(Term::tensor)>::max();
-/// The local memory that every device has, and the most that is worth asking for.
+/// The local memory that OpenCL's full profile promises, and the most that is worth asking for.
 constexpr Index sure_local_bytes = Index{31} << 10;
 constexpr Index max_local_bytes = Index{224} << 10;
 
@@ -75,6 +76,8 @@ auto make_kind(Batcher& batcher, const Shape& shape) {
       .scratch_bytes = always_fits ? layout.bytes(1) : 0,
       .most_scratch_bytes = layout.bytes(best_chunk(shape, layout)),
       .overwrites_outputs = true,
+      .least_group_size = 32,
+      .fixed_case = &fixed_case,
   };
   return task_kind(batcher, function, Columns{shape.max_terms}, Columns{shape.size()},
                    Columns{factor_columns(shape.edge)}, Columns{shape.size()},

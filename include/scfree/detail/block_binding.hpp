@@ -67,10 +67,17 @@ Source source_of(const BlockFunction<Parameters...>& function, const Declaration
 
 template <class... Parameters>
 BlockShape shape_of(const BlockFunction<Parameters...>& function) {
-  return {function.group_size,         function.elements_per_item,
-          function.scratch_bytes,      function.most_scratch_bytes,
-          function.registers,          function.reproducible_grain,
-          function.overwrites_outputs, function.rounds_as_written || !function.cpu};
+  return {function.group_size,
+          function.least_group_size,
+          function.elements_per_item,
+          function.scratch_bytes,
+          function.scratch_bytes_an_item,
+          function.most_scratch_bytes,
+          function.registers,
+          function.reproducible_grain,
+          function.overwrites_outputs,
+          function.rounds_as_written || !function.cpu,
+          function.fixed_case};
 }
 
 /// The `ReductionLoop::CpuTask` of a block function.

@@ -11,6 +11,7 @@
 #include <scfree/detail/operations.hpp>
 #include <scfree/detail/source.hpp>
 #include <scfree/detail/untyped_array.hpp>
+#include <scfree/fixed_case.hpp>
 #include <scfree/range.hpp>
 #include <scfree/runtime.hpp>
 
@@ -70,18 +71,23 @@ struct Operand {
   int position = 0;
   int exact_bytes = 0;      ///< If its totals are `ExactSum`s, the size of what they add up.
   bool needs_zeros = true;  ///< False for an `Out` that the function is known to overwrite.
+  bool keeps_magnitudes =
+      false;  ///< Whether no terms of an exact sum may cancel before it has them.
 };
 
 /// How a work-group runs a block function.
 struct BlockShape {
   int group_size = 0;  ///< 0 leaves it to the runtime.
+  int least_group_size = 0;
   int elements_per_item = 1;
   Index scratch_bytes = 0;
+  Index scratch_bytes_an_item = 0;
   Index most_scratch_bytes = 0;
   int registers = 0;
   Index reproducible_grain = 0;
   bool overwrites_outputs = false;
   bool rounds_as_written = true;  ///< Of its C++, if it has any.
+  const FixedCase* fixed_case = nullptr;
 };
 
 struct ReductionLoop {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/clock.hpp"
+#include "engine/verifier.hpp"
 #include "schedule/cost_model.hpp"
 #include "schedule/policies/adaptive.hpp"
 
@@ -169,7 +170,7 @@ bool BatchPipeline::advance(HostWorkers& host, bool master_spins, double time) {
 }
 
 bool BatchPipeline::advance(Batch& batch, HostWorkers& host, bool master_spins, double time) {
-  if (device_->is_lost && needs_device(batch)) {
+  if (!device_->is_usable() && needs_device(batch)) {
     salvage(batch, time);
     return true;
   }
@@ -202,7 +203,7 @@ bool BatchPipeline::advance(Batch& batch, HostWorkers& host, bool master_spins, 
       return true;
     }
     case Phase::returning:
-      if (!buffers_arrived()) return false;
+      if (!buffers_arrived() || !is_right(batch)) return false;
       batch.phase = Phase::unpacking;
       batch.handed_out = batch.handled = 0;
       return true;
@@ -210,6 +211,28 @@ bool BatchPipeline::advance(Batch& batch, HostWorkers& host, bool master_spins, 
       break;
   }
   return hand_out(batch, host);
+}
+
+bool BatchPipeline::is_right(const Batch& batch) {
+  CompiledKernel& built = *batch.target->ready.kernel;
+  if (built.is_verified) return true;
+  const Kind& kind = *batch.target->kind;
+  const auto compare = [&] {
+    constexpr Index most_tasks = 256;
+    const double deadline = now() + 10e-3;
+    Kind::Steps steps(kind);
+    CrossCheck comparison;
+    for (Index i = 0; i < batch.size() && now() < deadline;
+         i += ceil_div(batch.size(), most_tasks)) {
+      steps.compare(*batch.tasks[i], batch.inputs.contents() + i * kind.input_bytes(),
+                    batch.outputs.host() + i * kind.output_bytes(),
+                    device_->capabilities().denormals, comparison);
+    }
+    return comparison;
+  };
+  const Verifier verifier(*context_, *device_);
+  return verifier.passes([&] { verifier.verify(kind.kernel(), built, compare); },
+                         context_->settings.requires_devices());
 }
 
 bool BatchPipeline::needs_device(const Batch& batch) {

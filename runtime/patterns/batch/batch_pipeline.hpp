@@ -101,6 +101,7 @@ class BatchPipeline {
   void fill(Batch& batch, TaskQueue& queue, Index count);
   bool place_tables(Batch& batch, const Task& task);
   bool advance(Batch& batch, HostWorkers& host, bool master_spins, double time);
+  bool is_right(const Batch& batch);
   static bool needs_device(const Batch& batch);
   void salvage(Batch& batch, double time);
   bool hand_out(Batch& batch, HostWorkers& host);

@@ -14,6 +14,7 @@
 #include "codegen/output_analysis.hpp"
 
 #include "codegen/user_text.hpp"
+#include "patterns/batch/fixed_case.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -152,12 +153,13 @@ KernelPlan Kind::plan(const Capabilities& capabilities, int group_size) const {
       .real = real_.name, .group_size = group_size, .skeleton = std::string(cl_kernels::batch)};
   KernelPlan plan;
   if (block_) {
-    plan = finish_block(writer, source_, *block_, capabilities, parts);
+    plan = finish_block(writer, source_, *block_, capabilities.group, parts);
   } else {
     parts.function = writer.function("const long element", real_.name);
     plan = writer.finish(parts);
     plan.full_task = plan.group_size;
   }
+  if (plan.fixed_case == nullptr) plan.fixed_case = &batch_case;
   return plan;
 }
 
@@ -196,6 +198,30 @@ void Kind::Steps::compute(const Task& task, std::byte* output) {
   point(Role::out, output);
   if (kind_->needs_zeros_) std::fill_n(output, kind_->output_bytes_, std::byte{});
   kind_->cpu_task_(kind_->function_.get(), {0, 1}, operands_.data(), kind_->register_bytes_);
+}
+
+void Kind::Steps::compare(const Task& task, const std::byte* input, const std::byte* output,
+                          bool denormals, CrossCheck& comparison) {
+  std::vector<std::byte> own_input(input, input + kind_->input_bytes_);
+  std::vector<std::byte> own_output(kind_->output_bytes_);
+  const UnderflowWatch watch;
+  point(Role::in, own_input.data());
+  compute(task, own_output.data());
+  const auto values_in = [&](const std::byte* record, std::size_t i) {
+    return std::span(record + kind_->offsets_[i], row_bytes_of(kind_->parameters_[i]));
+  };
+  CrossCheck with_task = comparison;
+  bool meets_denormals = watch.saw_any();
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    const Parameter& parameter = kind_->parameters_[i];
+    if (!is_row(parameter.role)) continue;
+    const auto own = values_in(parameter.role == Role::in ? input : own_output.data(), i);
+    meets_denormals |= has_denormals(parameter.type, own);
+    if (parameter.role == Role::out)
+      with_task.add(parameter.name, parameter.type, {}, own, values_in(output, i));
+  }
+
+  if (denormals || !meets_denormals) comparison = std::move(with_task);
 }
 
 void Kind::Steps::postprocess(Task& task, std::byte* output) {

@@ -11,6 +11,7 @@
 
 #include "codegen/kernel.hpp"
 #include "codegen/parameters.hpp"
+#include "engine/cross_check.hpp"
 
 namespace scfree::detail {
 
@@ -51,6 +52,10 @@ class Kind {
     /// Follows that task's `preprocess`.
     void compute(const Task& task, std::byte* output);
     void postprocess(Task& task, std::byte* output);
+    /// Computes a task again, and adds that and a device's `output` to `comparison`. Without
+    /// `denormals`, a task that meets any is left out.
+    void compare(const Task& task, const std::byte* input, const std::byte* output, bool denormals,
+                 CrossCheck& comparison);
 
    private:
     void point(Role role, std::byte* record);

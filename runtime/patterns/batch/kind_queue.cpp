@@ -67,9 +67,13 @@ void KindQueue::count_seconds(double seconds) {
 
 std::vector<ReadyDevice> KindQueue::select_devices(double seconds, int slots) {
   if (!selector_) return {};
+  // A task's inputs are made only once, so its pipeline checks the first batches instead.
+  const auto no_trial = [](const DeviceContext&, CompiledKernel&) { return CrossCheck{}; };
   const double rate = cpu_slot_.rate() * slots;
-  const std::span found =
-      selector_->select(seconds + (rate > 0 ? static_cast<double>(queue_.size()) / rate : 0));
+  selector_->select(seconds + (rate > 0 ? static_cast<double>(queue_.size()) / rate : 0), no_trial);
+  // Among them are those of a call that one device's failure cut short.
+  const std::span found = selector_->ready().subspan(devices_found_);
+  devices_found_ += found.size();
   // It throws if nothing can run the kind.
   if (device_queues_.empty()) selector_->plan_cores(found);
   return {found.begin(), found.end()};
@@ -103,7 +107,7 @@ void KindQueue::list_claimants(int computing_slots) {
   open_queues_.clear();
   claimants_.clear();
   for (DeviceQueue& target : device_queues_) {
-    if (target.closed || target.ready.device->is_lost || !is_worth_it(target)) continue;
+    if (target.closed || !target.ready.device->is_usable() || !is_worth_it(target)) continue;
     const ReadyDevice& ready = target.ready;
     if (target.weight == 0)
       target.weight =

@@ -53,6 +53,7 @@ class KindQueue {
   const Kind* kind_;
   std::string_view name_;  // In the trace.
 
+  std::size_t devices_found_ = 0;
   std::optional<DeviceSelector> selector_;
   bool cpu_computes_;
   TaskQueue queue_;

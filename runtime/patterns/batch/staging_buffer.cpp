@@ -8,7 +8,9 @@ namespace scfree::detail {
 
 void StagingBuffer::resize(Index bytes) {
   release();
-  if (memory_->device().path() == Path::discrete) twin_ = memory_->allocate(bytes);
+  const Device& device = memory_->device();
+  if (!device.allocates_arrays() && device.in_place() == InPlace::none)
+    twin_ = memory_->allocate(bytes);
   bytes_ = bytes;
   constexpr Index quick_bytes = Index{2} << 20;
   if (bytes <= quick_bytes) {
@@ -24,7 +26,11 @@ void StagingBuffer::pin() {
     host_ = live_.emplace(queue_, device.sharing(), bytes_, false).host();
     return;
   }
-  pinned_.emplace(device, bytes_);
+  if (device.allocates_arrays()) {
+    mapped_ = allocated_.emplace(queue_, bytes_).mapped();
+  } else {
+    mapped_ = make_pinned_buffer(device, bytes_);
+  }
   host_ = static_cast<std::byte*>(map(CL_TRUE, nullptr));
 }
 
@@ -38,34 +44,35 @@ bool StagingBuffer::is_ready() {
 void* StagingBuffer::map(cl_bool blocking, cl::Event* end) {
   const cl_map_flags use =
       direction_ == Direction::to_device ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
-  return queue_.enqueueMapBuffer(pinned_->buffer(), blocking,
+  return queue_.enqueueMapBuffer(mapped_.buffer, blocking,
                                  twin_() != nullptr ? CL_MAP_READ | CL_MAP_WRITE : use, 0, bytes_,
                                  nullptr, end);
 }
 
 void StagingBuffer::release() noexcept {
   pinning_ = {};  // It waits for the thread.
-  if (pinned_ && host_ != nullptr)
-    clEnqueueUnmapMemObject(queue_(), pinned_->buffer()(), host_, 0, nullptr, nullptr);
+  if (mapped_.host != nullptr && host_ != nullptr)
+    clEnqueueUnmapMemObject(queue_(), mapped_.buffer(), host_, 0, nullptr, nullptr);
   if (bytes_ > 0) clFinish(queue_());
   live_.reset();
-  pinned_.reset();
+  allocated_.reset();
+  const MappedBuffer released = std::move(mapped_);
+  mapped_.host = nullptr;
   memory_->release(twin_, std::exchange(bytes_, 0));
   host_ = nullptr;
 }
 
 DevicePointer StagingBuffer::device() const {
   if (live_) return live_->device();
-  if (!pinned_) return {};  // The kind has nothing to pass this way.
-  return {twin_() != nullptr ? twin_() : pinned_->buffer()()};
+  // It is null if the kind has nothing to pass this way.
+  return {twin_() != nullptr ? twin_() : mapped_.buffer()};
 }
 
 void StagingBuffer::hand_to(Direction side, Index bytes) {
-  if (!pinned_) return;
+  if (mapped_.host == nullptr) return;
   started_ = now();
   if (twin_() == nullptr && side == Direction::to_device) {
-    queue_.enqueueUnmapMemObject(pinned_->buffer(), std::exchange(host_, nullptr), nullptr,
-                                 &passing_);
+    queue_.enqueueUnmapMemObject(mapped_.buffer, std::exchange(host_, nullptr), nullptr, &passing_);
   } else if (twin_() == nullptr) {
     host_ = static_cast<std::byte*>(map(CL_FALSE, &passing_));
   } else if (side == direction_ && bytes > 0) {

@@ -11,8 +11,8 @@
 namespace scfree::detail {
 
 /// The memory in which one batch's inputs, or its outputs, pass between the host and a device. On
-/// the discrete path it is pinned, and has a twin on the device. On the fused path the device
-/// addresses it: at any time if it is live, and else while it is not mapped.
+/// the fused path the device addresses it, if it can: at any time if it is live, and else while it
+/// is not mapped. Otherwise it is pinned, and has a twin on the device.
 class StagingBuffer {
  public:
   /// Its commands go to `queue`.
@@ -30,7 +30,7 @@ class StagingBuffer {
   /// It may change when the host gets the buffer back.
   std::byte* host() const { return host_; }
   /// What the host last wrote, whoever has the buffer now and whatever became of the device.
-  const std::byte* contents() const { return pinned_ ? pinned_->host() : host_; }
+  const std::byte* contents() const { return mapped_.host != nullptr ? mapped_.host : host_; }
   DevicePointer device() const;
 
   /// Begin to pass the buffer, of which the first `bytes` are in use.
@@ -47,7 +47,8 @@ class StagingBuffer {
   Direction direction_;  // Of its contents.
   Index bytes_ = 0;
   std::optional<LiveMemory> live_;
-  std::optional<PinnedBuffer> pinned_;
+  std::optional<MappedMemory> allocated_;
+  MappedBuffer mapped_;  // That, or pinned memory.
   cl::Buffer twin_;
   std::byte* host_ = nullptr;  // Null while it is not mapped.
   std::future<void> pinning_;

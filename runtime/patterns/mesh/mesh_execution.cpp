@@ -4,13 +4,15 @@
 
 #include <fmt/format.h>
 
+#include "patterns/mesh/mesh_sample.hpp"
 #include "patterns/mesh/mesh_source.hpp"
 #include "schedule/cost_model.hpp"
 #include "schedule/policies/dynamic.hpp"
 
 namespace scfree::detail {
 
-MeshExecution::MeshExecution(MeshState& mesh, const Loop& loop, const MeshLoop& call)
+MeshExecution::MeshExecution(MeshState& mesh, const Loop& loop, const MeshLoop& call,
+                             MeshValues* numbers)
     : Execution(mesh.context(), loop, mesh.count(call.over)),
       mesh_(&mesh),
       call_(call),
@@ -26,7 +28,7 @@ MeshExecution::MeshExecution(MeshState& mesh, const Loop& loop, const MeshLoop& 
                                  kernel().subject()));
   const std::string_view text = call.source->text;
   if (text.find("element") != std::string_view::npos && mentions(text, "element"))
-    numbers_ = &mesh.numbers(call.over);
+    numbers_ = numbers != nullptr ? numbers : &mesh.numbers(call.over);
   if (over_edges()) id.add(lists().arity, lists().per_ell_row, mesh.has_hubs());
   edit_kernel().write = [this](const Capabilities& device, int group_size) {
     return plan_mesh_kernel(*this, device, group_size);
@@ -57,6 +59,12 @@ void MeshExecution::check_array(std::size_t position) const {
 
 DeviceSelector::Constraints MeshExecution::constraints() {
   return {&context().recovery.shared, mesh_->is_on_devices(), &mesh_->speeds(kernel())};
+}
+
+std::unique_ptr<Sample> MeshExecution::sample(const CompiledKernel& /*built*/,
+                                              SampleSite site) const {
+  auto taken = std::make_unique<MeshSample>(*mesh_, call_, numbers_, site);
+  return taken->empty() ? nullptr : std::move(taken);
 }
 
 std::vector<ArrayUse> MeshExecution::uses(std::size_t part, bool with_ghosts) const {

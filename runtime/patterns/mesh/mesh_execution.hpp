@@ -8,8 +8,8 @@ namespace scfree::detail {
 /// One loop over a mesh: each worker runs the parts that it owns.
 class MeshExecution final : public Execution {
  public:
-  /// Throws `InputError`.
-  MeshExecution(MeshState& mesh, const Loop& loop, const MeshLoop& call);
+  /// Any `numbers` stand in for the mesh's. Throws `InputError`.
+  MeshExecution(MeshState& mesh, const Loop& loop, const MeshLoop& call, MeshValues* numbers);
 
   const MeshState& mesh() const { return *mesh_; }
   const MeshLoop& call() const { return call_; }
@@ -26,6 +26,7 @@ class MeshExecution final : public Execution {
   std::size_t id_of_list(std::size_t number) const { return id_of_numbers() + 1 + number; }
 
   DeviceSelector::Constraints constraints() override;
+  std::unique_ptr<Sample> sample(const CompiledKernel& built, SampleSite site) const override;
   Index partition(const DeviceSelector& selector, double seconds_left) override;
   HaloPlan begin_pass(const Pass& pass) override;
   std::vector<Assignment> assign(std::span<const ReadyDevice> ready, bool halos_arrived) override;

@@ -1,3 +1,5 @@
+#include "patterns/mesh/mesh_loop.hpp"
+
 #include "engine/executor.hpp"
 #include "patterns/mesh/mesh_execution.hpp"
 
@@ -6,8 +8,8 @@ namespace {
 
 class MeshDomain final : public Domain {
  public:
-  MeshDomain(MeshState& mesh, const MeshLoop& call)
-      : mesh_(mesh.shared_from_this(), &mesh), call_(call) {}
+  MeshDomain(MeshState& mesh, const MeshLoop& call, MeshValues* numbers)
+      : mesh_(mesh.shared_from_this(), &mesh), call_(call), numbers_(numbers) {}
 
   void describe(Hash& digest) const override { digest.add("mesh", mesh_->serial(), call_.over); }
   /// The arrays of another mesh are left for `bind` to refuse.
@@ -18,21 +20,27 @@ class MeshDomain final : public Domain {
   std::vector<DataUse> checkpointed(std::vector<DataUse> uses) const override {
     return mesh_->checkpointed(std::move(uses));
   }
+
   std::unique_ptr<Execution> bind(Context& /*context*/, const Loop& loop) const override {
     mesh_->follow_losses();
-    return std::make_unique<MeshExecution>(*mesh_, loop, loop.rebind(call_));
+    return std::make_unique<MeshExecution>(*mesh_, loop, loop.rebind(call_), numbers_);
   }
 
  private:
   std::shared_ptr<MeshState> mesh_;
   MeshLoop call_;
+  MeshValues* numbers_;
 };
 
 }  // namespace
 
+std::shared_ptr<const Domain> make_domain(MeshState& mesh, const MeshLoop& call,
+                                          MeshValues* numbers) {
+  return std::make_shared<MeshDomain>(mesh, call, numbers);
+}
+
 void run(const UntypedMesh& mesh, const MeshLoop& loop) {
-  Executor(mesh.state().context())
-      .run(std::array{Loop(loop, std::make_shared<MeshDomain>(mesh.state(), loop))});
+  Executor(mesh.state().context()).run(std::array{Loop(loop, make_domain(mesh.state(), loop))});
 }
 
 }  // namespace scfree::detail

@@ -8,6 +8,7 @@
 #include "cl_kernels.hpp"
 #include "codegen/kernel_writer.hpp"
 #include "codegen/user_text.hpp"
+#include "patterns/mesh/fixed_case.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -116,7 +117,9 @@ int best_group_size(const MeshExecution& loop, const Capabilities& device, int u
   Index row_bytes = 0;
   for (const Argument& argument : loop.call().arguments)
     row_bytes += argument.mesh_array != nullptr ? argument.mesh_array->row_bytes() : 0;
-  return !loop.over_edges() && row_bytes <= short_row_bytes && device.nvidia ? large_group : usual;
+  return !loop.over_edges() && row_bytes <= short_row_bytes && device.nvidia
+             ? std::min(large_group, device.group.items)
+             : usual;
 }
 
 void add_lists(const MeshExecution& loop, KernelWriter& writer) {
@@ -162,6 +165,7 @@ KernelPlan plan_mesh_kernel(const MeshExecution& loop, const Capabilities& devic
       .skeleton = std::string(loop.over_edges() ? cl_kernels::edge_loop : cl_kernels::node_loop),
   });
   plan.full_task = loop.over_edges() ? 1 : group_size;
+  plan.fixed_case = &mesh_case;
   return plan;
 }
 

@@ -141,6 +141,19 @@ void MeshValues::assign(const void* values, Index value_count) {
   context().ranks.together(assign_own);
 }
 
+std::vector<std::byte> MeshValues::rows_at(std::size_t part, std::span<const Index> places) const {
+  const Index ell_rows = location_ == Location::nodes ? 1 : slice_height;
+  const auto [first, last] = std::ranges::minmax(places);
+  piece(part).fetch({first / ell_rows, last / ell_rows + 1});
+  std::vector<std::byte> values(places.size() * row_bytes());
+  for (std::byte* to = values.data(); const Index place : places) {
+    copy_row(piece(part).host().row(place / ell_rows) + place % ell_rows * value_bytes_,
+             ell_rows * value_bytes_, to, value_bytes_);
+    to += row_bytes();
+  }
+  return values;
+}
+
 void MeshValues::gather(const std::function<void*(Index)>& allocate) const {
   Ranks& ranks = context().ranks;
   const Index count = mesh_->count(location_);

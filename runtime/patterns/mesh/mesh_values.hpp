@@ -49,6 +49,9 @@ class MeshValues final : public UserData {
   void assign(const void* values, Index value_count);
   void gather(const std::function<void*(Index)>& allocate) const;
 
+  /// The values at some `places` of a part, which are not none: nodes, or entries of its lists.
+  std::vector<std::byte> rows_at(std::size_t part, std::span<const Index> places) const;
+
   /// Copies of its rows on other parts and ranks.
   struct Ghosts {
     bool ranks_current = true;  ///< Equal on every rank.

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <optional>
 
+#include "engine/rank_speeds.hpp"
 #include "patterns/mesh/block_layout.hpp"
 #include "patterns/mesh/node_order.hpp"
 
@@ -236,13 +237,14 @@ RankPlan plan_mesh(Context& context, Index nodes, int arity, UntypedMesh::Indice
       },
       {0, nodes}, std::as_writable_bytes(std::span(order)));
 
+  const std::vector<double> before = shares_before_ranks(context);
   RankPlan plan;
   plan.edge_count = topology->edges();
   std::vector<int> borders;
   ranks.together([&] {
     const BlockLayout layout(cpu, *topology, std::move(order));
     const WorkScale scale(layout.blocks);
-    const auto first_block = [&](int rank) { return scale.border(1.0 * rank / ranks.size()); };
+    const auto first_block = [&](int rank) { return scale.border(before[rank]); };
     for (int rank = 0; rank <= ranks.size(); ++rank)
       borders.push_back(
           static_cast<int>(nodes_of(std::span(layout.blocks).first(first_block(rank))).end));

@@ -11,7 +11,10 @@
 #include <set>
 
 #include "base/clock.hpp"
+#include "engine/rank_speeds.hpp"
 #include "engine/utility_kernels.hpp"
+#include "engine/verifier.hpp"
+#include "patterns/particles/fixed_case.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -36,10 +39,18 @@ Part empty_part(DeviceContext* device) {
 /// Lists are laid out for somewhat more than the longest, which varies from search to search.
 int with_room(double longest) { return static_cast<int>(std::min(1.15 * longest + 4, 2e9)); }
 
+bool searches_rightly(Context& context, DeviceContext& device) {
+  const Verifier verifier(context, device);
+  return verifier.passes(
+      [&] { verifier.verify(particles_case, device.capabilities().group.items); },
+      context.settings.requires_devices());
+}
+
 }  // namespace
 
-ParticleMesh::ParticleMesh(Context& context, Index particles) : MeshState(context, particles) {
-  const Range own = own_part(context, particles);
+ParticleMesh::ParticleMesh(Context& context, Index particles)
+    : MeshState(context, particles), before_ranks_(shares_before_ranks(context)) {
+  const Range own = context.rows.own_part(particles);
   gather_in_one_part(own.size());
   spots_.emplace(*this, Location::nodes, sizeof(Spot) / sizeof(float), sizeof(float));
   auto* first = host_values<Index>(make_numbers(Location::nodes).piece(0));
@@ -70,12 +81,16 @@ void ParticleMesh::gather_in_one_part(Index rows) {
 }
 
 Range ParticleMesh::layers_of(int rank) const {
-  const int ranks = context().ranks.size();
-  return {Index{grid_.cells[2]} * rank / ranks, Index{grid_.cells[2]} * (rank + 1) / ranks};
+  const auto border = [&](double share) { return std::llround(share * grid_.cells[2]); };
+  return {border(before_ranks_[rank]), border(before_ranks_[rank + 1])};
 }
 
 int ParticleMesh::rank_of(Index layer) const {
-  return static_cast<int>(((layer + 1) * context().ranks.size() - 1) / grid_.cells[2]);
+  const auto is_not_after = [&](double share) {
+    return std::llround(share * grid_.cells[2]) <= layer;
+  };
+  return static_cast<int>(std::ranges::partition_point(before_ranks_, is_not_after) -
+                          before_ranks_.begin() - 1);
 }
 
 void ParticleMesh::connect(const MeshValues& position, double radius,
@@ -170,7 +185,8 @@ std::vector<MeshState::Cut> ParticleMesh::choose_cuts(double radius,
 std::unique_ptr<Search> ParticleMesh::search(std::size_t part, bool on_cpu) {
   DeviceContext* device = parts()[part].device;
   Region& region = part_cells_[part].region;
-  if (on_cpu || device == nullptr || (doubles_ && !device->capabilities().f64))
+  if (on_cpu || device == nullptr || (doubles_ && !device->capabilities().f64) ||
+      !searches_rightly(context(), *device))
     return search_on_cpu(context(), region);
   return search_on_device(context(), *device, region, doubles_);
 }

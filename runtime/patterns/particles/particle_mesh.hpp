@@ -73,6 +73,7 @@ class ParticleMesh final : public MeshState {
   void index_ghosts(std::size_t part);
   void list(std::size_t part);
 
+  std::vector<double> before_ranks_;  // The share of the layers.
   std::optional<MeshValues> spots_;
   std::optional<Connection> connection_;  // Unless the spots have changed since.
   Saved saved_;

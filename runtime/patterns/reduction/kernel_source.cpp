@@ -3,13 +3,15 @@
 #include "cl_kernels.hpp"
 #include "codegen/block.hpp"
 #include "codegen/kernel_writer.hpp"
+#include "patterns/reduction/fixed_case.hpp"
 
 namespace scfree::detail {
 
 KernelPlan plan_reduction_kernel(const ReductionLoop& loop, std::span<const Parameter> parameters,
                                  const Capabilities& device, int group_size) {
   const BlockShape shape = loop.block != nullptr ? *loop.block : BlockShape{};
-  KernelWriter writer(*loop.source, parameters, device, scratch_bytes(shape, device));
+  KernelWriter writer(*loop.source, parameters, device,
+                      BlockFit(shape, device.group, group_size).scratch_bytes);
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (!is_row(parameters[i].role)) {
       writer.add(i);
@@ -26,9 +28,11 @@ KernelPlan plan_reduction_kernel(const ReductionLoop& loop, std::span<const Para
                             .group_size = group_size,
                             .skeleton = std::string(cl_kernels::reduction)};
   if (loop.block == nullptr) parts.function = writer.function("const long element", loop.real.name);
-  KernelPlan plan = loop.block != nullptr ? finish_block(writer, *loop.source, shape, device, parts)
-                                          : writer.finish(parts);
+  KernelPlan plan = loop.block != nullptr
+                        ? finish_block(writer, *loop.source, shape, device.group, parts)
+                        : writer.finish(parts);
   plan.full_task = Index{plan.group_size} * shape.elements_per_item;
+  if (plan.fixed_case == nullptr) plan.fixed_case = &reduction_case;
   return plan;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 class RowDomain final : public Domain {
  public:
-  explicit RowDomain(ReductionLoop call) : call_(std::move(call)) {}
+  RowDomain(ReductionLoop call, std::optional<Range> part) : call_(std::move(call)), part_(part) {}
 
   void describe(Hash& digest) const override {
     digest.add("rows", call_.own_rows, call_.own_rows ? 0 : call_.count);
@@ -19,20 +19,24 @@ class RowDomain final : public Domain {
   UserData* data_of(const Argument& argument) const override {
     return is_row(argument.role) ? argument.array : nullptr;
   }
+
   std::unique_ptr<Execution> bind(Context& context, const Loop& loop) const override {
-    return std::make_unique<RowExecution>(context, loop, loop.rebind(call_));
+    return std::make_unique<RowExecution>(context, loop, loop.rebind(call_), part_);
   }
 
  private:
   ReductionLoop call_;
+  std::optional<Range> part_;
 };
 
 }  // namespace
 
-Loop make_loop(const ReductionLoop& call) { return {call, std::make_shared<RowDomain>(call)}; }
+std::shared_ptr<const Domain> make_domain(const ReductionLoop& call, std::optional<Range> part) {
+  return std::make_shared<RowDomain>(call, part);
+}
 
 void run(Runtime& runtime, const ReductionLoop& loop) {
-  Executor(*RuntimeAccess::context(runtime)).run(std::array{make_loop(loop)});
+  Executor(*RuntimeAccess::context(runtime)).run(std::array{Loop(loop, make_domain(loop))});
 }
 
 }  // namespace scfree::detail

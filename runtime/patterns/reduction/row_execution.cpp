@@ -5,6 +5,7 @@
 #include "codegen/output_analysis.hpp"
 #include "data/array_state.hpp"
 #include "patterns/reduction/kernel_source.hpp"
+#include "patterns/reduction/row_sample.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -24,10 +25,13 @@ const std::vector<std::size_t>& outputs_to_clear(KernelStats& stats, const Kerne
 
 }  // namespace
 
-RowExecution::RowExecution(Context& context, const Loop& loop, ReductionLoop call)
+RowExecution::RowExecution(Context& context, const Loop& loop, ReductionLoop call,
+                           std::optional<Range> part)
+
     : Execution(context, loop, call.count, call.accesses, call.block, call.cpu_task != nullptr),
       call_(std::move(call)),
-      part_(call_.own_rows ? Range{0, call_.count} : own_part(context, call_.count)),
+      part_(part.value_or(call_.own_rows ? Range{0, call_.count}
+                                         : context.rows.own_part(call_.count))),
       grain_(context.settings.reproducible && call_.block != nullptr
                  ? std::max<Index>(1, call_.block->reproducible_grain)
                  : 1),
@@ -57,6 +61,11 @@ DeviceSelector::Constraints RowExecution::constraints() {
   return {updates ? &context().recovery.arrays : nullptr};
 }
 
+std::unique_ptr<Sample> RowExecution::sample(const CompiledKernel& /*built*/,
+                                             SampleSite site) const {
+  return site.idle.empty() ? nullptr : std::make_unique<RowSample>(call_, site);
+}
+
 HaloPlan RowExecution::begin_pass(const Pass& /*pass*/) {
   for (const Argument& argument : call_.arguments) {
     if (is_output(argument.role) && argument.array != nullptr) argument.array->mark_changed();
@@ -72,12 +81,24 @@ HaloPlan RowExecution::begin_pass(const Pass& /*pass*/) {
 std::vector<Assignment> RowExecution::assign(std::span<const ReadyDevice> ready,
                                              bool /*halos_arrived*/) {
   if (part_.empty()) return {};
+  Index unit = grain_;
+  for (const Parameter& parameter : kernel().parameters)
+    unit = std::max(unit, is_output(parameter.role) ? parameter.array->border_rows() : 1);
+  std::vector<Assignment> all;
+  all.push_back({.devices = {ready.begin(), ready.end()},
+                 .on_cpu = true,
+                 .is_shared = true,
+                 .elements = part_.size()});
+  all.back().stages.push_back(plan_stage(unit));
+  return all;
+}
+
+Stage RowExecution::plan_stage(Index unit) {
   // One set of lanes, once the loop is long enough for every slot to have some.
   const auto lanes = static_cast<Index>(2 * register_bytes_ / sizeof(float));
   Stage stage{
       .tasks = part_,
-      .policy =
-          make_policy(context(), {call_.count, std::max(grain_of(call_.count), grain_), grain_}),
+      .policy = make_policy(context(), {call_.count, std::max(grain_of(call_.count), unit), unit}),
       .arrays = table_uses(),
       .grain = grain_,
       .cpu_task = [this](int slot, Range task) { run_on_cpu(slot, task); },
@@ -89,13 +110,7 @@ std::vector<Assignment> RowExecution::assign(std::span<const ReadyDevice> ready,
     stage.arrays.push_back({parameter.array, parameter.role == Role::out ? Range{} : part_,
                             parameter.role == Role::in ? Range{} : part_, i, Mapping::segments});
   }
-  std::vector<Assignment> all;
-  all.push_back({.devices = {ready.begin(), ready.end()},
-                 .on_cpu = true,
-                 .is_shared = true,
-                 .elements = part_.size()});
-  all.back().stages.push_back(std::move(stage));
-  return all;
+  return stage;
 }
 
 RowExecution::CpuSlot RowExecution::make_cpu_slot(int number) {
@@ -127,7 +142,8 @@ void RowExecution::run_on_cpu(int slot, Range task) {
   }
 }
 
-void RowExecution::end_pass(const LoadBalancer::TimedPass& /*timing*/) {
+void RowExecution::end_pass(const LoadBalancer::TimedPass& timing) {
+  seconds_ = timing.seconds;
   for (const Parameter& parameter : kernel().parameters) {
     if (!is_output(parameter.role)) continue;
     if (parameter.array->is_view() || (context().ranks.size() > 1 && !parameter.spread))
@@ -141,11 +157,16 @@ bool RowExecution::may_leave_results() const {
   });
 }
 
+void RowExecution::balance_ranks() {
+  if (!call_.own_rows)
+    context().rows.record(call_.count, hash_function(*call_.source, call_.real).value(), seconds_);
+}
+
 Index RowExecution::share_outputs() {
   Index bytes = 0;
   for (const Parameter& parameter : kernel().parameters) {
     if (!is_shared_output(parameter)) continue;
-    context().ranks.exchange_rows([&](int rank) { return rank_part(context(), call_.count, rank); },
+    context().ranks.exchange_rows([&](int rank) { return context().rows.part(call_.count, rank); },
                                   {0, call_.count},
                                   std::span(parameter.array->host().values, parameter.bytes()));
     bytes += parameter.bytes();

@@ -82,7 +82,7 @@ class PlanSearch {
       : stencil_(&stencil),
         device_(&device),
         group_size_(group_size),
-        max_local_(std::min(max_halo_bytes, device.local_memory_bytes - (4 << 10))) {
+        max_local_(std::min(max_halo_bytes, device.group.local_bytes - (4 << 10))) {
     best_.items.x = items(256, 8);
   }
 
@@ -104,7 +104,7 @@ class PlanSearch {
 
   int items(int on_gpu, int on_cpu) const {
     return group_size_.value_or(
-        std::min(device_->is_cpu() ? on_cpu : on_gpu, device_->largest_group));
+        std::min(device_->is_cpu() ? on_cpu : on_gpu, device_->group.items));
   }
 
   void consider(const DevicePlan& plan, double redundancy) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "device/discovery.hpp"
+#include "device/capabilities.hpp"
 #include "patterns/stencil/stencil.hpp"
 #include "patterns/stencil/tiling.hpp"
 

@@ -56,13 +56,25 @@ GridData::GridData(Context& context, std::vector<Index> extents, Index value_byt
   context.profiler.trace.add_step("read", start, own.size());
 }
 
+GridData::GridData(Context& context, const GridData& whole, Range layers, Index margin, Index steps)
+    : UserData(context),
+      extents_(whole.extents_),
+      shape_(whole.shape_),
+      value_bytes_(whole.value_bytes_),
+      borders_{layers.begin, layers.end},
+      margin_(margin),
+      current_(allocate(layers, margin)),
+      excerpt_steps_(steps) {}
+
 std::unique_ptr<ArrayData> GridData::allocate(Range layers, Index margin) const {
   const Range rows = layers.empty() ? layers : Range{layers.begin - margin, layers.end + margin};
   return std::make_unique<ArrayData>(rows, layer_bytes(), context().devices.sharer());
 }
 
 ArrayData& GridData::next() {
-  if (!next_) next_ = allocate(slab(), margin_);
+  // A device must address both or neither, even if it has started since the first was made.
+  if (!next_)
+    next_ = std::make_unique<ArrayData>(current_->all_rows(), layer_bytes(), current_->sharer());
   return *next_;
 }
 

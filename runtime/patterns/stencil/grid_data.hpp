@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "engine/borders.hpp"
 #include "memory/array_data.hpp"
-#include "patterns/stencil/borders.hpp"
 #include "patterns/stencil/grid_shape.hpp"
 #include "recovery/saved_rows.hpp"
 
@@ -19,6 +19,12 @@ class GridData final : public UserData {
   GridData(Context& context, std::vector<Index> extents, Index value_bytes,
            const RowReader& reader);
 
+  /// An *excerpt* of `whole`: only the slab `layers`, and halos for one pass of `steps` steps. The
+  /// caller fills both.
+  GridData(Context& context, const GridData& whole, Range layers, Index margin, Index steps);
+
+  /// 0 unless it is an excerpt.
+  Index excerpt_steps() const { return excerpt_steps_; }
   const std::vector<Index>& extents() const { return extents_; }
   const GridShape& shape() const { return shape_; }
   Index cells() const { return shape_.extents.z * shape_.layer_cells(); }
@@ -67,6 +73,7 @@ class GridData final : public UserData {
   std::unique_ptr<ArrayData> next_;
   Index halo_layers_ = 0;
   bool periodic_halos_ = false;
+  Index excerpt_steps_ = 0;
   Borders saved_borders_;
   SavedRows saved_;
 };

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "patterns/stencil/grid_sample.hpp"
 #include "patterns/stencil/stencil_source.hpp"
 
 namespace scfree::detail {
@@ -53,6 +54,11 @@ DevicePlan RankSweep::plan_for(const Capabilities& device) const {
   return DevicePlan::choose(stencil_, device, context().settings.group_size);
 }
 
+std::unique_ptr<Sample> RankSweep::sample(const CompiledKernel& built, SampleSite site) const {
+  return GridSample::take(stencil_,
+                          std::min<Index>(plan_for(built.limits).depth, call_.options.steps), site);
+}
+
 /// What it takes to bring the rank's whole slab to a device and back.
 double RankSweep::moving_seconds(const DeviceContext& device) const {
   if (first_grid().current().addressed_by(device)) return 0;
@@ -74,7 +80,7 @@ void RankSweep::consider(const ReadyDevice& ready, bool must_use, double seconds
     if (!must_use && !balancer.is_worth_moving(moving_seconds(device), seconds_left)) return;
     balancer.admit(device, room >= first_grid().slab().size());
   }
-  devices_.push_back({ready, plan_for(device.capabilities())});
+  devices_.push_back({ready, plan_for(ready.kernel->limits)});
 }
 
 Index RankSweep::partition(const DeviceSelector& selector, double seconds_left) {
@@ -83,6 +89,8 @@ Index RankSweep::partition(const DeviceSelector& selector, double seconds_left) 
     if (std::ranges::none_of(devices_, is_its))
       consider(ready, !selector.expects_more(), seconds_left);
   }
+  if (const Index steps = first_grid().excerpt_steps(); steps > 0)
+    return own_max_steps_ = static_cast<int>(steps);
   // The CPU runs any number of steps, and a device's kernel only up to its own.
   std::optional<Index> steps;
   for (const DeviceSlab& slab : devices_) {
@@ -106,7 +114,10 @@ void RankSweep::divide_layers() {
   // The devices that had every layer may still be building for other integers.
   const bool is_unclaimed = std::ranges::count(shares, 0.0) == std::ssize(shares);
   shares.push_back(is_unclaimed ? 1 : balancer.share_of(0));
-  const Borders borders = split_layers(first_grid().slab(), shares);
+  Index unit = 1;
+  for (const Field& field : stencil_.fields())
+    unit = std::max(unit, field.updated ? field.grid->current().border_rows() : 1);
+  const Borders borders = split_layers(first_grid().slab(), shares, unit);
   cpu_layers_ = slab_of(borders, devices_.size());
   halos_.wraps_on_device = false;
   for (std::size_t i = 0; i < devices_.size(); ++i) {

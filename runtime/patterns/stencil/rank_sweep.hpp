@@ -11,6 +11,7 @@ class RankSweep final : public Execution {
   RankSweep(Context& context, const Loop& loop, const StencilLoop& call);
 
   bool has_time_steps() const override { return true; }
+  std::unique_ptr<Sample> sample(const CompiledKernel& built, SampleSite site) const override;
   Index partition(const DeviceSelector& selector, double seconds_left) override;
   HaloPlan begin_pass(const Pass& pass) override;
   std::vector<Assignment> assign(std::span<const ReadyDevice> ready, bool halos_arrived) override;

@@ -8,6 +8,7 @@
 #include "cl_kernels.hpp"
 #include "codegen/kernel_writer.hpp"
 #include "codegen/user_text.hpp"
+#include "patterns/stencil/fixed_cases.hpp"
 
 namespace scfree::detail {
 namespace {
@@ -68,7 +69,8 @@ std::string function_text(const Stencil& stencil, const DevicePlan& plan,
   // Offsets that a loop counts must become constants, since registers cannot be indexed.
   if (plan.skeleton == Skeleton::stream) before += "#define for SCFREE_UNROLL for\n";
   const std::string_view context =
-      "const ScfreeSweep scfree_sweep, const ScfreeSite scfree_site, const ScfreeView scfree_view, "
+      "const ScfreeSweep scfree_sweep, const ScfreeSite scfree_site, ScfreeCells scfree_cells, "
+      "const ScfreeView scfree_view, "
       "ScfreeCell* scfree_next";
   return before + writer.function(context, stencil.loop().real.name) + "#undef for\n";
 }
@@ -124,6 +126,7 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
                       .append(skeleton_text(plan.skeleton))
                       .append(cl_kernels::stencil_kernel),
   });
+  kernel.fixed_case = &fixed_case_of(plan, stencil.shape().dimensions);
   // The compiler's own barrier is quicker than that of primitives.cl, and safe in a kernel that has
   // no loop for some items to leave early.
   const auto needs_loop = [](const Parameter& parameter) {
@@ -132,7 +135,7 @@ KernelPlan plan_stencil_kernel(const Stencil& stencil, const DevicePlan& plan,
   };
   if (plan.skeleton == Skeleton::stream && device.nvidia &&
       std::ranges::none_of(parameters, needs_loop))
-    kernel.source.insert(0, "#undef barrier\n");
+    kernel.source.text.insert(0, "#undef barrier\n");
   return kernel;
 }
 

@@ -173,9 +173,10 @@ TEST_CASE_FIXTURE(Shell, "8 ranks that start on an empty program cache agree, 5 
       "scfree pca data.csv --json --device discrete --cpu-threads 0 --transport launch "
       "--cache-dir cache";
   REQUIRE(run(line).status == 0);  // The driver's own cache then spares each rank its seconds.
+  const std::string entries = run("ls -R cache").output;
   for (int attempt = 0; attempt < 5; ++attempt) {
     CHECK(run("rm -r cache; " + on_ranks(8, line)).json()["eigenvalues"] == Json{7.5});
-    CHECK(run("ls cache | wc -l").output == "1\n");
+    CHECK(run("ls -R cache").output == entries);
   }
 }
 

@@ -14,7 +14,7 @@ TEST_CASE("local memory goes to the tables with the most accesses a byte, while 
                         .rows = rows,
                         .accesses = accesses.at(tables.size())});
     }
-    return place_parameters(tables, 2000);
+    return place_parameters(tables, 1, 2000);
   };
   using enum Place;
   CHECK(places_with({1, 1, 1}) == std::vector{local, local, global});

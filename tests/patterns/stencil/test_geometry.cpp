@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <random>
 
-#include "patterns/stencil/borders.hpp"
+#include "engine/borders.hpp"
 #include "patterns/stencil/tiling.hpp"
 
 namespace scfree::detail {

@@ -1,14 +1,17 @@
-#include "patterns/stencil/borders.hpp"
+#include "engine/borders.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "patterns/stencil/grid_shape.hpp"
-
 namespace scfree::detail {
 
-Borders split_layers(Range layers, std::span<const double> shares) {
+Borders split_layers(Range layers, std::span<const double> shares, Index unit) {
+  if (unit > 1) {
+    Borders borders = split_layers({layers.begin / unit, ceil_div(layers.end, unit)}, shares);
+    for (Index& border : borders) border = std::clamp(border * unit, layers.begin, layers.end);
+    return borders;
+  }
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
   auto waiting = std::ranges::count_if(shares, [](double share) { return share > 0; });
   Borders borders{layers.begin};
@@ -33,7 +36,7 @@ void plan_transfers(HaloPlan& plan, const Ranks& ranks, const Borders& borders,
   for (int receiver = 0; receiver < ranks.size(); ++receiver) {
     for (Range rest : wanted(receiver)) {
       while (!rest.empty()) {
-        const Index first = wrap(rest.begin, borders.back());
+        const Index first = (rest.begin % borders.back() + borders.back()) % borders.back();
         const auto owner =
             static_cast<int>(std::ranges::upper_bound(borders, first) - borders.begin() - 1);
         const Range layers = intersect({first, first + rest.size()}, slab_of(borders, owner));

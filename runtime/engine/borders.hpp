@@ -8,7 +8,7 @@
 
 namespace scfree::detail {
 
-/// Owner r has a grid's layers from element r to element r + 1.
+/// Owner r has a grid's layers, or an array's rows, from element r to element r + 1.
 using Borders = std::vector<Index>;
 
 inline Range slab_of(const Borders& borders, std::size_t owner) {
@@ -16,7 +16,8 @@ inline Range slab_of(const Borders& borders, std::size_t owner) {
 }
 
 /// Cuts `layers` in proportion to `shares`. Each share above 0 gets a layer, as far as they go.
-Borders split_layers(Range layers, std::span<const double> shares);
+/// The inner borders are multiples of `unit`.
+Borders split_layers(Range layers, std::span<const double> shares, Index unit = 1);
 
 /// Adds to `plan` this rank's part in bringing every rank the layers that it has `wanted`, from
 /// those that own them in `from`, to `to`. Beyond the grid's ends they wrap round.
