@@ -48,11 +48,13 @@ void CpuWorker::finish_launch(const RangeSet& /*computed*/) {
 void MasterSlot::launch(int slots, Index /*work_budget*/) {
   begin_launch(slots);
   end_ = check_in(0);
+  first_rate_ = 0;
 }
 
 bool MasterSlot::borrow_master() {
   if (!end_) return false;
-  const Outcome first = try_run_task(0, *end_);
+  const Outcome first =
+      try_run_task(0, *end_, times_itself && first_rate_ == 0 ? &first_rate_ : nullptr);
   Outcome last = first;
   while (last == Outcome::worked) last = try_run_task(0, *end_);
   if (last == Outcome::retired) end_.reset();

@@ -58,9 +58,13 @@ class MasterSlot final : public CpuWorker {
 
   void launch(int slots, Index work_budget) override;
   bool borrow_master() override;
+  double self_timed_rate() const override { return first_rate_; }
+
+  bool times_itself = false;  ///< A loop that is too short for threads would feel that.
 
  private:
   std::optional<SlotEnd> end_;
+  double first_rate_ = 0;
 };
 
 }  // namespace scfree::detail

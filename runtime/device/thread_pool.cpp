@@ -42,6 +42,7 @@ void ThreadPool::launch(int slots, Index /*work_budget*/) {
                     .append("; lower `cpu_threads`, or raise the limit on memory or processes"));
   }
   begin_launch(slots);
+  launched_at_ = now();
   for (int slot = 0; slot < slots; ++slot) ring(slot);
 }
 
@@ -49,6 +50,8 @@ double ThreadPool::self_timed_rate() const {
   const std::span launched = std::span(bells_).first(launched_slots());
   return std::ranges::max_element(launched, {}, &Doorbell::first_rate)->first_rate;
 }
+
+bool ThreadPool::is_awake(double time) const { return time - launched_at_ < awake_seconds; }
 
 void ThreadPool::forget_threads() {
   // Their handles can be neither joined nor detached, so they are overwritten.

@@ -22,6 +22,8 @@ class ThreadPool final : public CpuWorker {
 
   void launch(int slots, Index work_budget) override;
   double self_timed_rate() const override;
+  /// Whether a launch at `time` would need no system call to wake them.
+  bool is_awake(double time) const;
   /// In the child of a fork, which has none of the threads: the next launch starts new ones.
   void forget_threads();
 
@@ -36,6 +38,7 @@ class ThreadPool final : public CpuWorker {
   void serve(int slot, const std::stop_token& closing);
 
   Share share_;
+  double launched_at_ = 0;
   std::vector<Doorbell> bells_;
   std::vector<std::jthread> threads_;
   std::jthread placer_;

@@ -54,6 +54,7 @@ void WorkerPipeline::add_cpu_slots(CorePlan cores) {
   // The master's own tasks are short, because the other slots go unattended meanwhile.
   constexpr double masters_task = 250e-6;
   constexpr double waking_threads = 20e-6;
+  constexpr double calling_threads = 3e-6;
   constexpr double tending_a_thread = 5e-6;
 
   CpuPool& cpu = setup_.context->cpu;
@@ -62,8 +63,10 @@ void WorkerPipeline::add_cpu_slots(CorePlan cores) {
     cores.threads = static_cast<int>(std::min<Index>(cores.slots(), stage().tasks.size())) -
                     (cores.master_works ? 1 : 0);
   stats.slots = std::max(stats.slots, cores.slots());
+  const bool threads_are_awake = cpu.threads().is_awake(stage_begun_);
   if (cores.threads > 0) {
-    WorkerTraits traits{.full_task = stage().full_cpu_task, .launch_overhead = waking_threads};
+    WorkerTraits traits{.full_task = stage().full_cpu_task};
+    traits.launch_overhead = threads_are_awake ? calling_threads : waking_threads;
     traits.masters_overhead = cores.threads * tending_a_thread;
     if (cores.master_works) traits.unattended = masters_task;
     if (stage().has_even_tasks) traits.unattended = 0;
@@ -74,6 +77,7 @@ void WorkerPipeline::add_cpu_slots(CorePlan cores) {
     WorkerTraits traits{.full_task = stage().full_cpu_task};
     if (cores.threads > 0 || setup_.has_devices) traits.longest_task = masters_task;
     if (stage().has_even_tasks) traits.unattended = 0;
+    cpu.master_slot().times_itself = threads_are_awake;
     cpu.master_slot().prepare(cpu_task_, 1, traits);
     master_->add(cpu.master_slot(), setup_.speeds->master_slot, stats);
   }

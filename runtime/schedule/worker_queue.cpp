@@ -209,8 +209,9 @@ void WorkerQueue::wind_up(double time) {
 
 void WorkerQueue::learn_from_launch(double seconds) {
   speed_->shortest_launch = std::min(speed_->shortest_launch, seconds);
-  // To a master that is often away, a short task seems to last until it returns.
-  if (std::exchange(probing_, false)) {
+  // To a master that is often away, a short task seems to last until it returns. So does all of a
+  // short launch, whose slots would then get ever less to do.
+  if (std::exchange(probing_, false) || seconds < 4 * traits_.unattended) {
     if (const double rate = worker_->self_timed_rate(); rate > speed_->slot.rate())
       speed_->slot.replace(rate);
   }

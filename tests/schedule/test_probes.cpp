@@ -14,7 +14,7 @@ namespace {
 
 constexpr double core_rate = 3e8;
 
-/// Fifteen threads, and then the master's own slot, as engine/core_plan.cpp describes them.
+/// Fifteen threads, and then the master's own slot, as engine/worker_pipeline.cpp describes them.
 std::vector<Hardware> sixteen_cores() {
   Hardware threads = cpu_threads(15, core_rate);
   threads.traits.masters_overhead = 75e-6;
@@ -82,6 +82,16 @@ TEST_CASE("a probe of threads is not misled by a master that is often away") {
   simulation[1].speed.slot.replace(core_rate);
   simulation.run_adaptive(60'000);
   CHECK(simulation[0].speed.slot.rate() > core_rate / 2);
+}
+
+TEST_CASE("threads that a master sees late get their part of short loops") {
+  Simulation simulation({cpu_threads(1, core_rate), sixteen_cores().back()});
+  simulation[0].hardware.traits.unattended = 250e-6;
+  simulation.sweep_interval = 20e-6;
+  const auto count = static_cast<Index>(200e-6 * core_rate);
+  for (int pass = 0; pass < 3; ++pass) simulation.run_adaptive(count);
+  CHECK(simulation[0].speed.slot.rate() > 0.9 * core_rate);
+  CHECK(simulation[0].elements() > count / 3);
 }
 
 TEST_CASE("a worker that was held up as it started is measured again, and then used") {
