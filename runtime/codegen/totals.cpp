@@ -21,12 +21,11 @@ bool is_floating_sum(const Parameter& parameter) {
          parameter.operation->total.name == "double";
 }
 
-PartialTotals::PartialTotals(std::span<const Parameter> parameters, const TotalsLayout& layout)
-    : parameters_(parameters),
-      layout_(&layout),
-      memory_(static_cast<std::byte*>(
-          std::aligned_alloc(128, static_cast<std::size_t>(layout.bytes)))) {
-  if (!memory_)
+PartialTotals::PartialTotals(std::span<const Parameter> parameters, const TotalsLayout& layout,
+                             ScratchMemory memory)
+    : parameters_(parameters), layout_(&layout), memory_(std::move(memory)) {
+  memory_.reserve(layout.bytes);
+  if (data() == nullptr)
     throw Error(
         fmt::format("there is not enough memory for a worker's {} bytes of totals", layout.bytes));
   std::memset(data(), 0, sizeof(WorkspaceHeader));

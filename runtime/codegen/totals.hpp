@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
-#include <memory>
+
 #include <span>
 
+#include "base/scratch_memory.hpp"
 #include "codegen/layout.hpp"
 
 namespace scfree::detail {
@@ -12,10 +12,12 @@ namespace scfree::detail {
 /// One worker's totals of every reduction object, on the host.
 class PartialTotals {
  public:
-  /// Starts at each operation's identity.
-  PartialTotals(std::span<const Parameter> parameters, const TotalsLayout& layout);
+  /// Starts at each operation's identity, in `memory` if that is large enough.
+  PartialTotals(std::span<const Parameter> parameters, const TotalsLayout& layout,
+                ScratchMemory memory = {});
 
-  std::byte* data() const { return memory_.get(); }
+  ScratchMemory release() && { return std::move(memory_); }
+  std::byte* data() const { return memory_.data(); }
   const WorkspaceHeader& header() const {
     return *reinterpret_cast<const WorkspaceHeader*>(data());
   }
@@ -27,13 +29,9 @@ class PartialTotals {
   void add_large_sums(const PartialTotals& large);
 
  private:
-  struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
-  };
-
   std::span<const Parameter> parameters_;
   const TotalsLayout* layout_;
-  std::unique_ptr<std::byte, Free> memory_;
+  ScratchMemory memory_;
 };
 
 /// Whether the parameter is a sum of floating values.

@@ -20,17 +20,28 @@ void drop_signs_of_zeros(const Parameter& reduction) {
 
 }  // namespace
 
-LoopTotals::LoopTotals(const Context& context, const ParameterList& parameters)
-    : list_(&parameters),
+LoopTotals::LoopTotals(Context& context, const ParameterList& parameters)
+    : cpu_(&context.cpu),
+      list_(&parameters),
       parameters_(parameters.all()),
       layout_(parameters_),
       merging_threads_(std::max(1, context.cpu.slots())),
       reproducible_(context.settings.reproducible),
       slot_totals_(context.cpu.slots() + 1) {}
 
+LoopTotals::~LoopTotals() {
+  constexpr Index most_kept_bytes = Index{32} << 20;
+  for (int slot = 0; slot < std::ssize(slot_totals_); ++slot) {
+    if (slot_totals_[slot] && layout_.bytes <= most_kept_bytes)
+      cpu_->spare_memory(slot) = std::move(*slot_totals_[slot]).release();
+  }
+}
+
 std::vector<Operand> LoopTotals::operands_of(int slot) {
   std::unique_ptr<PartialTotals>& totals = slot_totals_[slot];
-  if (!totals) totals = std::make_unique<PartialTotals>(parameters_, layout_);
+  if (!totals)
+    totals =
+        std::make_unique<PartialTotals>(parameters_, layout_, std::move(cpu_->spare_memory(slot)));
   std::vector<Operand> operands;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     operands.push_back(list_->operand(i));

@@ -14,7 +14,10 @@ namespace scfree::detail {
 /// and they reach the caller's only once all have succeeded.
 class LoopTotals {
  public:
-  LoopTotals(const Context& context, const ParameterList& parameters);
+  LoopTotals(Context& context, const ParameterList& parameters);
+  LoopTotals(const LoopTotals&) = delete;
+  LoopTotals& operator=(const LoopTotals&) = delete;
+  ~LoopTotals();
 
   bool empty() const {
     return std::ranges::count(parameters_, Role::reduction, &Parameter::role) == 0;
@@ -53,6 +56,7 @@ class LoopTotals {
   void collect_groups(DeviceContext& device, PartialTotals& totals);
   std::vector<const PartialTotals*> workers_totals() const;
 
+  CpuPool* cpu_;
   const ParameterList* list_;
   std::span<const Parameter> parameters_;
   TotalsLayout layout_;

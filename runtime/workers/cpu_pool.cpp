@@ -21,6 +21,7 @@ CpuPool::CpuPool(const Settings& settings, const DevicePool& devices, Trace& tra
       slots_(settings.cpu_threads.value_or(default_slots(settings.cores, devices))),
       thread_count_(slots_ > 0 ? slots_ : settings.cores),
       track_(trace.add_track("CPU slot", "elements", slots_ + 1)),
+      spare_memory_(slots_ + 1),
       threads_(thread_count_, settings.node.processors) {}
 
 CorePlan CpuPool::plan_cores(bool has_cpu_code, std::span<const Device* const> devices) const {

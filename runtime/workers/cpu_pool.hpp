@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "base/scratch_memory.hpp"
 #include "device/thread_pool.hpp"
 #include "workers/device_pool.hpp"
 
@@ -34,6 +35,9 @@ class CpuPool {
   /// The slots' lanes of the trace, if there is one.
   Track* track() const { return track_; }
 
+  /// What a slot's totals took in an earlier loop.
+  ScratchMemory& spare_memory(int slot) { return spare_memory_[slot]; }
+
   /// For a pass on `devices`, and if it `has_cpu_code` on the slots.
   CorePlan plan_cores(bool has_cpu_code, std::span<const Device* const> devices) const;
 
@@ -54,6 +58,7 @@ class CpuPool {
   int thread_count_;
   Track* track_;
   MasterSlot master_slot_;
+  std::vector<ScratchMemory> spare_memory_;
   ThreadPool threads_;
 };
 
