@@ -95,7 +95,7 @@ auto task_kind(Batcher& batcher, const detail::ElementFunction<Code, UsesLanes>&
       batcher,
       {.source = &function.source,
        .real = detail::device_type<Real>(),
-       .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>},
+       .cpu_task = &Function::template cpu_task<Real>},
       typename Function::template Parameters<detail::Scalar, Real>{}, arguments...);
 }
 

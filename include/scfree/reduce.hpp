@@ -24,7 +24,7 @@ void reduce_elements(Runtime& runtime, const Function& function, const ReduceOpt
   const ReductionLoop loop{
       .source = &function.source,
       .real = device_type<Real>(),
-      .cpu_task = &Function::template cpu_task<Real, sizeof...(Arguments)>,
+      .cpu_task = &Function::template cpu_task<Real>,
       .count = options.count,
       .own_rows = options.own_rows,
       .compares_arguments = compares_arguments,

@@ -17,7 +17,7 @@ struct Recording {
     using Function = std::remove_const_t<decltype(scale_and_add)>;
     const detail::ReductionLoop call{.source = &scale_and_add.source,
                                      .real = detail::device_type<float>(),
-                                     .cpu_task = &Function::cpu_task<float, 4>,
+                                     .cpu_task = &Function::cpu_task<float>,
                                      .count = count,
                                      .accesses = {},
                                      .arguments = {}};

@@ -12,6 +12,7 @@ scfree_add_test(language
   language/test_constants.cpp
   language/test_lanes.cpp
   language/test_parameters.cpp
+  language/test_plain_loops.cpp
   APART language/test_names.cpp  # It repeats names of test_parameters.cpp on purpose.
   LINK scfree::tested rapidcheck
   COMPILE HOT)  # They are about what the optimizer does.
@@ -19,17 +20,23 @@ scfree_add_test(meaning language/test_checks.cpp language/test_meaning.cpp langu
   APART language/test_hidden_names.cpp
   LINK scfree::tested)
 scfree_limit_device_memory(meaning)
+scfree_add_test(random language/test_random.cpp LINK scfree::tested)
 
 function(add_refusal case message)
   string(TOLOWER refuses_${case} name)
   add_test(NAME ${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${case}
-    -I${PROJECT_SOURCE_DIR}/include -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/language/refused.txt)
+    -Wfatal-errors -I${PROJECT_SOURCE_DIR}/include -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/language/refused.txt)
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*(${message})")
 endfunction()
 add_refusal(LONG_TO_INT "would truncate the emitted value")
 add_refusal(FLOAT_TO_LONG "would truncate the emitted value")
 add_refusal(OTHER_SIGN "differ in sign")
 add_refusal(ASSIGNED_READ "discards qualifiers|no viable overloaded")
+add_refusal(BRANCH_ON_LANES "write select")
+add_refusal(CAST_OF_LANES "cast it to a capitalized type")
+add_refusal(PLAIN_SUM_OF_LANES "give it a capitalized type")
+add_refusal(WHOLE_EXPONENT "write 2.0f in place of 2")
+add_refusal(WRONG_TOTALS "second parameter does not suit")
 add_subdirectory(identity)
 
 add_library(scfree_weighing STATIC stencil/weighing.cpp)

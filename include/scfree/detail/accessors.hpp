@@ -146,15 +146,19 @@ template <class Op, class Set>
 struct Totals {
   using Total = typename Op::Total;
 
-  SCFREE_DETAIL_INLINE void add(Index key, const Total& value) const {
-    if (static_cast<std::uint64_t>(key) >= plain_keys) [[unlikely]] {
+  template <class Key>
+  SCFREE_DETAIL_INLINE void add(Key given, const Total& value) const {
+    const auto key = static_cast<Index>(given);
+    bool is_sure = false;
+    if constexpr (std::same_as<Key, int>) is_sure = given >= 0 && given < sure_keys;
+    if (!is_sure && static_cast<std::uint64_t>(key) >= plain_keys) [[unlikely]] {
       if constexpr (FloatingSum<Op>) {
         const double own = value;  // So that `value` need not be in memory.
-        return add_exactly(*operand, key, {&own, 1});
+        if (stride == 1) return add_exactly(*operand, key, {&own, 1});
       }
       throw_key_out_of_range(*operand, key);
     }
-    values[key] = Op::combine(values[key], value);
+    values[key * stride] = Op::combine(values[key * stride], value);
   }
 
   Total* values;
@@ -163,6 +167,13 @@ struct Totals {
   const Operand* operand;
   unsigned idle = 0;    ///< A bit for each active lane that has no element either.
   bool silent = false;  ///< Whether that is so for all.
+  int stride = 1;       ///< From one key to the next. Exact totals have 1.
+  int sure_keys = 0;    ///< At most `plain_keys`. A loop up to this needs no checks.
+};
+
+template <class Parameter>
+struct OperandOf {
+  const Operand& operand;
 };
 
 /// A plain value, the same for every element.

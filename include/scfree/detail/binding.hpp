@@ -172,32 +172,56 @@ using RealFor = std::conditional_t<wants_doubles<Binder, Given...>(
                                        typename Function::template Parameters<Scalar, double>{}),
                                    double, float>;
 
-template <class Bound, class Given>
+/// `Position` counts from 1, or is 0 if the argument suits. A message cannot be composed.
+template <std::size_t Position>
 constexpr void check_argument() {
-  static_assert(
-      Bound::template accepts<Given>,
-      "an argument does not suit its parameter. In<T>, Out<T>, InOut<T> and Table<T> take an "
-      "Array<T> or contiguous T values; in a stencil, Field<T> and In<T> take a Grid<T>. "
-      "On a mesh, Ends<T>, Add<T> and Into<T> take Nodes<T> in a loop over edges, and "
-      "In<T>, Out<T> and InOut<T> take the Nodes<T> or Edges<T> that the loop is over. "
-      "Sum<float> and Sum<double> take doubles, and sums of integers take 64-bit "
-      "integers; Min<T> and Max<T> take T; an integer takes no floating value");
+#define SCFREE_DETAIL_REFUSE(condition, which)                                                     \
+  static_assert(                                                                                   \
+      !(condition),                                                                                \
+      "the argument for the function's " which                                                     \
+      " parameter does not suit it. In<T>, Out<T>, "                                               \
+      "InOut<T> and Table<T> take an Array<T> or contiguous T values; in a stencil, Field<T> and " \
+      "In<T> take a Grid<T>. On a mesh, Ends<T>, Add<T> and Into<T> take Nodes<T> in a loop over " \
+      "edges, and In<T>, Out<T> and InOut<T> take the Nodes<T> or Edges<T> that the loop is "      \
+      "over. "                                                                                     \
+      "Sum<float> and Sum<double> take doubles, and sums of integers take 64-bit integers; "       \
+      "Min<T> "                                                                                    \
+      "and Max<T> take T; an integer takes no floating value")
+  SCFREE_DETAIL_REFUSE(Position == 1, "first");
+  SCFREE_DETAIL_REFUSE(Position == 2, "second");
+  SCFREE_DETAIL_REFUSE(Position == 3, "third");
+  SCFREE_DETAIL_REFUSE(Position == 4, "fourth");
+  SCFREE_DETAIL_REFUSE(Position == 5, "fifth");
+  SCFREE_DETAIL_REFUSE(Position == 6, "sixth");
+  SCFREE_DETAIL_REFUSE(Position == 7, "seventh");
+  SCFREE_DETAIL_REFUSE(Position == 8, "eighth");
+  SCFREE_DETAIL_REFUSE(Position > 8, "ninth or a later");
+#undef SCFREE_DETAIL_REFUSE
+}
+
+template <bool... Suits>
+constexpr std::size_t first_unsuitable() {
+  std::size_t position = 0;
+  return ((++position, !Suits) || ...) ? position : 0;
 }
 
 /// Binds the arguments, and runs `loop` with them on `owner`, a runtime or a mesh.
 template <template <class> class Binder = Binding, class Owner, class Loop, class... Parameters,
           class... Given>
-void bind_and_run(Owner& owner, Loop loop, Signature<Parameters...> /*signature*/,
+void bind_and_run(Owner& owner, [[maybe_unused]] Loop loop, Signature<Parameters...> /*signature*/,
                   Given&&... given) {
   static_assert(sizeof...(Given) == sizeof...(Parameters),
                 "pass one argument for each of the function's parameters");
-  (check_argument<Binder<Parameters>, Given>(), ...);
-  const auto run_bound = [&](const Binder<Parameters>&... bindings) {
-    const std::array<Argument, sizeof...(Parameters)> arguments{bindings.argument()...};
-    loop.arguments = arguments;
-    run(owner, loop);
-  };
-  run_bound(Binder<Parameters>(given)...);
+  if constexpr (accepts<Binder, Given...>(Signature<Parameters...>{})) {
+    const auto run_bound = [&](const Binder<Parameters>&... bindings) {
+      const std::array<Argument, sizeof...(Parameters)> arguments{bindings.argument()...};
+      loop.arguments = arguments;
+      run(owner, loop);
+    };
+    run_bound(Binder<Parameters>(given)...);
+  } else if constexpr (sizeof...(Given) == sizeof...(Parameters)) {
+    check_argument<first_unsuitable<Binder<Parameters>::template accepts<Given>...>()>();
+  }
 }
 
 }  // namespace scfree::detail

@@ -1,14 +1,13 @@
-// What the macros of function.hpp expand to, and the CPU's loop around an element function.
+// What the macros of function.hpp expand to.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <tuple>
 #include <utility>
-#include <vector>
 
 #include <scfree/detail/accessors.hpp>
 #include <scfree/detail/declared_names.hpp>
+#include <scfree/detail/lane_loop.hpp>
+#include <scfree/detail/plain_loop.hpp>
 #include <scfree/detail/source.hpp>
 #include <scfree/detail/vocabulary.hpp>
 
@@ -29,105 +28,14 @@ struct Signature {};
 template <class Element, class... Parameters>
 Signature<Parameters...> signature_of(void (*)(const Element&, Parameters...));
 
-/// The global indices of the elements at `position`.
-template <class Set>
-SCFREE_DETAIL_INLINE Varying<long, Set> indices_at(Position position) {
-  if constexpr (Set::lanes == 1) {
-    return position.first;
-  } else {
-    Lanes<int, Set> offsets;
-    for (int lane = 0; lane < Set::lanes; ++lane) offsets.set(lane, lane);
-    return position.first + Vocabulary::min(offsets, position.active - 1);
+/// Calls `visit` with an `OperandOf` each parameter.
+template <class... Parameters, class Visitor>
+void with_operands(Signature<Parameters...> /*types*/, [[maybe_unused]] const Operand* operands,
+                   const Visitor& visit) {
+  [&]<std::size_t... Positions>(std::index_sequence<Positions...>) {
+    visit(OperandOf<Parameters>{operands[Positions]}...);
   }
-}
-
-template <class Body, class Set, class... Cursors>
-SCFREE_DETAIL_INLINE void run_elements(Range task, Cursors... cursors) {
-  for (Index first = task.begin; first < task.end; first += Set::lanes) {
-    const Position position{first, static_cast<int>(std::min<Index>(Set::lanes, task.end - first))};
-    Body::call(indices_at<Set>(position), cursors.enter(position)...);
-    (cursors.leave(position), ...);
-  }
-}
-
-/// A function on lanes has a second loop for inputs of at most this many columns. Knowing that, a
-/// compiler unrolls the loops over them, which would otherwise cost as much as their bodies.
-inline constexpr int narrow_columns = 4;
-
-template <class Parameter>
-concept LaneInput = LaneRow<Parameter> && RowTraits<Parameter>::reads;
-
-/// Makes a parameter's cursor, for each kind of loop. It owns the cursor's memory, since a loop
-/// that had to free that when a check throws would keep its variables out of registers.
-template <class Parameter>
-struct CursorSource {
-  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor() const { return Cursor<Parameter>(operand); }
-  SCFREE_DETAIL_INLINE Cursor<Parameter> narrow_cursor() const { return cursor(); }
-  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor_of_width(int /*columns*/) const { return cursor(); }
-
-  const Operand& operand;
-};
-
-template <PlainRow Parameter>
-struct CursorSource<Parameter> {
-  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor() const {
-    return {operand, as_count(operand.columns)};
-  }
-  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor_of_width(int columns) const {
-    return {operand, columns};
-  }
-
-  const Operand& operand;
-};
-
-template <LaneRow Parameter>
-struct CursorSource<Parameter> {
-  SCFREE_DETAIL_INLINE Cursor<Parameter> cursor() { return {operand, transposed.data()}; }
-  SCFREE_DETAIL_INLINE Cursor<Parameter> narrow_cursor() {
-    Cursor<Parameter> narrow = cursor();
-    if constexpr (LaneInput<Parameter>) narrow.bound_columns(narrow_columns);
-    return narrow;
-  }
-
-  const Operand& operand;
-  std::vector<typename Cursor<Parameter>::Held> transposed = decltype(transposed)(operand.columns);
-};
-
-/// Runs `Body` over `task` in a loop compiled for `Target`.
-template <class Body, class Set, class Target, class... Parameters>
-void run_cursors(Range task, CursorSource<Parameters>... sources) {
-  // A plain function has two more loops: for rows of one value, and for rows of one width. In those
-  // its checks of columns fall away, which would keep the compiler from making vectors.
-  constexpr int plain_rows = (0 + ... + PlainRow<Parameters>);
-  if constexpr (plain_rows > 0) {
-    const auto run_with = [&](auto columns) {
-      if (((PlainRow<Parameters> && sources.operand.columns != columns) || ...)) return false;
-      Target::run([&]() __attribute__((always_inline)) {
-        run_elements<Body, Set>(task, sources.cursor_of_width(as_count(columns))...);
-      });
-      return true;
-    };
-    if (run_with(std::integral_constant<Index, 1>{})) return;
-    if constexpr (plain_rows > 1) {
-      if (run_with(std::max({(PlainRow<Parameters> ? sources.operand.columns : 0)...}))) return;
-    }
-  }
-  if constexpr ((LaneInput<Parameters> || ...)) {
-    if (((!LaneInput<Parameters> || sources.operand.columns <= narrow_columns) && ...)) {
-      return Target::run([&]() __attribute__((always_inline)) {
-        run_elements<Body, Set>(task, sources.narrow_cursor()...);
-      });
-    }
-  }
-  Target::run([&]() __attribute__((always_inline)) {
-    run_elements<Body, Set>(task, sources.cursor()...);
-  });
-}
-
-template <class Body, class Set, class Target, class... Parameters, std::size_t... Positions>
-void run_task(Range task, [[maybe_unused]] const Operand* operands,
-              Signature<Parameters...> /*types*/, std::index_sequence<Positions...> /*positions*/) {
-  run_cursors<Body, Set, Target>(task, CursorSource<Parameters>{operands[Positions]}...);
+  (std::index_sequence_for<Parameters...>{});
 }
 
 /// An element function. `Code` is a class and no template, because GCC would let the linker merge
@@ -141,17 +49,20 @@ struct ElementFunction {
   template <class Set, class Real>
   using Parameters = decltype(signature_of(&Body<Set, Real>::call));
 
-  template <class Real, std::size_t ParameterCount>
+  template <class Real>
   static void cpu_task(const void* /*function*/, Range task, const Operand* operands,
-                       [[maybe_unused]] std::size_t register_bytes) {
-    constexpr std::make_index_sequence<ParameterCount> positions;
+                       std::size_t register_bytes) {
     if constexpr (UsesLanes) {
       with_instruction_set(register_bytes, [&]<class Set>(Set /*set*/) {
-        run_task<Body<Set, Real>, Set, Set>(task, operands, Parameters<Set, Real>{}, positions);
+        with_operands(Parameters<Set, Real>{}, operands,
+                      [&]<class... All>(const OperandOf<All>&... all) {
+                        run_on_lanes<Body<Set, Real>, Set>(task, LaneSource<All>{all.operand}...);
+                      });
       });
     } else {
-      run_task<Body<Scalar, Real>, Scalar, Baseline>(task, operands, Parameters<Scalar, Real>{},
-                                                     positions);
+      with_operands(Parameters<Scalar, Real>{}, operands, [&](const auto&... all) {
+        run_plain<Body<Scalar, Real>>(task, register_bytes, all...);
+      });
     }
   }
 

@@ -26,8 +26,23 @@
 // a b - c beside a b + c. Lanes are vectors already.
 #if !defined(__clang__) && defined(__x86_64__) && defined(__FP_FAST_FMA)
 #define SCFREE_DETAIL_PLAIN_LOOP gnu::flatten, gnu::optimize("fp-contract=off", "no-tree-vectorize")
+#define SCFREE_DETAIL_VECTOR_LOOP SCFREE_DETAIL_PLAIN_LOOP
 #else
 #define SCFREE_DETAIL_PLAIN_LOOP SCFREE_DETAIL_LOOP
+#if defined(__clang__)
+#define SCFREE_DETAIL_VECTOR_LOOP SCFREE_DETAIL_LOOP
+#else
+// At -O2 GCC would vectorize only loops whose length it knows.
+#define SCFREE_DETAIL_VECTOR_LOOP \
+  gnu::flatten, gnu::optimize("fp-contract=off", "tree-vectorize", "vect-cost-model=dynamic")
+#endif
+#endif
+
+// Before a loop whose iterations do not depend on each other.
+#if defined(__clang__)
+#define SCFREE_DETAIL_INDEPENDENT
+#else
+#define SCFREE_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
 namespace scfree::detail {
@@ -201,6 +216,18 @@ struct Avx512 : RegisterPair<64> {
   }
 };
 // NOLINTEND(bugprone-branch-clone)
+
+/// The widest registers for plain code that come without fused instructions.
+struct PlainVectors {
+  static constexpr std::size_t register_bytes = Avx2::register_bytes;
+
+  template <class Body>
+  [[SCFREE_DETAIL_VECTOR_LOOP, gnu::target("avx2")]] static void run(const Body& body) {
+    body();
+  }
+};
+#else
+using PlainVectors = Baseline;
 #endif
 
 /// Calls `visit` with the instruction set whose registers have `register_bytes` bytes.

@@ -58,6 +58,16 @@ struct Lanes {
     }
   }
 
+  template <Number U>
+  explicit operator U() const {
+    static_assert(!std::same_as<U, bool>,
+                  "this condition differs by element, so it cannot steer if, ?: or a loop; write "
+                  "select(condition, yes, no), emit_if or if (any_lane(condition))");
+    static_assert(std::same_as<U, bool>,
+                  "this value differs by element, so cast it to a capitalized type, as in (Int)x");
+    return {};
+  }
+
   SCFREE_DETAIL_INLINE T get(int lane) const { return reinterpret_cast<const T*>(parts)[lane]; }
   SCFREE_DETAIL_INLINE void set(int lane, T value) { reinterpret_cast<T*>(parts)[lane] = value; }
 };
@@ -240,10 +250,17 @@ SCFREE_DETAIL_INLINE T safe_remainder(T a, T b) {
   template <class A, class B>    \
   requires OnLanes<A, B> SCFREE_DETAIL_INLINE auto operator op(const A& a, const B& b)
 
-#define SCFREE_DETAIL_COMPOUND(op)                           \
-  template <OnLanes A, class B>                              \
-  SCFREE_DETAIL_INLINE A& operator op##=(A& a, const B& b) { \
-    return a = a op b;                                       \
+#define SCFREE_DETAIL_COMPOUND(op)                                                           \
+  template <OnLanes A, class B>                                                              \
+  SCFREE_DETAIL_INLINE A& operator op##=(A& a, const B& b) {                                 \
+    return a = a op b;                                                                       \
+  }                                                                                          \
+  template <Number A, OnLanes B>                                                             \
+  A& operator op##=(A& a, const B& /*b*/) {                                                  \
+    static_assert(                                                                           \
+        !OnLanes<B>,                                                                         \
+        "this variable differs by element, so give it a capitalized type, as in Float sum"); \
+    return a;                                                                                \
   }
 
 #define SCFREE_DETAIL_LOGICAL(op)                                                      \

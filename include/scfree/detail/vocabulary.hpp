@@ -24,6 +24,25 @@ concept Floating = std::floating_point<ValueOf<V>>;
 template <class V>
 concept Integer = std::integral<ValueOf<V>>;
 
+/// `std::sqrt`, but that GCC does not mind `errno`, for which it would keep a loop from vectors.
+template <std::floating_point T>
+SCFREE_DETAIL_INLINE T plain_root(T value) {
+#if !defined(__clang__)
+  // NOLINTBEGIN(modernize-use-using): the attribute does not hold for an alias.
+  typedef float (*SingleRoot)(float) __attribute__((const));
+  typedef double (*DoubleRoot)(double) __attribute__((const));
+  // NOLINTEND(modernize-use-using)
+  if constexpr (std::same_as<T, float>) {
+    const auto root = reinterpret_cast<SingleRoot>(::sqrtf);
+    return root(value);
+  } else if constexpr (std::same_as<T, double>) {
+    const auto root = reinterpret_cast<DoubleRoot>(static_cast<double (*)(double)>(::sqrt));
+    return root(value);
+  }
+#endif
+  return std::sqrt(value);
+}
+
 /// User code derives from this class, so that these names hide any others of the same spelling.
 struct Vocabulary {
   using uchar = unsigned char;
@@ -115,6 +134,12 @@ struct Vocabulary {
                   sizeof(Value) >= sizeof(int)) {
       if (totals.plain_keys > static_cast<std::uint64_t>(key))
         return emit(totals, key, select(condition, Lanes<Value, Set>(value), Value{0}));
+    }
+    if constexpr (Set::lanes == 1 && Op::kind != OperationKind::user) {
+      // In a strip, a choice of values runs on vectors, and a branch does not.
+      if (totals.stride > 1 && totals.plain_keys > static_cast<std::uint64_t>(key))
+        return totals.add(key,
+                          condition ? static_cast<Value>(value) : static_cast<Value>(Op::identity));
     }
     const int active = Set::lanes == 1 ? 1 : totals.active;
     for (int lane = 0; lane < active; ++lane) {
@@ -219,7 +244,7 @@ struct Vocabulary {
       for (int p = 0; p < V::part_count; ++p) SetOf<V>::square_root(root.parts[p]);
       return root;
     } else {
-      return std::sqrt(value);
+      return plain_root(value);
     }
   }
 
@@ -245,7 +270,17 @@ struct Vocabulary {
     return Elementary<V>::log(value);
   }
 
+// Its only use is to be chosen in error, and to say so.
+#define SCFREE_DETAIL_ONLY_FLOATING(name)                                                    \
+  template <class... Values>                                                                 \
+  requires(!(Floating<Values> && ...)) static auto name(const Values&... /*values*/) {       \
+    static_assert((Floating<Values> && ...),                                                 \
+                  "math functions take floating values: write 2.0f in place of 2, or cast"); \
+    return 0.0F;                                                                             \
+  }
+
 #define SCFREE_DETAIL_EACH_LANE(name)                                   \
+  SCFREE_DETAIL_ONLY_FLOATING(name)                                     \
   template <Floating V>                                                 \
   SCFREE_DETAIL_INLINE static V name(const V& value) {                  \
     return each_lane([](ValueOf<V> x) { return std::name(x); }, value); \
@@ -279,6 +314,7 @@ struct Vocabulary {
 #undef SCFREE_DETAIL_EACH_LANE
 
 #define SCFREE_DETAIL_EACH_PAIR(name)                                                   \
+  SCFREE_DETAIL_ONLY_FLOATING(name)                                                     \
   template <Floating A, Floating B>                                                     \
   SCFREE_DETAIL_INLINE static auto name(const A& a, const B& b) {                       \
     return each_lane([](ValueOf<A> x, ValueOf<B> y) { return std::name(x, y); }, a, b); \
@@ -289,6 +325,16 @@ struct Vocabulary {
   SCFREE_DETAIL_EACH_PAIR(fmod)
   SCFREE_DETAIL_EACH_PAIR(copysign)
 #undef SCFREE_DETAIL_EACH_PAIR
+
+  SCFREE_DETAIL_ONLY_FLOATING(sqrt)
+  SCFREE_DETAIL_ONLY_FLOATING(exp)
+  SCFREE_DETAIL_ONLY_FLOATING(log)
+  SCFREE_DETAIL_ONLY_FLOATING(rint)
+  SCFREE_DETAIL_ONLY_FLOATING(fabs)
+  SCFREE_DETAIL_ONLY_FLOATING(fmin)
+  SCFREE_DETAIL_ONLY_FLOATING(fmax)
+  SCFREE_DETAIL_ONLY_FLOATING(fma)
+#undef SCFREE_DETAIL_ONLY_FLOATING
 
  private:
   template <class T, class Set>
