@@ -1,13 +1,16 @@
 """Times scfree beside its peers, checks that their answers agree, and prints a Markdown table."""
 
 import argparse
+import random
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import batch_rows
+import families
 import limit_rows
 import mesh_rows
 import portable_rows
@@ -44,6 +47,7 @@ COMPARISONS: dict[str, Comparison] = {
     "gpu-memory": lambda bench: runtime_rows.memory(bench, "discrete"),
     "gpu-policies": runtime_rows.gpu_policies,
     "cpu-limits": limit_rows.cpu_limits,
+    **{f"cpu-{name}": partial(families.against_openmp, name=name) for name in families.FAMILIES},
     "cpu-kmeans": solver_rows.cpu_kmeans,
     "cpu-wide": solver_rows.cpu_wide,
     "cpu-em": solver_rows.cpu_em,
@@ -78,6 +82,9 @@ def main() -> None:
     parser.add_argument(
         "--only", nargs="+", choices=["cpu", "gpu", "wait", *COMPARISONS], default=[]
     )
+    parser.add_argument(
+        "--seed", type=int, default=random.randrange(10**6), help="of the families; by default new"
+    )
     arguments = parser.parse_args()
 
     machine = run_json([arguments.programs / "scfree", "devices", "--json"], {})
@@ -90,7 +97,7 @@ def main() -> None:
     show(Row("work", "scfree", "against", "outcome"))
     show(Row(*["---"] * 4))
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.programs, Path(folder), cpu["cores"])
+        bench = Bench(arguments.programs, Path(folder), cpu["cores"], arguments.seed)
         for name, compare in COMPARISONS.items():
             wanted = not arguments.only or name.startswith(tuple(arguments.only))
             if wanted and (gpus or not name.startswith("gpu")):

@@ -97,6 +97,7 @@ class Bench:
     programs: Path
     folder: Path
     cores: int
+    seed: int
     known: dict[str, Result] = field(default_factory=dict)
 
     def inputs(self, work: Work) -> list[Path]:
