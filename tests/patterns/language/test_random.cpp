@@ -80,7 +80,8 @@ TEST_CASE("random numbers have their distributions, and the same bits on every w
 }
 
 TEST_CASE("normal numbers are accurate far into the tails") {
-  for (double u = 1; u > 0x1p-63; u *= 0.73) {
+  for (int step = 0; step < 139; ++step) {
+    const double u = std::pow(0.73, step);
     for (const double v : {0.001, 0.3, 0.51, 0.999}) {
       const double exact = std::sqrt(-2 * std::log(u)) * std::sin(std::numbers::pi * (v - 0.5));
       CHECK(std::abs(random_box_muller(u, v) - exact) < 1e-14);
