@@ -135,7 +135,7 @@ SCFREE_DETAIL_INLINE int first_columns(OperandOf<Parameters>... all) {
 template <class Body, class... Parameters>
 bool try_vectors(Range task, OperandOf<Parameters>... all) {
   if constexpr ((runs_in_strips<Parameters> && ...)) {
-    if ((StripCursor<Parameters>::suits(all.operand) && ...)) {
+    if (task.size() >= strip_length && (StripCursor<Parameters>::suits(all.operand) && ...)) {
       PlainVectors::run([&]() __attribute__((always_inline)) {
         run_strips<Body>(task, StripCursor<Parameters>(all.operand)...);
       });
