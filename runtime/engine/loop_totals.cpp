@@ -30,9 +30,10 @@ LoopTotals::LoopTotals(Context& context, const ParameterList& parameters)
       slot_totals_(context.cpu.slots() + 1) {}
 
 LoopTotals::~LoopTotals() {
-  constexpr Index most_kept_bytes = Index{32} << 20;
+  // The allocator itself reuses small blocks.
+  constexpr Range kept_bytes{Index{64} << 10, Index{32} << 20};
   for (int slot = 0; slot < std::ssize(slot_totals_); ++slot) {
-    if (slot_totals_[slot] && layout_.bytes <= most_kept_bytes)
+    if (slot_totals_[slot] && contains(kept_bytes, layout_.bytes))
       cpu_->spare_memory(slot) = std::move(*slot_totals_[slot]).release();
   }
 }
